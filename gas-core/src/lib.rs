@@ -1,0 +1,1 @@
+//! A deterministic, engine-independent Gameplay Ability System.

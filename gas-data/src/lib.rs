@@ -1,0 +1,1 @@
+//! Data files, Unreal import and hot reload for gas, a Gameplay Ability System.

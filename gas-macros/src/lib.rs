@@ -1,0 +1,1 @@
+//! Derive macros for gas, a Gameplay Ability System.

@@ -1,0 +1,1 @@
+//! Replication and client prediction for gas, a Gameplay Ability System.

@@ -1,0 +1,1 @@
+//! A cookbook of common mechanics, each with its test.

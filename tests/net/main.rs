@@ -1,0 +1,1 @@
+//! The rules of replication and prediction, in virtual time.

@@ -1,0 +1,1 @@
+//! The rules of time, tags, attributes and effects.

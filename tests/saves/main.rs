@@ -1,0 +1,1 @@
+//! Saving, loading, hashing and determinism.
