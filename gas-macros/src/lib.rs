@@ -1,11 +1,100 @@
 //! Derive macros for gas, a Gameplay Ability System. Use them through `gas-core`.
 
+//!
+//! Each macro parses its input into a model, checks the model and expands it. Mistakes are
+//! collected along the way and reported together, beside as much output as still makes sense.
+
+mod ability;
 mod errors;
+#[cfg(test)]
+mod fuzz;
 mod literal;
+mod names;
 mod options;
 mod replicate;
+mod set;
+mod steps;
+mod tags;
 
 use proc_macro::TokenStream;
+
+/// Declares gameplay tags as a module of constants.
+///
+/// `tags! { pub mod tag { State.Stunned, Cue.Fire } }` gives `tag::STATE_STUNNED` and
+/// `tag::CUE_FIRE`, their parents `tag::STATE` and `tag::CUE`, and `tag::ALL` for the schema.
+///
+/// To choose a constant's name, or for a tag that is not made of identifiers, write
+/// `WEAPON_9MM = "Weapon.9mm"`. Doc comments and `#[cfg]` on a tag go to its constant.
+/// `#[gas(crate = path)]` on the module says where `gas-core` is, if it was renamed.
+#[proc_macro]
+pub fn tags(input: TokenStream) -> TokenStream {
+    tags::generate(input.into()).into()
+}
+
+/// Turns a struct of `f32` fields into a set of attributes.
+///
+/// For a field `health` of `Vitals` it generates the constant `Vitals::HEALTH`, and the accessors
+/// `health()` and `health_base()` on `VitalsView`. It also implements `Default`.
+///
+/// | Option of a field | Meaning |
+/// |---|---|
+/// | `default = 100` | The starting base value. Otherwise 0. |
+/// | `min = 0`, `max = max_health` | A bound: a number, a field of this set, or `Other::ATTRIBUTE`. |
+/// | `keep_ratio` | Keep the same share of `max` when that attribute changes. |
+/// | `meta` | A scratch value for one execution, such as incoming damage. |
+/// | `history` | Remember recent values. |
+/// | `derived(from(a, Other::B), with = f)` | Compute the base value as `f(a, b)`. |
+/// | `replicate`, `replicate = owner` | Send it to `all` (the default), the `owner` or the `others`. |
+/// | `rep_notify = f`, `notify = always` | Call `f` on a client when the value has `changed` (the default), or `always`. |
+/// | `before_change = f`, `before_base_change = f` | `fn(&mut HookCx<Set>, new: f32) -> f32` |
+/// | `after_change = f`, `after_base_change = f` | `fn(&mut HookCx<Set>, old: f32) -> Result<(), Error>` |
+/// | `before_execute = f` | `fn(&mut HookCx<Set>, magnitude: f32) -> Option<f32>` |
+/// | `after_execute = f` | `fn(&mut HookCx<Set>, change: f32) -> Result<(), Error>` |
+///
+/// On the struct, `name = "Vitals"` pins the name used in saves and data files, and
+/// `crate = path` says where `gas-core` is, if it was renamed.
+#[proc_macro_derive(AttributeSet, attributes(gas))]
+pub fn derive_attribute_set(input: TokenStream) -> TokenStream {
+    set::derive(input.into()).into()
+}
+
+/// Declares an ability's rules. Its code goes in an [`#[ability_steps]`](macro@ability_steps) block.
+///
+/// The type holds the state of an activation, so it also needs `Clone`, `Default`, `Serialize` and
+/// `Deserialize`. Most options call the `AbilityDef` method of the same name.
+///
+/// | Subject | Options |
+/// |---|---|
+/// | Its tags | `tags(..)`, `owned_tags(..)` |
+/// | Conditions | `requires(..)`, `blocked_by(..)`, and both with `source_` or `target_` before them |
+/// | Other abilities | `blocks(..)`, `cancels(..)`, `cancelled_by(..)`, `uncancellable`, `exclusive = replaceable \| blocking` |
+/// | Triggers | `trigger(event = TAG, tag_added = TAG, tag_present = TAG, granted, input_held)` |
+/// | Cost | `cost(Vitals::MANA = 20)`, `cost_effect = EFFECT`, `custom_cost(Type)` |
+/// | Cooldown | `cooldown = "1.5s"`, `cooldown_tag = TAG`, `cooldown_effect = EFFECT`, `charges = 2` |
+/// | Input | `input = 1`, `input_buffer = "8 ticks"` |
+/// | Instances | `instancing = stateless \| per_actor \| per_activation`, `retriggerable` |
+/// | Network | `net = local_predicted \| local_only \| server_initiated \| server_only` |
+/// | Trust | `security = client_or_server \| server_starts \| server_ends \| server_only`, `ignore_client_cancel` |
+/// | Names | `name = "Fireball"`, `crate = path` |
+#[proc_macro_derive(Ability, attributes(gas))]
+pub fn derive_ability(input: TokenStream) -> TokenStream {
+    ability::derive(input.into()).into()
+}
+
+/// Marks the `impl` block that holds an ability's code.
+///
+/// The block needs `fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult`, and may
+/// have `can_activate`, `validate_target` and `on_end`. Every other method is a step. It has the
+/// signature of `activate`, with one more argument if it wants the result of its task. A step
+/// `hit` gets the constant `Self::HIT`, to pass to `then`.
+///
+/// On a method, `#[gas(skip)]` marks a helper that is not a step, and `#[gas(name = "hit")]` pins
+/// the name used in saves. `#[ability_steps(crate = path)]` says where `gas-core` is, if it was
+/// renamed.
+#[proc_macro_attribute]
+pub fn ability_steps(args: TokenStream, item: TokenStream) -> TokenStream {
+    steps::attribute(args.into(), item.into()).into()
+}
 
 /// Implements `Replicate` for a struct or an enum, field by field.
 ///

@@ -5,7 +5,7 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, Ident, Meta, Path, Token};
+use syn::{Attribute, Expr, Ident, LitStr, Meta, Path, Token};
 
 use crate::errors::{Errors, nearest, suggest};
 
@@ -276,6 +276,26 @@ impl Options {
             );
         }
         option.is_some()
+    }
+
+    /// The text of `name = ".."`, which must not be blank.
+    pub(crate) fn name(&self, errors: &mut Errors) -> Option<LitStr> {
+        let name: LitStr = self.value("name", errors)?;
+        if name.value().trim().is_empty() {
+            errors.at(&name, "the name is blank; write one, or remove `name`");
+            return None;
+        }
+        Some(name)
+    }
+
+    /// The word of `name = word`, given at most once.
+    pub(crate) fn word(
+        &self,
+        name: &str,
+        choices: &[&'static str],
+        errors: &mut Errors,
+    ) -> Option<&'static str> {
+        self.once(name, errors)?.word(choices, errors)
     }
 
     /// The path of `gas-core`.

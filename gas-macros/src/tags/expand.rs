@@ -1,0 +1,66 @@
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Path;
+
+use super::{Module, Tag};
+use crate::names::{conditions, docs, without_docs};
+
+pub(super) fn module(
+    Module {
+        attrs,
+        vis,
+        ident,
+        krate,
+        tags,
+    }: &Module,
+) -> TokenStream {
+    let krate = from_inside(krate);
+    let constants = tags.iter().map(
+        |Tag {
+             attrs,
+             name,
+             constant,
+             ..
+         }| {
+            let (docs, attrs) = (
+                docs(attrs, &format!("The tag `{name}`.")),
+                without_docs(attrs),
+            );
+            quote!(#docs #(#attrs)* pub const #constant: #krate::Tag = #krate::Tag::new(#name);)
+        },
+    );
+    let all = tags.iter().map(
+        |Tag {
+             attrs, constant, ..
+         }| {
+            let conditions = conditions(attrs);
+            quote!(#(#[cfg(#conditions)])* #constant)
+        },
+    );
+    let (docs, attrs) = (
+        docs(attrs, "Gameplay tags."),
+        without_docs(attrs).map(|attr| &attr.meta),
+    );
+    quote! {
+        #docs
+        #(#[#attrs])*
+        #[allow(dead_code, unreachable_pub)]
+        #vis mod #ident {
+            #(#constants)*
+
+            /// Every tag in this module, for the schema.
+            #[allow(deprecated)]
+            pub const ALL: &[#krate::Tag] = &[#(#all),*];
+        }
+    }
+}
+
+/// A path that was written outside the module, as seen from inside it.
+fn from_inside(path: &Path) -> TokenStream {
+    let rest = path.segments.iter().skip(1);
+    match path.segments.first() {
+        Some(first) if first.ident == "self" => quote!(super #(::#rest)*),
+        Some(first) if first.ident == "super" => quote!(super::#path),
+        _ => quote!(#path),
+    }
+}
