@@ -127,18 +127,16 @@ fn check_requirements(ability: &Ability<'_>, errors: &mut Errors) {
 }
 
 fn check_cooldown(ability: &Ability<'_>, errors: &mut Errors) {
-    let options = &ability.options;
-    if options.first("cooldown").is_some() {
-        ability.refuse(
-            "cooldown_effect",
-            "`cooldown_effect` replaces `cooldown`; remove one",
-            errors,
-        );
+    if ability.options.mentions("cooldown") {
+        return;
     }
-    if !options.mentions("cooldown") {
+    for (option, role) in [
+        ("charges", "come back one for each `cooldown`"),
+        ("cooldown_tag", "is granted by `cooldown`"),
+    ] {
         ability.refuse(
-            "charges",
-            "`charges` come back one for each cooldown; add one, such as `cooldown = \"5s\"`",
+            option,
+            &format!("`{option}` {role}; add one, such as `cooldown = \"5s\"`"),
             errors,
         );
     }

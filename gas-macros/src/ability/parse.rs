@@ -141,16 +141,7 @@ pub(super) fn ability<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Abilit
                 Duration::new(option.value(errors)?, errors)?,
             ))
         }),
-        values: [
-            "cost_effect",
-            "cooldown_tag",
-            "cooldown_effect",
-            "charges",
-            "input",
-        ]
-        .iter()
-        .filter_map(|name| value(options.once(name, errors)?, errors))
-        .collect(),
+        values: values(&options, errors),
         policies: POLICIES
             .iter()
             .filter_map(|policy| Some((policy, options.word(policy.option, policy.words, errors)?)))
@@ -232,6 +223,22 @@ fn costs(option: &Opt, errors: &mut Errors) -> Vec<Cost> {
         Some(Cost { option: option.name.clone(), attribute: attribute.clone(), amount })
     });
     entries.collect()
+}
+
+fn values(options: &Options, errors: &mut Errors) -> Vec<(Ident, Expr)> {
+    let mut given: Vec<_> = options
+        .all("cost_effect")
+        .chain(options.all("cooldown_effect"))
+        .collect();
+    given.extend(
+        ["cooldown_tag", "charges", "input"]
+            .iter()
+            .filter_map(|name| options.once(name, errors)),
+    );
+    given
+        .into_iter()
+        .filter_map(|option| value(option, errors))
+        .collect()
 }
 
 fn value(option: &Opt, errors: &mut Errors) -> Option<(Ident, Expr)> {

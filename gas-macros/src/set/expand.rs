@@ -196,7 +196,8 @@ fn definition(attribute: &Attribute<'_>, set: &Set<'_>) -> TokenStream {
             .iter()
             .map(|(option, function)| hook(option, function, attribute, set)),
     );
-    quote!(#krate::AttributeDef::new(#name) #calls)
+    let constant = &attribute.constant;
+    quote!(#krate::AttributeDef::new(#name).__constant(Self::#constant) #calls)
 }
 
 fn operand(operand: &Operand, set: &Set<'_>) -> TokenStream {
