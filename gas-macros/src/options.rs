@@ -215,7 +215,7 @@ impl Options {
             errors.at(
                 &name,
                 format!(
-                    "`{name}` is an option of {}, not of {}",
+                    "`{name}` is an option of {}, not of {}; move it there",
                     home.name, place.name
                 ),
             );

@@ -184,13 +184,14 @@ impl Methods<'_> {
                 quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default())
             }
             Encoding::Quantized(grid) => {
-                let grid = self.grid(grid);
+                let grid = self.grid(grid, method == "write");
                 quote!(<#ty as #private::Quantize>::#method(#args, #grid))
             }
         }
     }
 
-    fn grid(&self, Grid { min, max, bits }: &Grid) -> TokenStream {
+    /// The range needs to be `checked` in only one of the methods.
+    fn grid(&self, Grid { min, max, bits }: &Grid, checked: bool) -> TokenStream {
         let private = &self.private;
         let end = |end: &Expr| match number(end) {
             Some(value) if value.is_finite() => Literal::f64_suffixed(value).into_token_stream(),
@@ -201,10 +202,19 @@ impl Methods<'_> {
         if number(min).is_some() && number(max).is_some() {
             return grid;
         }
-        let check = quote_spanned! {min.span()=>
+        let unknown = if number(max).is_none() { max } else { min };
+        let check = quote_spanned! {unknown.span()=>
             ::core::assert!(#grid.is_valid(), "the range of `quantize` must be finite and ascend")
         };
-        quote!(const { #check; #grid })
+        // An inline constant sees generics and `Self`, but `cargo check` evaluates only items.
+        let uses_self = quote!(#min #max).to_string().contains("Self");
+        if uses_self || !self.model.input.generics.params.is_empty() {
+            quote!(const { #check; #grid })
+        } else if checked {
+            quote!({ const _: () = #check; #grid })
+        } else {
+            grid
+        }
     }
 
     /// Calls `method` on each sent field. `args` gets the field's two bindings and its index.

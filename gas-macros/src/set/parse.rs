@@ -54,7 +54,7 @@ pub(super) fn set<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Set<'a> {
     let options = Options::new(&input.attrs, &SET, errors);
     let name = options.name(errors);
     if let Some(name) = name.as_ref().filter(|name| name.value().contains('.')) {
-        errors.at(name, "a set's name cannot contain a dot, which parts it from the attribute in `Vitals.health`");
+        errors.at(name, "a set's name cannot contain a dot, because attributes are known as `Set.field`; remove the dot");
     }
     let fields = fields(input, errors);
     let scope = Scope {

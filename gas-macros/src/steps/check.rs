@@ -121,7 +121,10 @@ fn signature(Method { item, role, .. }: &Method<'_>) -> Result<(), (TokenStream,
         }
         _ => {}
     }
-    match sig.output {
+    match &sig.output {
+        ReturnType::Type(_, ty) if ["bool", "Option"].iter().any(|name| is_named(ty, name)) => {
+            fail(ty, "must return a result")
+        }
         ReturnType::Default => fail(&sig.ident, "must return a result"),
         ReturnType::Type(..) => Ok(()),
     }

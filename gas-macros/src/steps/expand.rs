@@ -1,9 +1,9 @@
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::spanned::Spanned;
-use syn::{ImplItem, ItemImpl, Path, ReturnType, parse_quote};
+use syn::{ImplItem, ItemImpl, Path, ReceiverKind, parse_quote};
 
 use super::{Block, Hook, Method, Role, argument_types};
+use crate::literal::typed;
 use crate::names::{conditions, docs};
 use crate::options::is_gas;
 
@@ -73,7 +73,11 @@ pub(super) fn block(
                     .get(1)
                     .copied()
                     .filter(|_| method.callable);
-                let call = call(method, argument.map(|ty| quote!(__arg.take::<#ty>()?)));
+                let signature = Signature {
+                    argument: argument.map(ToTokens::to_token_stream),
+                    ..Signature::step(krate)
+                };
+                let call = signature.call(method, &quote!(__arg.take::<#argument>()?));
                 constants.extend(quote! {
                     #cfg #docs
                     #vis const #constant: #krate::Step<Self, fn(#argument)> = #krate::Step::__new(#name);
@@ -117,52 +121,79 @@ pub(super) fn block(
 /// The method of `Steps` that calls the user's `method`.
 fn forwarder(hook: &Hook, method: Option<&Method<'_>>, krate: &Path) -> TokenStream {
     let name = format_ident!("{}", hook.name);
-    let (this, cx, output, argument) = if hook.is_check {
-        let output = quote!(::core::result::Result<(), #krate::Refusal>);
+    let (this, mut signature, argument) = if hook.is_check {
         (
             quote!(&Self),
-            quote!(#krate::CheckCx<'_>),
-            output,
+            Signature::check(krate),
             quote!(&mut #krate::TargetData),
         )
     } else {
-        let cx = quote!(#krate::AbilityCx<'_, Self>);
         (
             quote!(&mut Self),
-            cx,
-            quote!(#krate::AbilityResult),
+            Signature::step(krate),
             quote!(::core::primitive::bool),
         )
     };
-    let argument = (hook.arguments == 1).then(|| quote!(__arg: #argument));
+    signature.argument = (hook.arguments == 1).then_some(argument);
     let body = method.map_or_else(
         || quote!(::core::unreachable!()),
-        |method| {
-            let passed = argument_types(method.item)
-                .get(1)
-                .map(|ty| quote_spanned!(at(ty)=> __arg));
-            call(method, passed)
-        },
+        |method| signature.call(method, &quote!(__arg)),
     );
-    quote!(fn #name(__this: #this, __cx: &mut #cx, #argument) -> #output { #body })
+    let Signature {
+        cx,
+        argument,
+        output,
+    } = signature;
+    let argument = argument.iter();
+    quote!(fn #name(__this: #this, __cx: #cx, #(__arg: #argument)*) -> #output { #body })
 }
 
-/// Calls the user's method so that a wrong type is blamed on that part of its signature.
-fn call(method: &Method<'_>, argument: Option<TokenStream>) -> TokenStream {
-    let sig = &method.item.sig;
-    let (true, Some(cx), ReturnType::Type(_, output)) = (
-        method.callable,
-        argument_types(method.item).first().copied(),
-        &sig.output,
-    ) else {
-        return quote!(::core::unreachable!());
-    };
-    let (ident, cx) = (&sig.ident, quote_spanned!(at(cx)=> __cx));
-    let result = quote_spanned!(at(output)=> __result);
-    quote!({ let __result = Self::#ident(__this, #cx, #argument); #result })
+/// What gas passes to a method after `self`, and wants back.
+struct Signature {
+    cx: TokenStream,
+    argument: Option<TokenStream>,
+    output: TokenStream,
 }
 
-/// A span that points at `tokens` but sees the generated code's variables.
-fn at(tokens: impl ToTokens) -> Span {
-    Span::call_site().located_at(tokens.span())
+impl Signature {
+    fn step(krate: &Path) -> Self {
+        Self {
+            cx: quote!(&mut #krate::AbilityCx<'_, Self>),
+            argument: None,
+            output: quote!(#krate::AbilityResult),
+        }
+    }
+
+    fn check(krate: &Path) -> Self {
+        let output = quote!(::core::result::Result<(), #krate::Refusal>);
+        Self {
+            cx: quote!(&mut #krate::CheckCx<'_>),
+            argument: None,
+            output,
+        }
+    }
+
+    /// Calls through a function pointer, so that a mismatch shows both signatures at the method.
+    fn call(&self, method: &Method<'_>, value: &TokenStream) -> TokenStream {
+        if !method.callable {
+            return quote!(::core::unreachable!());
+        }
+        let (
+            Self {
+                cx,
+                argument,
+                output,
+            },
+            sig,
+        ) = (self, &method.item.sig);
+        let this = match sig.receiver().map(|receiver| &receiver.kind) {
+            Some(ReceiverKind::Reference(_, _, None)) => quote!(&Self),
+            Some(ReceiverKind::Typed(_, ty)) => quote!(#ty),
+            _ => quote!(&mut Self),
+        };
+        let (ident, value) = (&sig.ident, argument.as_ref().map(|_| value));
+        let path = quote_spanned!(ident.span()=> Self::#ident);
+        let function = typed(ident, quote!(fn(#this, #cx, #argument) -> #output), path);
+        quote!((#function)(__this, __cx, #value))
+    }
 }
