@@ -1,8 +1,112 @@
 //! A deterministic, engine-independent Gameplay Ability System.
+//!
+//! A game declares [`tags!`], derives [`AttributeSet`]s, builds [`Effect`]s and writes
+//! [`Ability`] types. It registers them in a [`Schema`], and a [`World`] runs them: the game makes
+//! calls, advances [`tick`](World::tick)s and drains [`Event`]s. There are no sockets, files,
+//! clocks or threads here. The `gas-net` crate adds replication and prediction to the same code.
+//!
+//! ```
+//! use gas_core::prelude::*;
+//!
+//! #[derive(AttributeSet)]
+//! struct Vitals {
+//!     #[gas(default = 100.0, min = 0.0)]
+//!     health: f32,
+//! }
+//!
+//! const POISON: EffectId = EffectId::new("Poison");
+//!
+//! let poison = Effect::timed(secs(3.0)).period(secs(1.0)).add(Vitals::HEALTH, -5.0);
+//! let mut world = World::new(Schema::builder().set::<Vitals>().effect(POISON, poison).build()?);
+//! let orc = world.spawn().with(Vitals::default()).id()?;
+//! world.apply(POISON, orc)?;
+//! for _ in 0..180 {
+//!     world.tick();
+//! }
+//! assert_eq!(world.get::<Vitals>(orc)?.health(), 85.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 // The derives name this crate by its absolute path.
 extern crate self as gas_core;
 
+mod ability;
+mod attribute;
+mod component;
+mod cue;
 pub mod delta;
+mod effect;
+mod error;
+mod event;
+mod handle;
+mod host;
+mod montage;
+mod name;
+mod payload;
+mod schema;
+mod seam;
+mod tag;
+pub mod task;
+mod time;
+mod world;
 
+pub use ability::{
+    Ability, AbilityCx, AbilityDef, AbilityId, AbilityResult, ActivationRef, Bundle, BundleId,
+    CheckCx, Cooldown, Cost, CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Hit, Instancing,
+    NetPolicy, Security, Step, TagRelation, TargetData, Targets, Trigger,
+};
+pub use attribute::{
+    Attribute, AttributeDef, AttributeSet, Audience, Bound, Contribution, Explanation, HookCx,
+    Notify, NotifyCx, SetDef, SetId, SetValues, Silence,
+};
+pub use component::{ArrayItem, Component};
+pub use cue::{Cue, CueHandlers, CuePhase};
 pub use delta::{FastArray, ItemId, Replicate};
+pub use effect::{
+    Applied, CalcCx, Capture, Curve, CurveId, CustomMagnitude, Effect, EffectEdit, EffectGrant,
+    EffectId, EffectQuery, EffectRef, Executing, Execution, ExecutionCx, InterceptCx, Interceptor,
+    Magnitude, Modifier, ModifierOp, OnRemoval, Overflow, Removal, RemovalReason, Requirement,
+    Resume, Spec, StackDuration, StackExpiry, StackPeriod, Stacking, Timing,
+};
+pub use error::{Error, Party, Refusal};
+pub use event::{Cause, Event, EventKinds};
+pub use gas_macros::{Ability, AttributeSet, ability_steps, tags};
+pub use handle::{
+    ActivationHandle, ActorId, CueHandle, EffectHandle, GrantHandle, PlayHandle, PlayerId,
+    PredictionKey, SpawnHandle,
+};
+pub use host::{Ask, Host, Request};
+pub use montage::{Montage, MontageId, MontageSignal, MontageState, Play, Playback};
+pub use name::Named;
+pub use payload::{AnyPayload, Payload};
+pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
+pub use seam::{PredictionWindow, Rejection, ReplicationMode};
+pub use tag::{Tag, TagQuery, TagSet};
+pub use time::{Interval, Span, secs, ticks};
+pub use world::{ActorRef, Spawning, WithHost, World};
+
+/// What most game code needs: `use gas_core::prelude::*;`.
+pub mod prelude {
+    pub use crate::task::{Motion, MotionEnd, TaskId};
+    pub use crate::{
+        Ability, AbilityCx, AbilityId, AbilityResult, ActivationHandle, ActorId, ActorRef,
+        ArrayItem, Ask, Attribute, AttributeSet, Audience, Bundle, BundleId, CalcCx, Capture,
+        Cause, CheckCx, Component, Cost, CostCx, Cue, CuePhase, Curve, CurveId, CustomMagnitude,
+        Effect, EffectEdit, EffectGrant, EffectHandle, EffectId, EffectQuery, Error, Event,
+        Execution, ExecutionCx, FastArray, GameplayEvent, Grant, GrantHandle, Hit, HookCx, Host,
+        InterceptCx, Interceptor, Interval, ItemId, Magnitude, Modifier, ModifierOp, Montage,
+        MontageId, MontageSignal, NotifyCx, OnRemoval, Overflow, Payload, Play, PlayerId, Refusal,
+        Removal, RemovalReason, Replicate, ReplicationMode, Request, Requirement, Resume, Schema,
+        SchemaBuilder, Spec, StackDuration, StackExpiry, StackPeriod, Stacking, Tag, TagQuery,
+        TargetData, World, ability_steps, secs, tags, ticks,
+    };
+}
+
+/// Support for generated code and for the other gas crates. It is not part of the API, and can
+/// change in any release.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::ability::{Accepts, Arg, State, Steps};
+    pub use crate::attribute::SetRef;
+    pub use crate::seam::exports as seam;
+}

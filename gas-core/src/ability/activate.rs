@@ -1,0 +1,376 @@
+//! Starting an ability: where it runs, its checks, and its first step.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use super::{AbilityInfo, Activation, Ending, Granted, Hold, Selection, Side};
+use crate::handle::Id;
+use crate::seam::{News, Order};
+use crate::world::{Mode, Op, Run};
+use crate::{
+    ActivationHandle, Error, Event, EventKinds, GameplayEvent, GrantHandle, Instancing, NetPolicy,
+    Refusal, ReplicationMode, Tag,
+};
+
+/// Who asks for an activation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Initiator {
+    /// The game on this machine, or its input.
+    Game,
+    /// A trigger, a grant or another ability. It happens on both sides without a command.
+    Rules,
+    /// On a server, the owner's client, which may already be running it.
+    Client { predicted: bool },
+}
+
+#[derive(Clone)]
+pub(crate) struct Attempt {
+    pub(crate) grant: Id,
+    /// The activation's id, or none to make one.
+    pub(crate) id: Id,
+    pub(crate) event: Option<Arc<GameplayEvent>>,
+    pub(crate) initiator: Initiator,
+    pub(crate) by_input: bool,
+    /// Whether a refusal goes unannounced.
+    pub(crate) quiet: bool,
+}
+
+impl Attempt {
+    #[inline]
+    pub(crate) fn by_game(grant: Id) -> Self {
+        Self {
+            grant,
+            id: Id::NONE,
+            event: None,
+            initiator: Initiator::Game,
+            by_input: false,
+            quiet: false,
+        }
+    }
+
+    pub(crate) fn by_rule(grant: Id, id: Id, event: Option<Arc<GameplayEvent>>) -> Self {
+        Self {
+            id,
+            event,
+            initiator: Initiator::Rules,
+            ..Self::by_game(grant)
+        }
+    }
+}
+
+/// What this machine does about an attempt.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Route {
+    Run(Side),
+    /// Asks the other machine to.
+    Forward,
+    /// Nothing: the server will do it unasked.
+    Skip,
+}
+
+impl crate::ActorRef<'_> {
+    #[inline]
+    pub(crate) fn route(self, info: &AbilityInfo, initiator: Initiator) -> Result<Route, Refusal> {
+        let (w, net) = (self.view.w, info.def.net);
+        let actor = w.actor(self.at);
+        if !w.is_client() {
+            return match (initiator, net) {
+                (Initiator::Client { .. }, _)
+                    if net == NetPolicy::LocalOnly || !info.security.client_starts() =>
+                {
+                    Err(Refusal::Policy)
+                }
+                _ if net == NetPolicy::ServerOnly || w.remote_owner(self.at).is_none() => {
+                    Ok(Route::Run(Side::Solo))
+                }
+                (_, NetPolicy::LocalOnly) => Ok(Route::Forward),
+                _ => Ok(Route::Run(Side::Follower)),
+            };
+        }
+        let predicted = net == NetPolicy::LocalPredicted && actor.mode != ReplicationMode::Minimal;
+        match initiator {
+            _ if actor.owner.is_none() => Err(Refusal::NotOwner),
+            Initiator::Rules if w.window.behind || w.window.mode == Mode::Discard => {
+                Ok(Route::Skip)
+            }
+            _ if net == NetPolicy::LocalOnly => Ok(Route::Run(Side::Solo)),
+            Initiator::Rules if predicted && !w.is_paused() => Ok(Route::Run(Side::Driver)),
+            Initiator::Rules => Ok(Route::Skip),
+            _ if !info.security.client_starts() => Err(Refusal::Policy),
+            _ if w.is_paused() => Err(Refusal::Paused),
+            _ if predicted && w.window.mode != Mode::Discard => Ok(Route::Run(Side::Driver)),
+            _ => Ok(Route::Forward),
+        }
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn activate_for_game(
+        &mut self,
+        grant: GrantHandle,
+        event: Option<GameplayEvent>,
+    ) -> Result<ActivationHandle, Error> {
+        let at = self.w.index(grant.actor)?;
+        event
+            .as_ref()
+            .map_or(Ok(()), |event| event.check(self.schema))?;
+        let event = event.map(|event| {
+            self.w.share_event(GameplayEvent {
+                instigator: event.instigator.or(Some(grant.actor)),
+                ..event
+            })
+        });
+        self.activate(
+            at,
+            Attempt {
+                event,
+                ..Attempt::by_game(grant.id)
+            },
+        )
+    }
+
+    pub(crate) fn activate_tagged(&mut self, at: u32, tags: &[Tag]) -> Result<usize, Error> {
+        tags.iter()
+            .try_for_each(|&tag| self.schema.tags.id(tag).map(drop))?;
+        let has_all = |grant: &&Granted| {
+            tags.iter().all(|&tag| {
+                self.schema
+                    .tags
+                    .overlaps(&grant.info(self.schema).def.tags, &[tag])
+            })
+        };
+        let grants: SmallVec<[Id; 8]> = self
+            .w
+            .more(at)
+            .grants
+            .iter()
+            .filter(has_all)
+            .map(|grant| grant.id)
+            .collect();
+        Ok(grants
+            .into_iter()
+            .filter(|&grant| self.activate_or_report(at, Attempt::by_game(grant)))
+            .count())
+    }
+
+    pub(crate) fn activate_by_rule(&mut self, at: u32, attempt: Attempt) {
+        let grant = attempt.grant;
+        if !self.activate_or_report(at, attempt) && !self.w.is_client() {
+            self.revoke_if_leaving(at, grant);
+        }
+    }
+
+    /// Says whether it started. A refusal has already been announced.
+    pub(crate) fn activate_or_report(&mut self, at: u32, attempt: Attempt) -> bool {
+        match self.activate(at, attempt) {
+            Ok(_) => return true,
+            Err(Error::Refused(_) | Error::StaleGrant { .. }) => {}
+            Err(error) => self.report(at, error),
+        }
+        false
+    }
+
+    pub(crate) fn activate(
+        &mut self,
+        at: u32,
+        mut attempt: Attempt,
+    ) -> Result<ActivationHandle, Error> {
+        let grant = self
+            .granted(at, attempt.grant)
+            .ok_or_else(|| self.stale_grant(at, attempt.grant))?
+            .clone();
+        let info = grant.info(self.schema);
+        let result = match self.admit(at, &grant, info, &mut attempt) {
+            Ok(route) => self.dispatch(at, grant, route, &attempt),
+            Err(refusal) => Err(refusal.into()),
+        };
+        if let (Err(Error::Refused(reason)), false) = (&result, attempt.quiet) {
+            self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
+                actor,
+                ability: info.id.id,
+                reason: reason.clone(),
+            });
+        }
+        result
+    }
+
+    #[inline]
+    fn admit(
+        &mut self,
+        at: u32,
+        grant: &Granted,
+        info: &AbilityInfo,
+        attempt: &mut Attempt,
+    ) -> Result<Route, Refusal> {
+        let route = self.view().actor_at(at).route(info, attempt.initiator)?;
+        if route == Route::Skip {
+            return Ok(route);
+        }
+        self.checker(at, grant, attempt.event.as_deref()).check()?;
+        if let Some(event) = attempt
+            .event
+            .as_ref()
+            .filter(|event| !event.target.is_empty() && !self.w.is_client())
+        {
+            let mut target = event.target.clone();
+            self.checker(at, grant, Some(event)).validate(&mut target)?;
+            if target != event.target {
+                attempt.event = Some(self.w.share_event(GameplayEvent {
+                    target,
+                    ..GameplayEvent::clone(event)
+                }));
+            }
+        }
+        Ok(route)
+    }
+
+    #[inline]
+    fn dispatch(
+        &mut self,
+        at: u32,
+        grant: Granted,
+        route: Route,
+        attempt: &Attempt,
+    ) -> Result<ActivationHandle, Error> {
+        let outer = self.w.window;
+        let mut id = attempt.id;
+        let event = || attempt.event.as_deref().cloned();
+        let commanded = self.w.is_client()
+            && attempt.initiator == Initiator::Game
+            && route != Route::Run(Side::Solo);
+        if commanded {
+            let order = Order::Activate {
+                grant: grant.id,
+                event: event(),
+                by_input: attempt.by_input,
+                predicted: route != Route::Forward,
+            };
+            id = self.command(at, order, self.w.outer_window.key, Some(grant.ability))?;
+        } else if id == Id::NONE {
+            id = self.fresh_id(at, grant.id.0);
+        }
+        let announced = attempt.initiator != Initiator::Client { predicted: true };
+        if !self.w.is_client()
+            && announced
+            && matches!(route, Route::Forward | Route::Run(Side::Follower))
+        {
+            self.tell_owner(
+                at,
+                News::Start {
+                    activation: id,
+                    grant: grant.clone(),
+                    event: event(),
+                    by_input: attempt.by_input,
+                },
+            );
+        }
+        let result = match route {
+            Route::Run(side) => {
+                let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
+                self.start(
+                    at,
+                    grant,
+                    side,
+                    commanded,
+                    &Attempt {
+                        id,
+                        ..attempt.clone()
+                    },
+                )
+            }
+            Route::Forward | Route::Skip => Ok(()),
+        };
+        self.w.window = outer;
+        result.map(|()| self.activation_handle(at, id))
+    }
+
+    /// Starts an activation that has passed its checks.
+    #[inline]
+    pub(crate) fn start(
+        &mut self,
+        at: u32,
+        grant: Granted,
+        side: Side,
+        commanded: bool,
+        attempt: &Attempt,
+    ) -> Result<(), Error> {
+        let (info, id) = (grant.info(self.schema), attempt.id);
+        let def = &info.def;
+        if def.instancing == Instancing::PerActor && !self.w.local(at).running.is_empty() {
+            self.end_selected(
+                at,
+                &Selection::Grant(grant.id),
+                Ending {
+                    cancelled: false,
+                    ..Ending::FORCED
+                },
+            );
+        }
+        let local = self.w.local_mut(at);
+        local
+            .inputs
+            .buffered
+            .retain(|press| press.grant != grant.id);
+        let body = match local
+            .instances
+            .iter()
+            .position(|instance| instance.0 == grant.id)
+        {
+            Some(position) => local.instances.swap_remove(position).1,
+            None => info.code.create(grant.values(info))?,
+        };
+        let hold = Hold {
+            activation: id,
+            grant: grant.id,
+            ability: grant.ability,
+            blocking: true,
+            local: def.net == NetPolicy::LocalOnly,
+        };
+        let mut activation = self.w.pools.activations.pop().unwrap_or_default();
+        *activation = Activation {
+            id,
+            grant,
+            body: Some(body),
+            event: attempt.event.clone(),
+            tasks: std::mem::take(&mut activation.tasks),
+            bound: std::mem::take(&mut activation.bound),
+            started: self.w.at,
+            by_input: attempt.by_input,
+            cancellable: !def.uncancellable,
+            side,
+            commanded,
+            root_key: self.w.window.key,
+            ..Activation::default()
+        };
+        let running = &mut self.w.local_mut(at).running;
+        running.push(activation);
+        let position = running.len() - 1;
+
+        let outer = self.enter(at, position, 0, 0);
+        if hold.local {
+            self.locally(at, |run| run.hold(at, hold));
+        } else {
+            _ = self.submit_at(at, Op::Hold(hold));
+        }
+        self.w.mark_seen(id);
+        let activation = self.activation_handle(at, id);
+        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityActivated {
+            actor,
+            ability: info.id.id,
+            activation,
+        });
+        if position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty()) {
+            self.end_selected(at, &Selection::DisplacedBy(id, hold.ability), Ending::RULED);
+        }
+        self.close_window(outer);
+
+        let Some(position) = self.running(at, id) else {
+            return Ok(());
+        };
+        let result = self.step(at, position, |body, cx| body.activate(cx));
+        self.drop_finished_tasks(at, position);
+        self.conclude(at, position, result.is_err());
+        result
+    }
+}

@@ -1,0 +1,268 @@
+//! A running ability, and running one step of it.
+
+use std::sync::Arc;
+
+use super::context::RawCx;
+use super::{Body, Ending, Granted};
+use crate::handle::Id;
+use crate::name::mix;
+use crate::tag::Holding;
+use crate::task::Waiting;
+use crate::world::{Dirty, Mode, Run, Window};
+use crate::{
+    AbilityResult, ActivationHandle, CueHandle, EffectHandle, Error, Event, EventKinds,
+    GameplayEvent, PlayHandle,
+};
+
+/// This machine's part in an activation.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Side {
+    /// It runs nowhere else.
+    #[default]
+    Solo,
+    /// The client's copy, which has the player.
+    Driver,
+    /// The server's copy, which waits for the client's.
+    Follower,
+}
+
+/// What is in replayable state for each running ability: its owned tags, its blocks, and the fact that it runs.
+#[derive(Clone, Copy, Debug, PartialEq, crate::Replicate)]
+pub(crate) struct Hold {
+    pub(crate) activation: Id,
+    pub(crate) grant: Id,
+    pub(crate) ability: u32,
+    pub(crate) blocking: bool,
+    /// Whether it is known to this machine alone.
+    pub(crate) local: bool,
+}
+
+impl Hold {
+    pub(crate) fn holding(&self) -> Holding {
+        if self.local {
+            Holding::Local
+        } else {
+            Holding::Granted
+        }
+    }
+}
+
+/// Something that ends with an activation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Bound {
+    /// An effect, and how many of its stacks.
+    Effect(EffectHandle, u32),
+    Cue(CueHandle),
+    Play(PlayHandle),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Activation {
+    pub(crate) id: Id,
+    /// A copy, which outlasts a revoke in mid-step.
+    pub(crate) grant: Granted,
+    /// Absent only while its code runs.
+    pub(crate) body: Option<Box<dyn Body>>,
+    pub(crate) event: Option<Arc<GameplayEvent>>,
+    pub(crate) tasks: Vec<Waiting>,
+    pub(crate) bound: Vec<Bound>,
+    pub(crate) started: u64,
+    /// The effective tick of its last step.
+    pub(crate) tick: u64,
+    /// How many steps have begun, and which was last: `None` for `activate`.
+    pub(crate) steps: u32,
+    pub(crate) last_step: Option<u16>,
+    pub(crate) tasks_made: u32,
+    pub(crate) by_input: bool,
+    pub(crate) cancellable: bool,
+    pub(crate) stay: bool,
+    pub(crate) predicts_others: bool,
+    /// Set once it has been asked to end.
+    pub(crate) ending: Option<Ending>,
+    pub(crate) side: Side,
+    /// Whether the client asked for it.
+    pub(crate) commanded: bool,
+    /// The prediction key that it began under, and the newest that a step of it ran under.
+    pub(crate) root_key: u64,
+    pub(crate) key: u64,
+}
+
+/// The step number of an end hook, the same however many steps came before.
+pub(crate) const END_STEP: u32 = u32::MAX;
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn running(&self, at: u32, id: Id) -> Option<usize> {
+        self.w
+            .local(at)
+            .running
+            .iter()
+            .rposition(|running| running.id == id)
+    }
+
+    #[inline]
+    pub(crate) fn activation(&self, at: u32, position: usize) -> &Activation {
+        &self.w.local(at).running[position]
+    }
+
+    #[inline]
+    pub(crate) fn activation_mut(&mut self, at: u32, position: usize) -> &mut Activation {
+        &mut self.w.local_mut(at).running[position]
+    }
+
+    pub(crate) fn hold(&mut self, at: u32, hold: Hold) {
+        let holds = &mut self.w.more_mut(at, Dirty::ABILITIES).holds;
+        if holds.iter().all(|held| held.activation != hold.activation) {
+            holds.push(hold);
+            self.change_tags(
+                at,
+                &self.schema.abilities[hold.ability as usize].def.owned_tags,
+                hold.holding(),
+                1,
+            );
+        }
+    }
+
+    pub(crate) fn release(&mut self, at: u32, activation: Id) {
+        if let Some(position) = self
+            .w
+            .more(at)
+            .holds
+            .iter()
+            .position(|hold| hold.activation == activation)
+        {
+            let hold = self.w.more_mut(at, Dirty::ABILITIES).holds.remove(position);
+            self.change_tags(
+                at,
+                &self.schema.abilities[hold.ability as usize].def.owned_tags,
+                hold.holding(),
+                -1,
+            );
+        }
+    }
+
+    /// Opens a window for an activation's code, and returns the one to restore. `part` tells the
+    /// window's ids from those of the activation's other windows.
+    #[inline]
+    pub(crate) fn enter(&mut self, at: u32, position: usize, step: u32, part: u64) -> Window {
+        let (inherited, owner, tick) = (self.w.window, self.w.actor(at).owner, self.w.at);
+        let activation = self.activation_mut(at, position);
+        activation.key = activation.key.max(inherited.key);
+        activation.tick = activation.tick.max(tick);
+        let Activation {
+            id,
+            key,
+            tick,
+            side,
+            predicts_others,
+            ..
+        } = *activation;
+        let outer = self.open_window(mix(id.0, part));
+        self.w.at = tick;
+        self.w.window = Window {
+            mode: match (side, inherited.mode) {
+                (Side::Solo, _) => Mode::Closed,
+                (_, Mode::Discard) => Mode::Discard,
+                _ => Mode::Open,
+            },
+            key,
+            player: owner.filter(|_| side == Side::Follower),
+            activation: id,
+            step,
+            others: predicts_others,
+            ..self.w.window
+        };
+        outer
+    }
+
+    /// Runs an activation's code with its state taken out of the world. Ability code only queues
+    /// what could start or end abilities, so `position` holds throughout.
+    #[inline]
+    pub(super) fn with_body(
+        &mut self,
+        at: u32,
+        position: usize,
+        code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
+    ) -> AbilityResult {
+        let Some(mut body) = self.activation_mut(at, position).body.take() else {
+            return Ok(());
+        };
+        let mut mistake = None;
+        let result = code(
+            &mut *body,
+            RawCx {
+                run: self.reborrow(),
+                at,
+                position,
+                task: usize::MAX,
+                mistake: &mut mistake,
+            },
+        );
+        self.activation_mut(at, position).body = Some(body);
+        mistake.map_or(result, Err)
+    }
+
+    #[inline]
+    pub(crate) fn step(
+        &mut self,
+        at: u32,
+        position: usize,
+        code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
+    ) -> AbilityResult {
+        let id = self.activation(at, position).grant.id;
+        let level = self.granted(at, id).map(|grant| grant.level);
+        let activation = self.activation_mut(at, position);
+        activation.grant.level = level.unwrap_or(activation.grant.level);
+        activation.steps = activation.steps.wrapping_add(1) % END_STEP;
+        let step = activation.steps;
+        let outer = self.enter(at, position, step, u64::from(step));
+        let result = self.with_body(at, position, code);
+        self.leave(at, position, outer);
+        result
+    }
+
+    #[inline]
+    pub(crate) fn leave(&mut self, at: u32, position: usize, outer: Window) {
+        // A message to the server in the window made a newer key.
+        self.activation_mut(at, position).key = self.w.window.key;
+        self.close_window(outer);
+    }
+
+    /// Ends an activation after a step if it failed, asked to, or has nothing left to wait for.
+    #[inline]
+    pub(crate) fn conclude(&mut self, at: u32, position: usize, failed: bool) {
+        let activation = self.activation(at, position);
+        let idle = activation.tasks.is_empty() && !activation.stay;
+        let ending = if failed {
+            Some(Ending::own(true))
+        } else {
+            activation.ending.or(idle.then_some(Ending::own(false)))
+        };
+        if let Some(ending) = ending {
+            self.finish(at, position, ending);
+        }
+    }
+
+    /// Reports the error of an activation that has no caller.
+    pub(crate) fn report_step(&mut self, at: u32, ability: u32, error: Error) {
+        let ability = self.schema.abilities[ability as usize].id.id;
+        match error {
+            Error::Refused(reason) => {
+                self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
+                    actor,
+                    ability,
+                    reason,
+                })
+            }
+            error => self.report(at, error),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn activation_handle(&self, at: u32, id: Id) -> ActivationHandle {
+        ActivationHandle {
+            actor: self.w.id(at),
+            id,
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! Sets, abilities and effects that come and go together.
+
+use serde::Serialize;
+
+use super::Granted;
+use crate::handle::Id;
+use crate::schema::Checker;
+use crate::world::{Dirty, Run};
+use crate::{Ability, BundleId, Error, Grant, Removal, RemovalReason, SetId, SetValues, Spec};
+
+/// Sets, abilities and effects that are granted together and revoked together, such as a weapon's.
+/// Register it with [`SchemaBuilder::bundle`](crate::SchemaBuilder::bundle).
+#[derive(Clone, Debug, Default, Serialize)]
+#[must_use]
+pub struct Bundle {
+    sets: Vec<SetValues>,
+    grants: Vec<Grant>,
+    effects: Vec<Spec>,
+}
+
+impl Bundle {
+    /// An empty bundle.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds an attribute set. If the actor already has it, the bundle neither resets nor removes it.
+    pub fn with(mut self, set: impl Into<SetValues>) -> Self {
+        self.sets.push(set.into());
+        self
+    }
+
+    /// Adds an ability.
+    pub fn grant<A: Ability>(self) -> Self {
+        self.grant_with(Grant::new::<A>())
+    }
+
+    /// Adds an ability with a level, an input or configured values.
+    pub fn grant_with(mut self, grant: impl Into<Grant>) -> Self {
+        self.grants.push(grant.into());
+        self
+    }
+
+    /// Adds an effect, whose source is the actor itself. One that is refused is left out.
+    pub fn effect(mut self, effect: impl Into<Spec>) -> Self {
+        self.effects.push(effect.into());
+        self
+    }
+
+    pub(crate) fn check(&self, checker: &mut Checker<'_>) {
+        let schema = checker.schema;
+        let sets = self.sets.iter().filter_map(|set| set.resolve(schema).err());
+        sets.chain(
+            self.grants
+                .iter()
+                .filter_map(|grant| grant.resolve(schema).err()),
+        )
+        .for_each(|error| checker.error(error));
+        self.effects
+            .iter()
+            .filter(|spec| spec.built.is_none())
+            .for_each(|spec| _ = checker.effect(spec.effect));
+    }
+}
+
+/// What a bundle gave an actor.
+#[derive(Clone, Debug, PartialEq, crate::Replicate)]
+pub(crate) struct Worn {
+    pub(crate) bundle: BundleId,
+    pub(crate) sets: Vec<SetId>,
+    pub(crate) grants: Vec<Id>,
+    /// Each effect, with the stacks that the bundle added to it.
+    pub(crate) effects: Vec<(Id, u32)>,
+}
+
+impl Run<'_> {
+    pub(crate) fn grant_bundle(&mut self, at: u32, id: BundleId) -> Result<(), Error> {
+        let (_, bundle) = self
+            .schema
+            .bundles
+            .find(id.hash)
+            .ok_or_else(|| id.unregistered())?;
+        if self.view().actor_at(at).has_bundle(id) {
+            return Ok(());
+        }
+        let start = self.checkpoint();
+        let mut worn = Worn {
+            bundle: id,
+            sets: Vec::new(),
+            grants: Vec::new(),
+            effects: Vec::new(),
+        };
+        if let Err(error) = self.put_on(at, bundle, &mut worn) {
+            self.take_off(at, &worn, RemovalReason::Despawned);
+            self.roll_back(&start);
+            return Err(error);
+        }
+        self.w.more_mut(at, Dirty::ABILITIES).bundles.push(worn);
+        Ok(())
+    }
+
+    fn put_on(&mut self, at: u32, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
+        for set in &bundle.sets {
+            if !self.view().actor_at(at).has_set(set.set) {
+                self.add_set(at, set)?;
+                worn.sets.push(set.set);
+            }
+        }
+        for spec in &bundle.effects {
+            match self.apply(at, &mut spec.clone().with_source(self.w.id(at))) {
+                Ok(applied) => worn
+                    .effects
+                    .extend(applied.handle.map(|handle| (handle.id, spec.stacks))),
+                Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        for grant in &bundle.grants {
+            let granted: Granted = self.prepare_grant(at, grant)?;
+            worn.grants.push(granted.id);
+            self.add_grant(at, granted);
+        }
+        Ok(())
+    }
+
+    /// The game may already have taken away some of what the bundle gave.
+    fn take_off(&mut self, at: u32, worn: &Worn, reason: RemovalReason) {
+        for &grant in &worn.grants {
+            _ = self.revoke(at, grant);
+        }
+        for &(effect, stacks) in worn.effects.iter().rev() {
+            if let Some(slot) = self.w.more(at).effects.find_id(effect) {
+                self.remove(
+                    at,
+                    slot,
+                    &Removal {
+                        reason,
+                        by: None,
+                        stacks: Some(stacks),
+                    },
+                );
+            }
+        }
+        for &set in &worn.sets {
+            _ = self.remove_set(at, set);
+        }
+    }
+
+    pub(crate) fn revoke_bundle(&mut self, at: u32, id: BundleId) -> Result<(), Error> {
+        self.schema
+            .bundles
+            .find(id.hash)
+            .ok_or_else(|| id.unregistered())?;
+        if let Some(position) = self
+            .w
+            .more(at)
+            .bundles
+            .iter()
+            .position(|worn| worn.bundle == id)
+        {
+            let worn = self
+                .w
+                .more_mut(at, Dirty::ABILITIES)
+                .bundles
+                .remove(position);
+            self.take_off(at, &worn, RemovalReason::Removed);
+        }
+        Ok(())
+    }
+}

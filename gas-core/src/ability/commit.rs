@@ -1,0 +1,353 @@
+//! Costs and cooldowns: checking them, and paying all or nothing.
+
+use smallvec::SmallVec;
+
+use super::{AbilityInfo, CostInfo, Granted};
+use crate::attribute::AttributeInfo;
+use crate::effect::{ActiveEffect, Captured, Prepared};
+use crate::time::fine;
+use crate::world::{Dirty, Op, Run, View};
+use crate::{ActorRef, CheckCx, CostCx, Error, Event, EventKinds, Refusal, Spec};
+
+/// What to pay for one activation.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Payment {
+    pub(crate) ability: u32,
+    pub(crate) level: f32,
+    pub(crate) source_object: Option<u64>,
+    pub(crate) cost: bool,
+    pub(crate) cooldown: bool,
+}
+
+impl Payment {
+    #[inline]
+    fn of(grant: &Granted, cost: bool, cooldown: bool) -> Self {
+        Self {
+            ability: grant.ability,
+            level: grant.level,
+            source_object: grant.source_object,
+            cost,
+            cooldown,
+        }
+    }
+
+    #[inline]
+    fn spec(&self, view: View<'_>, at: u32, def: &Prepared) -> Spec {
+        Spec {
+            source: Some(view.w.id(at)),
+            level: Some(self.level),
+            ability: view.schema.abilities[self.ability as usize].id.hash,
+            source_object: self.source_object,
+            captured: Captured::Linked,
+            ..Spec::new(def.id.id)
+        }
+    }
+
+    #[inline]
+    fn captured_spec(&self, view: View<'_>, at: u32, def: &Prepared) -> Result<Spec, Error> {
+        let mut spec = self.spec(view, at, def);
+        if !def.plain {
+            view.capture_both(at, def, &mut spec)?;
+        }
+        Ok(spec)
+    }
+}
+
+impl<'w> ActorRef<'w> {
+    /// The active effects that grant any of the tags which a cooldown does.
+    pub(crate) fn cooling(self, cooldown: &'w Prepared) -> impl Iterator<Item = &'w ActiveEffect> {
+        let schema = self.view.schema;
+        let effects = self.state.more().effects.iter().map(|(_, effect)| effect);
+        effects.filter(move |effect| {
+            !effect.inhibited
+                && schema
+                    .tags
+                    .overlaps(&effect.def(schema).grants, &cooldown.grants)
+        })
+    }
+}
+
+impl CheckCx<'_> {
+    #[inline]
+    pub(crate) fn check_cooldown(&self) -> Result<(), Refusal> {
+        let (info, schema) = (self.info(), self.owner.view.schema);
+        let mut held = info.cooldowns.iter().filter(|&&effect| {
+            self.owner
+                .has_any_tag(&schema.effects[effect as usize].grants)
+        });
+        if held.next().is_none() {
+            Ok(())
+        } else {
+            self.explain_cooldown(info)
+        }
+    }
+
+    fn explain_cooldown(&self, info: &AbilityInfo) -> Result<(), Refusal> {
+        let View { schema, w } = self.owner.view;
+        let left = |end: i64| schema.interval(end - fine(w.at));
+        let mut longest = None;
+        for (i, def) in info
+            .cooldowns
+            .iter()
+            .map(|&effect| &schema.effects[effect as usize])
+            .enumerate()
+        {
+            if !self.owner.has_any_tag(&def.grants) {
+                continue;
+            }
+            let ends = || {
+                self.owner
+                    .cooling(def)
+                    .map(|effect| effect.end.unwrap_or(i64::MAX))
+            };
+            match info
+                .def
+                .charges
+                .filter(|_| i == 0)
+                .zip(ends().min().filter(|&end| end != i64::MAX))
+            {
+                Some((charges, _))
+                    if self
+                        .owner
+                        .cooling(def)
+                        .map(|effect| effect.stacks)
+                        .sum::<u32>()
+                        < charges => {}
+                Some((_, next)) => return Err(Refusal::NoCharges { next: left(next) }),
+                None => longest = longest.max(Some(ends().max().unwrap_or(i64::MAX))),
+            }
+        }
+        longest.map_or(Ok(()), |end| {
+            Err(Refusal::OnCooldown {
+                remaining: (end != i64::MAX).then(|| left(end)),
+            })
+        })
+    }
+
+    #[inline]
+    pub(crate) fn check_cost(&mut self) -> Result<(), Refusal> {
+        let info = self.info();
+        if !info.costs.is_empty() {
+            self.check_attribute_costs(info)?;
+        }
+        info.def
+            .custom_costs
+            .iter()
+            .try_for_each(|cost| (cost.check)(self))
+    }
+
+    /// Modifiers on one attribute count together.
+    fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
+        let (ActorRef { view, at, state }, payment) =
+            (self.owner, Payment::of(self.grant, true, false));
+        let mut after: SmallVec<[(&AttributeInfo, f32); 4]> = SmallVec::new();
+        for def in info
+            .costs
+            .iter()
+            .map(|&effect| &view.schema.effects[effect as usize])
+        {
+            let spec = payment.captured_spec(view, at, def)?;
+            for modifier in def
+                .modifiers
+                .iter()
+                .filter(|m| spec.source_passes(&m.if_source) && self.owner.matches(&m.if_target))
+            {
+                let attribute = view.schema.attributes.lookup(modifier.attribute)?;
+                let magnitude = view.calc(at, def, &spec).magnitude(&modifier.magnitude)?;
+                match after
+                    .iter_mut()
+                    .find(|entry| entry.0.place.id == attribute.place.id)
+                {
+                    Some(entry) => entry.1 = modifier.op.execute(entry.1, magnitude),
+                    None => after.push((
+                        attribute,
+                        modifier.op.execute(
+                            state
+                                .attributes
+                                .get(attribute.place)
+                                .unwrap_or_default()
+                                .base,
+                            magnitude,
+                        ),
+                    )),
+                }
+            }
+        }
+        for (attribute, base) in after {
+            let slot = state.attributes.get(attribute.place).unwrap_or_default();
+            let least = Some(attribute.bounds(&state.attributes).0)
+                .filter(|min| min.is_finite())
+                .unwrap_or(0.0);
+            let needed = slot.base - base;
+            // What is hidden from this client is NaN, and passes: the server will check it.
+            if needed > 0.0 && (base < least || base + (slot.current - slot.base) < least) {
+                let available = (slot.base.min(slot.current) - least).max(0.0);
+                return Err(Refusal::CannotAfford {
+                    attribute: attribute.attribute.clone(),
+                    needed,
+                    available,
+                });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn commit(
+        &mut self,
+        at: u32,
+        position: usize,
+        cost: bool,
+        cooldown: bool,
+    ) -> Result<(), Error> {
+        let view = View {
+            schema: self.schema,
+            w: self.w,
+        };
+        let activation = &view.w.local(at).running[position];
+        let (payment, id, info) = (
+            Payment::of(&activation.grant, cost, cooldown),
+            activation.id,
+            activation.grant.info(self.schema),
+        );
+        // A client that is following the server's lead would find the price already paid.
+        if !self.leaves_to_server(at) {
+            let mut cx = CheckCx {
+                owner: view.actor_at(at),
+                grant: &activation.grant,
+                event: activation.event.as_deref(),
+                host: self.host,
+            };
+            if cooldown {
+                cx.check_cooldown()?;
+            }
+            if cost {
+                cx.check_cost()?;
+            }
+        }
+        if cost
+            && info.def.custom_costs.iter().any(|cost| cost.on_engine)
+            && self.w.window.mode != crate::world::Mode::Discard
+        {
+            self.commit_with_engine(at, payment, &info.def.custom_costs)?;
+        } else {
+            self.submit_at(at, Op::Pay(payment))?;
+        }
+        let (ability, activation) = (info.id.id, self.activation_handle(at, id));
+        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityCommitted {
+            actor,
+            ability,
+            activation,
+        });
+        Ok(())
+    }
+
+    fn commit_with_engine(
+        &mut self,
+        at: u32,
+        payment: Payment,
+        costs: &[CostInfo],
+    ) -> Result<(), Error> {
+        let mut paid: SmallVec<[usize; 4]> = SmallVec::new();
+        let result = (0..costs.len())
+            .filter(|&i| costs[i].on_engine)
+            .try_for_each(|i| {
+                (costs[i].pay)(&mut CostCx {
+                    run: self.reborrow(),
+                    at,
+                    payment: &payment,
+                    on_engine: true,
+                })
+                .map(|()| paid.push(i))
+            });
+        let result = result.and_then(|()| self.submit_at(at, Op::Pay(payment)).map(drop));
+        for i in paid {
+            match result {
+                Ok(()) => _ = self.submit_at(at, Op::EnginePaid(payment, i)),
+                Err(_) => self.refund(at, &payment, i),
+            }
+        }
+        result
+    }
+
+    pub(crate) fn refund(&mut self, at: u32, payment: &Payment, cost: usize) {
+        let refund = self.schema.abilities[payment.ability as usize]
+            .def
+            .custom_costs[cost]
+            .refund;
+        if let Err(error) = refund(&mut CostCx {
+            run: self.reborrow(),
+            at,
+            payment,
+            on_engine: true,
+        }) {
+            self.report(at, error);
+        }
+    }
+
+    /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
+    pub(crate) fn pay(&mut self, at: u32, payment: &Payment) -> Result<(), Error> {
+        let info = &self.schema.abilities[payment.ability as usize];
+        let cooldowns = info
+            .cooldowns
+            .iter()
+            .filter(|_| payment.cooldown)
+            .map(|&effect| &self.schema.effects[effect as usize]);
+        for def in cooldowns.clone().filter(|def| {
+            def.timings()
+                .any(|(_, timing)| timing.amount.constant().is_none())
+        }) {
+            match self
+                .view()
+                .calc(at, def, &payment.captured_spec(self.view(), at, def)?)
+                .duration(1.0)
+            {
+                Err(Error::BadTime { given, .. }) if given.amount < 1.0 => {}
+                other => _ = other?,
+            }
+        }
+        if payment.cost {
+            let start = self.checkpoint();
+            self.pay_costs(at, payment, info)
+                .inspect_err(|_| self.roll_back(&start))?;
+        }
+        for def in cooldowns {
+            match self.apply(at, &mut payment.spec(self.view(), at, def)) {
+                // A cooldown of nothing, or one that the owner is immune to, is no cooldown.
+                Ok(_) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
+                Err(error) => self.report(at, error),
+            }
+        }
+        Ok(())
+    }
+
+    fn pay_costs(&mut self, at: u32, payment: &Payment, info: &AbilityInfo) -> Result<(), Error> {
+        for def in info
+            .costs
+            .iter()
+            .map(|&effect| &self.schema.effects[effect as usize])
+        {
+            match self.apply(at, &mut payment.spec(self.view(), at, def)) {
+                // Immunity to a cost makes it free; a client that cannot work it out still predicts the rest.
+                Ok(_) | Err(Error::Refused(_) | Error::NotAuthority) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let mut custom = info.def.custom_costs.iter().filter(|cost| !cost.on_engine);
+        let before = (custom.clone().count() > 1).then(|| self.w.more(at).components.clone());
+        let result = custom.try_for_each(|cost| {
+            (cost.pay)(&mut CostCx {
+                run: self.reborrow(),
+                at,
+                payment,
+                on_engine: false,
+            })
+        });
+        if let Some(before) = before.filter(|_| result.is_err()) {
+            self.w.more_mut(at, Dirty::COMPONENTS).components = before;
+        }
+        result
+    }
+}

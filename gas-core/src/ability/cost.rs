@@ -1,0 +1,106 @@
+//! Costs on the game's own state.
+
+use super::Payment;
+use crate::name::hash_name;
+use crate::world::Run;
+use crate::{ActorRef, CheckCx, Component, Error, Refusal, Request};
+
+/// A cost on the game's own state, such as ammo. Name it in `#[gas(custom_cost(..))]`.
+///
+/// One on a [`Component`] is predicted by replaying `pay`, and needs no `refund`. One on the
+/// engine's state sets `ON_ENGINE`: it is paid once, and refunded once if the prediction is
+/// rejected or another cost fails.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a cost",
+    note = "write `impl Cost for {Self}` with `NAME`, `check` and `pay`"
+)]
+pub trait Cost: 'static {
+    /// Its name, for the schema's hash.
+    const NAME: &'static str;
+    /// Whether it is paid from the engine's state, through [`CostCx::ask`].
+    const ON_ENGINE: bool = false;
+
+    /// Says whether it can be paid.
+    fn check(cx: &mut CheckCx<'_>) -> Result<(), Refusal>;
+
+    /// Pays it. It has just been checked.
+    fn pay(cx: &mut CostCx<'_>) -> Result<(), Error>;
+
+    /// Takes back a payment from the engine's state.
+    fn refund(cx: &mut CostCx<'_>) -> Result<(), Error> {
+        _ = cx;
+        Ok(())
+    }
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub(crate) struct CostInfo {
+    name: u64,
+    pub(crate) on_engine: bool,
+    #[serde(skip)]
+    pub(crate) check: fn(&mut CheckCx<'_>) -> Result<(), Refusal>,
+    #[serde(skip)]
+    pub(crate) pay: fn(&mut CostCx<'_>) -> Result<(), Error>,
+    #[serde(skip)]
+    pub(crate) refund: fn(&mut CostCx<'_>) -> Result<(), Error>,
+}
+
+impl CostInfo {
+    pub(crate) fn of<C: Cost>() -> Self {
+        Self {
+            name: hash_name(C::NAME, false),
+            on_engine: C::ON_ENGINE,
+            check: C::check,
+            pay: C::pay,
+            refund: C::refund,
+        }
+    }
+}
+
+/// What a [`Cost`] can do when it is paid or refunded.
+pub struct CostCx<'a> {
+    pub(crate) run: Run<'a>,
+    pub(crate) at: u32,
+    pub(crate) payment: &'a Payment,
+    pub(crate) on_engine: bool,
+}
+
+impl CostCx<'_> {
+    /// The actor that pays.
+    pub fn owner(&self) -> ActorRef<'_> {
+        self.run.view().actor_at(self.at)
+    }
+
+    /// The grant's level.
+    pub fn level(&self) -> f32 {
+        self.payment.level
+    }
+
+    /// The game's id for what granted the ability.
+    pub fn source_object(&self) -> Option<u64> {
+        self.payment.source_object
+    }
+
+    /// Changes a component of the owner. A cost that is `ON_ENGINE` cannot.
+    pub fn update_component<C: Component, R>(
+        &mut self,
+        change: impl FnOnce(&mut C) -> R,
+    ) -> Result<R, Error> {
+        if self.on_engine {
+            return Err(Error::invalid(
+                "a cost that is `ON_ENGINE` is not replayed, so it cannot change a component",
+            ));
+        }
+        self.run.change_component(self.at, change)
+    }
+
+    /// Asks the engine something. Only a cost that is `ON_ENGINE` can.
+    pub fn ask<R: Request>(&mut self, request: R) -> Result<R::Answer, Error> {
+        if !self.on_engine {
+            return Err(Error::invalid(
+                "a cost that asks the engine cannot be replayed: set `const ON_ENGINE: bool = true`",
+            ));
+        }
+        crate::host::ask(self.run.host, request)
+    }
+}

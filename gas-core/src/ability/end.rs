@@ -1,0 +1,335 @@
+//! Ending an ability. Whatever the way out, it releases all that it holds.
+
+use smallvec::SmallVec;
+
+use super::activation::{Bound, END_STEP};
+use super::{Activation, Side};
+use crate::handle::Id;
+use crate::montage::MontageOp;
+use crate::schema::SchemaData;
+use crate::seam::{News, Order};
+use crate::world::{Mode, Op, Run};
+use crate::{
+    ActivationHandle, Error, Event, EventKinds, Exclusive, Instancing, NetPolicy, Refusal, Removal,
+    RemovalReason, Tag,
+};
+
+/// Who ends an activation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Ender {
+    /// Its own code, or its running out of tasks.
+    Itself,
+    /// The game on this machine.
+    Game,
+    /// A tag, an effect or another ability, which is the same on both sides.
+    Rules,
+    /// Something that it cannot resist: a revoke, a despawn, the server's word.
+    Force,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Ending {
+    pub(crate) cancelled: bool,
+    pub(crate) by: Ender,
+}
+
+impl Ending {
+    pub(crate) const ASKED: Self = Self {
+        cancelled: true,
+        by: Ender::Game,
+    };
+    pub(crate) const RULED: Self = Self {
+        cancelled: true,
+        by: Ender::Rules,
+    };
+    pub(crate) const FORCED: Self = Self {
+        cancelled: true,
+        by: Ender::Force,
+    };
+
+    pub(crate) fn own(cancelled: bool) -> Self {
+        Self {
+            cancelled,
+            by: Ender::Itself,
+        }
+    }
+}
+
+/// Which of an actor's activations to end.
+#[derive(Clone)]
+pub(crate) enum Selection {
+    All,
+    Only(Id),
+    Except(Id),
+    Grant(Id),
+    /// Those with any of the first tags and none of the second.
+    Tagged(SmallVec<[Tag; 2]>, SmallVec<[Tag; 1]>),
+    /// Those that an activation of an ability cancels by starting.
+    DisplacedBy(Id, u32),
+}
+
+impl Selection {
+    pub(crate) fn tagged(schema: &SchemaData, tags: &[Tag], except: &[Tag]) -> Result<Self, Error> {
+        tags.iter()
+            .chain(except)
+            .try_for_each(|&tag| schema.tags.id(tag).map(drop))?;
+        Ok(Self::Tagged(tags.into(), except.into()))
+    }
+
+    fn includes(&self, schema: &SchemaData, activation: &Activation) -> bool {
+        let def = &activation.grant.info(schema).def;
+        match self {
+            Self::All => true,
+            Self::Only(id) => activation.id == *id,
+            Self::Except(id) => activation.id != *id,
+            Self::Grant(id) => activation.grant.id == *id,
+            Self::Tagged(tags, except) => {
+                schema.tags.overlaps(&def.tags, tags) && !schema.tags.overlaps(&def.tags, except)
+            }
+            Self::DisplacedBy(id, ability) => {
+                let new = &schema.abilities[*ability as usize].def;
+                let replaced =
+                    new.exclusive.is_some() && def.exclusive == Some(Exclusive::Replaceable);
+                activation.id != *id && (replaced || schema.tags.overlaps(&def.tags, &new.cancels))
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn end_for_game(
+        &mut self,
+        handle: ActivationHandle,
+        cancelled: bool,
+    ) -> Result<(), Error> {
+        let (at, ending) = (
+            self.w.index(handle.actor)?,
+            Ending {
+                cancelled,
+                by: Ender::Game,
+            },
+        );
+        match self.running(at, handle.id) {
+            Some(position) => self.try_to_end(at, position, ending),
+            None if self.w.is_client() => self.end_on_server(at, handle.id, cancelled),
+            // Ending twice does nothing.
+            None => Ok(()),
+        }
+    }
+
+    /// Asks the server to end an ability that runs only there.
+    fn end_on_server(&mut self, at: u32, activation: Id, cancelled: bool) -> Result<(), Error> {
+        let Some(hold) = self
+            .w
+            .more(at)
+            .holds
+            .iter()
+            .find(|hold| hold.activation == activation)
+        else {
+            return Ok(());
+        };
+        if !self.schema.abilities[hold.ability as usize]
+            .security
+            .client_ends()
+        {
+            return Err(Refusal::Policy.into());
+        }
+        self.command(
+            at,
+            Order::End {
+                activation,
+                cancelled,
+                steps: 0,
+            },
+            0,
+            None,
+        )
+        .map(drop)
+    }
+
+    pub(crate) fn end_activation(&mut self, at: u32, id: Id, ending: Ending) {
+        self.end_selected(at, &Selection::Only(id), ending);
+    }
+
+    /// Says how many ended.
+    pub(crate) fn end_selected(&mut self, at: u32, selection: &Selection, ending: Ending) -> usize {
+        let running = self
+            .w
+            .local(at)
+            .running
+            .iter()
+            .filter(|running| selection.includes(self.schema, running));
+        let ids: SmallVec<[Id; 8]> = running.map(|running| running.id).collect();
+        ids.into_iter()
+            .filter(|&id| {
+                self.running(at, id)
+                    .is_some_and(|position| self.try_to_end(at, position, ending).is_ok())
+            })
+            .count()
+    }
+
+    pub(crate) fn try_to_end(
+        &mut self,
+        at: u32,
+        position: usize,
+        ending: Ending,
+    ) -> Result<(), Error> {
+        let activation = self.activation(at, position);
+        if ending.cancelled && ending.by != Ender::Force && !activation.cancellable {
+            return Err(Refusal::Uncancellable.into());
+        }
+        let outer = self.w.window;
+        if ending.by == Ender::Game && activation.side == Side::Driver {
+            if !activation.grant.info(self.schema).security.client_ends() {
+                return Err(Refusal::Policy.into());
+            }
+            let order = Order::End {
+                activation: activation.id,
+                cancelled: ending.cancelled,
+                steps: activation.steps,
+            };
+            self.command(at, order, activation.root_key, None)?;
+        }
+        self.finish(at, position, ending);
+        self.w.window = outer;
+        Ok(())
+    }
+
+    pub(crate) fn finish(&mut self, at: u32, position: usize, ending: Ending) {
+        let activation = self.activation_mut(at, position);
+        activation.ending = Some(ending);
+        let (id, ability, grant) = (activation.id, activation.grant.ability, activation.grant.id);
+        let info = &self.schema.abilities[ability as usize];
+        let outer = self.enter(at, position, END_STEP, u64::from(END_STEP));
+        if let Err(error) =
+            self.with_body(at, position, |body, cx| body.on_end(cx, ending.cancelled))
+        {
+            self.report_step(at, ability, error);
+        }
+        while !self.activation(at, position).tasks.is_empty() {
+            self.drop_task(at, position, 0);
+        }
+        let mut activation = self.w.local_mut(at).running.remove(position);
+        if info.def.net == NetPolicy::LocalOnly {
+            self.locally(at, |run| run.release(at, id));
+        } else {
+            _ = self.submit_at(at, Op::Release(id));
+        }
+        if !activation.bound.is_empty() {
+            self.unbind(at, &mut activation.bound);
+        }
+        let handle = self.activation_handle(at, id);
+        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityEnded {
+            actor,
+            ability: info.id.id,
+            activation: handle,
+            cancelled: ending.cancelled,
+        });
+        self.revoke_if_leaving(at, grant);
+        if activation.side != Side::Solo {
+            self.tell_other_side(at, &activation, ending);
+        }
+        self.close_window(outer);
+        self.retire(at, activation);
+    }
+
+    /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
+    fn unbind(&mut self, at: u32, bound: &mut Vec<Bound>) {
+        let by = Some(self.w.id(at));
+        for &item in bound.iter() {
+            if let Bound::Effect(handle, stacks) = item {
+                _ = self.submit(
+                    handle.actor,
+                    Op::Remove(
+                        handle,
+                        Removal {
+                            reason: RemovalReason::AbilityEnded,
+                            by,
+                            stacks: Some(stacks),
+                        },
+                    ),
+                );
+            }
+        }
+        for &item in bound.iter() {
+            if let Bound::Cue(cue) = item {
+                _ = self.request_cue_removal(cue);
+            }
+        }
+        for item in bound.drain(..) {
+            if let Bound::Play(play) = item {
+                _ = self.steer_montage(play.actor, MontageOp::Stop(play.id));
+            }
+        }
+    }
+
+    fn tell_other_side(&mut self, at: u32, activation: &Activation, ending: Ending) {
+        let Activation {
+            id,
+            steps,
+            side,
+            commanded,
+            root_key,
+            ..
+        } = *activation;
+        // One that the client asked for, and that ran its course in its first step, did so on both sides.
+        if commanded
+            && steps <= 1
+            && ending == Ending::own(false)
+            && activation.tasks_made == 0
+            && !activation.stay
+        {
+            return;
+        }
+        if side == Side::Follower {
+            return self.tell_owner(
+                at,
+                News::Ended {
+                    activation: id,
+                    steps,
+                    cancelled: ending.cancelled,
+                },
+            );
+        }
+        let window = self.w.window;
+        if ending.by == Ender::Itself
+            && !window.behind
+            && window.mode == Mode::Open
+            && activation.grant.info(self.schema).security.client_ends()
+        {
+            // The server's copy usually ends by itself; this is for when it took another path.
+            _ = self.command(
+                at,
+                Order::End {
+                    activation: id,
+                    cancelled: ending.cancelled,
+                    steps,
+                },
+                root_key,
+                None,
+            );
+        }
+    }
+
+    /// Keeps a finished activation's state for its grant, and its buffers for the next activation.
+    #[inline]
+    #[allow(clippy::boxed_local, reason = "the box itself is what is pooled")]
+    fn retire(&mut self, at: u32, mut activation: Box<Activation>) {
+        let (grant, info) = (&activation.grant, activation.grant.info(self.schema));
+        if let Some(mut body) = activation.body.take()
+            && self.granted(at, grant.id).is_some()
+            && self
+                .w
+                .local(at)
+                .instances
+                .iter()
+                .all(|instance| instance.0 != grant.id)
+            && (info.def.instancing == Instancing::PerActor
+                || body.reset(grant.values(info)).is_ok())
+        {
+            self.w.local_mut(at).instances.push((grant.id, body));
+        }
+        activation.event = None;
+        self.w.pools.activations.push(activation);
+    }
+}

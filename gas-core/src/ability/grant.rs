@@ -1,0 +1,354 @@
+//! Granting and revoking abilities.
+
+use serde::Serialize;
+
+use super::steps::configuration;
+use super::{AbilityInfo, Attempt, Ending, Selection};
+use crate::effect::Prepared;
+use crate::handle::Id;
+use crate::schema::SchemaData;
+use crate::world::{AbilityJob, Dirty, Label, Op, Run};
+use crate::{
+    Ability, AbilityId, ActorId, AnyPayload, Error, Event, EventKinds, GrantHandle, OnRemoval,
+    Spec, Trigger,
+};
+
+/// An ability to grant, with its level, input and configured values. An [`AbilityId`] converts into one.
+#[derive(Clone, Debug, Serialize)]
+#[must_use]
+pub struct Grant {
+    pub(crate) ability: AbilityId,
+    level: f32,
+    input: Option<u32>,
+    source_object: Option<u64>,
+    config: AnyPayload,
+    activate: bool,
+    once: bool,
+}
+
+impl Grant {
+    /// An ability at level 1.
+    pub fn new<A: Ability>() -> Self {
+        A::ID.into()
+    }
+
+    /// An ability whose state starts as `values`, instead of the default.
+    pub fn configured<A: Ability>(values: A) -> Self {
+        Self {
+            config: configuration(&values),
+            ..Self::new::<A>()
+        }
+    }
+
+    /// Sets the level.
+    pub fn level(self, level: f32) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Binds it to an input.
+    pub fn input(self, input: u32) -> Self {
+        Self {
+            input: Some(input),
+            ..self
+        }
+    }
+
+    /// Sets the game's id for what grants it, such as a weapon.
+    pub fn source_object(self, object: u64) -> Self {
+        Self {
+            source_object: Some(object),
+            ..self
+        }
+    }
+
+    /// Tries to activate it as soon as it is granted.
+    pub fn activate(self) -> Self {
+        Self {
+            activate: true,
+            ..self
+        }
+    }
+
+    /// Tries to activate it as soon as it is granted, and revokes it when that is over.
+    pub fn once(self) -> Self {
+        Self {
+            activate: true,
+            once: true,
+            ..self
+        }
+    }
+
+    /// The grant as an actor would hold it, still without an id.
+    pub(crate) fn resolve(&self, schema: &SchemaData) -> Result<Granted, Error> {
+        let ability = schema
+            .abilities
+            .position(self.ability.hash)
+            .ok_or_else(|| self.ability.unregistered())?;
+        let info = &schema.abilities[ability as usize];
+        if !self.level.is_finite() {
+            return Err(Error::not_finite(format!("the level of `{}`", info.id)));
+        }
+        self.config.check()?;
+        Ok(Granted {
+            id: Id::NONE,
+            ability,
+            level: self.level,
+            input: self.input.or(info.def.input),
+            source_object: self.source_object,
+            config: self.config.clone(),
+            effect: Id::NONE,
+            activate: self.activate,
+            leaving: self.once,
+        })
+    }
+}
+
+impl From<AbilityId> for Grant {
+    fn from(ability: AbilityId) -> Self {
+        Self {
+            ability,
+            level: 1.0,
+            input: None,
+            source_object: None,
+            config: AnyPayload::NONE,
+            activate: false,
+            once: false,
+        }
+    }
+}
+
+/// An ability that an actor has.
+#[derive(Clone, Debug, Default, PartialEq, crate::Replicate)]
+pub(crate) struct Granted {
+    pub(crate) id: Id,
+    pub(crate) ability: u32,
+    pub(crate) level: f32,
+    pub(crate) input: Option<u32>,
+    pub(crate) source_object: Option<u64>,
+    pub(crate) config: AnyPayload,
+    /// The effect that granted it, if one did.
+    pub(crate) effect: Id,
+    /// Whether it started by itself when granted.
+    pub(crate) activate: bool,
+    /// Whether it is revoked once it is not running.
+    pub(crate) leaving: bool,
+}
+
+impl Granted {
+    #[inline]
+    pub(crate) fn info<'s>(&self, schema: &'s SchemaData) -> &'s AbilityInfo {
+        &schema.abilities[self.ability as usize]
+    }
+
+    /// The values that its state starts with.
+    #[inline]
+    pub(crate) fn values<'a>(&'a self, info: &'a AbilityInfo) -> &'a AnyPayload {
+        if self.config.is_none() {
+            &info.def.config
+        } else {
+            &self.config
+        }
+    }
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn granted(&self, at: u32, id: Id) -> Option<&Granted> {
+        self.w.more(at).grants.iter().find(|grant| grant.id == id)
+    }
+
+    pub(crate) fn stale_grant(&self, at: u32, id: Id) -> Error {
+        Error::StaleGrant {
+            handle: GrantHandle {
+                actor: self.w.id(at),
+                id,
+            },
+        }
+    }
+
+    pub(crate) fn prepare_grant(&mut self, at: u32, grant: &Grant) -> Result<Granted, Error> {
+        let granted = grant.resolve(self.schema)?;
+        Ok(Granted {
+            id: self.fresh_id(at, grant.ability.hash),
+            ..granted
+        })
+    }
+
+    pub(crate) fn grant(&mut self, actor: ActorId, grant: &Grant) -> Result<GrantHandle, Error> {
+        let at = self.w.index(actor)?;
+        let granted = self.prepare_grant(at, grant)?;
+        let id = granted.id;
+        self.submit_at(at, Op::Grant(granted))
+            .map(|_| GrantHandle { actor, id })
+    }
+
+    pub(crate) fn add_grant(&mut self, at: u32, grant: Granted) {
+        if self.granted(at, grant.id).is_some() {
+            return;
+        }
+        let (info, id, index) = (grant.info(self.schema), grant.id, grant.ability);
+        let starts = grant.activate
+            || info.def.triggers.iter().any(|trigger| match trigger {
+                Trigger::Granted => true,
+                Trigger::TagPresent(tag) => self.view().actor_at(at).has_tag(*tag),
+                _ => false,
+            });
+        self.w.more_mut(at, Dirty::ABILITIES).grants.push(grant);
+        self.w.touch(id.0);
+        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
+            actor,
+            ability: info.id.id,
+            grant: GrantHandle { actor, id },
+        });
+        if starts {
+            self.trigger(at, id, index, None);
+        }
+    }
+
+    /// Queues an activation that the rules ask for.
+    pub(crate) fn trigger(
+        &mut self,
+        at: u32,
+        grant: Id,
+        ability: u32,
+        event: Option<std::sync::Arc<crate::GameplayEvent>>,
+    ) {
+        // A replay makes the id too, so that those after it come out the same.
+        let id = self.fresh_id(at, grant.0);
+        self.queue_ability(
+            at,
+            Label::Ability(ability),
+            AbilityJob::Activate(Attempt::by_rule(grant, id, event)),
+        );
+    }
+
+    pub(crate) fn revoke(&mut self, at: u32, id: Id) -> Result<(), Error> {
+        let position = self
+            .w
+            .more(at)
+            .grants
+            .iter()
+            .position(|grant| grant.id == id)
+            .ok_or_else(|| self.stale_grant(at, id))?;
+        let grant = self
+            .w
+            .more_mut(at, Dirty::ABILITIES)
+            .grants
+            .remove(position);
+        self.w.touch(id.0);
+        self.forget_grant(at, &grant);
+        Ok(())
+    }
+
+    /// Announces that a grant is gone, and ends what this machine has of it.
+    pub(crate) fn forget_grant(&mut self, at: u32, grant: &Granted) {
+        if self.w.muted {
+            return;
+        }
+        let (ability, id) = (grant.info(self.schema).id.id, grant.id);
+        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityRevoked {
+            actor,
+            ability,
+            grant: GrantHandle { actor, id },
+        });
+        if let Some(local) = &mut self.w.actors[at as usize].local {
+            local.instances.retain(|instance| instance.0 != id);
+            local.inputs.buffered.retain(|press| press.grant != id);
+        }
+        if self
+            .w
+            .local(at)
+            .running
+            .iter()
+            .any(|running| running.grant.id == id)
+        {
+            self.queue_ability(
+                at,
+                Label::Ability(grant.ability),
+                AbilityJob::End(Selection::Grant(id), Ending::FORCED),
+            );
+        }
+    }
+
+    pub(crate) fn set_grant_level(&mut self, at: u32, id: Id, level: f32) -> Result<(), Error> {
+        let info = self
+            .granted(at, id)
+            .ok_or_else(|| self.stale_grant(at, id))?
+            .info(self.schema);
+        if !level.is_finite() {
+            return Err(Error::not_finite(format!("the level of `{}`", info.id)));
+        }
+        self.w
+            .more_mut(at, Dirty::ABILITIES)
+            .grants
+            .iter_mut()
+            .filter(|grant| grant.id == id)
+            .for_each(|grant| grant.level = level);
+        Ok(())
+    }
+
+    pub(crate) fn grant_from_effect(&mut self, at: u32, effect: Id, def: &Prepared, spec: &Spec) {
+        for (n, given) in (0..).zip(&def.abilities) {
+            let grant = Grant {
+                level: spec.level(),
+                input: given.input,
+                source_object: spec.source_object,
+                activate: given.activate,
+                ..given.ability.into()
+            };
+            if let Ok(granted) = grant.resolve(self.schema) {
+                self.add_grant(
+                    at,
+                    Granted {
+                        id: effect.child(!n),
+                        effect,
+                        ..granted
+                    },
+                );
+            }
+        }
+    }
+
+    pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: Id, def: &Prepared) {
+        for (n, given) in (0..).zip(&def.abilities) {
+            let id = effect.child(!n);
+            let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
+            match given.on_removal {
+                OnRemoval::Keep => {}
+                OnRemoval::Finish if running => {
+                    self.w
+                        .more_mut(at, Dirty::ABILITIES)
+                        .grants
+                        .iter_mut()
+                        .filter(|grant| grant.id == id)
+                        .for_each(|grant| grant.leaving = true);
+                }
+                // The game may have revoked it already.
+                OnRemoval::Finish | OnRemoval::Cancel => _ = self.revoke(at, id),
+            }
+        }
+    }
+
+    /// Revokes a grant that was to go once it is not running.
+    #[inline]
+    pub(crate) fn revoke_if_leaving(&mut self, at: u32, id: Id) {
+        if self.granted(at, id).is_some_and(|grant| grant.leaving)
+            && self.w.more(at).holds.iter().all(|hold| hold.grant != id)
+        {
+            _ = self.submit_at(at, Op::Revoke(id));
+        }
+    }
+
+    pub(crate) fn restart_passives(&mut self, at: u32) {
+        for i in 0..self.w.more(at).grants.len() {
+            let grant = &self.w.more(at).grants[i];
+            let passive = |trigger: &Trigger| match trigger {
+                Trigger::TagPresent(tag) => self.view().actor_at(at).has_tag(*tag),
+                other => *other == Trigger::Granted,
+            };
+            if grant.info(self.schema).def.triggers.iter().any(passive) {
+                self.trigger(at, grant.id, grant.ability, None);
+            }
+        }
+    }
+}

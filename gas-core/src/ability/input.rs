@@ -1,0 +1,243 @@
+//! Input: pressing, holding, buffering, confirming, and supplying targets.
+
+use smallvec::SmallVec;
+
+use super::{Attempt, Granted};
+use crate::handle::Id;
+use crate::seam::Order;
+use crate::task::Stir;
+use crate::time::due_tick;
+use crate::world::Run;
+use crate::{ActorId, Error, Refusal, TargetData, Trigger};
+
+/// The most inputs that an actor can hold down at once.
+const MAX_HELD: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, crate::Replicate)]
+pub(crate) enum Signal {
+    Press(u32),
+    Release(u32),
+    Confirm,
+    Decline,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HeldInput {
+    pub(crate) input: u32,
+    pub(crate) since: u64,
+    /// On a server: the owner's client pressed it, and makes the attempts to activate itself.
+    pub(crate) remote: bool,
+}
+
+/// A press that nothing could use yet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BufferedPress {
+    pub(crate) grant: Id,
+    /// The last tick on which it counts.
+    pub(crate) until: u64,
+    pub(crate) remote: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Inputs {
+    pub(crate) held: Vec<HeldInput>,
+    pub(crate) buffered: Vec<BufferedPress>,
+    pub(crate) blocked: Vec<u32>,
+    pub(crate) inhibited: bool,
+}
+
+impl Inputs {
+    pub(crate) const NONE: Self = Self {
+        held: Vec::new(),
+        buffered: Vec::new(),
+        blocked: Vec::new(),
+        inhibited: false,
+    };
+
+    pub(crate) fn block(&mut self, input: u32, blocked: bool) {
+        self.blocked.retain(|&other| other != input);
+        self.blocked.extend(blocked.then_some(input));
+    }
+
+    /// Whether there is anything for this machine to try each tick.
+    pub(crate) fn is_eager(&self) -> bool {
+        self.held.iter().any(|held| !held.remote) || !self.buffered.is_empty()
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn signal_from_game(&mut self, actor: ActorId, signal: Signal) -> Result<(), Error> {
+        let at = self.w.index(actor)?;
+        if self.w.is_client() && self.w.actor(at).owner.is_none() {
+            return Err(Refusal::NotOwner.into());
+        }
+        let is_held = |input| {
+            self.w
+                .local(at)
+                .inputs
+                .held
+                .iter()
+                .any(|held| held.input == input)
+        };
+        match signal {
+            Signal::Press(input) if is_held(input) => return Ok(()),
+            Signal::Release(input) if !is_held(input) => return Ok(()),
+            _ => {}
+        }
+        if self.w.is_client() {
+            // A release always goes, so that the server never believes a key is stuck.
+            if self.w.is_paused() && !matches!(signal, Signal::Release(_)) {
+                return Err(Refusal::Paused.into());
+            }
+            _ = self.command(at, Order::Signal(signal), 0, None);
+        }
+        self.signal(at, signal, false)
+    }
+
+    pub(crate) fn signal(&mut self, at: u32, signal: Signal, remote: bool) -> Result<(), Error> {
+        let tick = self.w.at;
+        let held = &mut self.w.local_mut(at).inputs.held;
+        match signal {
+            Signal::Press(input) if held.iter().any(|held| held.input == input) => {}
+            Signal::Press(_) if held.len() >= MAX_HELD => {
+                return Err(Error::invalid(format!(
+                    "at most {MAX_HELD} inputs can be held at once"
+                )));
+            }
+            Signal::Press(input) => {
+                held.push(HeldInput {
+                    input,
+                    since: tick,
+                    remote,
+                });
+                self.press(at, input, remote);
+            }
+            Signal::Release(input) => {
+                if let Some(position) = held.iter().position(|held| held.input == input) {
+                    let held = tick.saturating_sub(held.remove(position).since);
+                    self.stir_all(at, &Stir::Released(held), |grant| {
+                        grant.input == Some(input)
+                    });
+                }
+            }
+            Signal::Confirm => _ = self.stir_all(at, &Stir::Confirmed, |_| true),
+            Signal::Decline => _ = self.stir_all(at, &Stir::Declined, |_| true),
+        }
+        Ok(())
+    }
+
+    fn press(&mut self, at: u32, input: u32, remote: bool) {
+        let bound = self
+            .w
+            .more(at)
+            .grants
+            .iter()
+            .filter(|grant| grant.input == Some(input));
+        for (id, info) in bound
+            .map(|grant| (grant.id, grant.info(self.schema)))
+            .collect::<SmallVec<[_; 4]>>()
+        {
+            if self.stir_all(at, &Stir::Pressed, |grant| grant.id == id) {
+                continue;
+            }
+            let started = !remote
+                && self.activate_or_report(
+                    at,
+                    Attempt {
+                        by_input: true,
+                        ..Attempt::by_game(id)
+                    },
+                );
+            if let Some(length) = info
+                .def
+                .input_buffer
+                .and_then(|span| span.fine(self.schema.tick_rate))
+                .filter(|_| !started)
+            {
+                let until = self.w.at + due_tick(length);
+                let buffered = &mut self.w.local_mut(at).inputs.buffered;
+                buffered.retain(|press| press.grant != id);
+                buffered.push(BufferedPress {
+                    grant: id,
+                    until,
+                    remote,
+                });
+            }
+        }
+        if let (true, Err(position)) = (
+            self.w.local(at).inputs.is_eager(),
+            self.w.eager.binary_search(&at),
+        ) {
+            self.w.eager.insert(position, at);
+        }
+    }
+
+    /// Tries again the abilities whose input is held or was pressed a moment ago.
+    pub(crate) fn retry_inputs(&mut self) {
+        let mut next = 0;
+        // Abilities can despawn actors, so the list is searched afresh each time.
+        while let Some(&at) = self
+            .w
+            .eager
+            .get(self.w.eager.partition_point(|&at| at < next))
+        {
+            next = at + 1;
+            // A server keeps a remote press a little longer, for a late command to use.
+            let (now, grace) = (self.w.now, self.w.grace());
+            let inputs = &mut self.w.local_mut(at).inputs;
+            inputs
+                .buffered
+                .retain(|press| press.until + if press.remote { grace } else { 0 } >= now);
+            if !inputs.is_eager() {
+                self.w.eager.retain(|&eager| eager != at);
+                continue;
+            }
+            let inputs = &self.w.local(at).inputs;
+            let wanted = |grant: &&Granted| {
+                let held = || {
+                    inputs
+                        .held
+                        .iter()
+                        .any(|held| !held.remote && Some(held.input) == grant.input)
+                };
+                (grant
+                    .info(self.schema)
+                    .def
+                    .triggers
+                    .contains(&Trigger::InputHeld)
+                    && held())
+                    || inputs
+                        .buffered
+                        .iter()
+                        .any(|press| press.grant == grant.id && !press.remote)
+            };
+            for id in self
+                .w
+                .more(at)
+                .grants
+                .iter()
+                .filter(wanted)
+                .map(|grant| grant.id)
+                .collect::<SmallVec<[_; 4]>>()
+            {
+                if self.w.more(at).holds.iter().all(|hold| hold.grant != id) {
+                    self.activate_or_report(
+                        at,
+                        Attempt {
+                            by_input: true,
+                            quiet: true,
+                            ..Attempt::by_game(id)
+                        },
+                    );
+                    self.settle();
+                    self.report_cascade(at);
+                }
+            }
+        }
+    }
+
+    pub(crate) fn supply_target(&mut self, at: u32, target: &TargetData) -> Result<bool, Error> {
+        target.check()?;
+        Ok(self.stir_all(at, &Stir::Target(target.clone()), |_| true))
+    }
+}

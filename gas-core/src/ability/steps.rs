@@ -1,0 +1,218 @@
+//! An ability as a Rust type: its traits, its typed steps, and its erased form.
+
+use std::any::Any;
+use std::marker::PhantomData;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::context::RawCx;
+use crate::payload::{decode, encode};
+use crate::{AbilityCx, AbilityDef, AbilityId, AnyPayload, CheckCx, Error, Refusal, TargetData};
+
+/// What a step returns. An error cancels the ability.
+pub type AbilityResult = Result<(), Error>;
+
+/// An ability: plain data with typed steps. Derive it, and write its steps in an
+/// [`#[ability_steps]`](crate::ability_steps) block.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an ability",
+    note = "add `#[derive(Ability)]` to it"
+)]
+pub trait Ability: Steps + State + Default {
+    /// The ability's id.
+    const ID: AbilityId;
+
+    /// What it declares apart from its code.
+    fn definition() -> AbilityDef;
+}
+
+/// What lets an ability in mid-cast be cloned, saved and hashed.
+#[diagnostic::on_unimplemented(
+    message = "the state of `{Self}` cannot be saved",
+    note = "derive `Clone`, `Serialize` and `Deserialize`, and keep only plain data and handles in it"
+)]
+pub trait State: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+
+impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
+
+/// The dispatch that `#[ability_steps]` writes.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no steps",
+    note = "write `#[ability_steps] impl {Self} {{ fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {{ .. }} }}`"
+)]
+#[allow(missing_docs)]
+pub trait Steps: Sized + 'static {
+    const STEPS: &'static [&'static str];
+
+    fn activate(this: &mut Self, cx: &mut AbilityCx<'_, Self>) -> AbilityResult;
+
+    fn resume(
+        this: &mut Self,
+        cx: &mut AbilityCx<'_, Self>,
+        step: usize,
+        arg: Arg<'_>,
+    ) -> AbilityResult;
+
+    fn can_activate(_: &Self, _: &mut CheckCx<'_>) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn validate_target(_: &Self, _: &mut CheckCx<'_>, _: &mut TargetData) -> Result<(), Refusal> {
+        Ok(())
+    }
+
+    fn on_end(_: &mut Self, _: &mut AbilityCx<'_, Self>, _: bool) -> AbilityResult {
+        Ok(())
+    }
+}
+
+/// A step of the ability `A`. `#[ability_steps]` makes a constant for each, such as `Self::HIT` for
+/// `fn hit`; `F` is `fn(T)` if the step takes a `T`, and `fn()` if it takes nothing.
+pub struct Step<A, F> {
+    pub(crate) name: &'static str,
+    marker: PhantomData<fn(A, F)>,
+}
+
+impl<A, F> Step<A, F> {
+    #[doc(hidden)]
+    pub const fn __new(name: &'static str) -> Self {
+        Self {
+            name,
+            marker: PhantomData,
+        }
+    }
+}
+
+impl<A, F> Clone for Step<A, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A, F> Copy for Step<A, F> {}
+
+/// The steps that a task giving `T` can resume.
+#[diagnostic::on_unimplemented(
+    message = "this task gives a `{T}`, which the step does not take",
+    label = "this step's last argument has another type",
+    note = "make the step's last argument a `{T}`, or leave that argument out"
+)]
+pub trait Accepts<T> {}
+
+impl<T> Accepts<T> for fn(T) {}
+impl<T> Accepts<T> for fn() {}
+
+/// A task's output, on its way to a step.
+pub struct Arg<'a>(pub(crate) &'a mut dyn Any);
+
+impl Arg<'_> {
+    /// The output. It can be of another type only if the step changed since a save was made.
+    pub fn take<T: 'static>(self) -> Result<T, Error> {
+        let output = self.0.downcast_mut::<Option<T>>().and_then(Option::take);
+        output.ok_or_else(|| {
+            Error::invalid("a step does not take what the task that it waited for gives")
+        })
+    }
+}
+
+/// An ability's state, with its type erased.
+pub(crate) trait Body: Send + Sync {
+    fn activate(&mut self, cx: RawCx<'_>) -> AbilityResult;
+    fn resume(&mut self, cx: RawCx<'_>, step: usize, arg: Arg<'_>) -> AbilityResult;
+    fn on_end(&mut self, cx: RawCx<'_>, cancelled: bool) -> AbilityResult;
+    fn can_activate(&self, cx: &mut CheckCx<'_>) -> Result<(), Refusal>;
+    fn validate_target(&self, cx: &mut CheckCx<'_>, target: &mut TargetData)
+    -> Result<(), Refusal>;
+    /// Starts again from configured values, or from the default.
+    fn reset(&mut self, config: &AnyPayload) -> Result<(), Error>;
+    fn encode(&self) -> Result<Vec<u8>, Error>;
+    fn boxed_clone(&self) -> Box<dyn Body>;
+    fn as_any(&self) -> &dyn Any;
+}
+
+impl Clone for Box<dyn Body> {
+    fn clone(&self) -> Self {
+        self.boxed_clone()
+    }
+}
+
+impl<A: Ability> Body for A {
+    fn activate(&mut self, cx: RawCx<'_>) -> AbilityResult {
+        Steps::activate(self, &mut AbilityCx::new(cx))
+    }
+
+    fn resume(&mut self, cx: RawCx<'_>, step: usize, arg: Arg<'_>) -> AbilityResult {
+        Steps::resume(self, &mut AbilityCx::new(cx), step, arg)
+    }
+
+    fn on_end(&mut self, cx: RawCx<'_>, cancelled: bool) -> AbilityResult {
+        Steps::on_end(self, &mut AbilityCx::new(cx), cancelled)
+    }
+
+    fn can_activate(&self, cx: &mut CheckCx<'_>) -> Result<(), Refusal> {
+        Steps::can_activate(self, cx)
+    }
+
+    fn validate_target(
+        &self,
+        cx: &mut CheckCx<'_>,
+        target: &mut TargetData,
+    ) -> Result<(), Refusal> {
+        Steps::validate_target(self, cx, target)
+    }
+
+    fn reset(&mut self, config: &AnyPayload) -> Result<(), Error> {
+        *self = if config.is_none() {
+            A::default()
+        } else {
+            decode(A::ID.name, &config.bytes)?
+        };
+        Ok(())
+    }
+
+    fn encode(&self) -> Result<Vec<u8>, Error> {
+        encode(A::ID.name, self)
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Body> {
+        Box::new(self.clone())
+    }
+
+    fn as_any(&self) -> &dyn Any {
+        self
+    }
+}
+
+pub(super) fn configuration<A: Ability>(values: &A) -> AnyPayload {
+    AnyPayload::encode(1, A::ID.name, values)
+}
+
+type Decode = fn(&[u8]) -> Result<Box<dyn Body>, Error>;
+
+/// What the schema keeps of an ability's type.
+#[derive(Clone, Copy)]
+pub(crate) struct Code {
+    pub(crate) steps: &'static [&'static str],
+    pub(crate) decode: Decode,
+    default: fn() -> Box<dyn Body>,
+}
+
+impl Code {
+    pub(crate) fn of<A: Ability>() -> Self {
+        Self {
+            steps: A::STEPS,
+            decode: |bytes| Ok(Box::new(decode::<A>(A::ID.name, bytes)?)),
+            default: || Box::new(A::default()),
+        }
+    }
+
+    pub(crate) fn create(&self, config: &AnyPayload) -> Result<Box<dyn Body>, Error> {
+        config.check()?;
+        if config.is_none() {
+            Ok((self.default)())
+        } else {
+            (self.decode)(&config.bytes)
+        }
+    }
+}

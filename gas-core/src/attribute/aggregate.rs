@@ -1,0 +1,126 @@
+//! Combining lasting modifiers. A current value is always worked out afresh, in one fixed order.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::ModifierOp;
+use crate::effect::divide;
+
+/// One lasting modifier of one active effect.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mod {
+    pub(crate) attribute: u32,
+    /// Its effect's place on the actor.
+    pub(crate) slot: u32,
+    /// Its effect's order of creation.
+    pub(crate) seq: u64,
+    pub(crate) group: u64,
+    /// With its stacks counted.
+    pub(crate) magnitude: f32,
+    /// Its position in its effect's definition.
+    pub(crate) index: u16,
+    pub(crate) channel: u8,
+    pub(crate) op: ModifierOp,
+    /// Its effect is not inhibited, and its tag conditions pass.
+    pub(crate) on: bool,
+    /// It follows a live capture.
+    pub(crate) live: bool,
+}
+
+impl Mod {
+    #[inline]
+    pub(crate) fn order(&self) -> (u32, u8, u64, u16) {
+        (self.attribute, self.channel, self.seq, self.index)
+    }
+
+    fn strength(&self) -> f32 {
+        (self.magnitude - self.op.neutral()).abs()
+    }
+}
+
+/// Where the modifiers of one attribute are.
+#[inline]
+pub(crate) fn mods_of(mods: &[Mod], attribute: u32) -> Range<usize> {
+    let start = mods.partition_point(|m| m.attribute < attribute);
+    start
+        ..start
+            + mods[start..]
+                .iter()
+                .take_while(|m| m.attribute == attribute)
+                .count()
+}
+
+/// The position of the modifier that counts in each group.
+pub(super) fn strongest(mods: &[Mod]) -> SmallVec<[usize; 8]> {
+    let mut winners: SmallVec<[usize; 8]> = SmallVec::new();
+    for (i, m) in mods
+        .iter()
+        .enumerate()
+        .filter(|(_, m)| m.on && m.group != 0)
+    {
+        match winners
+            .iter_mut()
+            .find(|winner| mods[**winner].group == m.group)
+        {
+            Some(winner) if m.strength() > mods[*winner].strength() => *winner = i,
+            Some(_) => {}
+            None => winners.push(i),
+        }
+    }
+    winners
+}
+
+/// The value that one attribute's modifiers make of its base, before hooks and bounds.
+pub(super) fn aggregate(mods: &[Mod], base: f32) -> f32 {
+    let mut winners = None;
+    let (mut value, mut channel) = (base, Channel::NEUTRAL);
+    for (i, m) in mods.iter().enumerate() {
+        if m.on && (m.group == 0 || winners.get_or_insert_with(|| strongest(mods)).contains(&i)) {
+            channel.count(m);
+        }
+        if mods.get(i + 1).is_none_or(|next| next.channel != m.channel) {
+            value = std::mem::replace(&mut channel, Channel::NEUTRAL).result(value);
+        }
+    }
+    value
+}
+
+struct Channel {
+    add: f32,
+    multiply: f32,
+    divide: f32,
+    compound: f32,
+    add_final: f32,
+    replacement: Option<f32>,
+}
+
+impl Channel {
+    const NEUTRAL: Self = Self {
+        add: 0.0,
+        multiply: 1.0,
+        divide: 1.0,
+        compound: 1.0,
+        add_final: 0.0,
+        replacement: None,
+    };
+
+    #[inline]
+    fn count(&mut self, m: &Mod) {
+        match m.op {
+            ModifierOp::Add => self.add += m.magnitude,
+            ModifierOp::MultiplyAdditive => self.multiply += m.magnitude - 1.0,
+            ModifierOp::DivideAdditive => self.divide += m.magnitude - 1.0,
+            ModifierOp::MultiplyCompound => self.compound *= m.magnitude,
+            ModifierOp::AddFinal => self.add_final += m.magnitude,
+            ModifierOp::Override => self.replacement = Some(m.magnitude),
+        }
+    }
+
+    #[inline]
+    fn result(self, base: f32) -> f32 {
+        self.replacement.unwrap_or(
+            divide((base + self.add) * self.multiply, self.divide) * self.compound + self.add_final,
+        )
+    }
+}

@@ -1,0 +1,205 @@
+//! Attributes that follow others: by bound, by formula, or through a live capture on any actor.
+
+use std::collections::HashSet;
+
+use smallvec::SmallVec;
+
+use super::table::Limit;
+use super::{AttributeInfo, Slot};
+use crate::world::{EffectJob, Label, Run};
+use crate::{Cause, Error};
+
+/// Kept on an actor for each way in which an effect, on any actor, follows it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Watcher {
+    /// The attribute that is captured, or `None` if the effect only has to hear of a despawn.
+    pub(crate) attribute: Option<u32>,
+    /// The effect's actor, place and order.
+    pub(crate) target: u32,
+    pub(crate) slot: u32,
+    pub(crate) seq: u64,
+    /// The attribute that the capture feeds, or `None` for a duration or a period.
+    pub(crate) feeds: Option<u32>,
+    /// Whether only the base is read, which modifiers never change.
+    pub(crate) base_only: bool,
+}
+
+/// An attribute of an actor.
+type Node = (u32, u32);
+
+/// Scratch space for walking dependents.
+#[derive(Default)]
+pub(crate) struct Search {
+    seen: HashSet<Node>,
+    /// The path so far, each node with how many of its edges have been tried.
+    path: Vec<(Node, usize)>,
+    /// Finished nodes: each before all that lead to it.
+    finished: Vec<Node>,
+}
+
+impl Run<'_> {
+    /// The first edge from a node numbered `from` or above, with its number.
+    fn next_edge(
+        &self,
+        (at, attribute): Node,
+        from: usize,
+        through_base: bool,
+    ) -> Option<(usize, Node)> {
+        let info = self.schema.attributes.info(attribute);
+        if let Some(&dependent) = info.dependents.get(from) {
+            return Some((from, (at, dependent)));
+        }
+        let base_moves = through_base || info.upstream().next().is_some();
+        (from..)
+            .zip(&self.w.more(at).watchers[from - info.dependents.len()..])
+            .find_map(|(n, watcher)| {
+                let node = (watcher.target, watcher.feeds?);
+                let passes = !watcher.base_only || (base_moves && node != (at, attribute));
+                (watcher.attribute == Some(attribute) && passes).then_some((n, node))
+            })
+    }
+
+    /// Walks all that depends on `root`. With `find_cycle` it stops on coming back to `root`, and
+    /// leaves the way round in `path`.
+    fn walk(&self, search: &mut Search, root: Node, find_cycle: bool) {
+        search.seen.clear();
+        search.finished.clear();
+        search.path.clear();
+        search.seen.insert(root);
+        search.path.push((root, 0));
+        while let Some((node, tried)) = search.path.last_mut() {
+            let Some((n, next)) = self.next_edge(*node, *tried, !find_cycle) else {
+                search.finished.push(*node);
+                search.path.pop();
+                continue;
+            };
+            *tried = n + 1;
+            if find_cycle && next == root {
+                return;
+            }
+            if search.seen.insert(next) {
+                search.path.push((next, 0));
+            }
+        }
+    }
+
+    /// Fails if an attribute depends on itself.
+    pub(crate) fn check_for_cycle(&mut self, at: u32, attribute: u32) -> Result<(), Error> {
+        let mut search = std::mem::take(&mut self.w.pools.search);
+        self.walk(&mut search, (at, attribute), true);
+        let name = |&((at, attribute), _): &(Node, usize)| {
+            format!(
+                "{} on {}",
+                self.schema.attributes.info(attribute).attribute,
+                self.w.id(at)
+            )
+        };
+        let path: Vec<_> = search
+            .path
+            .iter()
+            .chain(search.path.first())
+            .map(name)
+            .collect();
+        self.w.pools.search = search;
+        if path.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Cycle { path })
+        }
+    }
+
+    /// Brings all that depends on a changed attribute up to date, each once and after its inputs.
+    pub(super) fn spread(&mut self, at: u32, root: &AttributeInfo, change: (f32, f32)) {
+        let mut changes: SmallVec<[(Node, (f32, f32)); 8]> = SmallVec::new();
+        changes.push(((at, root.place.id), change));
+        if self.w.more(at).watchers.is_empty() {
+            for &attribute in &root.downstream {
+                self.follow_inputs((at, attribute), root, &mut changes);
+            }
+            return;
+        }
+        self.retime_watchers((at, root.place.id), root);
+        let mut search = std::mem::take(&mut self.w.pools.search);
+        self.walk(&mut search, (at, root.place.id), false);
+        for &node in search.finished.iter().rev().skip(1) {
+            if self.follow_inputs(node, root, &mut changes) {
+                self.retime_watchers(node, root);
+            }
+        }
+        self.w.pools.search = search;
+    }
+
+    fn retime_watchers(&mut self, (at, attribute): Node, root: &AttributeInfo) {
+        for i in 0..self.w.more(at).watchers.len() {
+            let Watcher {
+                attribute: watched,
+                target,
+                slot,
+                seq,
+                feeds,
+                ..
+            } = self.w.more(at).watchers[i];
+            if watched == Some(attribute) && feeds.is_none() {
+                self.queue_effect(
+                    target,
+                    Label::Attribute(root.attribute.id),
+                    EffectJob::Retime { slot, seq },
+                );
+            }
+        }
+    }
+
+    /// Says whether it changed. `changes` has the old and new values of the maximums that did so far.
+    fn follow_inputs(
+        &mut self,
+        node: Node,
+        root: &AttributeInfo,
+        changes: &mut SmallVec<[(Node, (f32, f32)); 8]>,
+    ) -> bool {
+        let (at, info) = (node.0, self.schema.attributes.info(node.1));
+        let Some(position) = self.w.state(at).attributes.position(info.place) else {
+            return false;
+        };
+        let because = Cause::Followed {
+            attribute: root.attribute.id,
+        }
+        .into();
+        let Slot { base: old_base, .. } = self.slot(at, position);
+        let mut base = self.derived_base(at, info).unwrap_or(old_base);
+        if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
+            && let Some(&(_, (old, new))) = changes.iter().find(|change| change.0 == (at, max.id))
+            && old != 0.0
+        {
+            base = (f64::from(base) * f64::from(new) / f64::from(old)) as f32;
+        }
+        if base != old_base {
+            base = self.rewritten_base(at, info, base, &because);
+        }
+        let (old, new) = self.write(at, info, position, base, &because);
+        if old != new
+            && info
+                .dependents
+                .iter()
+                .any(|&id| self.schema.attributes.info(id).def.keep_ratio)
+        {
+            changes.push((node, (old.current, new.current)));
+        }
+        old != new
+    }
+
+    /// What the formula of a derived attribute gives, unless an input is hidden from this client.
+    pub(super) fn derived_base(&self, at: u32, info: &AttributeInfo) -> Option<f32> {
+        let (_, formula) = info.def.derived.as_ref()?;
+        let store = &self.w.state(at).attributes;
+        let inputs: SmallVec<[f32; 8]> = info
+            .inputs
+            .iter()
+            .map(|&input| store.get(input).map_or(0.0, |slot| slot.current))
+            .collect();
+        if inputs.iter().any(|input| input.is_nan()) {
+            self.w.guessed.raise();
+            return None;
+        }
+        Some(formula(&inputs))
+    }
+}

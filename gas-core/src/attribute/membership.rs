@@ -1,0 +1,181 @@
+//! Adding sets to an actor and removing them.
+
+use super::aggregate::aggregate;
+use super::{Slot, mods_of};
+use crate::schema::SchemaData;
+use crate::world::{Dirty, Run};
+use crate::{CurveId, Error, SetId, SetValues};
+
+impl SetValues {
+    /// The set's number, and the base that each of its attributes starts with.
+    pub(crate) fn resolve(&self, schema: &SchemaData) -> Result<(u16, Vec<f32>), Error> {
+        let set = schema.attributes.set_id(self.set)?;
+        let infos = schema.attributes.of_set(set);
+        let mut bases: Vec<f32> = infos
+            .iter()
+            .enumerate()
+            .map(|(i, info)| *self.fields.get(i).unwrap_or(&info.def.default))
+            .collect();
+        if let Some((table, level)) = &self.table {
+            let mut found = false;
+            for (info, base) in infos.iter().zip(&mut bases) {
+                let curve = |name: &str| {
+                    schema
+                        .curves
+                        .find(CurveId::named(&format!("{table}.{name}")).hash)
+                };
+                if let Some((_, curve)) =
+                    curve(info.attribute.name()).or_else(|| curve(&info.def.name))
+                {
+                    (*base, found) = (curve.at(*level), true);
+                }
+            }
+            if !found {
+                return Err(Error::unregistered(
+                    "curve",
+                    &format!("{table}.{}", infos[0].attribute),
+                ));
+            }
+        }
+        for &(attribute, value) in &self.named {
+            let info = schema.attributes.lookup(attribute)?;
+            if info.place.set != set {
+                return Err(Error::invalid(format!(
+                    "`{}` is not in the set `{}`",
+                    info.attribute,
+                    schema.attributes.sets[usize::from(set)].set
+                )));
+            }
+            bases[usize::from(info.place.index)] = value;
+        }
+        match infos.iter().zip(&bases).find(|(_, base)| !base.is_finite()) {
+            Some((info, _)) => Err(Error::not_finite(format!(
+                "the starting value of `{}`",
+                info.attribute
+            ))),
+            None => Ok((set, bases)),
+        }
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn add_set(&mut self, at: u32, values: &SetValues) -> Result<(), Error> {
+        let (set, bases) = values.resolve(self.schema)?;
+        let table = &self.schema.attributes;
+        if self.w.state(at).attributes.start(set).is_some() {
+            return Err(Error::invalid(format!(
+                "{} already has the set `{}`",
+                self.w.id(at),
+                table.sets[usize::from(set)].set
+            )));
+        }
+        let (infos, client) = (table.of_set(set), self.w.is_client());
+        let slots = infos
+            .iter()
+            .zip(bases)
+            .map(|(info, base)| match base + 0.0 {
+                _ if info.def.meta => Slot::default(),
+                _ if client && !info.def.audience.includes(true) => Slot {
+                    base: f32::NAN,
+                    current: f32::NAN,
+                },
+                base => Slot {
+                    base,
+                    current: base,
+                },
+            });
+        self.w
+            .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
+            .attributes
+            .insert(set, slots);
+        let result = self.atomically(|run| {
+            run.start_values(at, set);
+            run.spread_set(at, set);
+        });
+        if result.is_err() {
+            self.w
+                .state_mut(at, Dirty::HEAD)
+                .attributes
+                .remove(set, infos.len());
+        }
+        result
+    }
+
+    /// Gives a set's attributes their formulas, modifiers and bounds. These are first values, not
+    /// changes, so there are no events or hooks.
+    pub(crate) fn start_values(&mut self, at: u32, set: u16) {
+        let table = &self.schema.attributes;
+        for info in table.sets[usize::from(set)]
+            .order
+            .iter()
+            .map(|&id| table.info(id))
+        {
+            let Some(position) = self.w.state(at).attributes.position(info.place) else {
+                continue;
+            };
+            let given = self.slot(at, position).base;
+            if given.is_nan() {
+                continue;
+            }
+            let (min, max) = info.bounds(&self.w.state(at).attributes);
+            let base = self.derived_base(at, info).unwrap_or(given);
+            let bounded = base.min(max).max(min) + 0.0;
+            self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position].base = bounded;
+            let range = mods_of(&self.w.more(at).mods, info.place.id);
+            self.follow_live_captures(at, range.clone());
+            let current = aggregate(&self.w.more(at).mods[range], bounded);
+            let slot = if base.is_finite() && current.is_finite() {
+                Slot {
+                    base: bounded,
+                    current: current.min(max).max(min) + 0.0,
+                }
+            } else {
+                self.w.fail(Error::not_finite(format!(
+                    "the starting value of `{}`",
+                    info.attribute
+                )));
+                Slot {
+                    base: given,
+                    current: given,
+                }
+            };
+            self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position] = slot;
+        }
+    }
+
+    /// Updates what, outside a set, depends on it.
+    fn spread_set(&mut self, at: u32, set: u16) {
+        let table = &self.schema.attributes;
+        for info in table.of_set(set) {
+            let outside = info
+                .downstream
+                .iter()
+                .any(|&id| table.info(id).place.set != set);
+            if outside
+                || self
+                    .w
+                    .more(at)
+                    .watchers
+                    .iter()
+                    .any(|watcher| watcher.attribute == Some(info.place.id))
+            {
+                self.spread(at, info, (0.0, 0.0));
+            }
+        }
+    }
+
+    pub(crate) fn remove_set(&mut self, at: u32, set: SetId) -> Result<(), Error> {
+        let set = self.schema.attributes.set_id(set)?;
+        if self.w.state(at).attributes.start(set).is_none() {
+            return Err(self.view().actor_at(at).lacks_set(set));
+        }
+        self.freeze_live_captures(at);
+        let len = self.schema.attributes.of_set(set).len();
+        self.w
+            .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
+            .attributes
+            .remove(set, len);
+        self.spread_set(at, set);
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! What a `rep_notify` hook can do.
+
+use std::marker::PhantomData;
+
+use crate::world::Run;
+use crate::{ActorRef, AnyPayload, AttributeSet, Error, Event, EventKinds, Payload, Request};
+
+/// What a `rep_notify` hook can do, on a client, once an actor's whole update is in. It reads the
+/// world and tells the game; it changes no gameplay state.
+pub struct NotifyCx<'a, S = ()> {
+    run: Run<'a>,
+    at: u32,
+    set: u16,
+    correction: bool,
+    marker: PhantomData<fn() -> S>,
+}
+
+impl<S: AttributeSet> NotifyCx<'_, S> {
+    /// The actor's values of this set, which already read new.
+    pub fn set(&self) -> S::View<'_> {
+        S::__view(self.actor().set_ref(self.set))
+    }
+}
+
+impl<'a, S> NotifyCx<'a, S> {
+    pub(crate) fn new(run: Run<'a>, at: u32, set: u16, correction: bool) -> Self {
+        Self {
+            run,
+            at,
+            set,
+            correction,
+            marker: PhantomData,
+        }
+    }
+
+    pub(crate) fn retype<T>(self) -> NotifyCx<'a, T> {
+        NotifyCx::new(self.run, self.at, self.set, self.correction)
+    }
+
+    /// The actor that was updated.
+    pub fn actor(&self) -> ActorRef<'_> {
+        self.run.view().actor_at(self.at)
+    }
+
+    /// Whether the change puts a wrong prediction right.
+    pub fn is_correction(&self) -> bool {
+        self.correction
+    }
+
+    /// Asks or tells the engine something at once.
+    pub fn ask<R: Request>(&mut self, request: R) -> Result<R::Answer, Error> {
+        crate::host::ask(self.run.host, request)
+    }
+
+    /// Tells the game something, as an [`Event::Notified`].
+    pub fn emit(&mut self, payload: &impl Payload) {
+        let payload = AnyPayload::new(payload);
+        match payload.check() {
+            Ok(()) => self
+                .run
+                .emit(self.at, EventKinds::NETWORK, |actor| Event::Notified {
+                    actor,
+                    payload,
+                }),
+            Err(error) => self.run.report(self.at, error),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Sets as Rust types, and the values that a set starts with.
+
+use super::{AttributeInfo, Slot};
+use crate::world::Flag;
+use crate::{Attribute, SetDef, SetId};
+
+/// A struct that declares attributes. Derive it: the struct gives their starting values, and the
+/// world stores them.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not an attribute set",
+    note = "add `#[derive(AttributeSet)]` to it"
+)]
+pub trait AttributeSet: Default + 'static {
+    /// Reads an actor's values, with a method for each field.
+    type View<'w>;
+
+    /// The set's id.
+    const ID: SetId;
+
+    /// The set's description, which a game may adjust before registering it.
+    fn definition() -> SetDef;
+
+    #[doc(hidden)]
+    fn __view(raw: SetRef<'_>) -> Self::View<'_>;
+
+    #[doc(hidden)]
+    fn __values(&self, put: &mut dyn FnMut(f32));
+}
+
+/// The values of one set of one actor, by position in its definition.
+#[derive(Clone, Copy)]
+pub struct SetRef<'w> {
+    pub(crate) slots: &'w [Slot],
+    pub(crate) infos: &'w [AttributeInfo],
+    pub(crate) guessed: &'w Flag,
+}
+
+impl SetRef<'_> {
+    /// The current value of the `i`th attribute.
+    #[inline]
+    pub fn current(self, i: usize) -> f32 {
+        self.known(i, self.slots.get(i).map_or(f32::NAN, |slot| slot.current))
+    }
+
+    /// The base value of the `i`th attribute.
+    #[inline]
+    pub fn base(self, i: usize) -> f32 {
+        self.known(i, self.slots.get(i).map_or(f32::NAN, |slot| slot.base))
+    }
+
+    /// A value hidden from this client reads as its default, and spoils any prediction that used it.
+    #[inline]
+    fn known(self, i: usize, value: f32) -> f32 {
+        if value.is_nan() {
+            self.guessed.raise();
+            return self.infos.get(i).map_or(0.0, |info| info.def.default);
+        }
+        value
+    }
+}
+
+/// A set and its starting values. Any [`AttributeSet`] converts into one, and so does a [`SetId`],
+/// with its defaults.
+#[derive(Clone, Debug, serde::Serialize)]
+#[must_use]
+pub struct SetValues {
+    pub(crate) set: SetId,
+    /// In the order of the definition; the rest take their defaults.
+    pub(crate) fields: Vec<f32>,
+    pub(crate) named: Vec<(Attribute, f32)>,
+    pub(crate) table: Option<(String, f32)>,
+}
+
+impl SetValues {
+    /// A set with its defaults.
+    pub fn new(set: SetId) -> Self {
+        Self {
+            set,
+            fields: Vec::new(),
+            named: Vec::new(),
+            table: None,
+        }
+    }
+
+    /// Starts one attribute at another value.
+    pub fn with(mut self, attribute: Attribute, value: f32) -> Self {
+        self.named.push((attribute, value));
+        self
+    }
+
+    /// Starts each attribute at its curve's value for a level. The curve of `Vitals.health` in
+    /// the table `Orc` is named `Orc.Vitals.health` or `Orc.health`; an attribute without one keeps
+    /// its value.
+    pub fn from_table(mut self, table: impl Into<String>, level: f32) -> Self {
+        self.table = Some((table.into(), level));
+        self
+    }
+}
+
+impl From<SetId> for SetValues {
+    fn from(set: SetId) -> Self {
+        Self::new(set)
+    }
+}
+
+impl<S: AttributeSet> From<S> for SetValues {
+    fn from(set: S) -> Self {
+        let mut values = Self::new(S::ID);
+        set.__values(&mut |value| values.fields.push(value));
+        values
+    }
+}

@@ -1,0 +1,315 @@
+//! A game's own data on an actor, such as ammo or an inventory.
+
+use std::any::Any;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::delta::{Change, DecodeError, Reader, Stamps, Writer};
+use crate::name::hash_name;
+use crate::payload::{decode, encode};
+use crate::schema::SchemaData;
+use crate::world::{Dirty, Op, Run};
+use crate::{ActorRef, Audience, Error, Event, EventKinds, FastArray, ItemId, NotifyCx, Replicate};
+
+/// A game's own data on an actor. It is saved, replicated field by field, and predicted like
+/// attributes. Register it with [`SchemaBuilder::component`](crate::SchemaBuilder::component).
+///
+/// A [`FastArray`] of an [`ArrayItem`] is a component already.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "derive `Replicate`, `Clone`, `PartialEq`, `Serialize` and `Deserialize`, and write `impl Component for {Self} {{ const NAME: &str = \"..\"; }}`"
+)]
+pub trait Component: Replicate + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// The name that saves and the network know it by.
+    const NAME: &'static str;
+    /// Which clients are sent it.
+    const AUDIENCE: Audience = Audience::Owner;
+
+    /// Runs on a client when what the game sees of it changes, by an update or by a prediction.
+    /// It is `None` before it first comes and after it goes.
+    fn rep_notify(cx: &mut NotifyCx<'_>, old: Option<&Self>, new: Option<&Self>) {
+        _ = (cx, old, new);
+    }
+}
+
+/// An item of a [`FastArray`] that is a [`Component`]. On a client the callbacks run once for each
+/// change: all removals, then additions, then changes. They alone are enough to rebuild the array.
+#[diagnostic::on_unimplemented(
+    message = "a `FastArray<{Self}>` is not a component",
+    note = "write `impl ArrayItem for {Self} {{ const NAME: &str = \"..\"; }}`"
+)]
+pub trait ArrayItem: Replicate + Serialize + DeserializeOwned + Send + Sync + 'static {
+    /// The name of the array as a component.
+    const NAME: &'static str;
+    /// Which clients are sent the array.
+    const AUDIENCE: Audience = Audience::Owner;
+
+    /// The item is gone.
+    fn on_remove(&self, cx: &mut NotifyCx<'_>, id: ItemId) {
+        _ = (cx, id);
+    }
+
+    /// The item is new.
+    fn on_add(&self, cx: &mut NotifyCx<'_>, id: ItemId) {
+        _ = (cx, id);
+    }
+
+    /// The item was `old` before.
+    fn on_change(&self, cx: &mut NotifyCx<'_>, id: ItemId, old: &Self) {
+        _ = (cx, id, old);
+    }
+}
+
+impl<T: ArrayItem> Component for FastArray<T> {
+    const NAME: &'static str = T::NAME;
+    const AUDIENCE: Audience = T::AUDIENCE;
+
+    fn rep_notify(cx: &mut NotifyCx<'_>, old: Option<&Self>, new: Option<&Self>) {
+        let empty = Self::new();
+        for change in new.unwrap_or(&empty).changes(old.unwrap_or(&empty)) {
+            match change {
+                Change::Removed { id, item, .. } => item.on_remove(cx, id),
+                Change::Added { id, item, .. } => item.on_add(cx, id),
+                Change::Changed { id, old, new, .. } => new.on_change(cx, id, old),
+            }
+        }
+    }
+}
+
+/// A component with its type erased. Methods that take another expect the same type.
+pub(crate) trait Erased: Any + Send + Sync {
+    fn boxed_clone(&self) -> Box<dyn Erased>;
+    /// Says whether `other` was of the same type.
+    fn assign(&mut self, other: &dyn Erased) -> bool;
+    fn encode(&self) -> Result<Vec<u8>, Error>;
+    fn same(&self, other: &dyn Erased) -> bool;
+    fn write(&self, w: &mut Writer<'_>);
+    fn track(&mut self, new: &dyn Erased, stamps: &mut Stamps, version: u32) -> bool;
+    fn write_delta(&self, stamps: &Stamps, since: u32, w: &mut Writer<'_>);
+    fn read_delta(&mut self, r: &mut Reader<'_>) -> Result<(), DecodeError>;
+}
+
+fn cast<C: Component>(erased: &dyn Erased) -> Option<&C> {
+    (erased as &dyn Any).downcast_ref()
+}
+
+impl<C: Component> Erased for C {
+    fn boxed_clone(&self) -> Box<dyn Erased> {
+        Box::new(self.clone())
+    }
+
+    fn assign(&mut self, other: &dyn Erased) -> bool {
+        cast(other).map(|other| self.clone_from(other)).is_some()
+    }
+
+    fn encode(&self) -> Result<Vec<u8>, Error> {
+        encode(C::NAME, self)
+    }
+
+    fn same(&self, other: &dyn Erased) -> bool {
+        cast(other).is_some_and(|other| Replicate::same(self, other))
+    }
+
+    fn write(&self, w: &mut Writer<'_>) {
+        Replicate::write(self, w);
+    }
+
+    fn track(&mut self, new: &dyn Erased, stamps: &mut Stamps, version: u32) -> bool {
+        cast(new).is_some_and(|new| Replicate::track(self, new, stamps, version))
+    }
+
+    fn write_delta(&self, stamps: &Stamps, since: u32, w: &mut Writer<'_>) {
+        Replicate::write_delta(self, stamps, since, w);
+    }
+
+    fn read_delta(&mut self, r: &mut Reader<'_>) -> Result<(), DecodeError> {
+        Replicate::read_delta(self, r)
+    }
+}
+
+pub(crate) struct AnyComponent {
+    /// Its number in the schema.
+    pub(crate) kind: u32,
+    pub(crate) value: Box<dyn Erased>,
+}
+
+impl AnyComponent {
+    pub(crate) fn new<C: Component>(schema: &SchemaData, value: C) -> Result<Self, Error> {
+        Ok(Self {
+            kind: schema.component_kind::<C>()?,
+            value: Box::new(value),
+        })
+    }
+}
+
+impl Clone for AnyComponent {
+    fn clone(&self) -> Self {
+        Self {
+            kind: self.kind,
+            value: self.value.boxed_clone(),
+        }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.kind = other.kind;
+        if !self.value.assign(&*other.value) {
+            self.value = other.value.boxed_clone();
+        }
+    }
+}
+
+type Boxed<E> = Result<Box<dyn Erased>, E>;
+
+#[derive(Clone)]
+pub(crate) struct ComponentInfo {
+    pub(crate) name: &'static str,
+    pub(crate) audience: Audience,
+    type_id: std::any::TypeId,
+    pub(crate) decode: fn(&[u8]) -> Boxed<Error>,
+    pub(crate) read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
+    pub(crate) forget: fn(&mut Stamps, u32),
+    pub(crate) notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
+}
+
+impl ComponentInfo {
+    pub(crate) fn of<C: Component>() -> Self {
+        Self {
+            name: C::NAME,
+            audience: C::AUDIENCE,
+            type_id: std::any::TypeId::of::<C>(),
+            decode: |bytes| Ok(Box::new(decode::<C>(C::NAME, bytes)?)),
+            read: |r| Ok(Box::new(C::read(r)?)),
+            forget: C::forget,
+            notify: |cx, old, new| C::rep_notify(cx, old.and_then(cast), new.and_then(cast)),
+        }
+    }
+}
+
+impl SchemaData {
+    pub(crate) fn component_kind<C: Component>(&self) -> Result<u32, Error> {
+        let kind = self
+            .components
+            .position(const { hash_name(C::NAME, false) });
+        kind.filter(|&kind| self.components[kind as usize].type_id == std::any::TypeId::of::<C>())
+            .ok_or_else(|| Error::unregistered("component", C::NAME))
+    }
+}
+
+impl<'w> ActorRef<'w> {
+    /// One of its components.
+    pub fn component<C: Component>(self) -> Result<&'w C, Error> {
+        let kind = self.view.schema.component_kind::<C>()?;
+        let found = self
+            .state
+            .more()
+            .components
+            .iter()
+            .find(|component| component.kind == kind);
+        found
+            .and_then(|component| cast(&*component.value))
+            .ok_or_else(|| {
+                let w = self.view.w;
+                if w.is_client() && !C::AUDIENCE.includes(w.actor(self.at).owner.is_some()) {
+                    w.guessed.raise();
+                }
+                Error::missing(self.id(), "component", C::NAME)
+            })
+    }
+}
+
+impl Run<'_> {
+    /// Changes a component in place. A client does this only inside a logged operation.
+    pub(crate) fn change_component<C: Component, R>(
+        &mut self,
+        at: u32,
+        change: impl FnOnce(&mut C) -> R,
+    ) -> Result<R, Error> {
+        let (kind, actor) = (self.schema.component_kind::<C>()?, self.w.id(at));
+        self.view().actor_at(at).component::<C>()?;
+        let old = self.old_component(at, kind);
+        let found = self
+            .w
+            .more_mut(at, Dirty::COMPONENTS)
+            .components
+            .iter_mut()
+            .find(|component| component.kind == kind);
+        let value =
+            found.and_then(|component| (&mut *component.value as &mut dyn Any).downcast_mut());
+        let result = change(value.ok_or_else(|| Error::missing(actor, "component", C::NAME))?);
+        self.component_changed(at, kind, old);
+        Ok(result)
+    }
+
+    pub(crate) fn update_component<C: Component, R>(
+        &mut self,
+        at: u32,
+        change: impl FnOnce(&mut C) -> R,
+    ) -> Result<R, Error> {
+        if !self.w.is_client() {
+            return self.change_component(at, change);
+        }
+        // A closure cannot be replayed, so its result is logged instead.
+        let mut value = self.view().actor_at(at).component::<C>()?.clone();
+        let result = change(&mut value);
+        let value = AnyComponent::new(self.schema, value)?;
+        self.submit_at(at, Op::Component(value.kind, Some(value)))
+            .map(|_| result)
+    }
+
+    pub(crate) fn put_component(&mut self, at: u32, kind: u32, value: Option<AnyComponent>) {
+        let old = self.old_component(at, kind);
+        let components = &mut self.w.more_mut(at, Dirty::COMPONENTS).components;
+        match (
+            components.binary_search_by_key(&kind, |component| component.kind),
+            value,
+        ) {
+            (Ok(position), Some(value)) => components[position] = value,
+            (Err(position), Some(value)) => components.insert(position, value),
+            (Ok(position), None) => drop(components.remove(position)),
+            (Err(_), None) => return,
+        }
+        self.component_changed(at, kind, old);
+    }
+
+    /// A copy for `rep_notify` to compare with, where that will run.
+    fn old_component(&self, at: u32, kind: u32) -> Option<AnyComponent> {
+        let wanted = self.w.is_client() && !self.w.muted;
+        self.w
+            .more(at)
+            .components
+            .iter()
+            .find(|component| wanted && component.kind == kind)
+            .cloned()
+    }
+
+    fn component_changed(&mut self, at: u32, kind: u32, old: Option<AnyComponent>) {
+        self.w.touch(u64::from(kind));
+        self.announce_component(at, kind, old.as_ref(), false);
+    }
+
+    pub(crate) fn announce_component(
+        &mut self,
+        at: u32,
+        kind: u32,
+        old: Option<&AnyComponent>,
+        correction: bool,
+    ) {
+        let info = &self.schema.components[kind as usize];
+        self.emit(at, EventKinds::COMPONENTS, |actor| {
+            Event::ComponentChanged {
+                actor,
+                component: info.name,
+            }
+        });
+        if self.w.is_client() && !self.w.muted {
+            let new = self.old_component(at, kind);
+            let mut cx = NotifyCx::new(self.reborrow(), at, 0, correction);
+            (info.notify)(
+                &mut cx,
+                old.map(|old| &*old.value),
+                new.as_ref().map(|new| &*new.value),
+            );
+        }
+    }
+}

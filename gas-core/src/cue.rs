@@ -1,0 +1,319 @@
+//! Cues: what to show and play. They are presentation only, and never affect the game.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::handle::Id;
+use crate::schema::SchemaData;
+use crate::world::{Dirty, Op, Run};
+use crate::{
+    ActorId, ActorRef, AnyPayload, CueHandle, Error, Event, EventKinds, Payload, Schema, Spec, Tag,
+};
+
+/// What is happening to a cue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum CuePhase {
+    /// It happens once.
+    Executed,
+    /// A lasting cue was seen to start. [`WhileActive`](Self::WhileActive) follows.
+    OnActive,
+    /// A lasting cue is there. A late joiner gets this alone.
+    WhileActive,
+    /// A lasting cue is over. It comes exactly once for each `WhileActive`.
+    Removed,
+}
+
+/// Something to show or play on an actor. A [`Tag`] converts into one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Cue {
+    pub(crate) tag: Tag,
+    pub(crate) instigator: Option<ActorId>,
+    pub(crate) magnitude: f32,
+    pub(crate) level: Option<f32>,
+    pub(crate) location: Option<[f32; 3]>,
+    pub(crate) payload: AnyPayload,
+    pub(crate) local: bool,
+}
+
+impl Cue {
+    /// A cue with this tag.
+    pub fn new(tag: Tag) -> Self {
+        Self {
+            tag,
+            instigator: None,
+            magnitude: 0.0,
+            level: None,
+            location: None,
+            payload: AnyPayload::NONE,
+            local: false,
+        }
+    }
+
+    pub(crate) fn of_effect(tag: Tag, spec: &Spec, magnitude: f32) -> Self {
+        let (location, payload) = (
+            spec.hit().map(|hit| hit.point),
+            spec.context.as_ref().map(|context| context.payload.clone()),
+        );
+        Self {
+            instigator: spec.source,
+            magnitude,
+            level: spec.level,
+            location,
+            payload: payload.unwrap_or_default(),
+            ..Self::new(tag)
+        }
+    }
+
+    /// Sets who caused it. From an ability it defaults to the owner.
+    pub fn with_instigator(self, instigator: ActorId) -> Self {
+        Self {
+            instigator: Some(instigator),
+            ..self
+        }
+    }
+
+    /// Sets its magnitude.
+    pub fn with_magnitude(self, magnitude: f32) -> Self {
+        Self { magnitude, ..self }
+    }
+
+    /// Sets its level. From an ability it defaults to the ability's.
+    pub fn with_level(self, level: f32) -> Self {
+        Self {
+            level: Some(level),
+            ..self
+        }
+    }
+
+    /// Sets where it is.
+    pub fn with_location(self, location: impl Into<[f32; 3]>) -> Self {
+        Self {
+            location: Some(location.into()),
+            ..self
+        }
+    }
+
+    /// Attaches the game's own data.
+    pub fn with_payload(self, payload: &impl Payload) -> Self {
+        Self {
+            payload: AnyPayload::new(payload),
+            ..self
+        }
+    }
+
+    /// Keeps it on this machine.
+    pub fn local(self) -> Self {
+        Self {
+            local: true,
+            ..self
+        }
+    }
+
+    /// Its tag.
+    pub fn tag(&self) -> Tag {
+        self.tag
+    }
+
+    /// Who caused it.
+    pub fn instigator(&self) -> Option<ActorId> {
+        self.instigator
+    }
+
+    /// Its magnitude. An effect's cue has that of its first modifier.
+    pub fn magnitude(&self) -> f32 {
+        self.magnitude
+    }
+
+    /// Its level.
+    pub fn level(&self) -> f32 {
+        self.level.unwrap_or(1.0)
+    }
+
+    /// Where it is. An effect's cue is where the effect hit.
+    pub fn location(&self) -> Option<[f32; 3]> {
+        self.location
+    }
+
+    /// The game's own data, if it is a `T`.
+    pub fn payload<T: Payload>(&self) -> Option<T> {
+        self.payload.get()
+    }
+
+    pub(crate) fn check(&self, schema: &SchemaData) -> Result<(), Error> {
+        let tag = schema.tags.id(self.tag)?;
+        if !self.magnitude.is_finite() || !self.level().is_finite() {
+            return Err(Error::not_finite(format!(
+                "the magnitude or level of `{}`",
+                schema.tags.info(tag).tag
+            )));
+        }
+        self.location
+            .map_or(Ok(()), crate::ability::check_point)
+            .and(self.payload.check())
+    }
+}
+
+impl From<Tag> for Cue {
+    fn from(tag: Tag) -> Self {
+        Self::new(tag)
+    }
+}
+
+/// The game's handlers for cues, of any type, found by a cue's tag or its nearest parent.
+#[derive(Clone, Debug)]
+pub struct CueHandlers<H> {
+    handlers: BTreeMap<Tag, H>,
+}
+
+impl<H> CueHandlers<H> {
+    /// No handlers.
+    pub fn new() -> Self {
+        Self {
+            handlers: BTreeMap::new(),
+        }
+    }
+
+    /// Sets the handler for a tag, and for its descendants that have none nearer.
+    #[must_use]
+    pub fn on(mut self, tag: Tag, handler: H) -> Self {
+        self.handlers.insert(tag, handler);
+        self
+    }
+
+    /// The handler for a tag.
+    pub fn find(&mut self, schema: &Schema, tag: Tag) -> Option<&mut H> {
+        let nearest = std::iter::successors(Some(tag), |&tag| schema.parent(tag))
+            .find(|tag| self.handlers.contains_key(tag))?;
+        self.handlers.get_mut(&nearest)
+    }
+}
+
+impl<H> Default for CueHandlers<H> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Which machines show something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reach {
+    Everyone,
+    Local,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct LiveCue {
+    pub(crate) id: Id,
+    pub(crate) since: u64,
+    pub(crate) cue: Cue,
+}
+
+impl<'w> ActorRef<'w> {
+    /// Its lasting cues, oldest first.
+    pub fn cues(self) -> impl Iterator<Item = &'w Cue> {
+        self.state.more().cues.iter().map(|live| &live.cue)
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn request_cue(&mut self, at: u32, cue: Cue, reach: Reach) -> Result<(), Error> {
+        cue.check(self.schema)?;
+        if cue.local || reach == Reach::Local {
+            self.fire_cue(at, cue, Reach::Local);
+            return Ok(());
+        }
+        self.submit_at(at, Op::FireCue(cue)).map(drop)
+    }
+
+    pub(crate) fn request_lasting_cue(
+        &mut self,
+        at: u32,
+        cue: Cue,
+        reach: Reach,
+    ) -> Result<CueHandle, Error> {
+        cue.check(self.schema)?;
+        let handle = CueHandle {
+            actor: self.w.id(at),
+            id: self.fresh_id(at, !cue.tag.hash),
+        };
+        if cue.local || reach == Reach::Local {
+            self.add_cue(at, handle.id, cue, Reach::Local);
+            return Ok(handle);
+        }
+        self.submit_at(at, Op::AddCue(handle.id, cue))
+            .map(|_| handle)
+    }
+
+    pub(crate) fn request_cue_removal(&mut self, cue: CueHandle) -> Result<(), Error> {
+        let at = self.w.index(cue.actor)?;
+        if self
+            .w
+            .more(at)
+            .cues
+            .iter()
+            .any(|live| live.id == cue.id && live.cue.local)
+        {
+            self.remove_cue(at, cue.id);
+            return Ok(());
+        }
+        self.submit_at(at, Op::RemoveCue(cue.id)).map(drop)
+    }
+
+    pub(crate) fn announce_cue(&mut self, at: u32, phase: CuePhase, cue: &Cue) {
+        let tag = self
+            .schema
+            .tags
+            .find(cue.tag)
+            .map_or(cue.tag, |id| self.schema.tags.info(id).tag.id);
+        self.emit(at, EventKinds::CUES, |actor| Event::Cue {
+            actor,
+            phase,
+            cue: Cue { tag, ..cue.clone() },
+        });
+    }
+
+    pub(crate) fn fire_cue(&mut self, at: u32, cue: Cue, reach: Reach) {
+        if reach == Reach::Local || cue.local || self.share_cue(at, &cue) {
+            self.announce_cue(at, CuePhase::Executed, &cue);
+        }
+    }
+
+    pub(crate) fn add_cue(&mut self, at: u32, id: Id, mut cue: Cue, reach: Reach) {
+        if self.w.more(at).cues.iter().any(|live| live.id == id) {
+            return;
+        }
+        cue.local |= reach == Reach::Local;
+        self.w.mark_seen(id);
+        self.w.touch(id.0);
+        self.announce_cue(at, CuePhase::OnActive, &cue);
+        self.announce_cue(at, CuePhase::WhileActive, &cue);
+        let since = self.w.now;
+        self.w
+            .more_mut(at, Dirty::CUES)
+            .cues
+            .push(LiveCue { id, since, cue });
+    }
+
+    pub(crate) fn remove_cue(&mut self, at: u32, id: Id) {
+        if let Some(position) = self.w.more(at).cues.iter().position(|live| live.id == id) {
+            let live = self.w.more_mut(at, Dirty::CUES).cues.remove(position);
+            self.w.touch(id.0);
+            self.announce_cue(at, CuePhase::Removed, &live.cue);
+            self.share_ended_cue(at, live);
+        }
+    }
+
+    /// Ends the cues and montages of an actor that is going.
+    pub(crate) fn clear_presentation(&mut self, at: u32) {
+        while let Some(live) = self.w.more(at).cues.first() {
+            self.remove_cue(at, live.id);
+        }
+        if !self.w.more(at).montages.is_empty() {
+            self.w.more_mut(at, Dirty::MONTAGES).montages.clear();
+            self.follow_montages(at, true);
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! Applying an effect: gates, then insertion or execution, then what it sets off.
+
+use smallvec::SmallVec;
+
+use super::{Acting, Prepared};
+use crate::ability::{Ending, Selection};
+use crate::world::{AbilityJob, Checkpoint, Label, Op, Run, View};
+use crate::{
+    Attribute, EffectHandle, Error, Event, EventKinds, Refusal, Removal, RemovalReason, Spec,
+};
+
+/// What an application did.
+///
+/// On a client, one that is left to the server reports no targets and no changes.
+#[derive(Clone, Debug, Default)]
+pub struct Applied {
+    pub(crate) handle: Option<EffectHandle>,
+    pub(crate) count: u32,
+    pub(crate) ends_with_ability: bool,
+    /// Each attribute's name hash, and how much its current value changed.
+    changes: SmallVec<[(u64, f32); 3]>,
+}
+
+impl Applied {
+    /// The lasting effect, or the stack that it joined. With several targets, the last one's.
+    #[inline]
+    pub fn handle(&self) -> Option<EffectHandle> {
+        self.handle
+    }
+
+    /// How many targets took the effect.
+    pub fn count(&self) -> usize {
+        self.count as usize
+    }
+
+    /// How much the target's current value really changed, after hooks and bounds. With several
+    /// targets, the sum.
+    pub fn change(&self, attribute: Attribute) -> f32 {
+        self.changes
+            .iter()
+            .find(|change| change.0 == attribute.hash)
+            .map_or(0.0, |change| change.1)
+    }
+
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.handle = other.handle.or(self.handle);
+        self.count += other.count;
+        for &(attribute, amount) in &other.changes {
+            match self.changes.iter_mut().find(|change| change.0 == attribute) {
+                Some(change) => change.1 += amount,
+                None => self.changes.push((attribute, amount)),
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn apply(&mut self, at: u32, spec: &mut Spec) -> Result<Applied, Error> {
+        let (index, def) = View::resolve(self.schema, spec)?;
+        let def = &*def;
+        self.view().check_spec(def, spec)?;
+        let start = self.checkpoint();
+        let outcome = self.land(at, index, def, spec);
+        let handle = match outcome {
+            Ok(handle) => handle,
+            Err(error) => return Err(self.failed_application(at, spec, &start, error)),
+        };
+        let mut applied = Applied {
+            handle,
+            count: 1,
+            ends_with_ability: def.ends_with_ability,
+            changes: SmallVec::new(),
+        };
+        self.list_changes(at, start.undo, &mut applied);
+        if !def.plain {
+            self.follow_application(at, def, spec, handle);
+        }
+        Ok(applied)
+    }
+
+    #[inline]
+    fn land(
+        &mut self,
+        at: u32,
+        index: u32,
+        def: &Prepared,
+        spec: &mut Spec,
+    ) -> Result<Option<EffectHandle>, Error> {
+        let mut duration_scale = 1.0;
+        if !def.plain || !self.w.more(at).effects.notable.is_empty() {
+            self.view().capture_both(at, def, spec)?;
+            duration_scale = self.pass_gates(at, def, spec)?;
+        }
+        spec.captured = super::Captured::Yes;
+        if !def.is_instant() {
+            return self
+                .land_lasting(at, index, def, spec, duration_scale)
+                .map(Some);
+        }
+        let (effect, source) = (spec.effect, spec.source);
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+            actor,
+            effect,
+            handle: None,
+            source,
+        });
+        self.execute(
+            at,
+            &Acting {
+                def,
+                spec,
+                handle: None,
+                stacks: spec.stacks,
+                strength: spec.stacks as f32,
+                share: 1.0,
+            },
+        );
+        self.verdict().map(|()| None)
+    }
+
+    #[cold]
+    fn failed_application(
+        &mut self,
+        at: u32,
+        spec: &Spec,
+        start: &Checkpoint,
+        error: Error,
+    ) -> Error {
+        match self
+            .verdict()
+            .err()
+            .filter(|fault| *fault == Error::NotAuthority)
+            .unwrap_or(error)
+        {
+            Error::Refused(reason) => {
+                // Only a failed roll and an overflow have consequences of their own.
+                if !matches!(reason, Refusal::Chance | Refusal::StackLimit { .. }) {
+                    self.roll_back(start);
+                }
+                let (effect, source) = (spec.effect, spec.source);
+                self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRefused {
+                    actor,
+                    effect,
+                    source,
+                    reason: reason.clone(),
+                });
+                reason.into()
+            }
+            error => {
+                self.roll_back(start);
+                error
+            }
+        }
+    }
+
+    #[inline]
+    fn list_changes(&self, at: u32, since: usize, applied: &mut Applied) {
+        let store = &self.w.state(at).attributes;
+        for undo in self.w.undo[since..].iter().filter(|undo| undo.at == at) {
+            let info = self.schema.attributes.info(undo.attribute);
+            if applied
+                .changes
+                .iter()
+                .all(|change| change.0 != info.attribute.hash)
+            {
+                let now = store
+                    .get(info.place)
+                    .map_or(undo.old.current, |slot| slot.current);
+                applied
+                    .changes
+                    .push((info.attribute.hash, now - undo.old.current));
+            }
+        }
+    }
+
+    fn follow_application(
+        &mut self,
+        at: u32,
+        def: &Prepared,
+        spec: &Spec,
+        handle: Option<EffectHandle>,
+    ) {
+        let effects = &self.w.more(at).effects;
+        let own = handle.and_then(|handle| effects.find(handle));
+        if own
+            .and_then(|slot| effects.get(slot))
+            .is_none_or(|effect| !effect.inhibited)
+        {
+            self.cancel_by_effect(at, def);
+        }
+        let removal = Removal {
+            reason: RemovalReason::Displaced,
+            by: spec.source,
+            stacks: None,
+        };
+        for query in &def.displaces {
+            for slot in query.select(self.schema, &self.w.more(at).effects, own) {
+                self.remove(at, slot, &removal);
+            }
+        }
+        self.queue_linked(at, spec, &def.on_apply);
+    }
+
+    pub(super) fn cancel_by_effect(&mut self, at: u32, def: &Prepared) {
+        if !def.cancels.is_empty() && !self.w.local(at).running.is_empty() {
+            let selection =
+                Selection::Tagged(def.cancels.iter().copied().collect(), Default::default());
+            self.queue_ability(
+                at,
+                Label::Effect(def.id.id),
+                AbilityJob::End(selection, Ending::RULED),
+            );
+        }
+    }
+
+    pub(super) fn queue_linked(&mut self, at: u32, spec: &Spec, effects: &[crate::EffectId]) {
+        for &effect in effects {
+            self.queue_op(at, Op::Apply(spec.linked(effect)));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Changing a live effect.
+
+use super::{ActiveEffect, Fact, Prepared};
+use crate::time::{LONGEST, SHORTEST, fine};
+use crate::world::Run;
+use crate::{AnyPayload, EffectHandle, Error, Payload, Removal, Span, Tag};
+
+/// A change to a live effect, for [`World::edit_effect`](crate::World::edit_effect).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct EffectEdit(Edit);
+
+#[derive(Clone, Debug)]
+enum Edit {
+    Level(f32),
+    Remaining(Span),
+    Shift(Span, i64),
+    Period(Span),
+    Stacks(u32),
+    Value(Tag, f32),
+    State(AnyPayload),
+}
+
+impl EffectEdit {
+    /// Sets its level, and works its magnitudes out again. Its remaining time stays.
+    pub fn level(level: f32) -> Self {
+        Self(Edit::Level(level))
+    }
+
+    /// Sets the time that it has left. With none left it expires.
+    pub fn remaining(span: Span) -> Self {
+        Self(Edit::Remaining(span))
+    }
+
+    /// Adds to the time that it has left.
+    pub fn extend(span: Span) -> Self {
+        Self(Edit::Shift(span, 1))
+    }
+
+    /// Takes from the time that it has left. With none left it expires.
+    pub fn shorten(span: Span) -> Self {
+        Self(Edit::Shift(span, -1))
+    }
+
+    /// Sets its period, keeping the progress through the current one.
+    pub fn period(span: Span) -> Self {
+        Self(Edit::Period(span))
+    }
+
+    /// Sets its stacks, up to its limit. With none it is removed.
+    pub fn stacks(stacks: u32) -> Self {
+        Self(Edit::Stacks(stacks))
+    }
+
+    /// Sets a caller-set value, and works its magnitudes out again.
+    pub fn value(tag: Tag, value: f32) -> Self {
+        Self(Edit::Value(tag, value))
+    }
+
+    /// Sets the game's own state on it, which [`EffectRef::state`](crate::EffectRef::state) reads.
+    pub fn state(state: &impl Payload) -> Self {
+        Self(Edit::State(AnyPayload::new(state)))
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn edit_effect(
+        &mut self,
+        at: u32,
+        handle: EffectHandle,
+        edit: &EffectEdit,
+    ) -> Result<(), Error> {
+        let effects = &self.w.more(at).effects;
+        let found = effects
+            .find(handle)
+            .and_then(|slot| Some((slot, effects.get(slot)?.clone())));
+        let (slot, mut effect) = found.ok_or(Error::StaleEffect { handle })?;
+        if let Edit::Stacks(stacks) = edit.0
+            && stacks < effect.stacks
+        {
+            self.remove(at, slot, &Removal::new().stacks(effect.stacks - stacks));
+            return Ok(());
+        }
+        let (def, start) = (effect.def_ref(self.schema), self.checkpoint());
+        self.revise(at, &def, &mut effect, &edit.0)?;
+        self.replace_effect(at, slot, &def, effect)
+            .inspect_err(|_| self.roll_back(&start))
+    }
+
+    fn revise(
+        &self,
+        at: u32,
+        def: &Prepared,
+        effect: &mut ActiveEffect,
+        edit: &Edit,
+    ) -> Result<(), Error> {
+        let (now, rate) = (fine(self.w.at), self.schema.tick_rate);
+        let length = |span: Span, least, part: &str| {
+            span.at_least(least, rate, || format!("the {part} of `{}`", def.id))
+        };
+        let end = effect.end.ok_or_else(|| {
+            Error::invalid(format!(
+                "`{}` is infinite, so it has no remaining time",
+                def.id
+            ))
+        });
+        match *edit {
+            Edit::Level(level) => effect.spec.level = Some(level),
+            Edit::Value(tag, value) => effect.spec.put(
+                self.schema.tags.id(tag).map(|_| tag.hash)?,
+                Fact::Value,
+                value,
+            ),
+            Edit::Remaining(span) => {
+                let by = now + length(span, 0, "remaining time")? - end?;
+                effect.move_ends(|end| (end + by).max(now));
+            }
+            Edit::Shift(span, sign) => {
+                let by = end.and(length(span, 0, "change of time"))? * sign;
+                effect.move_ends(|end| (end + by).clamp(now, now + LONGEST));
+            }
+            Edit::Period(_) if effect.period == 0 => {
+                return Err(Error::invalid(format!("`{}` has no period", def.id)));
+            }
+            Edit::Period(span) => effect.stretch_period(length(span, SHORTEST, "period")?, now),
+            Edit::Stacks(stacks) => {
+                effect.stacks =
+                    stacks.min(def.stacking.as_ref().map_or(1, |stacking| stacking.limit));
+                if let Some(duration) = effect.duration.filter(|_| !effect.stack_ends.is_empty()) {
+                    effect
+                        .stack_ends
+                        .resize(effect.stacks as usize, now + duration);
+                    effect.stack_ends.sort_unstable();
+                    effect.end = effect.stack_ends.last().copied();
+                }
+            }
+            Edit::State(ref state) => {
+                effect.spec.context_mut().state = state.check().map(|()| state.clone())?
+            }
+        }
+        if matches!(edit, Edit::Level(_) | Edit::Value(..)) {
+            self.view().check_spec(def, &effect.spec)?;
+            if def.modifies_current() {
+                effect.magnitudes = self.view().calc(at, def, &effect.spec).magnitudes()?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,220 @@
+//! Executing an instant effect or one period: cues, modifiers on base values, then executions.
+
+use super::calculation::Function;
+use super::{Fact, Prepared};
+use crate::attribute::{AttributeInfo, Because, RawHookCx, Slot};
+use crate::cue::Reach;
+use crate::world::{Dirty, Run};
+use crate::{
+    Attribute, CalcCx, Capture, Cause, Cue, CurveId, EffectHandle, Error, Event, EventKinds,
+    HookCx, ModifierOp, Spec, Tag,
+};
+
+/// An effect in the act of executing.
+pub(crate) struct Acting<'a> {
+    pub(crate) def: &'a Prepared,
+    pub(crate) spec: &'a Spec,
+    pub(crate) handle: Option<EffectHandle>,
+    pub(crate) stacks: u32,
+    /// How many times over its modifiers count.
+    pub(crate) strength: f32,
+    /// How much of a period this is.
+    pub(crate) share: f32,
+}
+
+impl Run<'_> {
+    /// An error is left in the store's `fault`.
+    #[inline]
+    pub(super) fn execute(&mut self, at: u32, acting: &Acting<'_>) {
+        let Acting {
+            def, spec, handle, ..
+        } = *acting;
+        let magnitudes = match self.view().calc(at, def, spec).magnitudes() {
+            Ok(magnitudes) => magnitudes,
+            Err(error) => return self.w.fail(error),
+        };
+        let times = acting.strength * acting.share;
+        for &tag in &def.cues {
+            let magnitude = def
+                .modifiers
+                .first()
+                .zip(magnitudes.first())
+                .map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
+            self.fire_cue(at, Cue::of_effect(tag, spec, magnitude), Reach::Everyone);
+        }
+        let (effect, source) = (spec.effect, spec.source);
+        let because = Because {
+            cause: Cause::Effect { effect, source },
+            acting: Some(acting),
+        };
+        for (modifier, &magnitude) in def.modifiers.iter().zip(&magnitudes) {
+            if spec.source_passes(&modifier.if_source)
+                && self.view().actor_at(at).matches(&modifier.if_target)
+                && let Some(place) = self.schema.attributes.find(modifier.attribute)
+            {
+                let info = self.schema.attributes.info(place.id);
+                self.execute_modifier(
+                    at,
+                    info,
+                    modifier.op,
+                    modifier.op.stacked(magnitude, times),
+                    &because,
+                );
+            }
+        }
+        for used in &def.executions {
+            if let Some(Function::Execution(execute)) = self
+                .schema
+                .calculations
+                .find(used.hash)
+                .map(|found| found.function)
+                && self.w.fault.is_none()
+                && let Err(error) = execute(&mut HookCx::new(RawHookCx {
+                    run: self.reborrow(),
+                    at,
+                    set: u16::MAX,
+                    because: &because,
+                }))
+            {
+                self.w.fail(error);
+            }
+        }
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
+            actor,
+            effect,
+            handle,
+            source,
+        });
+    }
+
+    /// Returns how much the base changed. A modifier on an attribute that the actor lacks is skipped.
+    #[inline]
+    fn execute_modifier(
+        &mut self,
+        at: u32,
+        info: &AttributeInfo,
+        op: ModifierOp,
+        magnitude: f32,
+        because: &Because<'_>,
+    ) -> f32 {
+        let Some(position) = self.w.state(at).attributes.position(info.place) else {
+            return 0.0;
+        };
+        let hooks = &info.def.hooks;
+        if self.w.fault.is_some() {
+            return 0.0;
+        }
+        let Some(magnitude) = self
+            .hook(&hooks.before_execute, at, info, because, magnitude)
+            .unwrap_or(Some(magnitude))
+        else {
+            return 0.0;
+        };
+        let old = self.slot(at, position).base;
+        let new = if magnitude.is_finite() {
+            op.execute(old, magnitude)
+        } else {
+            f32::NAN
+        };
+        self.set_base(at, info, position, new, because);
+        if old.is_nan() {
+            // It is hidden from this client. Only a hook could make that matter to what is not.
+            if hooks.after_execute.is_some() {
+                self.w.guessed.raise();
+            }
+            return 0.0;
+        }
+        let change = self.slot(at, position).base - old;
+        if self.w.fault.is_none() {
+            self.after(&hooks.after_execute, at, info, because, change);
+        }
+        if info.def.meta {
+            self.w.state_mut(at, Dirty::empty()).attributes.slots[position] = Slot::default();
+        }
+        change
+    }
+}
+
+/// Marks the [`HookCx`] of an [`Execution`](crate::Execution).
+#[non_exhaustive]
+pub struct Executing;
+
+/// What an [`Execution`](crate::Execution) can do: all that a hook can, and read its captures and
+/// execute modifiers.
+pub type ExecutionCx<'a> = HookCx<'a, Executing>;
+
+impl ExecutionCx<'_> {
+    fn acting(&self) -> &Acting<'_> {
+        self.raw
+            .because
+            .acting
+            .expect("an execution's context is made only while its effect executes")
+    }
+
+    fn calc(&self) -> CalcCx<'_> {
+        self.raw
+            .run
+            .view()
+            .calc(self.raw.at, self.acting().def, self.acting().spec)
+    }
+
+    /// The spec that is being executed.
+    pub fn spec(&self) -> &Spec {
+        self.acting().spec
+    }
+
+    /// The effect's stacks. Unlike modifiers, an execution counts them itself.
+    pub fn stacks(&self) -> u32 {
+        self.acting().stacks
+    }
+
+    /// How much of a period this is: 1, except for a [partial last period](crate::Effect::partial_last_period).
+    pub fn share(&self) -> f32 {
+        self.acting().share
+    }
+
+    /// The value of one of the execution's declared captures.
+    pub fn captured(&self, capture: Capture) -> Result<f32, Error> {
+        self.calc().captured(capture)
+    }
+
+    /// A caller-set value. A missing one is an error that names it.
+    pub fn caller_value(&self, tag: Tag) -> Result<f32, Error> {
+        self.calc().caller_value(tag)
+    }
+
+    /// A registered curve's value at the spec's level.
+    pub fn curve(&self, curve: CurveId) -> Result<f32, Error> {
+        self.calc().curve(curve)
+    }
+
+    /// Whether the source had one of the execution's declared `SOURCE_TAGS` when the spec was captured.
+    pub fn source_had(&self, tag: Tag) -> bool {
+        self.spec().get(tag.hash, Fact::SourceTag(false)).is_some()
+    }
+
+    /// Executes a modifier on the target at once, with all its hooks, and returns how much the base
+    /// really changed. An attribute that the target lacks is skipped.
+    pub fn modify(
+        &mut self,
+        attribute: Attribute,
+        op: ModifierOp,
+        magnitude: f32,
+    ) -> Result<f32, Error> {
+        let RawHookCx {
+            run, at, because, ..
+        } = &mut self.raw;
+        let info = match run.writable(run.schema, *at, attribute) {
+            Ok((info, _)) => info,
+            Err(Error::Missing { .. }) => return Ok(0.0),
+            Err(error) => return Err(error),
+        };
+        let change = run.execute_modifier(*at, info, op, magnitude, because);
+        run.w.fault.clone().map_or(Ok(change), Err)
+    }
+
+    /// Executes a modifier that adds.
+    pub fn add(&mut self, attribute: Attribute, amount: f32) -> Result<f32, Error> {
+        self.modify(attribute, ModifierOp::Add, amount)
+    }
+}

@@ -1,0 +1,119 @@
+//! Whether an effect may apply: immunity, chance, tags, the game's requirements, then interceptors.
+
+use super::calculation::Function;
+use super::{Prepared, Traits};
+use crate::world::{Run, View};
+use crate::{Error, InterceptCx, Refusal, Spec};
+
+impl Run<'_> {
+    /// Lets an effect through, perhaps rewritten, and gives the factor on its duration.
+    pub(super) fn pass_gates(
+        &mut self,
+        at: u32,
+        def: &Prepared,
+        spec: &mut Spec,
+    ) -> Result<f32, Error> {
+        self.view().check_immunity(at, def, spec)?;
+        let chance = def
+            .chance
+            .as_ref()
+            .map(|chance| self.view().calc(at, def, spec).magnitude(chance))
+            .transpose()?;
+        let rest = self
+            .view()
+            .check_requirements(at, def, spec)
+            .and_then(|()| self.view().intercept(at, def, spec));
+        let Some(chance) = chance.filter(|&chance| chance < 1.0) else {
+            return rest;
+        };
+
+        // The generator moves on only when the roll decides the outcome. If it also stood still
+        // after a failed roll, that roll would fail for ever.
+        let before = self.w.rng.clone();
+        let passed = chance > 0.0 && self.w.random() < chance;
+        if rest.is_err() {
+            self.w.rng = before;
+        }
+        if passed {
+            rest
+        } else {
+            Err(Refusal::Chance.into())
+        }
+    }
+}
+
+impl View<'_> {
+    fn check_immunity(self, at: u32, def: &Prepared, spec: &Spec) -> Result<(), Refusal> {
+        for (_, guard) in self
+            .w
+            .more(at)
+            .effects
+            .with(Traits::GUARDS)
+            .filter(|(_, guard)| !guard.inhibited)
+        {
+            let guard = guard.def(self.schema);
+            if guard
+                .immune_to
+                .iter()
+                .any(|query| query.matches(self.schema, def, spec))
+            {
+                return Err(Refusal::Immune {
+                    effect: guard.id.clone(),
+                });
+            }
+        }
+        Ok(())
+    }
+
+    fn check_requirements(self, at: u32, def: &Prepared, spec: &Spec) -> Result<(), Error> {
+        let target = self.actor_at(at);
+        if !target.matches(&def.requires) {
+            return Err(Refusal::TagRequirement.into());
+        }
+        if !def.removed_by.is_empty() && target.matches(&def.removed_by) {
+            return Err(Refusal::RemovalTags.into());
+        }
+        for used in &def.requirements {
+            if let Some(Function::Requirement(check)) = self
+                .schema
+                .calculations
+                .find(used.hash)
+                .map(|found| found.function)
+            {
+                check(&self.calc(at, def, spec))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn intercept(self, at: u32, def: &Prepared, spec: &mut Spec) -> Result<f32, Error> {
+        let (target, mut duration_scale) = (self.actor_at(at), 1.0);
+        for (slot, guard) in self
+            .w
+            .more(at)
+            .effects
+            .with(Traits::GUARDS)
+            .filter(|(_, guard)| !guard.inhibited)
+        {
+            for used in &guard.def(self.schema).interceptors {
+                let function = self
+                    .schema
+                    .calculations
+                    .find(used.hash)
+                    .map(|found| found.function);
+                if let (Some(Function::Interceptor(intercept)), Some(own)) =
+                    (function, target.effect_in(slot))
+                {
+                    intercept(&mut InterceptCx {
+                        own,
+                        def,
+                        spec,
+                        duration_scale: &mut duration_scale,
+                    })?;
+                    self.check_spec(def, spec)?;
+                }
+            }
+        }
+        Ok(duration_scale)
+    }
+}

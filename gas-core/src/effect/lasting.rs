@@ -1,0 +1,499 @@
+//! Putting a lasting effect on an actor, and keeping the actor's indexes in step with it.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{ActiveEffect, Prepared, Reading, Side};
+use crate::attribute::{Mod, Watcher, mods_of};
+use crate::cue::Reach;
+use crate::handle::{Hint, Id};
+use crate::tag::Holding;
+use crate::time::fine;
+use crate::world::{Dirty, Run, Timer, TimerKind};
+use crate::{Capture, Cause, Cue, EffectHandle, Error, Event, EventKinds, Spec, StackExpiry};
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn effect_handle(&self, at: u32, slot: u32, id: Id) -> EffectHandle {
+        EffectHandle {
+            actor: self.w.id(at),
+            id,
+            hint: Hint(slot),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn effect_at(&self, at: u32, slot: u32) -> Option<&ActiveEffect> {
+        self.w.more(at).effects.get(slot)
+    }
+
+    #[inline]
+    pub(crate) fn effect_mut(&mut self, at: u32, slot: u32) -> Option<&mut ActiveEffect> {
+        self.w.more_mut(at, Dirty::EFFECTS).effects.get_mut(slot)
+    }
+
+    /// Inserts or stacks an effect that has passed its gates. On failure it takes out what it put
+    /// in, and the caller rolls back the attributes.
+    #[inline]
+    pub(super) fn land_lasting(
+        &mut self,
+        at: u32,
+        index: u32,
+        def: &Prepared,
+        spec: &Spec,
+        factor: f32,
+    ) -> Result<EffectHandle, Error> {
+        let (calc, now) = (self.view().calc(at, def, spec), fine(self.w.at));
+        let (duration, period) = (calc.duration(factor)?, calc.period()?);
+        // A periodic effect works its magnitudes out each time; this finds what is missing now.
+        let mut magnitudes = calc.magnitudes()?;
+        if period > 0 {
+            magnitudes.clear();
+        }
+        let inhibited = !calc.target().matches(&def.ongoing);
+        self.verdict()?;
+
+        // Made even for a stack, so that later ids do not depend on whether there was one.
+        let id = self.fresh_id(at, spec.effect.hash);
+        let mut effect = ActiveEffect {
+            id,
+            seq: 0,
+            def: index,
+            stacks: 1,
+            inhibited,
+            executions: 0,
+            applied: self.w.at,
+            duration,
+            end: duration.map(|duration| now + duration),
+            period,
+            next: now + period,
+            stack_ends: SmallVec::new(),
+            magnitudes,
+            spec: spec.clone(),
+        };
+        if let Some(stacking) = &def.stacking {
+            effect.stacks = spec.stacks.min(stacking.limit);
+            if let (StackExpiry::Independent, Some(end)) = (stacking.expiry, effect.end) {
+                effect.stack_ends.resize(effect.stacks as usize, end);
+            }
+            if let Some(slot) = self.find_stack(at, stacking, spec) {
+                return self.restack(at, slot, def, stacking, effect);
+            }
+        }
+        if self.w.is_client()
+            && let Some(slot) = self.w.more(at).effects.find_id(id)
+        {
+            // The server's copy is here already.
+            return Ok(self.effect_handle(at, slot, id));
+        }
+        effect.seq = self.w.next_seq();
+        let slot = self
+            .w
+            .more_mut(at, Dirty::EFFECTS)
+            .effects
+            .insert(effect, def.traits);
+        self.start_effect(at, slot, id, def, spec, inhibited)
+    }
+
+    #[inline]
+    fn start_effect(
+        &mut self,
+        at: u32,
+        slot: u32,
+        id: Id,
+        def: &Prepared,
+        spec: &Spec,
+        inhibited: bool,
+    ) -> Result<EffectHandle, Error> {
+        let (handle, effect, source) = (self.effect_handle(at, slot, id), spec.effect, spec.source);
+        self.w.touch(id.0);
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+            actor,
+            effect,
+            handle: Some(handle),
+            source,
+        });
+        self.index_effect(at, slot, def);
+        if inhibited {
+            self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
+                actor,
+                effect,
+                handle,
+            });
+        } else {
+            self.switch_on(at, slot, def);
+        }
+        if self.check_captures(at, def) && !inhibited {
+            self.refresh_modified(at, def, Cause::Effect { effect, source });
+            if def.execute_on_apply {
+                self.execute_period(at, slot, def, 1.0);
+            }
+        }
+        if let Err(error) = self.verdict() {
+            self.take_out(at, slot, def);
+            return Err(error);
+        }
+        self.set_timers(at, slot);
+        if !def.abilities.is_empty() {
+            self.grant_from_effect(at, id, def, spec);
+        }
+        Ok(handle)
+    }
+
+    /// Says whether the effect's live captures are free of cycles. A cycle is left in the store's `fault`.
+    #[inline]
+    pub(super) fn check_captures(&mut self, at: u32, def: &Prepared) -> bool {
+        if !def.modifies_current() || !def.captures.iter().any(|capture| capture.live) {
+            return true;
+        }
+        let mut places = def
+            .modifiers
+            .iter()
+            .filter_map(|modifier| self.schema.attributes.find(modifier.attribute));
+        let result = places.try_for_each(|place| self.check_for_cycle(at, place.id));
+        result.map_err(|error| self.w.fail(error)).is_ok()
+    }
+
+    /// Adds an effect's modifiers to its actor's index, and its watchers to the actors that it follows.
+    #[inline]
+    pub(crate) fn index_effect(&mut self, at: u32, slot: u32, def: &Prepared) {
+        if def.modifies_current() && !def.modifiers.is_empty() {
+            self.index_modifiers(at, slot, def);
+        }
+        if def.ends_with_source || !def.captures.is_empty() {
+            self.index_watchers(at, slot, def);
+        }
+    }
+
+    fn index_modifiers(&mut self, at: u32, slot: u32, def: &Prepared) {
+        let (schema, client, own) = (self.schema, self.w.is_client(), self.w.id(at));
+        let state = self.w.state_mut(at, Dirty::empty());
+        let Some(more) = state.more.as_deref_mut() else {
+            return;
+        };
+        let Some(effect) = more.effects.get(slot) else {
+            return;
+        };
+        // A client follows captures within one actor, and takes the server's word for the rest.
+        let can_follow = |capture: &Capture| {
+            !client || capture.side == Side::Target || effect.spec.source == Some(own)
+        };
+        for ((index, modifier), &magnitude) in (0..).zip(&def.modifiers).zip(&effect.magnitudes) {
+            let Some(place) = schema.attributes.find(modifier.attribute) else {
+                continue;
+            };
+            let live = || {
+                modifier
+                    .magnitude
+                    .captures(schema)
+                    .iter()
+                    .filter(|capture| capture.live)
+            };
+            let new = Mod {
+                attribute: place.id,
+                slot,
+                seq: effect.seq,
+                group: modifier.group,
+                magnitude: modifier.op.stacked(magnitude, effect.strength(def)),
+                index,
+                channel: modifier.channel,
+                op: modifier.op,
+                on: !effect.inhibited
+                    && effect.spec.source_passes(&modifier.if_source)
+                    && modifier.if_target.passes(&schema.tags, &state.tags),
+                live: live().next().is_some() && live().all(can_follow),
+            };
+            more.mods
+                .insert(more.mods.partition_point(|m| m.order() < new.order()), new);
+        }
+    }
+
+    fn index_watchers(&mut self, at: u32, slot: u32, def: &Prepared) {
+        let Some(effect) = self.effect_at(at, slot) else {
+            return;
+        };
+        let schema = self.schema;
+        let source = effect
+            .spec
+            .source
+            .and_then(|source| self.w.find(source))
+            .filter(|&source| source == at || !self.w.is_client());
+        let bond = Watcher {
+            attribute: None,
+            target: at,
+            slot,
+            seq: effect.seq,
+            feeds: None,
+            base_only: false,
+        };
+        let modifiers = def.modifiers.iter().filter(|_| def.modifies_current());
+        let feeding = modifiers.map(|modifier| {
+            (
+                schema
+                    .attributes
+                    .find(modifier.attribute)
+                    .map(|place| place.id),
+                &modifier.magnitude,
+            )
+        });
+        for (feeds, magnitude) in
+            feeding.chain(def.timings().map(|(_, timing)| (None, &timing.amount)))
+        {
+            for capture in magnitude
+                .captures(schema)
+                .iter()
+                .filter(|capture| capture.live)
+            {
+                let attribute = schema
+                    .attributes
+                    .find(capture.attribute)
+                    .map(|place| place.id);
+                if let Some(watched) = if capture.side == Side::Source {
+                    source
+                } else {
+                    Some(at)
+                } {
+                    let watcher = Watcher {
+                        attribute,
+                        feeds,
+                        base_only: capture.reading == Reading::Base,
+                        ..bond
+                    };
+                    self.w
+                        .more_mut(watched, Dirty::empty())
+                        .watchers
+                        .push(watcher);
+                }
+            }
+        }
+        if def.ends_with_source || def.captures.iter().any(|capture| capture.live) {
+            for watched in source
+                .filter(|&source| source != at)
+                .into_iter()
+                .chain([at])
+            {
+                self.w.more_mut(watched, Dirty::empty()).watchers.push(bond);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn unindex_effect(
+        &mut self,
+        at: u32,
+        slot: u32,
+        def: &Prepared,
+        source: Option<crate::ActorId>,
+    ) {
+        if def.modifies_current() && !def.modifiers.is_empty() {
+            self.w
+                .more_mut(at, Dirty::empty())
+                .mods
+                .retain(|m| m.slot != slot);
+        }
+        if def.ends_with_source || !def.captures.is_empty() {
+            for watched in source
+                .and_then(|source| self.w.find(source))
+                .into_iter()
+                .chain([at])
+            {
+                if let Some(more) = &mut self.w.state_mut(watched, Dirty::empty()).more {
+                    more.watchers
+                        .retain(|watcher| (watcher.target, watcher.slot) != (at, slot));
+                }
+            }
+        }
+    }
+
+    /// Files an effect's modifiers again, after its stacks, magnitudes or conditions changed.
+    pub(super) fn reindex_modifiers(&mut self, at: u32, slot: u32, def: &Prepared) {
+        if def.modifies_current() && !def.modifiers.is_empty() {
+            self.w
+                .more_mut(at, Dirty::empty())
+                .mods
+                .retain(|m| m.slot != slot);
+            self.index_modifiers(at, slot, def);
+        }
+    }
+
+    /// Gives the actor an effect's tags and cues.
+    #[inline]
+    pub(super) fn switch_on(&mut self, at: u32, slot: u32, def: &Prepared) {
+        self.change_tags(at, &def.grants, Holding::Granted, 1);
+        for (n, &tag) in (0..).zip(&def.cues) {
+            let Some(effect) = self.effect_at(at, slot) else {
+                return;
+            };
+            let cue = Cue::of_effect(
+                tag,
+                &effect.spec,
+                effect
+                    .magnitudes
+                    .first()
+                    .copied()
+                    .filter(|m| m.is_finite())
+                    .unwrap_or(0.0),
+            );
+            self.add_cue(at, effect.id.child(n), cue, Reach::Everyone);
+        }
+    }
+
+    #[inline]
+    pub(super) fn switch_off(&mut self, at: u32, id: Id, def: &Prepared) {
+        self.change_tags(at, &def.grants, Holding::Granted, -1);
+        for n in 0..def.cues.len() as u64 {
+            self.remove_cue(at, id.child(n));
+        }
+    }
+
+    /// Takes an effect off its actor, leaving current values to be worked out again.
+    #[inline]
+    pub(super) fn take_out(&mut self, at: u32, slot: u32, def: &Prepared) -> Option<ActiveEffect> {
+        let effect = self.w.more_mut(at, Dirty::EFFECTS).effects.remove(slot)?;
+        self.unindex_effect(at, slot, def, effect.spec.source);
+        if !effect.inhibited {
+            self.switch_off(at, effect.id, def);
+        }
+        Some(effect)
+    }
+
+    /// Works out again each attribute that a definition has lasting modifiers on.
+    #[inline]
+    pub(super) fn refresh_modified(&mut self, at: u32, def: &Prepared, cause: Cause) {
+        for (i, modifier) in def
+            .modifiers
+            .iter()
+            .enumerate()
+            .filter(|_| def.modifies_current())
+        {
+            let first = def.modifiers[..i]
+                .iter()
+                .all(|earlier| earlier.attribute != modifier.attribute);
+            if let Some(place) = self
+                .schema
+                .attributes
+                .find(modifier.attribute)
+                .filter(|_| first)
+            {
+                self.refresh(at, place.id, &cause.into());
+            }
+        }
+    }
+
+    /// A client sets these tick by tick instead, because replays move its effects about.
+    #[inline]
+    pub(crate) fn set_timers(&mut self, at: u32, slot: u32) {
+        self.set_timer(at, slot, TimerKind::Period);
+        self.set_timer(at, slot, TimerKind::Expiry);
+    }
+
+    #[inline]
+    pub(super) fn set_timer(&mut self, at: u32, slot: u32, kind: TimerKind) {
+        let Some(effect) = self.effect_at(at, slot) else {
+            return;
+        };
+        let Some(tick) = effect.due(kind) else { return };
+        let timer = Timer::new(tick.max(self.w.at), kind, effect.seq, at, slot);
+        if !self.w.is_client()
+            || (tick <= self.w.now && !self.w.muted && self.w.actor(at).owner.is_some())
+        {
+            self.w.timers.add(self.w.now, timer);
+        }
+    }
+
+    /// Works out again the magnitudes, among an actor's modifiers in `range`, that follow live captures.
+    #[inline]
+    pub(crate) fn follow_live_captures(&mut self, at: u32, range: Range<usize>) {
+        for i in range {
+            if self.w.more(at).mods[i].live {
+                self.follow_live_capture(at, i);
+            }
+        }
+    }
+
+    fn follow_live_capture(&mut self, at: u32, i: usize) {
+        let Mod {
+            slot, index, op, ..
+        } = self.w.more(at).mods[i];
+        let Some(effect) = self.effect_at(at, slot) else {
+            return;
+        };
+        let (def, index) = (effect.def(self.schema), usize::from(index));
+        let (strength, old) = (effect.strength(def), effect.magnitudes[index]);
+        match self
+            .view()
+            .calc(at, def, &effect.spec)
+            .magnitude(&def.modifiers[index].magnitude)
+        {
+            Ok(new) if new == old => {}
+            Ok(new) => {
+                self.effect_mut(at, slot)
+                    .into_iter()
+                    .for_each(|effect| effect.magnitudes[index] = new);
+                self.w.more_mut(at, Dirty::empty()).mods[i].magnitude = op.stacked(new, strength);
+            }
+            Err(error) => self.w.fail(error),
+        }
+    }
+
+    /// Stores what each live capture of an actor reads now, for when the actor or a set of it is gone.
+    pub(crate) fn freeze_live_captures(&mut self, at: u32) {
+        for i in 0..self.w.more(at).watchers.len() {
+            let Watcher {
+                attribute: None,
+                target,
+                slot,
+                ..
+            } = self.w.more(at).watchers[i]
+            else {
+                continue;
+            };
+            let Some(effect) = self.effect_at(target, slot) else {
+                continue;
+            };
+            let (def, is_source) = (
+                effect.def_ref(self.schema),
+                effect.spec.source == Some(self.w.id(at)),
+            );
+            for capture in def.captures.iter().filter(|capture| capture.live) {
+                let reads_it = if capture.side == Side::Source {
+                    is_source
+                } else {
+                    target == at
+                };
+                if let Some(value) = capture.read(self.view().actor_at(at)).filter(|_| reads_it)
+                    && let Some(effect) = self.effect_mut(target, slot)
+                {
+                    effect
+                        .spec
+                        .put(capture.attribute.hash, capture.fact(), value);
+                }
+            }
+        }
+    }
+
+    /// Whether any of an effect's modifiers is switched otherwise than the actor's tags now say.
+    pub(super) fn conditions_changed(&self, at: u32, slot: u32, def: &Prepared) -> bool {
+        let (actor, Some(effect)) = (self.view().actor_at(at), self.effect_at(at, slot)) else {
+            return false;
+        };
+        let all = &actor.state.more().mods;
+        (0..)
+            .zip(&def.modifiers)
+            .filter(|(_, modifier)| !modifier.if_target.is_empty())
+            .any(|(index, modifier)| {
+                let on = !effect.inhibited
+                    && effect.spec.source_passes(&modifier.if_source)
+                    && actor.matches(&modifier.if_target);
+                let range = self
+                    .schema
+                    .attributes
+                    .find(modifier.attribute)
+                    .map_or(0..0, |place| mods_of(all, place.id));
+                all[range]
+                    .iter()
+                    .any(|m| (m.slot, m.index) == (slot, index) && m.on != on)
+            })
+    }
+}

@@ -1,0 +1,225 @@
+//! Ending effects.
+
+use smallvec::SmallVec;
+
+use crate::world::{Op, Run};
+use crate::{ActorId, Cause, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds, Tag};
+
+/// Why a lasting effect ended. Only [`Expired`](Self::Expired) is a natural end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RemovalReason {
+    /// Its time ran out.
+    Expired,
+    /// The game or an ability removed it.
+    Removed,
+    /// The game or an ability removed it, and gave this tag as the reason.
+    Because(Tag),
+    /// Another effect displaced it.
+    Displaced,
+    /// The target gained its removal tags.
+    Tags,
+    /// An application at the limit cleared the stack.
+    Overflow,
+    /// Its source despawned.
+    SourceGone,
+    /// The activation that applied it ended.
+    AbilityEnded,
+    /// Its target despawned. No further effects follow.
+    Despawned,
+    /// The server reported it gone before its time.
+    Replicated,
+    /// This client predicted it wrongly.
+    Correction,
+}
+
+/// The details of a removal: how many stacks, by whom and why.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Removal {
+    pub(crate) reason: RemovalReason,
+    pub(crate) by: Option<ActorId>,
+    pub(crate) stacks: Option<u32>,
+}
+
+impl Removal {
+    /// Removes the whole effect.
+    #[inline]
+    pub fn new() -> Self {
+        Self {
+            reason: RemovalReason::Removed,
+            by: None,
+            stacks: None,
+        }
+    }
+
+    /// Removes only so many stacks, the oldest first. The effect ends with its last.
+    pub fn stacks(self, stacks: u32) -> Self {
+        Self {
+            stacks: Some(stacks),
+            ..self
+        }
+    }
+
+    /// Names who removes it. In an ability that defaults to the owner.
+    pub fn by(self, actor: ActorId) -> Self {
+        Self {
+            by: Some(actor),
+            ..self
+        }
+    }
+
+    /// Gives a tag as the reason.
+    pub fn because(self, tag: Tag) -> Self {
+        Self {
+            reason: RemovalReason::Because(tag),
+            ..self
+        }
+    }
+}
+
+impl Default for Removal {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn remove_by_handle(
+        &mut self,
+        at: u32,
+        handle: EffectHandle,
+        removal: &Removal,
+    ) -> Result<(), Error> {
+        let slot = self
+            .w
+            .more(at)
+            .effects
+            .find(handle)
+            .ok_or(Error::StaleEffect { handle })?;
+        self.remove(at, slot, removal);
+        Ok(())
+    }
+
+    pub(crate) fn remove_matching(
+        &mut self,
+        actor: ActorId,
+        query: &EffectQuery,
+        removal: Removal,
+    ) -> Result<Vec<EffectId>, Error> {
+        let found = self.view().actor(actor)?.find_effects(query);
+        let found: SmallVec<[_; 8]> = found
+            .map(|effect| (effect.handle(), effect.active.spec.effect))
+            .collect();
+        let mut removed = Vec::new();
+        for (handle, effect) in found {
+            match self.submit(actor, Op::Remove(handle, removal)) {
+                Ok(_) => removed.push(effect),
+                // An earlier removal took it along.
+                Err(Error::StaleEffect { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(removed)
+    }
+
+    pub(crate) fn remove(&mut self, at: u32, slot: u32, removal: &Removal) {
+        let Some(active) = self.effect_at(at, slot) else {
+            return;
+        };
+        let def = active.def_ref(self.schema);
+        let def = &*def;
+        if let Some(count) = removal.stacks.filter(|&count| count < active.stacks) {
+            let apart = !active.stack_ends.is_empty();
+            self.drop_stacks(at, slot, def, count);
+            if apart {
+                self.set_timer(at, slot, crate::world::TimerKind::Expiry);
+            }
+            return;
+        }
+        let Some(active) = self.take_out(at, slot, def) else {
+            return;
+        };
+        let (handle, effect, Removal { reason, by, .. }) = (
+            self.effect_handle(at, slot, active.id),
+            active.spec.effect,
+            *removal,
+        );
+        self.w.touch(active.id.0);
+        self.refresh_modified(at, def, Cause::EffectEnded { effect });
+        self.note_ready(at, def, active.stacks);
+        if !def.abilities.is_empty() {
+            self.revoke_from_effect(at, active.id, def);
+        }
+        match reason {
+            RemovalReason::Expired => self.queue_linked(at, &active.spec, &def.on_expire),
+            RemovalReason::Despawned => {}
+            _ => self.queue_linked(at, &active.spec, &def.on_early_removal),
+        }
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
+            actor,
+            effect,
+            handle,
+            reason,
+            by,
+        });
+        if active.period > 0 || (active.end.is_some() && reason != RemovalReason::Expired) {
+            self.w.timers.abandon();
+            self.sweep_timers();
+        }
+    }
+
+    /// Ends all of the effects on an actor that is despawning.
+    pub(crate) fn clear_effects(&mut self, at: u32) {
+        let slots: SmallVec<[u32; 16]> = self
+            .w
+            .more(at)
+            .effects
+            .ordered()
+            .iter()
+            .map(|&(slot, _)| slot)
+            .collect();
+        for slot in slots {
+            self.remove(
+                at,
+                slot,
+                &Removal {
+                    reason: RemovalReason::Despawned,
+                    by: None,
+                    stacks: None,
+                },
+            );
+        }
+    }
+
+    /// Lets go of the effects on other actors whose source is despawning.
+    pub(crate) fn release_followers(&mut self, at: u32) {
+        self.freeze_live_captures(at);
+        let bonds = self
+            .w
+            .more(at)
+            .watchers
+            .iter()
+            .filter(|watcher| watcher.attribute.is_none() && watcher.target != at);
+        let mut bonds: Vec<_> = bonds.copied().collect();
+        bonds.sort_unstable_by_key(|bond| bond.seq);
+        let removal = Removal {
+            reason: RemovalReason::SourceGone,
+            by: Some(self.w.id(at)),
+            stacks: None,
+        };
+        for bond in bonds {
+            if self
+                .effect_at(bond.target, bond.slot)
+                .is_some_and(|effect| effect.def(self.schema).ends_with_source)
+            {
+                self.remove(bond.target, bond.slot, &removal);
+            }
+        }
+        // The rest keep what was frozen, whatever happens to the source's values as it goes.
+        if let Some(more) = &mut self.w.state_mut(at, crate::world::Dirty::empty()).more {
+            more.watchers.retain(|watcher| watcher.target == at);
+        }
+    }
+}

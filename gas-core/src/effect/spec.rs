@@ -1,0 +1,290 @@
+//! One application of an effect, before or after it lands.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Prepared;
+use super::magnitude::{Reading, Side};
+use crate::{
+    AbilityId, ActorId, AnyPayload, Capture, Effect, EffectId, Hit, Payload, Replicate, Span, Tag,
+};
+
+/// What a [`Datum`] records.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Replicate)]
+pub(crate) enum Fact {
+    /// A caller-set value, by tag.
+    Value,
+    /// An extra tag of the spec.
+    Tag,
+    /// A tag that the source held, and whether exactly.
+    SourceTag(bool),
+    /// A captured attribute, and whether it is live. NaN if it is hidden from this client.
+    Captured(Side, Reading, bool),
+}
+
+/// One small fact about a spec. They share a list, so that a typical spec needs no heap.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Datum {
+    /// The name hash of a tag or an attribute.
+    pub(crate) key: u64,
+    pub(crate) fact: Fact,
+    pub(crate) value: f32,
+}
+
+impl Capture {
+    pub(crate) fn fact(self) -> Fact {
+        Fact::Captured(self.side, self.reading, self.live)
+    }
+}
+
+/// The parts of a spec that most applications lack.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Context {
+    pub(crate) duration: Option<Span>,
+    pub(crate) period: Option<Span>,
+    pub(crate) causer: Option<u64>,
+    pub(crate) hit: Option<Hit>,
+    pub(crate) payload: AnyPayload,
+    pub(crate) state: AnyPayload,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Captured {
+    No,
+    /// Not yet, but it came from another effect, so its source may be gone.
+    Linked,
+    Yes,
+}
+
+/// An effect with the details of one application: level, source, caller-set values and context.
+///
+/// An [`EffectId`] converts into a plain one. The source's attributes and tags are captured when it
+/// is applied, or earlier by [`World::capture`](crate::World::capture); a captured spec can be
+/// stored and applied after its source is gone.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[must_use]
+pub struct Spec {
+    pub(crate) effect: EffectId,
+    /// The definition, if it was built at run time.
+    pub(crate) built: Option<Arc<Prepared>>,
+    pub(crate) source: Option<ActorId>,
+    pub(crate) level: Option<f32>,
+    pub(crate) stacks: u32,
+    pub(crate) captured: Captured,
+    /// The name hash of the ability that made it, or 0.
+    pub(crate) ability: u64,
+    pub(crate) source_object: Option<u64>,
+    pub(crate) context: Option<Arc<Context>>,
+    pub(crate) data: SmallVec<[Datum; 5]>,
+}
+
+impl Spec {
+    /// One stack of a registered effect, at level 1, with no source.
+    #[inline]
+    pub fn new(effect: EffectId) -> Self {
+        Self {
+            effect,
+            built: None,
+            source: None,
+            level: None,
+            stacks: 1,
+            captured: Captured::No,
+            ability: 0,
+            source_object: None,
+            context: None,
+            data: SmallVec::new(),
+        }
+    }
+
+    /// A spec for a definition built at run time. Its clones share the definition, and specs of one
+    /// name stack together. Calculations that it uses must be registered.
+    pub fn define(name: &str, effect: Effect) -> Self {
+        let id = EffectId::named(name);
+        Self {
+            built: Some(Arc::new(Prepared::unchecked(id, name, effect))),
+            ..Self::new(id)
+        }
+    }
+
+    /// Sets the instigator, who gets the credit and whose attributes and tags are captured.
+    #[inline]
+    pub fn with_source(mut self, source: ActorId) -> Self {
+        if self.source != Some(source) {
+            self.captured = Captured::No;
+        }
+        self.source = Some(source);
+        self
+    }
+
+    /// Sets the level. In an ability it defaults to the ability's.
+    pub fn with_level(mut self, level: f32) -> Self {
+        self.level = Some(level);
+        self
+    }
+
+    /// Sets how many stacks it applies.
+    pub fn with_stacks(mut self, stacks: u32) -> Self {
+        self.stacks = stacks;
+        self
+    }
+
+    /// Sets a value for [`Magnitude::set_by_caller`](crate::Magnitude::set_by_caller) or a calculation to read.
+    pub fn with_value(mut self, tag: Tag, value: f32) -> Self {
+        self.put(tag.hash, Fact::Value, value);
+        self
+    }
+
+    /// Adds a tag that describes this application.
+    pub fn with_tag(mut self, tag: Tag) -> Self {
+        self.put(tag.hash, Fact::Tag, 0.0);
+        self
+    }
+
+    /// Replaces the duration of a lasting effect.
+    pub fn with_duration(mut self, duration: Span) -> Self {
+        self.context_mut().duration = Some(duration);
+        self
+    }
+
+    /// Replaces the period of a periodic effect.
+    pub fn with_period(mut self, period: Span) -> Self {
+        self.context_mut().period = Some(period);
+        self
+    }
+
+    /// Sets the game's id for what physically caused it, such as a projectile.
+    pub fn with_causer(mut self, causer: u64) -> Self {
+        self.context_mut().causer = Some(causer);
+        self
+    }
+
+    /// Sets the game's id for what it came from, such as a weapon. In an ability it defaults to the grant's.
+    pub fn with_source_object(mut self, object: u64) -> Self {
+        self.source_object = Some(object);
+        self
+    }
+
+    /// Sets where it hit.
+    pub fn with_hit(mut self, hit: Hit) -> Self {
+        self.context_mut().hit = Some(hit);
+        self
+    }
+
+    /// Attaches the game's own data. Its cues carry it too.
+    pub fn with_payload(mut self, payload: &impl Payload) -> Self {
+        self.context_mut().payload = AnyPayload::new(payload);
+        self
+    }
+
+    /// The definition's id.
+    pub fn effect(&self) -> EffectId {
+        self.effect
+    }
+
+    /// The instigator, who may be gone.
+    pub fn source(&self) -> Option<ActorId> {
+        self.source
+    }
+
+    /// The level.
+    #[inline]
+    pub fn level(&self) -> f32 {
+        self.level.unwrap_or(1.0)
+    }
+
+    /// A caller-set value.
+    pub fn value(&self, tag: Tag) -> Option<f32> {
+        self.get(tag.hash, Fact::Value)
+    }
+
+    /// The ability that made it.
+    pub fn ability(&self) -> Option<AbilityId> {
+        (self.ability != 0).then(|| AbilityId::from_hash(self.ability))
+    }
+
+    /// The game's id for what physically caused it.
+    pub fn causer(&self) -> Option<u64> {
+        self.context.as_ref()?.causer
+    }
+
+    /// The game's id for what it came from.
+    pub fn source_object(&self) -> Option<u64> {
+        self.source_object
+    }
+
+    /// Where it hit.
+    pub fn hit(&self) -> Option<Hit> {
+        self.context.as_ref()?.hit
+    }
+
+    /// The game's own data, if it is a `T`.
+    pub fn payload<T: Payload>(&self) -> Option<T> {
+        self.context.as_ref()?.payload.get()
+    }
+
+    pub(crate) fn context_mut(&mut self) -> &mut Context {
+        Arc::make_mut(self.context.get_or_insert_default())
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: u64, fact: Fact) -> Option<f32> {
+        self.data
+            .iter()
+            .find(|datum| datum.key == key && datum.fact == fact)
+            .map(|datum| datum.value)
+    }
+
+    pub(crate) fn put(&mut self, key: u64, fact: Fact, value: f32) {
+        match self
+            .data
+            .iter_mut()
+            .find(|datum| datum.key == key && datum.fact == fact)
+        {
+            Some(datum) => datum.value = value,
+            None => self.data.push(Datum { key, fact, value }),
+        }
+    }
+
+    pub(crate) fn extra_tags(&self) -> impl Iterator<Item = Tag> {
+        self.data
+            .iter()
+            .filter(|datum| datum.fact == Fact::Tag)
+            .map(|datum| Tag::from_hash(datum.key))
+    }
+
+    /// The spec of an effect that this one sets off. It inherits source captures, for when the
+    /// source is gone by the time it applies.
+    pub(crate) fn linked(&self, effect: EffectId) -> Self {
+        let mut spec = Self {
+            effect,
+            built: None,
+            stacks: 1,
+            captured: Captured::Linked,
+            ..self.clone()
+        };
+        spec.data
+            .retain(|datum| !matches!(datum.fact, Fact::Tag | Fact::Captured(Side::Target, ..)));
+        if spec.context.as_ref().is_some_and(|own| {
+            own.duration.is_some() || own.period.is_some() || !own.state.is_none()
+        }) {
+            let context = spec.context_mut();
+            (context.duration, context.period, context.state) = (None, None, AnyPayload::NONE);
+        }
+        spec
+    }
+}
+
+impl From<EffectId> for Spec {
+    #[inline]
+    fn from(effect: EffectId) -> Self {
+        Self::new(effect)
+    }
+}
+
+impl From<&Self> for Spec {
+    fn from(spec: &Self) -> Self {
+        spec.clone()
+    }
+}

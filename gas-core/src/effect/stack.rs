@@ -1,0 +1,206 @@
+//! Applying an effect to its stack, and changing a stack's size.
+
+use super::{ActiveEffect, Prepared};
+use crate::time::{LONGEST, fine, scale};
+use crate::world::Run;
+use crate::{
+    Cause, EffectHandle, Error, Event, EventKinds, Overflow, Refusal, Removal, RemovalReason, Spec,
+    StackDuration, StackPeriod, Stacking,
+};
+
+impl Run<'_> {
+    pub(super) fn find_stack(&self, at: u32, stacking: &Stacking, spec: &Spec) -> Option<u32> {
+        let effects = &self.w.more(at).effects;
+        let same = effects
+            .notable
+            .iter()
+            .filter(|notable| notable.effect == spec.effect.hash)
+            .map(|notable| notable.slot);
+        same.into_iter().find(|&slot| {
+            effects.get(slot).is_some_and(|effect| {
+                effect.spec.built == spec.built
+                    && (!stacking.by_source || effect.spec.source == spec.source)
+            })
+        })
+    }
+
+    /// Joins `new`, which is the effect as it would be on its own, to the stack in `slot`.
+    pub(super) fn restack(
+        &mut self,
+        at: u32,
+        slot: u32,
+        def: &Prepared,
+        stacking: &Stacking,
+        new: ActiveEffect,
+    ) -> Result<EffectHandle, Error> {
+        let Some(old) = self.effect_at(at, slot).cloned() else {
+            return Err(Refusal::StackLimit {
+                limit: stacking.limit,
+            }
+            .into());
+        };
+        let (handle, effect, source) = (
+            self.effect_handle(at, slot, old.id),
+            new.spec.effect,
+            new.spec.source,
+        );
+        if old.stacks >= stacking.limit {
+            self.queue_linked(at, &new.spec, &stacking.on_overflow);
+            if stacking.overflow == Overflow::Clear {
+                self.remove(
+                    at,
+                    slot,
+                    &Removal {
+                        reason: RemovalReason::Overflow,
+                        by: source,
+                        stacks: None,
+                    },
+                );
+            }
+            if stacking.overflow != Overflow::Allow {
+                return Err(Refusal::StackLimit {
+                    limit: stacking.limit,
+                }
+                .into());
+            }
+        }
+        let joined = join(&old, new, stacking, fine(self.w.at));
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+            actor,
+            effect,
+            handle: Some(handle),
+            source,
+        });
+        self.replace_effect(at, slot, def, joined)?;
+        Ok(handle)
+    }
+
+    /// Swaps in a changed copy of an effect. On failure the old one is back, and the caller rolls
+    /// back the attributes.
+    pub(super) fn replace_effect(
+        &mut self,
+        at: u32,
+        slot: u32,
+        def: &Prepared,
+        new: ActiveEffect,
+    ) -> Result<(), Error> {
+        let (effect, source, stacks) = (new.spec.effect, new.spec.source, new.stacks);
+        let Some(old) = self.swap_effect(at, slot, def, new) else {
+            return Ok(());
+        };
+        self.announce_stacks(at, slot, old.stacks, stacks);
+        if self.check_captures(at, def) {
+            self.refresh_modified(at, def, Cause::Effect { effect, source });
+        }
+        if let Err(error) = self.verdict() {
+            self.swap_effect(at, slot, def, old);
+            return Err(error);
+        }
+        for kind in [
+            crate::world::TimerKind::Period,
+            crate::world::TimerKind::Expiry,
+        ] {
+            if self
+                .effect_at(at, slot)
+                .is_some_and(|new| new.due(kind) != old.due(kind))
+            {
+                self.w.timers.abandon();
+                self.set_timer(at, slot, kind);
+            }
+        }
+        self.sweep_timers();
+        Ok(())
+    }
+
+    fn swap_effect(
+        &mut self,
+        at: u32,
+        slot: u32,
+        def: &Prepared,
+        new: ActiveEffect,
+    ) -> Option<ActiveEffect> {
+        let old = std::mem::replace(self.effect_mut(at, slot)?, new);
+        self.unindex_effect(at, slot, def, old.spec.source);
+        self.index_effect(at, slot, def);
+        Some(old)
+    }
+
+    fn announce_stacks(&mut self, at: u32, slot: u32, old: u32, new: u32) {
+        let Some(active) = self.effect_at(at, slot).filter(|_| old != new) else {
+            return;
+        };
+        let (handle, effect) = (self.effect_handle(at, slot, active.id), active.spec.effect);
+        self.w.touch(handle.id.0);
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectStacked {
+            actor,
+            effect,
+            handle,
+            old,
+            new,
+        });
+    }
+
+    /// Takes the oldest `count` stacks from an effect that has more.
+    pub(super) fn drop_stacks(&mut self, at: u32, slot: u32, def: &Prepared, count: u32) {
+        let Some(active) = self.effect_mut(at, slot) else {
+            return;
+        };
+        let (old, effect, source) = (active.stacks, active.spec.effect, active.spec.source);
+        active.stacks -= count;
+        active
+            .stack_ends
+            .drain(..active.stack_ends.len().min(count as usize));
+        self.note_ready(at, def, old);
+        self.announce_stacks(at, slot, old, old - count);
+        self.reindex_modifiers(at, slot, def);
+        self.refresh_modified(at, def, Cause::Effect { effect, source });
+    }
+}
+
+fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64) -> ActiveEffect {
+    new.stacks = (old.stacks + new.stacks).min(stacking.limit);
+    if !new.stack_ends.is_empty() {
+        // The oldest give way at the limit.
+        let kept = (new.stacks as usize - new.stack_ends.len()).min(old.stack_ends.len());
+        new.stack_ends
+            .extend_from_slice(&old.stack_ends[old.stack_ends.len() - kept..]);
+        new.stack_ends.sort_unstable();
+        (new.end, new.stacks) = (new.stack_ends.last().copied(), new.stack_ends.len() as u32);
+    } else if let (Some(end), Some(duration)) = (old.end, new.duration) {
+        let left = (end - now).max(0);
+        let length = match stacking.duration {
+            StackDuration::Refresh => duration,
+            StackDuration::Keep => end - now,
+            StackDuration::Extend => duration + left,
+            StackDuration::CarryOver(share) => {
+                duration + left.min(scale(duration, f64::from(share)))
+            }
+        };
+        new.end = Some(now + length.min(LONGEST));
+        new.duration = if stacking.duration == StackDuration::Keep {
+            old.duration
+        } else {
+            new.duration
+        };
+    }
+    if stacking.period == StackPeriod::Keep {
+        new.next = old.next;
+    }
+    if let Some(state) = old
+        .spec
+        .context
+        .as_ref()
+        .map(|context| &context.state)
+        .filter(|state| !state.is_none())
+    {
+        new.spec.context_mut().state = state.clone();
+    }
+    ActiveEffect {
+        id: old.id,
+        seq: old.seq,
+        inhibited: old.inhibited,
+        executions: old.executions,
+        applied: old.applied,
+        ..new
+    }
+}

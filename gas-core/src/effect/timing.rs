@@ -1,0 +1,196 @@
+//! Periods and expiry.
+
+use super::{Acting, ActiveEffect, Prepared};
+use crate::name::mix;
+use crate::time::{FORGIVEN, Fine, fine, scale};
+use crate::world::{Run, TimerKind};
+use crate::{Error, Removal, RemovalReason, StackExpiry};
+
+impl ActiveEffect {
+    /// Changes the period, keeping the progress through it.
+    pub(super) fn stretch_period(&mut self, period: Fine, now: Fine) {
+        if period != self.period {
+            self.next = now + scale(self.next - now, period as f64 / self.period as f64);
+            self.period = period;
+        }
+    }
+
+    /// Moves the end of the effect, and of each stack.
+    pub(super) fn move_ends(&mut self, to: impl Fn(Fine) -> Fine) {
+        self.end
+            .iter_mut()
+            .chain(&mut self.stack_ends)
+            .for_each(|end| *end = to(*end));
+    }
+}
+
+impl Run<'_> {
+    /// Executes an effect that is on an actor. An error is left in the store's `fault`.
+    pub(super) fn execute_period(&mut self, at: u32, slot: u32, def: &Prepared, share: f32) {
+        let Some(effect) = self.effect_at(at, slot) else {
+            return;
+        };
+        let (spec, handle) = (
+            effect.spec.clone(),
+            Some(self.effect_handle(at, slot, effect.id)),
+        );
+        self.execute(
+            at,
+            &Acting {
+                def,
+                spec: &spec,
+                handle,
+                stacks: effect.stacks,
+                strength: effect.strength(def),
+                share,
+            },
+        );
+    }
+
+    /// Executes one period on its own: if it fails, that is reported and the effect goes on.
+    pub(super) fn try_period(&mut self, at: u32, slot: u32, def: &Prepared, share: f32) {
+        let earlier = self.w.fault.take();
+        match self.atomically(|run| run.execute_period(at, slot, def, share)) {
+            Ok(()) | Err(Error::NotAuthority | Error::Cascade { .. }) => {}
+            Err(error) => self.report(at, error),
+        }
+        self.w.fault = earlier;
+    }
+
+    pub(crate) fn run_period(&mut self, at: u32, slot: u32) {
+        let schema = self.schema;
+        let Some(effect) = self.effect_mut(at, slot) else {
+            return;
+        };
+        effect.next += effect.period;
+        effect.executions = effect.executions.wrapping_add(1);
+        let (def, origin) = (
+            effect.def_ref(schema),
+            mix(effect.id.0, u64::from(effect.executions)),
+        );
+        let outer = self.open_window(origin);
+        self.set_timer(at, slot, TimerKind::Period);
+        self.try_period(at, slot, &def, 1.0);
+        self.settle_effects(at);
+        self.close_window(outer);
+    }
+
+    #[inline]
+    pub(crate) fn run_expiry(&mut self, at: u32, slot: u32) {
+        let Some(effect) = self.effect_at(at, slot) else {
+            return;
+        };
+        let (def, stacks, origin) = (effect.def_ref(self.schema), effect.stacks, !effect.id.0);
+        let policy = def
+            .stacking
+            .as_ref()
+            .map_or(StackExpiry::Clear, |stacking| stacking.expiry);
+        let outer = self.open_window(origin);
+        match policy {
+            StackExpiry::Independent if effect_has_stacks_left(self.effect_at(at, slot)) => {
+                self.drop_stacks(at, slot, &def, 1);
+                self.set_timer(at, slot, TimerKind::Expiry);
+            }
+            StackExpiry::RemoveOne if stacks > 1 => {
+                self.restart(at, slot);
+                self.drop_stacks(at, slot, &def, 1);
+            }
+            StackExpiry::Restart => self.restart(at, slot),
+            _ => {
+                if def.partial_last_period {
+                    self.run_partial_period(at, slot, &def);
+                }
+                self.remove(
+                    at,
+                    slot,
+                    &Removal {
+                        reason: RemovalReason::Expired,
+                        by: None,
+                        stacks: None,
+                    },
+                );
+            }
+        }
+        self.settle_effects(at);
+        self.close_window(outer);
+    }
+
+    fn restart(&mut self, at: u32, slot: u32) {
+        let Some(effect) = self.effect_mut(at, slot) else {
+            return;
+        };
+        // A period that fell after the old end had no timer.
+        let stopped = effect.due(TimerKind::Period).is_none();
+        effect.end = effect
+            .end
+            .zip(effect.duration)
+            .map(|(end, duration)| end + duration);
+        self.set_timer(at, slot, TimerKind::Expiry);
+        if stopped {
+            self.set_timer(at, slot, TimerKind::Period);
+        }
+    }
+
+    fn run_partial_period(&mut self, at: u32, slot: u32, def: &Prepared) {
+        let Some(effect) = self.effect_at(at, slot).filter(|effect| !effect.inhibited) else {
+            return;
+        };
+        let passed = effect
+            .end
+            .map_or(0, |end| end - (effect.next - effect.period));
+        if passed > FORGIVEN {
+            self.try_period(
+                at,
+                slot,
+                def,
+                (passed as f64 / effect.period as f64).min(1.0) as f32,
+            );
+        }
+    }
+
+    /// Follows a live capture in an effect's duration or period, keeping the progress through each.
+    pub(crate) fn retime(&mut self, at: u32, slot: u32, seq: u64) {
+        let Some(mut effect) = self
+            .effect_at(at, slot)
+            .filter(|effect| effect.seq == seq)
+            .cloned()
+        else {
+            return;
+        };
+        let (def, now) = (effect.def_ref(self.schema), fine(self.w.at));
+        let start = self.checkpoint();
+        let calc = self.view().calc(at, &def, &effect.spec);
+        let is_live = |part| {
+            def.timings().any(|(name, timing)| {
+                name == part && timing.amount.captures(self.schema).iter().any(|c| c.live)
+            })
+        };
+        let (live_duration, live_period) = (is_live("duration"), is_live("period"));
+        let duration = match calc.duration(1.0) {
+            // Reduced to nothing, it is over.
+            Err(Error::BadTime { given, .. }) if given.amount < 1.0 => Ok(Some(1)),
+            other => other,
+        };
+        let lengths = duration.and_then(|duration| Ok((duration, calc.period()?)));
+        let result = lengths.and_then(|(duration, period)| {
+            if let (true, Some(old), Some(new)) = (live_duration, effect.duration, duration) {
+                effect.move_ends(|end| now + scale(end - now, new as f64 / old as f64));
+                effect.duration = Some(new.max(crate::time::SHORTEST));
+            }
+            if live_period {
+                effect.stretch_period(period, now);
+            }
+            self.replace_effect(at, slot, &def, effect)
+        });
+        if let Err(error) = result {
+            self.roll_back(&start);
+            if !self.w.is_client() {
+                self.w.fail(error);
+            }
+        }
+    }
+}
+
+fn effect_has_stacks_left(effect: Option<&ActiveEffect>) -> bool {
+    effect.is_some_and(|effect| effect.stack_ends.len() > 1 && effect.stacks > 1)
+}

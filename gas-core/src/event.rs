@@ -1,0 +1,309 @@
+//! What happened, for the game to drain.
+
+use std::sync::Arc;
+
+use crate::{
+    AbilityId, ActivationHandle, ActorId, AnyPayload, Attribute, Cue, CuePhase, EffectHandle,
+    EffectId, Error, GameplayEvent, GrantHandle, MontageId, MontageSignal, PlayHandle,
+    PredictionKey, PredictionWindow, Refusal, Rejection, RemovalReason, SpawnHandle, Tag,
+};
+
+/// Why an attribute's current value changed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text explains its fields")]
+pub enum Cause {
+    /// The game set its base, or added or removed a set.
+    Direct,
+    /// An `effect` from `source` was executed, applied, stacked, edited or switched on or off.
+    #[non_exhaustive]
+    Effect {
+        effect: EffectId,
+        source: Option<ActorId>,
+    },
+    /// A lasting `effect` expired or was removed.
+    #[non_exhaustive]
+    EffectEnded { effect: EffectId },
+    /// It followed another `attribute`: a bound, an input, or a live capture.
+    #[non_exhaustive]
+    Followed { attribute: Attribute },
+    /// The server reported it.
+    Replicated,
+    /// The server reported otherwise than this client predicted.
+    Correction,
+}
+
+/// Something that happened. Get them from [`World::drain_events`](crate::World::drain_events).
+///
+/// On a client, a prediction gives its events at once, and gives none again when it is confirmed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's text explains its fields")]
+pub enum Event {
+    /// An actor was spawned, or came into this client's view.
+    #[non_exhaustive]
+    Spawned { actor: ActorId },
+    /// An actor was despawned, or left this client's view.
+    #[non_exhaustive]
+    Despawned { actor: ActorId },
+    /// An actor has another `avatar`, or none.
+    #[non_exhaustive]
+    AvatarChanged { actor: ActorId, avatar: Option<u64> },
+    /// A current value changed, and already reads `new`.
+    #[non_exhaustive]
+    AttributeChanged {
+        actor: ActorId,
+        attribute: Attribute,
+        old: f32,
+        new: f32,
+        cause: Cause,
+    },
+    /// The count of a tag, with its descendants, rose from 0.
+    #[non_exhaustive]
+    TagAdded { actor: ActorId, tag: Tag },
+    /// The count of a tag, with its descendants, fell to 0.
+    #[non_exhaustive]
+    TagRemoved { actor: ActorId, tag: Tag },
+    /// The count of a tag, with its descendants, changed. Off by default: see [`EventKinds::TAG_COUNTS`].
+    #[non_exhaustive]
+    TagCountChanged {
+        actor: ActorId,
+        tag: Tag,
+        old: u32,
+        new: u32,
+    },
+    /// An effect was applied, or applied again to its stack. An instant one has no `handle`.
+    #[non_exhaustive]
+    EffectApplied {
+        actor: ActorId,
+        effect: EffectId,
+        handle: Option<EffectHandle>,
+        source: Option<ActorId>,
+    },
+    /// An instant effect, or one period of a lasting one, was executed on this machine.
+    #[non_exhaustive]
+    EffectExecuted {
+        actor: ActorId,
+        effect: EffectId,
+        handle: Option<EffectHandle>,
+        source: Option<ActorId>,
+    },
+    /// The size of a stack changed.
+    #[non_exhaustive]
+    EffectStacked {
+        actor: ActorId,
+        effect: EffectId,
+        handle: EffectHandle,
+        old: u32,
+        new: u32,
+    },
+    /// An effect's ongoing requirement failed.
+    #[non_exhaustive]
+    EffectInhibited {
+        actor: ActorId,
+        effect: EffectId,
+        handle: EffectHandle,
+    },
+    /// An effect's ongoing requirement passes again.
+    #[non_exhaustive]
+    EffectResumed {
+        actor: ActorId,
+        effect: EffectId,
+        handle: EffectHandle,
+    },
+    /// A lasting effect ended, for a `reason`, and `by` an actor if one removed it.
+    #[non_exhaustive]
+    EffectRemoved {
+        actor: ActorId,
+        effect: EffectId,
+        handle: EffectHandle,
+        reason: RemovalReason,
+        by: Option<ActorId>,
+    },
+    /// An effect did not apply.
+    #[non_exhaustive]
+    EffectRefused {
+        actor: ActorId,
+        effect: EffectId,
+        source: Option<ActorId>,
+        reason: Refusal,
+    },
+    /// An ability was granted.
+    #[non_exhaustive]
+    AbilityGranted {
+        actor: ActorId,
+        ability: AbilityId,
+        grant: GrantHandle,
+    },
+    /// An ability was revoked.
+    #[non_exhaustive]
+    AbilityRevoked {
+        actor: ActorId,
+        ability: AbilityId,
+        grant: GrantHandle,
+    },
+    /// An ability started on this machine.
+    #[non_exhaustive]
+    AbilityActivated {
+        actor: ActorId,
+        ability: AbilityId,
+        activation: ActivationHandle,
+    },
+    /// An ability paid its cost, its cooldown or both.
+    #[non_exhaustive]
+    AbilityCommitted {
+        actor: ActorId,
+        ability: AbilityId,
+        activation: ActivationHandle,
+    },
+    /// An ability ended, and has released all that it held.
+    #[non_exhaustive]
+    AbilityEnded {
+        actor: ActorId,
+        ability: AbilityId,
+        activation: ActivationHandle,
+        cancelled: bool,
+    },
+    /// An ability did not activate, or a step of it was refused. Retries of held or buffered input give none.
+    #[non_exhaustive]
+    AbilityRefused {
+        actor: ActorId,
+        ability: AbilityId,
+        reason: Refusal,
+    },
+    /// An ability waits for [`World::supply_target`](crate::World::supply_target) on this machine.
+    #[non_exhaustive]
+    TargetRequested {
+        actor: ActorId,
+        ability: AbilityId,
+        activation: ActivationHandle,
+    },
+    /// A gameplay event reached an actor.
+    #[non_exhaustive]
+    Gameplay {
+        actor: ActorId,
+        event: Arc<GameplayEvent>,
+    },
+    /// Something to show or play.
+    #[non_exhaustive]
+    Cue {
+        actor: ActorId,
+        phase: CuePhase,
+        cue: Cue,
+    },
+    /// A montage started, reached a point or ended.
+    #[non_exhaustive]
+    Montage {
+        actor: ActorId,
+        montage: MontageId,
+        play: PlayHandle,
+        signal: MontageSignal,
+    },
+    /// The `component` of this name was inserted, changed or removed.
+    #[non_exhaustive]
+    ComponentChanged {
+        actor: ActorId,
+        component: &'static str,
+    },
+    /// A `rep_notify` hook called [`NotifyCx::emit`](crate::NotifyCx::emit).
+    #[non_exhaustive]
+    Notified { actor: ActorId, payload: AnyPayload },
+    /// This client began a prediction, of an `ability` if it is an activation.
+    #[non_exhaustive]
+    Predicted {
+        actor: ActorId,
+        key: PredictionKey,
+        ability: Option<AbilityId>,
+    },
+    /// The server accepted a prediction, and its results have arrived.
+    #[non_exhaustive]
+    PredictionCaughtUp {
+        actor: ActorId,
+        key: PredictionKey,
+        ability: Option<AbilityId>,
+    },
+    /// The server rejected a prediction, and it was rolled back.
+    #[non_exhaustive]
+    PredictionRejected {
+        actor: ActorId,
+        key: PredictionKey,
+        ability: Option<AbilityId>,
+        reason: Rejection,
+    },
+    /// What this client showed of an actor was mispredicted, and the events before this one put it right.
+    #[non_exhaustive]
+    Corrected { actor: ActorId },
+    /// A predicted spawn will not happen on the server: the game should remove its copy.
+    #[non_exhaustive]
+    SpawnCancelled { actor: ActorId, spawn: SpawnHandle },
+    /// A client called [`World::predict`](crate::World::predict). Do the same in
+    /// [`World::in_window`](crate::World::in_window) before the next send, or leave it to be rolled back.
+    #[non_exhaustive]
+    WindowOpened {
+        actor: ActorId,
+        window: PredictionWindow,
+        event: Arc<GameplayEvent>,
+    },
+    /// Something failed where there was no caller to tell: in a timer, a queued effect or a later step.
+    #[non_exhaustive]
+    Failed { actor: ActorId, error: Arc<Error> },
+    /// The game left more events undrained than the limit, and the oldest were `lost`.
+    #[non_exhaustive]
+    Overflowed { lost: u64 },
+}
+
+bitflags::bitflags! {
+    /// Families of [`Event`]s, to choose which the world keeps and which a task hears.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct EventKinds: u32 {
+        /// Spawning, despawning and avatars.
+        const ACTORS = 1;
+        /// Changes of current values.
+        const ATTRIBUTES = 1 << 1;
+        /// Tags added and removed.
+        const TAGS = 1 << 2;
+        /// Every change of a tag's count. The only kind that is off by default.
+        const TAG_COUNTS = 1 << 3;
+        /// The life of effects.
+        const EFFECTS = 1 << 4;
+        /// Grants, activations and requests for targets.
+        const ABILITIES = 1 << 5;
+        /// Gameplay events.
+        const GAMEPLAY = 1 << 6;
+        /// Cues.
+        const CUES = 1 << 7;
+        /// Montages.
+        const MONTAGES = 1 << 8;
+        /// Changes of components.
+        const COMPONENTS = 1 << 9;
+        /// Predictions, corrections, windows and what `rep_notify` hooks emit.
+        const NETWORK = 1 << 10;
+        /// Failures with no caller to tell.
+        const FAILURES = 1 << 11;
+    }
+}
+
+impl Default for EventKinds {
+    fn default() -> Self {
+        Self::all().difference(Self::TAG_COUNTS)
+    }
+}
+
+impl Event {
+    /// The actor that it happened to.
+    pub fn actor(&self) -> Option<ActorId> {
+        macro_rules! of {
+            ($($variant:ident)*) => {
+                match self {
+                    $(Self::$variant { actor, .. })|* => Some(*actor),
+                    Self::Overflowed { .. } => None,
+                }
+            };
+        }
+        of!(Spawned Despawned AvatarChanged AttributeChanged TagAdded TagRemoved TagCountChanged EffectApplied
+            EffectExecuted EffectStacked EffectInhibited EffectResumed EffectRemoved EffectRefused AbilityGranted
+            AbilityRevoked AbilityActivated AbilityCommitted AbilityEnded AbilityRefused TargetRequested Gameplay Cue
+            Montage ComponentChanged Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled
+            WindowOpened Failed)
+    }
+}

@@ -1,0 +1,340 @@
+//! This machine's progress through a playing montage, which fires each notify once.
+
+use smallvec::SmallVec;
+
+use super::Playing;
+use super::def::{Point, Timeline};
+use crate::handle::Id;
+use crate::time::{Fine, due_tick, fine, scale};
+use crate::world::{AbilityJob, Label, Run, Timer, TimerKind};
+use crate::{Event, EventKinds, MontageSignal, PlayHandle};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cursor {
+    /// The anchor that it is following.
+    pub(crate) playing: Playing,
+    pub(crate) seq: u64,
+    /// It was at `position`, in `section`, at `time`.
+    pub(crate) time: Fine,
+    pub(crate) position: Fine,
+    pub(crate) section: u16,
+    /// The first of the timeline's points that it has not passed.
+    pub(crate) point: u32,
+    pub(crate) open: SmallVec<[u16; 4]>,
+    pub(crate) blending: bool,
+    pub(crate) done: bool,
+    /// The tick of the next thing that it reaches.
+    pub(crate) due: Option<u64>,
+}
+
+enum Next {
+    Point(Point),
+    Blend,
+    SectionEnd,
+}
+
+type Signals = SmallVec<[MontageSignal; 4]>;
+
+impl Cursor {
+    /// What it reaches next, and where.
+    fn next(&self, timeline: &Timeline) -> (Fine, Next) {
+        let section = &timeline.sections[usize::from(self.section)];
+        // A point on the border belongs to the later section, unless it closes a window or nothing is later.
+        let within = |&&(at, point): &&(Fine, Point)| {
+            at < section.end
+                || (at == section.end
+                    && (at == timeline.length || matches!(point, Point::Close(_))))
+        };
+        let mut next = timeline
+            .points
+            .get(self.point as usize)
+            .filter(within)
+            .map_or((section.end, Next::SectionEnd), |&(at, point)| {
+                (at, Next::Point(point))
+            });
+        if !self.blending && self.playing.after(timeline, self.section).is_none() {
+            let blend = (section.end - scale(timeline.blend_out, f64::from(self.playing.rate)))
+                .max(self.position);
+            if blend < next.0 || (blend == next.0 && matches!(next.1, Next::SectionEnd)) {
+                next = (blend, Next::Blend);
+            }
+        }
+        next
+    }
+
+    fn time_at(&self, position: Fine) -> Option<Fine> {
+        let rate = f64::from(self.playing.rate);
+        if position <= self.position {
+            Some(self.time)
+        } else {
+            (rate > 0.0).then(|| self.time + scale(position - self.position, 1.0 / rate))
+        }
+    }
+
+    /// Moves to a position without passing what lies between: windows close and open to match.
+    fn seek(&mut self, timeline: &Timeline, position: Fine, signals: &mut Signals) {
+        let inside = |window: u16| {
+            timeline
+                .windows
+                .get(usize::from(window))
+                .is_some_and(|window| window.1 < position && position < window.2)
+        };
+        signals.extend(
+            self.open
+                .iter()
+                .filter(|&&window| !inside(window))
+                .map(|&window| timeline.window_signal(window, false)),
+        );
+        self.open.retain(|window| inside(*window));
+        for window in (0..timeline.windows.len() as u16).filter(|&window| inside(window)) {
+            if !self.open.contains(&window) {
+                self.open.push(window);
+                signals.push(timeline.window_signal(window, true));
+            }
+        }
+        (self.position, self.section, self.blending) =
+            (position, timeline.section_at(position), false);
+        self.point = timeline.points.partition_point(|point| point.0 < position) as u32;
+    }
+
+    fn end(&mut self, timeline: &Timeline, how: MontageSignal, signals: &mut Signals) {
+        if !std::mem::replace(&mut self.done, true) {
+            signals.extend(
+                self.open
+                    .drain(..)
+                    .map(|window| timeline.window_signal(window, false)),
+            );
+            signals.push(how);
+        }
+    }
+
+    /// Passes the next thing.
+    fn advance(&mut self, timeline: &Timeline, signals: &mut Signals) {
+        let (position, next) = self.next(timeline);
+        (self.time, self.position) = (
+            self.time_at(position).unwrap_or(self.time),
+            position.max(self.position),
+        );
+        match next {
+            Next::Point(point) => {
+                self.point += 1;
+                match point {
+                    Point::Notify(tag) => signals.push(MontageSignal::Notify(tag)),
+                    Point::Open(window) if !self.open.contains(&window) => {
+                        self.open.push(window);
+                        signals.push(timeline.window_signal(window, true));
+                    }
+                    Point::Close(window) if self.open.contains(&window) => {
+                        self.open.retain(|open| *open != window);
+                        signals.push(timeline.window_signal(window, false));
+                    }
+                    Point::Open(_) | Point::Close(_) => {}
+                }
+            }
+            Next::Blend => {
+                self.blending = true;
+                signals.push(MontageSignal::BlendingOut);
+            }
+            Next::SectionEnd => match self.playing.after(timeline, self.section) {
+                Some(next) => self.seek(
+                    timeline,
+                    timeline.sections[usize::from(next)].start,
+                    signals,
+                ),
+                None => self.end(timeline, MontageSignal::Completed, signals),
+            },
+        }
+    }
+
+    /// Follows a new anchor of the same playing.
+    fn reseat(&mut self, timeline: &Timeline, playing: &Playing, signals: &mut Signals) {
+        let jumped = playing.jumps != self.playing.jumps;
+        self.playing = playing.clone();
+        if playing.stopped {
+            return self.end(timeline, MontageSignal::Cancelled, signals);
+        }
+        let section = &timeline.sections[usize::from(self.section)];
+        let ahead = playing.position - self.position;
+        if jumped {
+            self.time = fine(playing.tick);
+            self.seek(timeline, playing.position, signals);
+        } else if playing.rate == 0.0 || !(section.start..=section.end).contains(&playing.position)
+        {
+            // It is about to cross into the anchor's section, or has crossed out of it: it keeps its place.
+            self.time = self.time.max(fine(playing.tick));
+            if playing.rate == 0.0 && (0..=section.end - self.position).contains(&ahead) {
+                self.position = playing.position;
+            }
+        } else {
+            // What it has passed stays passed, and what it has not still fires.
+            self.time = fine(playing.tick) - scale(ahead, 1.0 / f64::from(playing.rate));
+        }
+    }
+}
+
+impl Run<'_> {
+    fn announce_montage(&mut self, at: u32, playing: (u32, Id), signals: Signals) {
+        let montage = self.schema.montages[playing.0 as usize].0.id;
+        for signal in signals {
+            self.emit(at, EventKinds::MONTAGES, |actor| Event::Montage {
+                actor,
+                montage,
+                play: PlayHandle {
+                    actor,
+                    id: playing.1,
+                },
+                signal,
+            });
+        }
+    }
+
+    /// Brings the cursors into line with what is playing. A new one starts from its anchor if it
+    /// was `seen_to_start`, and otherwise from where it is now.
+    pub(crate) fn follow_montages(&mut self, at: u32, seen_to_start: bool) {
+        let mut i = 0;
+        while let Some(mut cursor) = self.w.local(at).cursors.get(i).cloned() {
+            let (timeline, mut signals) = (cursor.playing.timeline(self.schema), Signals::new());
+            let key = (cursor.playing.montage, cursor.playing.id);
+            let in_slot = self
+                .w
+                .more(at)
+                .montages
+                .iter()
+                .find(|playing| playing.slot == cursor.playing.slot);
+            match in_slot {
+                Some(playing) if *playing == cursor.playing => i += 1,
+                Some(playing) if (playing.montage, playing.id) == key => {
+                    if cursor.done {
+                        cursor.playing = playing.clone();
+                    } else {
+                        cursor.reseat(timeline, playing, &mut signals);
+                    }
+                    self.w.local_mut(at).cursors[i] = cursor;
+                    self.schedule_cursor(at, i);
+                    i += 1;
+                }
+                other => {
+                    let rejected = self.w.is_client()
+                        && other.is_none_or(|other| {
+                            other.tick < cursor.playing.tick && self.w.has_seen(other.id)
+                        });
+                    cursor.end(
+                        timeline,
+                        if rejected {
+                            MontageSignal::Cancelled
+                        } else {
+                            MontageSignal::Interrupted
+                        },
+                        &mut signals,
+                    );
+                    self.w.local_mut(at).cursors.remove(i);
+                }
+            }
+            self.announce_montage(at, key, signals);
+        }
+        for i in 0..self.w.more(at).montages.len() {
+            let playing = &self.w.more(at).montages[i];
+            if self
+                .w
+                .local(at)
+                .cursors
+                .iter()
+                .all(|cursor| cursor.playing.id != playing.id)
+            {
+                self.start_cursor(at, playing.clone(), seen_to_start);
+            }
+        }
+    }
+
+    pub(crate) fn start_cursor(&mut self, at: u32, playing: Playing, seen_to_start: bool) {
+        let (timeline, key) = (playing.timeline(self.schema), (playing.montage, playing.id));
+        // One that comes back after a rejection, or that began long ago, is not run through again.
+        let recent =
+            self.w.now.saturating_sub(playing.tick) <= 2 * u64::from(self.schema.tick_rate);
+        let fresh = seen_to_start && recent && !self.w.has_seen(playing.id);
+        let tick = if fresh {
+            playing.tick
+        } else {
+            self.w.now.max(playing.tick)
+        };
+        let place = playing.locate(timeline, tick).filter(|_| !playing.stopped);
+        self.w.mark_seen(playing.id);
+        let (seq, open) = (self.w.next_seq(), SmallVec::new());
+        let mut cursor = Cursor {
+            playing,
+            seq,
+            time: fine(tick),
+            position: 0,
+            section: 0,
+            point: 0,
+            open,
+            blending: false,
+            done: place.is_none(),
+            due: None,
+        };
+        let mut signals = Signals::new();
+        if let Some((_, position)) = place {
+            signals.push(MontageSignal::Started);
+            cursor.seek(timeline, position, &mut signals);
+        }
+        let cursors = &mut self.w.local_mut(at).cursors;
+        cursors.push(cursor);
+        let index = cursors.len() - 1;
+        self.announce_montage(at, key, signals);
+        self.schedule_cursor(at, index);
+    }
+
+    fn schedule_cursor(&mut self, at: u32, index: usize) {
+        let (schema, effective, now) = (self.schema, self.w.at, self.w.now);
+        let cursor = &mut self.w.local_mut(at).cursors[index];
+        cursor.due = cursor
+            .time_at(cursor.next(cursor.playing.timeline(schema)).0)
+            .filter(|_| !cursor.done)
+            .map(due_tick);
+        let (Some(due), seq) = (cursor.due, cursor.seq) else {
+            return;
+        };
+        if due <= cursor.playing.tick && cursor.playing.tick == effective {
+            // As part of the cascade, so that a step that jumps back to its own notify cannot go on for ever.
+            self.queue_ability(at, Label::Other("a montage"), AbilityJob::Montage { seq });
+        } else {
+            self.w
+                .timers
+                .add(now, Timer::new(due, TimerKind::Montage, seq, at, 0));
+        }
+    }
+
+    /// Passes one thing, if it is due, so that steps can answer it before the next.
+    pub(crate) fn advance_montage(&mut self, at: u32, seq: u64) {
+        let (schema, tick) = (self.schema, self.w.at);
+        let cursors = &mut self.w.local_mut(at).cursors;
+        let Some(index) = cursors
+            .iter()
+            .position(|cursor| cursor.seq == seq && cursor.due.is_some_and(|due| due <= tick))
+        else {
+            return;
+        };
+        let (cursor, mut signals) = (&mut cursors[index], Signals::new());
+        cursor.advance(cursor.playing.timeline(schema), &mut signals);
+        let key = (cursor.playing.montage, cursor.playing.id);
+        self.announce_montage(at, key, signals);
+        self.schedule_cursor(at, index);
+    }
+
+    /// Leaves to the next tick what a cascade had no room for.
+    pub(crate) fn postpone_montage(&mut self, at: u32, seq: u64) {
+        let now = self.w.now;
+        for cursor in self
+            .w
+            .local_mut(at)
+            .cursors
+            .iter_mut()
+            .filter(|cursor| cursor.seq == seq && !cursor.done)
+        {
+            cursor.due = Some(now + 1);
+        }
+        self.w
+            .timers
+            .add(now, Timer::new(now + 1, TimerKind::Montage, seq, at, 0));
+    }
+}

@@ -1,0 +1,294 @@
+//! Names as hashes, so that one constant works under any schema.
+
+use std::fmt;
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Scrambles two words into one. Saved ids and names depend on it, so it never changes.
+#[inline]
+pub(crate) const fn mix(a: u64, b: u64) -> u64 {
+    let mut x = a.rotate_left(23) ^ b.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    x = (x ^ (x >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    x = (x ^ (x >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    x ^= x >> 31;
+    // Zero stands for "none" wherever a hash or an id is stored.
+    if x == 0 { 1 } else { x }
+}
+
+/// FNV-1a, because it can fold case in a `const fn` without a buffer.
+pub(crate) const fn hash_name(name: &str, fold_case: bool) -> u64 {
+    let bytes = name.as_bytes();
+    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
+    let mut i = 0;
+    while i < bytes.len() {
+        let byte = if fold_case {
+            bytes[i].to_ascii_lowercase()
+        } else {
+            bytes[i]
+        };
+        hash = (hash ^ byte as u64).wrapping_mul(0x0100_0000_01b3);
+        i += 1;
+    }
+    mix(hash, bytes.len() as u64)
+}
+
+/// Declares an id that is the hash of a name, and that remembers the name when it is static.
+macro_rules! name_id {
+    ($(#[$doc:meta])* $name:ident, $kind:literal, fold_case: $fold:literal) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy)]
+        pub struct $name {
+            pub(crate) hash: u64,
+            pub(crate) name: &'static str,
+        }
+
+        impl $name {
+            /// The id of a name that is written in code.
+            pub const fn new(name: &'static str) -> Self {
+                Self { hash: $crate::name::hash_name(name, $fold), name }
+            }
+
+            /// The id of a name that is known only at run time. It equals [`new`](Self::new) of
+            /// the same name but prints as a hash; [`Schema::name`](crate::Schema::name) has the text.
+            pub fn named(name: &str) -> Self {
+                Self::from_hash($crate::name::hash_name(name, $fold))
+            }
+
+            pub(crate) const fn from_hash(hash: u64) -> Self {
+                Self { hash, name: "" }
+            }
+
+            #[cold]
+            pub(crate) fn unregistered(self) -> $crate::Error {
+                $crate::Error::Unregistered { kind: $kind, name: self.to_string() }
+            }
+        }
+
+        impl PartialEq for $name {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                self.hash == other.hash
+            }
+        }
+
+        impl Eq for $name {}
+
+        impl PartialOrd for $name {
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
+        impl Ord for $name {
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                self.hash.cmp(&other.hash)
+            }
+        }
+
+        impl std::hash::Hash for $name {
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                state.write_u64(self.hash);
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                match self.name {
+                    "" => write!(f, "#{:016x}", self.hash),
+                    name => f.pad(name),
+                }
+            }
+        }
+
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                std::fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                if serializer.is_human_readable() {
+                    serializer.collect_str(self)
+                } else {
+                    self.hash.to_le_bytes().serialize(serializer)
+                }
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                $crate::name::deserialize_hash(deserializer, $fold).map(Self::from_hash)
+            }
+        }
+
+        impl $crate::delta::Replicate for $name {
+            fn write(&self, w: &mut $crate::delta::Writer<'_>) {
+                w.bits(self.hash, 64);
+            }
+
+            fn read(r: &mut $crate::delta::Reader<'_>) -> Result<Self, $crate::delta::DecodeError> {
+                r.bits(64).map(Self::from_hash)
+            }
+        }
+    };
+}
+pub(crate) use name_id;
+
+/// Text formats hold the name, or `#` and the hash; binary formats hold the hash.
+pub(crate) fn deserialize_hash<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+    fold_case: bool,
+) -> Result<u64, D::Error> {
+    use serde::Deserialize;
+    if !deserializer.is_human_readable() {
+        return <[u8; 8]>::deserialize(deserializer).map(u64::from_le_bytes);
+    }
+    let text = String::deserialize(deserializer)?;
+    let hash = text
+        .strip_prefix('#')
+        .and_then(|hex| u64::from_str_radix(hex, 16).ok());
+    Ok(hash.unwrap_or_else(|| hash_name(&text, fold_case)))
+}
+
+/// An id with its name, so that a message can print it wherever it was declared.
+/// It dereferences to the id and compares equal to it.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Named<T> {
+    pub(crate) id: T,
+    pub(crate) name: Arc<str>,
+}
+
+impl<T> Named<T> {
+    pub(crate) fn new(id: T, name: &str) -> Self {
+        Self {
+            id,
+            name: name.into(),
+        }
+    }
+
+    /// The name as it was declared.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+}
+
+impl<T> Deref for Named<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.id
+    }
+}
+
+impl<T: PartialEq> PartialEq<T> for Named<T> {
+    fn eq(&self, other: &T) -> bool {
+        self.id == *other
+    }
+}
+
+impl<T> fmt::Display for Named<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
+    }
+}
+
+impl<T> fmt::Debug for Named<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
+    }
+}
+
+/// A fixed map from name hashes to small values. The hashes are already mixed, so a lookup is a
+/// mask and nearly always one probe.
+#[derive(Clone)]
+pub(crate) struct NameMap<V> {
+    slots: Box<[(u64, V)]>,
+}
+
+impl<V: Copy + Default> NameMap<V> {
+    pub(crate) fn new(entries: impl IntoIterator<Item = (u64, V)>) -> Self {
+        let entries: Vec<_> = entries.into_iter().collect();
+        let spread = if entries.len() < 1024 { 8 } else { 2 };
+        let size = (entries.len() * spread).next_power_of_two().max(2);
+        let mut slots = vec![(0, V::default()); size];
+        for (hash, value) in entries {
+            let mut at = hash as usize & (size - 1);
+            while slots[at].0 != 0 && slots[at].0 != hash {
+                at = (at + 1) & (size - 1);
+            }
+            slots[at] = (hash, value);
+        }
+        Self {
+            slots: slots.into(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, hash: u64) -> Option<V> {
+        let mask = self.slots.len().wrapping_sub(1);
+        let mut at = hash as usize & mask;
+        loop {
+            let &(key, value) = self.slots.get(at)?;
+            if key == hash && hash != 0 {
+                return Some(value);
+            }
+            if key == 0 {
+                return None;
+            }
+            at = (at + 1) & mask;
+        }
+    }
+}
+
+/// Things in the order of their names, found by position or by name hash.
+#[derive(Clone)]
+pub(crate) struct Table<T> {
+    items: Vec<T>,
+    map: NameMap<u32>,
+}
+
+impl<T> Table<T> {
+    pub(crate) fn new(items: Vec<T>, hash: impl Fn(&T) -> u64) -> Self {
+        let map = NameMap::new(items.iter().map(hash).zip(0..));
+        Self { items, map }
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, hash: u64) -> Option<u32> {
+        self.map.get(hash)
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, hash: u64) -> Option<&T> {
+        self.items.get(self.map.get(hash)? as usize)
+    }
+}
+
+impl<T> Default for Table<T> {
+    fn default() -> Self {
+        Self::new(Vec::new(), |_| 0)
+    }
+}
+
+impl<T> Deref for Table<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        &self.items
+    }
+}
+
+/// The candidate that `name` most likely misspells.
+pub(crate) fn nearest<'a>(
+    name: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<&'a str> {
+    candidates
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 3)
+        .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
+        .filter(|&(distance, _)| distance <= (name.len() / 3).clamp(1, 3))
+        .min()
+        .map(|(_, candidate)| candidate)
+}

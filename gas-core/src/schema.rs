@@ -1,0 +1,207 @@
+//! The schema: all of a game's tags, sets, effects and abilities, built once and shared.
+
+mod builder;
+mod check;
+mod manifest;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub use builder::{IntoNamed, SchemaBuilder};
+pub(crate) use check::{Checker, Problems};
+pub use check::{Problem, SchemaError};
+
+use crate::ability::AbilityInfo;
+use crate::attribute::Attributes;
+use crate::component::ComponentInfo;
+use crate::effect::{Prepared, Registered};
+use crate::name::Table;
+use crate::tag::TagTree;
+use crate::task::TaskInfo;
+use crate::time::Fine;
+use crate::{
+    AbilityId, Attribute, Bundle, BundleId, Curve, CurveId, EffectId, Interval, Montage, MontageId,
+    Named, SetId, Tag,
+};
+
+pub(crate) struct SchemaData {
+    pub(crate) tick_rate: u32,
+    pub(crate) tags: TagTree,
+    pub(crate) attributes: Attributes,
+    pub(crate) curves: Table<(Named<CurveId>, Curve)>,
+    pub(crate) calculations: Table<Registered>,
+    pub(crate) effects: Table<Prepared>,
+    pub(crate) abilities: Table<AbilityInfo>,
+    pub(crate) bundles: Table<(Named<BundleId>, Bundle)>,
+    pub(crate) montages: Table<(Named<MontageId>, Montage)>,
+    pub(crate) tasks: Table<TaskInfo>,
+    pub(crate) components: Table<ComponentInfo>,
+    /// By tag: whether some ability is triggered or cancelled by it.
+    pub(crate) tag_moves_abilities: Vec<bool>,
+    pub(crate) client_events: Vec<Tag>,
+    pub(crate) common_tags: Vec<Tag>,
+    /// Old and new names of tags, as they were given.
+    pub(crate) tag_redirects: Vec<(String, String)>,
+    pub(crate) hash: u64,
+}
+
+impl SchemaData {
+    #[inline]
+    pub(crate) fn interval(&self, length: Fine) -> Interval {
+        Interval {
+            length: length.max(0),
+            rate: self.tick_rate,
+        }
+    }
+}
+
+/// All that a game's worlds can contain. Cloning it is cheap.
+///
+/// Its ids and its hash depend on names and definitions, never on the order of registration.
+#[derive(Clone)]
+pub struct Schema(pub(crate) Arc<SchemaData>);
+
+impl Schema {
+    /// Starts a schema with 60 ticks a second and nothing registered.
+    pub fn builder() -> SchemaBuilder {
+        SchemaBuilder::new()
+    }
+
+    /// Ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.0.tick_rate
+    }
+
+    /// A hash of every name and definition. It cannot see the code of abilities, hooks and calculations.
+    pub fn hash(&self) -> u64 {
+        self.0.hash
+    }
+
+    /// The declared name of a tag, attribute, set, effect, curve, ability, bundle or montage.
+    pub fn name(&self, id: impl SchemaId) -> Option<&str> {
+        id.name_in(self)
+    }
+
+    /// Fails, with an error that names it, unless an id is registered.
+    pub fn require(&self, id: impl SchemaId) -> Result<(), crate::Error> {
+        id.name_in(self).map(drop).ok_or_else(|| id.missing())
+    }
+
+    /// Whether the tags that describe an ability pass a query.
+    pub fn ability_matches(&self, ability: AbilityId, query: &crate::TagQuery) -> bool {
+        self.0.abilities.find(ability.hash).is_some_and(|info| {
+            query.test(&|tag, exact| {
+                if exact {
+                    info.def.tags.contains(&tag)
+                } else {
+                    self.0.tags.overlaps(&info.def.tags, &[tag])
+                }
+            })
+        })
+    }
+
+    /// The tag of this name, following redirects. Case does not matter.
+    pub fn tag(&self, name: &str) -> Result<Tag, crate::Error> {
+        let id = self
+            .0
+            .tags
+            .find(Tag::named(name))
+            .ok_or_else(|| crate::Error::unregistered("tag", name))?;
+        Ok(self.0.tags.info(id).tag.id)
+    }
+
+    /// The parent of a tag: `A` for `A.B`.
+    pub fn parent(&self, tag: Tag) -> Option<Tag> {
+        let tags = &self.0.tags;
+        Some(tags.info(tags.info(tags.find(tag)?).parent?).tag.id)
+    }
+
+    /// Whether holding `held` satisfies `wanted`: it is that tag or one of its descendants.
+    pub fn satisfies(&self, held: Tag, wanted: Tag) -> bool {
+        self.0.tags.satisfies(held, wanted)
+    }
+
+    /// A registered curve.
+    pub fn curve(&self, curve: CurveId) -> Option<&Curve> {
+        self.0.curves.find(curve.hash).map(|(_, curve)| curve)
+    }
+
+    /// Every tag, implied parents included, by name.
+    pub fn tags(&self) -> impl Iterator<Item = &Named<Tag>> {
+        self.0.tags.infos.iter().map(|info| &info.tag)
+    }
+
+    /// Every attribute set, by name.
+    pub fn sets(&self) -> impl Iterator<Item = &Named<SetId>> {
+        self.0.attributes.sets.iter().map(|info| &info.set)
+    }
+
+    /// The attributes of a set, in the order of its definition.
+    pub fn attributes(&self, set: SetId) -> impl Iterator<Item = &Named<Attribute>> {
+        let table = &self.0.attributes;
+        table
+            .set_id(set)
+            .map_or(&[][..], |set| table.of_set(set))
+            .iter()
+            .map(|info| &info.attribute)
+    }
+
+    /// Every curve, by name.
+    pub fn curves(&self) -> impl Iterator<Item = &Named<CurveId>> {
+        self.0.curves.iter().map(|(id, _)| id)
+    }
+
+    /// Every effect, by name, the costs and cooldowns of abilities included.
+    pub fn effects(&self) -> impl Iterator<Item = &Named<EffectId>> {
+        self.0.effects.iter().map(|def| &def.id)
+    }
+
+    /// Every ability, by name.
+    pub fn abilities(&self) -> impl Iterator<Item = &Named<AbilityId>> {
+        self.0.abilities.iter().map(|info| &info.id)
+    }
+}
+
+impl fmt::Debug for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Schema({:016x})", self.0.hash)
+    }
+}
+
+/// An id whose name a [`Schema`] knows. It cannot be implemented outside gas.
+pub trait SchemaId: sealed::Lookup {}
+
+mod sealed {
+    pub trait Lookup: Copy {
+        fn name_in(self, schema: &super::Schema) -> Option<&str>;
+        fn missing(self) -> crate::Error;
+    }
+}
+
+macro_rules! schema_ids {
+    ($($id:ty => |$data:ident, $value:ident| $name:expr;)*) => {$(
+        impl SchemaId for $id {}
+
+        impl sealed::Lookup for $id {
+            fn name_in(self, schema: &Schema) -> Option<&str> {
+                let ($data, $value) = (&*schema.0, self);
+                Some($name.name())
+            }
+
+            fn missing(self) -> crate::Error {
+                self.unregistered()
+            }
+        }
+    )*};
+}
+
+schema_ids! {
+    Tag => |data, id| data.tags.info(data.tags.find(id)?).tag;
+    Attribute => |data, id| data.attributes.info(data.attributes.find(id)?.id).attribute;
+    SetId => |data, id| data.attributes.sets.find(id.hash)?.set;
+    CurveId => |data, id| data.curves.find(id.hash)?.0;
+    EffectId => |data, id| data.effects.find(id.hash)?.id;
+    AbilityId => |data, id| data.abilities.find(id.hash)?.id;
+    BundleId => |data, id| data.bundles.find(id.hash)?.0;
+    MontageId => |data, id| data.montages.find(id.hash)?.0;
+}

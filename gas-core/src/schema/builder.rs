@@ -1,0 +1,441 @@
+//! Registering a game's types and data.
+
+use std::sync::Arc;
+
+use super::{Checker, Problems, Schema, SchemaData, SchemaError, manifest};
+use crate::ability::AbilityInfo;
+use crate::attribute::Attributes;
+use crate::component::ComponentInfo;
+use crate::effect::{Prepared, Registered};
+use crate::name::{Table, hash_name};
+use crate::tag::TagTree;
+use crate::task::{self, Task, TaskInfo};
+use crate::{
+    Ability, AbilityDef, AbilityId, AttributeSet, Bundle, BundleId, Component, Curve, CurveId,
+    CustomMagnitude, Effect, EffectId, Execution, Interceptor, Montage, MontageId, Named,
+    Requirement, SetDef, SetId, Tag, TagRelation,
+};
+
+/// An id with its name, as [`SchemaBuilder`] takes it: from a constant, or from a string.
+pub trait IntoNamed<T> {
+    /// The id and its name.
+    fn into_named(self) -> Named<T>;
+}
+
+macro_rules! into_named {
+    ($($id:ty),*) => {$(
+        impl IntoNamed<$id> for $id {
+            fn into_named(self) -> Named<$id> {
+                Named::new(self, self.name)
+            }
+        }
+
+        impl IntoNamed<$id> for &str {
+            fn into_named(self) -> Named<$id> {
+                Named::new(<$id>::named(self), self)
+            }
+        }
+    )*};
+}
+into_named!(EffectId, CurveId, BundleId, MontageId, AbilityId);
+
+type Tuning = Arc<dyn Fn(AbilityDef) -> AbilityDef + Send + Sync>;
+
+/// Collects what goes into a [`Schema`], in any order. Clone it to build again with other data.
+#[derive(Clone)]
+#[must_use]
+pub struct SchemaBuilder {
+    tick_rate: u32,
+    tags: Vec<(String, Tag)>,
+    tag_redirects: Vec<(String, String)>,
+    common_tags: Vec<Tag>,
+    client_events: Vec<Tag>,
+    sets: Vec<(SetId, SetDef)>,
+    curves: Vec<(Named<CurveId>, Curve)>,
+    calculations: Vec<Registered>,
+    effects: Vec<Prepared>,
+    abilities: Vec<AbilityInfo>,
+    tunings: Vec<(Named<AbilityId>, Tuning)>,
+    relations: Vec<TagRelation>,
+    bundles: Vec<(Named<BundleId>, Bundle)>,
+    montages: Vec<(Named<MontageId>, Montage)>,
+    tasks: Vec<TaskInfo>,
+    components: Vec<ComponentInfo>,
+}
+
+impl SchemaBuilder {
+    pub(super) fn new() -> Self {
+        Self {
+            tick_rate: 60,
+            tags: Vec::new(),
+            tag_redirects: Vec::new(),
+            common_tags: Vec::new(),
+            client_events: Vec::new(),
+            sets: Vec::new(),
+            curves: Vec::new(),
+            calculations: Vec::new(),
+            effects: Vec::new(),
+            abilities: Vec::new(),
+            tunings: Vec::new(),
+            relations: Vec::new(),
+            bundles: Vec::new(),
+            montages: Vec::new(),
+            tasks: task::built_in(),
+            components: Vec::new(),
+        }
+    }
+
+    /// Sets the ticks in a second, from 1 to 1,000.
+    pub fn tick_rate(self, tick_rate: u32) -> Self {
+        Self { tick_rate, ..self }
+    }
+
+    /// Declares tags and their parents, usually the `ALL` of a [`tags!`](crate::tags) module.
+    /// A tag may be declared more than once.
+    pub fn tags(mut self, tags: &[Tag]) -> Self {
+        self.tags
+            .extend(tags.iter().map(|&tag| (tag.name.into(), tag)));
+        self
+    }
+
+    /// Declares a tag and its parents by name: at most 64 segments and 1,024 bytes.
+    pub fn tag(mut self, name: &str) -> Self {
+        self.tags.push((name.into(), Tag::named(name)));
+        self
+    }
+
+    /// Has an old name of a tag mean a new one, in data and in saves. Chains are followed.
+    pub fn redirect_tag(mut self, old: &str, new: &str) -> Self {
+        self.tag_redirects.push((old.into(), new.into()));
+        self
+    }
+
+    /// Gives tags short codes on the network.
+    pub fn common_tags(mut self, tags: &[Tag]) -> Self {
+        self.common_tags.extend(tags);
+        self
+    }
+
+    /// Lets a client send gameplay events with this tag, or a descendant, to its own actors on the
+    /// server. No other event is taken from a client.
+    pub fn client_event(mut self, tag: Tag) -> Self {
+        self.client_events.push(tag);
+        self
+    }
+
+    /// Registers an attribute set.
+    pub fn set<S: AttributeSet>(mut self) -> Self {
+        self.sets.push((S::ID, S::definition()));
+        self
+    }
+
+    /// Registers an attribute set described at run time.
+    pub fn set_def(mut self, def: SetDef) -> Self {
+        self.sets.push((SetId::named(&def.name), def));
+        self
+    }
+
+    /// Registers a curve, under a [`CurveId`] constant or a string.
+    pub fn curve(mut self, id: impl IntoNamed<CurveId>, curve: Curve) -> Self {
+        self.curves.push((id.into_named(), curve));
+        self
+    }
+
+    /// Registers an effect, under an [`EffectId`] constant or a string, with the calculations that it uses.
+    pub fn effect(mut self, id: impl IntoNamed<EffectId>, effect: Effect) -> Self {
+        let id = id.into_named();
+        self.effects
+            .push(Prepared::unchecked(id.id, id.name(), effect));
+        self
+    }
+
+    /// Registers a magnitude, for definitions that refer to it by name or are built at run time.
+    pub fn magnitude<M: CustomMagnitude>(self) -> Self {
+        self.calculation(Registered::magnitude::<M>())
+    }
+
+    /// Registers an execution, for definitions that refer to it by name or are built at run time.
+    pub fn execution<E: Execution>(self) -> Self {
+        self.calculation(Registered::execution::<E>())
+    }
+
+    /// Registers a requirement, for definitions that refer to it by name or are built at run time.
+    pub fn requirement<R: Requirement>(self) -> Self {
+        self.calculation(Registered::requirement::<R>())
+    }
+
+    /// Registers an interceptor, for definitions that refer to it by name or are built at run time.
+    pub fn interceptor<I: Interceptor>(self) -> Self {
+        self.calculation(Registered::interceptor::<I>())
+    }
+
+    fn calculation(mut self, calculation: Registered) -> Self {
+        self.calculations.push(calculation);
+        self
+    }
+
+    /// Registers an ability.
+    pub fn ability<A: Ability>(mut self) -> Self {
+        self.abilities.push(AbilityInfo::of::<A>());
+        self
+    }
+
+    /// Changes the definition of an ability that is registered before or after this call.
+    pub fn tune(
+        mut self,
+        ability: impl IntoNamed<AbilityId>,
+        change: impl Fn(AbilityDef) -> AbilityDef + Send + Sync + 'static,
+    ) -> Self {
+        self.tunings.push((ability.into_named(), Arc::new(change)));
+        self
+    }
+
+    /// Adds rules for every ability that has a tag.
+    pub fn relation(mut self, relation: TagRelation) -> Self {
+        self.relations.push(relation);
+        self
+    }
+
+    /// Registers a bundle, under a [`BundleId`] constant or a string.
+    pub fn bundle(mut self, id: impl IntoNamed<BundleId>, bundle: Bundle) -> Self {
+        self.bundles.push((id.into_named(), bundle));
+        self
+    }
+
+    /// Registers a montage, under a [`MontageId`] constant or a string.
+    pub fn montage(mut self, id: impl IntoNamed<MontageId>, montage: Montage) -> Self {
+        self.montages.push((id.into_named(), montage));
+        self
+    }
+
+    /// Registers a task of the game's own.
+    pub fn task<T: Task>(mut self) -> Self {
+        self.tasks.push(TaskInfo::of::<T>());
+        self
+    }
+
+    /// Registers a component.
+    pub fn component<C: Component>(mut self) -> Self {
+        self.components.push(ComponentInfo::of::<C>());
+        self
+    }
+
+    /// The kind and name of everything registered so far, and the tag redirects, for gas-data to check files against.
+    #[doc(hidden)]
+    pub fn __names(&self) -> (Vec<(&'static str, String)>, Vec<(String, String)>) {
+        let mut all = self.clone();
+        all.expand_abilities(&mut Problems::default());
+        let used = all
+            .effects
+            .iter()
+            .flat_map(|def| def.calculations())
+            .filter_map(|(_, used)| used.given.as_deref());
+        let mut names: Vec<_> = all
+            .calculations
+            .iter()
+            .chain(used)
+            .map(|found| (found.function.kind(), found.name.to_owned()))
+            .collect();
+        names.extend(all.tags.iter().map(|(name, _)| ("tag", name.clone())));
+        for (_, set) in &all.sets {
+            names.push(("set", set.name.clone()));
+            names.extend(
+                set.attributes
+                    .iter()
+                    .map(|def| ("attribute", format!("{}.{}", set.name, def.name))),
+            );
+        }
+        names.extend(
+            all.curves
+                .iter()
+                .map(|(id, _)| ("curve", id.name().to_owned())),
+        );
+        names.extend(
+            all.effects
+                .iter()
+                .map(|def| ("effect", def.id.name().to_owned())),
+        );
+        names.extend(
+            all.abilities
+                .iter()
+                .map(|info| ("ability", info.id.name().to_owned())),
+        );
+        names.extend(
+            all.bundles
+                .iter()
+                .map(|(id, _)| ("bundle", id.name().to_owned())),
+        );
+        names.extend(
+            all.montages
+                .iter()
+                .map(|(id, _)| ("montage", id.name().to_owned())),
+        );
+        (names, all.tag_redirects)
+    }
+
+    /// Builds the schema, or reports every problem with it.
+    pub fn build(mut self) -> Result<Schema, SchemaError> {
+        let mut problems = Problems::default();
+        if !(1..=1000).contains(&self.tick_rate) {
+            problems.add(
+                "tick rate",
+                &self.tick_rate.to_string(),
+                "is outside 1 to 1,000",
+            );
+            self.tick_rate = 60;
+        }
+        self.expand_abilities(&mut problems);
+        let mut data = self.tabulate(&mut problems);
+
+        let mut effects = data.effects.to_vec();
+        effects.iter_mut().for_each(|def| def.derive(&data));
+        data.effects = Table::new(effects, |def| def.id.hash);
+        let mut abilities = data.abilities.to_vec();
+        abilities
+            .iter_mut()
+            .for_each(|info| info.derive(&data, &self.relations));
+        for tag in abilities
+            .iter()
+            .flat_map(AbilityInfo::moving_tags)
+            .filter_map(|tag| data.tags.find(tag))
+            .collect::<Vec<_>>()
+        {
+            data.tag_moves_abilities[tag as usize] = true;
+        }
+        data.abilities = Table::new(abilities, |info| info.id.hash);
+
+        check(&data, &self.relations, &mut problems);
+        problems.finish()?;
+        data.hash = manifest::hash(&data);
+        Ok(Schema(Arc::new(data)))
+    }
+
+    /// Applies tunings, and turns costs and cooldowns into effects and tags.
+    fn expand_abilities(&mut self, problems: &mut Problems) {
+        for (id, change) in &self.tunings {
+            match self.abilities.iter_mut().find(|info| info.id.id == id.id) {
+                Some(info) => info.def = change(std::mem::take(&mut info.def)),
+                None => {
+                    let names = self.abilities.iter().map(|info| info.id.name());
+                    problems.unknown("tuning", id.name(), "ability", id.name(), names);
+                }
+            }
+        }
+        for info in &mut self.abilities {
+            info.expand(&mut self.effects, &mut self.tags);
+        }
+    }
+
+    fn tabulate(&mut self, problems: &mut Problems) -> SchemaData {
+        use std::mem::take;
+        let used = self
+            .effects
+            .iter()
+            .flat_map(|def| def.calculations())
+            .filter_map(|(_, used)| used.given.as_deref());
+        self.calculations.extend(used.copied());
+        self.calculations
+            .sort_by_key(|found| (found.name, found.function.kind(), found.type_id));
+        self.calculations
+            .dedup_by_key(|found| (found.name, found.function.kind(), found.type_id));
+        for tags in [&mut self.common_tags, &mut self.client_events] {
+            tags.sort_unstable();
+            tags.dedup();
+        }
+        self.montages
+            .iter_mut()
+            .for_each(|(_, montage)| montage.compile(self.tick_rate));
+        let tags = TagTree::build(&self.tags, &self.tag_redirects, problems);
+        SchemaData {
+            tick_rate: self.tick_rate,
+            tag_moves_abilities: vec![false; tags.infos.len()],
+            tags,
+            attributes: Attributes::build(take(&mut self.sets), problems),
+            curves: table(problems, "curve", take(&mut self.curves), |(id, _)| {
+                id.name()
+            }),
+            calculations: table(
+                problems,
+                "calculation",
+                take(&mut self.calculations),
+                |found| found.name,
+            ),
+            effects: table(problems, "effect", take(&mut self.effects), |def| {
+                def.id.name()
+            }),
+            abilities: table(problems, "ability", take(&mut self.abilities), |info| {
+                info.id.name()
+            }),
+            bundles: table(problems, "bundle", take(&mut self.bundles), |(id, _)| {
+                id.name()
+            }),
+            montages: table(problems, "montage", take(&mut self.montages), |(id, _)| {
+                id.name()
+            }),
+            tasks: table(problems, "task", take(&mut self.tasks), |info| info.name),
+            components: table(problems, "component", take(&mut self.components), |info| {
+                info.name
+            }),
+            client_events: take(&mut self.client_events),
+            common_tags: take(&mut self.common_tags),
+            tag_redirects: take(&mut self.tag_redirects),
+            hash: 0,
+        }
+    }
+}
+
+fn table<T>(
+    problems: &mut Problems,
+    kind: &'static str,
+    mut items: Vec<T>,
+    name: impl Fn(&T) -> &str,
+) -> Table<T> {
+    problems.sort_unique(kind, &mut items, &name);
+    Table::new(items, |item| hash_name(name(item), false))
+}
+
+fn check(data: &SchemaData, relations: &[TagRelation], problems: &mut Problems) {
+    let mut each = |kind, name: &str, check: &dyn Fn(&mut Checker<'_>)| {
+        check(&mut Checker::new(data, problems, kind, name))
+    };
+    for (id, curve) in data.curves.iter() {
+        each("curve", id.name(), &|checker| {
+            curve
+                .fault()
+                .into_iter()
+                .for_each(|fault| checker.fault(fault))
+        });
+    }
+    for found in data.calculations.iter() {
+        each(found.function.kind(), found.name, &|checker| {
+            found
+                .captures
+                .iter()
+                .for_each(|capture| _ = checker.attribute(capture.attribute));
+            checker.tags(found.source_tags);
+        });
+    }
+    for def in data.effects.iter() {
+        each("effect", def.id.name(), &|checker| def.check(checker));
+    }
+    for info in data.abilities.iter() {
+        each("ability", info.id.name(), &|checker| info.check(checker));
+    }
+    for (id, bundle) in data.bundles.iter() {
+        each("bundle", id.name(), &|checker| bundle.check(checker));
+    }
+    for (id, montage) in data.montages.iter() {
+        each("montage", id.name(), &|checker| montage.check(checker));
+    }
+    for relation in relations {
+        each("tag relation", &relation.tag.to_string(), &|checker| {
+            checker.tags(&[relation.tag])
+        });
+    }
+    each("list", "common tags", &|checker| {
+        checker.tags(&data.common_tags)
+    });
+    each("list", "client events", &|checker| {
+        checker.tags(&data.client_events)
+    });
+}

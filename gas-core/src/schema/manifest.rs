@@ -1,0 +1,93 @@
+//! A hash for each part of a schema, so that a mismatch can name what differs.
+
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::SchemaData;
+use crate::name::{hash_name, mix};
+
+/// Past this many, tags are one entry, to keep the manifest small enough to send.
+const MAX_LISTED_TAGS: usize = 2048;
+
+fn digest(value: &impl Serialize) -> u64 {
+    // Definitions are plain data, which always encodes.
+    xxh3_64(&postcard::to_allocvec(value).unwrap_or_default())
+}
+
+impl SchemaData {
+    /// Each part as `kind name`, with a hash of its definition, sorted.
+    pub(crate) fn manifest(&self) -> Vec<(String, u64)> {
+        let mut entries = vec![
+            ("tick rate".into(), u64::from(self.tick_rate)),
+            ("common tags".into(), digest(&self.common_tags)),
+            ("client events".into(), digest(&self.client_events)),
+        ];
+        let mut add =
+            |kind: &str, name: &str, hash: u64| entries.push((format!("{kind} {name}"), hash));
+        if self.tags.infos.len() > MAX_LISTED_TAGS {
+            add(
+                "tag",
+                "list",
+                self.tags
+                    .infos
+                    .iter()
+                    .fold(0, |hash, info| mix(hash, info.tag.hash)),
+            );
+        } else {
+            self.tags
+                .infos
+                .iter()
+                .for_each(|info| add("tag", &info.tag.name().to_ascii_lowercase(), 0));
+        }
+        for info in &self.attributes.infos {
+            let def = &info.def;
+            let inputs = def.derived.as_ref().map(|(inputs, _)| inputs);
+            let parts = (
+                info.place.index,
+                def.default,
+                def.min,
+                def.max,
+                def.audience,
+                def.meta,
+                def.keep_ratio,
+                inputs,
+            );
+            add("attribute", info.attribute.name(), digest(&parts));
+        }
+        self.curves
+            .iter()
+            .for_each(|(id, curve)| add("curve", id.name(), digest(curve)));
+        self.calculations
+            .iter()
+            .for_each(|found| add(found.function.kind(), found.name, digest(&found.captures)));
+        self.effects
+            .iter()
+            .for_each(|def| add("effect", def.id.name(), digest(&def.effect)));
+        for info in self.abilities.iter() {
+            let mut steps = info.code.steps.to_vec();
+            steps.sort_unstable();
+            add("ability", info.id.name(), digest(&(&info.def, steps)));
+        }
+        self.bundles
+            .iter()
+            .for_each(|(id, bundle)| add("bundle", id.name(), digest(bundle)));
+        self.montages
+            .iter()
+            .for_each(|(id, montage)| add("montage", id.name(), digest(montage)));
+        self.tasks
+            .iter()
+            .filter(|info| !info.name.starts_with("gas."))
+            .for_each(|info| add("task", info.name, 0));
+        self.components
+            .iter()
+            .for_each(|info| add("component", info.name, digest(&info.audience)));
+        entries.sort_unstable();
+        entries
+    }
+}
+
+pub(super) fn hash(data: &SchemaData) -> u64 {
+    data.manifest().iter().fold(0, |hash, (name, part)| {
+        mix(mix(hash, hash_name(name, false)), *part)
+    })
+}

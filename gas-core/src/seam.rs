@@ -1,0 +1,45 @@
+//! The seam to gas-net: what changed, how to run a client's command, how to apply confirmed state,
+//! and the log of predicted operations. Connections, packets and clocks are all on the other side.
+
+mod command;
+mod message;
+mod predict;
+mod replica;
+mod serving;
+mod window;
+
+pub use message::Rejection;
+pub(crate) use message::{News, Order};
+pub(crate) use replica::Replica;
+pub(crate) use serving::Serving;
+pub use window::PredictionWindow;
+
+/// Actor indexes are below this.
+pub const MAX_ACTORS: u32 = 1 << 20;
+
+/// Who is sent an actor's effects. Attributes follow their own audiences, and tags, cues and
+/// montages go to everyone who sees the actor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, crate::Replicate)]
+#[non_exhaustive]
+pub enum ReplicationMode {
+    /// Everyone.
+    Full,
+    /// Its owner alone.
+    #[default]
+    Mixed,
+    /// No one. Nothing is predicted on it.
+    Minimal,
+}
+
+/// What gas-net uses.
+pub mod exports {
+    pub use super::MAX_ACTORS;
+    pub use super::command::{Envelope, Verdict, run_command};
+    pub use super::message::{Command, Flash, MAX_COMMAND_BYTES, Notice, Rejection};
+    pub use super::replica::{MAX_WATCHED, Outgoing};
+    pub use super::serving::{
+        actor_at, index_of, join, leave, manifest, owner_of, serve, take_dirty, take_flashes,
+        take_notices,
+    };
+    pub use crate::world::Dirty;
+}

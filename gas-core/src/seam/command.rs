@@ -1,0 +1,287 @@
+//! Running a client's command on the server. Nothing in it is believed.
+
+use super::message::{Command, Order, Rejection};
+use crate::ability::{Attempt, Ender, Ending, Initiator, Side};
+use crate::handle::Id;
+use crate::montage::MontageOp;
+use crate::name::mix;
+use crate::task::{Stir, Stirred};
+use crate::world::{Role, Run, Window};
+use crate::{
+    Error, Event, EventKinds, GameplayEvent, Host, PlayerId, PredictionWindow, Refusal, World,
+};
+
+/// Who sent a command, and when they say that it happened.
+#[derive(Clone, Copy, Debug)]
+pub struct Envelope {
+    /// The sender.
+    pub player: PlayerId,
+    /// Unique to the connection.
+    pub salt: u64,
+    /// The command's sequence number.
+    pub key: u64,
+    /// The client's tick.
+    pub stamp: u64,
+    /// The newest server tick that the client had seen.
+    pub view_tick: u64,
+}
+
+/// What came of a command.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    /// It ran.
+    Done,
+    /// It is a moment too early: ask again after the next tick.
+    Wait,
+    /// It was refused, or failed.
+    Rejected(Rejection),
+}
+
+/// The origin of the ids made under a key, and the id of the activation that it asks for.
+pub(super) fn key_origin(salt: u64, key: u64) -> u64 {
+    mix(salt, key)
+}
+
+/// Runs a command whose stamp is not in the future.
+pub fn run_command(
+    world: &mut World,
+    host: &mut dyn Host,
+    envelope: &Envelope,
+    command: &Command,
+) -> Verdict {
+    let (now, second) = (world.now(), u64::from(world.schema.tick_rate()));
+    let set_view_tick = |world: &mut World, tick| {
+        if let Role::Server(serving) = &mut world.store.role {
+            serving.view_tick = tick;
+        }
+    };
+    set_view_tick(
+        world,
+        Some(envelope.view_tick.clamp(now.saturating_sub(second), now)),
+    );
+    let result = world.call(host, |run| run.obey(envelope, command));
+    set_view_tick(world, None);
+    match result {
+        // The command itself ran, and only what it set off was cut short.
+        Ok(true) | Err(Error::Cascade { .. }) => Verdict::Done,
+        Ok(false) => Verdict::Wait,
+        Err(error) => Verdict::Rejected(Rejection::of(&error, &world.schema.0)),
+    }
+}
+
+impl Run<'_> {
+    /// Says whether it ran, or has to wait.
+    fn obey(&mut self, envelope: &Envelope, command: &Command) -> Result<bool, Error> {
+        let owned = self
+            .w
+            .find(command.actor)
+            .filter(|&at| self.w.actor(at).owner == Some(envelope.player));
+        let at = owned.ok_or(Refusal::NotOwner)?;
+        let (now, grace, origin) = (
+            self.w.now,
+            self.w.grace(),
+            key_origin(envelope.salt, envelope.key),
+        );
+        let patient = now < envelope.stamp.min(now) + grace;
+        self.w.at = envelope.stamp.clamp(now.saturating_sub(grace), now);
+        self.w.window = Window {
+            origin,
+            made_from: self.w.made.len(),
+            player: Some(envelope.player),
+            ..Window::CLOSED
+        };
+        match &command.order {
+            Order::Activate {
+                grant,
+                event,
+                by_input,
+                predicted,
+            } => {
+                let event = event
+                    .as_ref()
+                    .map(|event| self.vetted(at, event))
+                    .transpose()?
+                    .map(|event| self.w.share_event(event));
+                let initiator = Initiator::Client {
+                    predicted: *predicted,
+                };
+                self.activate_for_client(
+                    at,
+                    Attempt {
+                        grant: *grant,
+                        id: Id(origin),
+                        event,
+                        initiator,
+                        by_input: *by_input,
+                        quiet: false,
+                    },
+                    patient,
+                )
+            }
+            Order::Signal(signal) => self.signal(at, *signal, true).map(|()| true),
+            Order::Message {
+                activation,
+                task,
+                payload,
+            } => {
+                payload.check()?;
+                let running = self
+                    .running(at, *activation)
+                    .map(|position| self.activation(at, position));
+                let running = running.filter(|running| running.side == Side::Follower);
+                let running = running.ok_or(Error::StaleActivation {
+                    handle: self.activation_handle(at, *activation),
+                })?;
+                if running.tasks.iter().all(|waiting| waiting.id != *task) {
+                    let early = patient && running.tasks_made < *task;
+                    return if early {
+                        Ok(false)
+                    } else {
+                        Err(Error::invalid("the ability is not waiting for that"))
+                    };
+                }
+                match self.poll_task(at, *activation, *task, &Stir::Message(payload.clone())) {
+                    Stirred::Failed(error) => Err(error),
+                    _ => Ok(true),
+                }
+            }
+            Order::End {
+                activation,
+                cancelled,
+                steps,
+            } => self.end_for_client(at, *activation, *cancelled, patient.then_some(*steps)),
+            Order::Event(event) if self.schema.takes_from_client(event) => {
+                self.send_event(at, self.vetted(at, event)?).map(|()| true)
+            }
+            Order::Event(_) | Order::Montage(MontageOp::Play(_)) => Err(Refusal::Policy.into()),
+            Order::Montage(op) => self.steer_for_client(at, op).map(|()| true),
+            Order::Window(event) => {
+                let event = self.vetted(at, event)?;
+                let (event, window) = (
+                    self.w.share_event(event),
+                    PredictionWindow {
+                        origin,
+                        player: envelope.player,
+                    },
+                );
+                self.emit(at, EventKinds::NETWORK, |actor| Event::WindowOpened {
+                    actor,
+                    window,
+                    event,
+                });
+                Ok(true)
+            }
+        }
+    }
+
+    /// A client's event, as coming from its own actor and naming each target once.
+    fn vetted(&self, at: u32, event: &GameplayEvent) -> Result<GameplayEvent, Error> {
+        event.check(self.schema)?;
+        let mut event = GameplayEvent {
+            instigator: Some(self.w.id(at)),
+            to_owner: false,
+            ..event.clone()
+        };
+        event.target.dedup_actors();
+        Ok(event)
+    }
+
+    fn activate_for_client(
+        &mut self,
+        at: u32,
+        attempt: Attempt,
+        patient: bool,
+    ) -> Result<bool, Error> {
+        let grant = self
+            .granted(at, attempt.grant)
+            .ok_or_else(|| self.stale_grant(at, attempt.grant))?
+            .clone();
+        let info = grant.info(self.schema);
+        let allowed = self
+            .view()
+            .actor_at(at)
+            .route(info, attempt.initiator)
+            .is_ok();
+        if patient
+            && allowed
+            && self
+                .checker(at, &grant, attempt.event.as_deref())
+                .is_only_early()
+        {
+            return Ok(false);
+        }
+        // It counts from no earlier than the end of its last cooldown, however it is stamped.
+        let cooldowns = info
+            .cooldowns
+            .iter()
+            .map(|&effect| &self.schema.effects[effect as usize].grants);
+        for tags in cooldowns {
+            let ends = self.w.local(at).ready.iter().filter(|entry| {
+                self.schema
+                    .tags
+                    .overlaps(&[crate::Tag::from_hash(entry.0)], tags)
+            });
+            self.w.at = ends.map(|entry| entry.1).fold(self.w.at, u64::max);
+        }
+        self.activate(at, attempt).map(|_| true)
+    }
+
+    /// `steps` is how many the client had run, if there is still time to wait for as many here.
+    fn end_for_client(
+        &mut self,
+        at: u32,
+        id: Id,
+        cancelled: bool,
+        steps: Option<u32>,
+    ) -> Result<bool, Error> {
+        let Some(position) = self.running(at, id) else {
+            return Ok(true);
+        };
+        let running = self.activation(at, position);
+        let info = running.grant.info(self.schema);
+        if !info.security.client_ends() {
+            return Err(Refusal::Policy.into());
+        }
+        if steps.is_some_and(|steps| running.steps < steps) {
+            return Ok(false);
+        }
+        if cancelled && info.def.ignore_client_cancel {
+            return Ok(true);
+        }
+        if !running.cancellable {
+            // Calling it an end makes no difference.
+            return Err(Refusal::Uncancellable.into());
+        }
+        self.try_to_end(
+            at,
+            position,
+            Ending {
+                cancelled,
+                by: Ender::Rules,
+            },
+        )
+        .map(|()| true)
+    }
+
+    /// A client steers only what an ability of its own plays, and only if it could end that ability.
+    fn steer_for_client(&mut self, at: u32, op: &MontageOp) -> Result<(), Error> {
+        let plays_it = |running: &&crate::ability::Activation| {
+            running.bound.iter().any(
+                |item| matches!(item, crate::ability::Bound::Play(play) if play.id == op.play()),
+            )
+        };
+        let player = self
+            .w
+            .local(at)
+            .running
+            .iter()
+            .map(|running| &**running)
+            .find(plays_it);
+        if !player.is_some_and(|running| {
+            running.side == Side::Follower && running.grant.info(self.schema).security.client_ends()
+        }) {
+            return Err(Refusal::Policy.into());
+        }
+        self.change_montage(at, op)
+    }
+}

@@ -1,0 +1,305 @@
+//! What travels between a client and the server, apart from state.
+
+use std::fmt;
+
+use crate::ability::{Granted, Signal};
+use crate::delta::{DecodeError, Reader, Writer};
+use crate::handle::Id;
+use crate::montage::MontageOp;
+use crate::schema::SchemaData;
+use crate::{ActorId, AnyPayload, Cue, Error, GameplayEvent, PlayerId, Replicate, Schema, Tag};
+
+/// The most bytes that a command encodes to.
+pub const MAX_COMMAND_BYTES: usize = 1000;
+const MAX_REASON_BYTES: usize = 160;
+
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) enum Order {
+    Activate {
+        grant: Id,
+        event: Option<GameplayEvent>,
+        by_input: bool,
+        predicted: bool,
+    },
+    Signal(Signal),
+    Message {
+        activation: Id,
+        task: u32,
+        payload: AnyPayload,
+    },
+    /// `steps` is how many the client had run.
+    End {
+        activation: Id,
+        cancelled: bool,
+        steps: u32,
+    },
+    Event(GameplayEvent),
+    Montage(MontageOp),
+    Window(GameplayEvent),
+}
+
+/// A client's intention for one of its actors.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub struct Command {
+    pub(super) actor: ActorId,
+    pub(super) base: Option<u64>,
+    pub(super) order: Order,
+}
+
+impl Command {
+    /// The key that it depends on.
+    pub fn base(&self) -> Option<u64> {
+        self.base
+    }
+
+    /// Whether it asks for an activation.
+    pub fn is_activation(&self) -> bool {
+        matches!(self.order, Order::Activate { .. })
+    }
+}
+
+/// Why the server rejected a prediction. Its `Display` is the server's own reason.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub struct Rejection {
+    reason: String,
+    dependent: bool,
+}
+
+impl Rejection {
+    pub(super) fn new(reason: impl fmt::Display) -> Self {
+        let mut reason = reason.to_string();
+        reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
+        Self {
+            reason,
+            dependent: false,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn too_early() -> Self {
+        Self::new("it was stamped more than a second ahead")
+    }
+
+    #[doc(hidden)]
+    pub fn base_rejected() -> Self {
+        Self {
+            dependent: true,
+            ..Self::new("a prediction that it depended on was rejected")
+        }
+    }
+
+    /// Whether it fell only because a prediction that it depended on did.
+    pub fn is_dependent(&self) -> bool {
+        self.dependent
+    }
+
+    /// The reason for an error, without what the client may not see.
+    pub(super) fn of(error: &Error, schema: &SchemaData) -> Self {
+        match error {
+            Error::Refused(crate::Refusal::CannotAfford { attribute, .. })
+                if !schema
+                    .attributes
+                    .lookup(**attribute)
+                    .is_ok_and(|info| info.def.audience.includes(true)) =>
+            {
+                Self::new(format!("there is too little `{attribute}`"))
+            }
+            _ => Self::new(error),
+        }
+    }
+}
+
+impl fmt::Display for Rejection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.reason)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) enum News {
+    /// The grant comes along, because the actor's update may be later than this.
+    Start {
+        activation: Id,
+        grant: Granted,
+        event: Option<GameplayEvent>,
+        by_input: bool,
+    },
+    Ended {
+        activation: Id,
+        steps: u32,
+        cancelled: bool,
+    },
+    Event {
+        id: Id,
+        event: GameplayEvent,
+    },
+}
+
+impl News {
+    pub(crate) fn event(event: &GameplayEvent) -> Self {
+        Self::Event {
+            id: Id(event.id),
+            event: event.clone(),
+        }
+    }
+}
+
+/// Something for one player to hear, once and in order.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub struct Notice {
+    pub(super) actor: ActorId,
+    pub(super) tick: u64,
+    pub(super) news: News,
+}
+
+impl Notice {
+    /// The actor that it is about.
+    pub fn actor(&self) -> ActorId {
+        self.actor
+    }
+}
+
+/// A cue that is shown once: an executed one, or a lasting one that a client may have missed.
+#[derive(Clone, Debug)]
+pub struct Flash {
+    pub(super) actor: ActorId,
+    /// None if the receiver cannot have seen it before.
+    pub(super) id: Id,
+    pub(super) cue: Cue,
+    /// The tick at which a lasting cue began.
+    pub(super) since: Option<u64>,
+    pub(super) predictors: [Option<PlayerId>; 2],
+}
+
+impl Flash {
+    /// The actor that it is on.
+    pub fn actor(&self) -> ActorId {
+        self.actor
+    }
+
+    /// Its tag.
+    pub fn tag(&self) -> Tag {
+        self.cue.tag
+    }
+
+    /// For a lasting cue that ended, the tick from which an update of the actor would have shown it.
+    pub fn unless_seen_since(&self) -> Option<u64> {
+        self.since
+    }
+
+    /// Whether a player's client may have shown it already.
+    pub fn may_be_predicted_by(&self, player: PlayerId) -> bool {
+        self.predictors.contains(&Some(player))
+    }
+
+    /// Appends it in whole bytes. A lasting cue always carries its id.
+    pub fn write(&self, schema: &Schema, with_id: bool, out: &mut Vec<u8>) {
+        let mut w = Writer::new(out);
+        self.actor.write(&mut w);
+        w.bit(self.since.is_some());
+        (if with_id || self.since.is_some() {
+            self.id
+        } else {
+            Id::NONE
+        })
+        .write(&mut w);
+        CueImage::of(&schema.0, &self.cue).write(&mut w);
+        w.finish();
+    }
+
+    /// Reads one from the front of some bytes, and says how many it took.
+    pub fn read(schema: &Schema, bytes: &[u8]) -> Result<(Self, usize), DecodeError> {
+        let mut r = Reader::new(bytes);
+        let (actor, since, id) = (
+            ActorId::read(&mut r)?,
+            r.bit()?.then_some(0),
+            Id::read(&mut r)?,
+        );
+        let cue = CueImage::read(&mut r)?.restore(&schema.0)?;
+        Ok((
+            Self {
+                actor,
+                id,
+                cue,
+                since,
+                predictors: [None; 2],
+            },
+            r.finish(),
+        ))
+    }
+}
+
+impl SchemaData {
+    /// A tag's number on the network: the common ones first, so that they take the fewest bits.
+    pub(super) fn tag_code(&self, id: u32) -> u32 {
+        let common = self.common_tags.binary_search(&self.tags.info(id).tag.id);
+        common.map_or(self.common_tags.len() as u32 + id, |code| code as u32)
+    }
+
+    pub(super) fn tag_of_code(&self, code: u32) -> Result<u32, DecodeError> {
+        let id = match self.common_tags.get(code as usize) {
+            Some(&tag) => self.tags.find(tag),
+            None => Some(code - self.common_tags.len() as u32)
+                .filter(|&id| (id as usize) < self.tags.infos.len()),
+        };
+        id.ok_or(DecodeError::invalid("tag"))
+    }
+}
+
+/// A cue as it travels.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(super) struct CueImage {
+    pub(super) tag: u32,
+    instigator: Option<ActorId>,
+    magnitude: f32,
+    level: Option<f32>,
+    location: Option<[f32; 3]>,
+    payload: Option<AnyPayload>,
+}
+
+impl CueImage {
+    pub(super) fn of(schema: &SchemaData, cue: &Cue) -> Self {
+        let Cue {
+            instigator,
+            magnitude,
+            level,
+            location,
+            ..
+        } = *cue;
+        let tag = schema
+            .tags
+            .find(cue.tag)
+            .map_or(u32::MAX, |id| schema.tag_code(id));
+        Self {
+            tag,
+            instigator,
+            magnitude,
+            level,
+            location,
+            payload: (!cue.payload.is_none()).then(|| cue.payload.clone()),
+        }
+    }
+
+    pub(super) fn restore(&self, schema: &SchemaData) -> Result<Cue, DecodeError> {
+        let Self {
+            instigator,
+            magnitude,
+            level,
+            location,
+            ..
+        } = *self;
+        let tag = schema.tags.info(schema.tag_of_code(self.tag)?).tag.id;
+        let cue = Cue {
+            tag,
+            instigator,
+            magnitude,
+            level,
+            location,
+            payload: self.payload.clone().unwrap_or_default(),
+            local: false,
+        };
+        cue.check(schema)
+            .map(|()| cue)
+            .map_err(|_| DecodeError::invalid("cue"))
+    }
+}

@@ -1,0 +1,223 @@
+//! Making a change on a client: at once in the view, and in the log until the server confirms it.
+
+use smallvec::SmallVec;
+
+use super::command::key_origin;
+use super::message::{Command, MAX_COMMAND_BYTES, Order};
+use super::replica::{Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
+use crate::delta::Writer;
+use crate::handle::Id;
+use crate::world::{Mode, Op, Run, Timer, TimerKind, Window};
+use crate::{
+    ActorId, Applied, Error, Event, EventKinds, PredictionKey, Refusal, Replicate, ReplicationMode,
+};
+
+impl Run<'_> {
+    /// Queues a command under a new key, makes that key's window the current one, and gives the id
+    /// of the activation if it asks for one. `base` is the key that it depends on, or 0.
+    pub(crate) fn command(
+        &mut self,
+        at: u32,
+        order: Order,
+        base: u64,
+        ability: Option<u32>,
+    ) -> Result<Id, Error> {
+        let (actor, stamp, made_from) = (self.w.id(at), self.w.at, self.w.made.len());
+        // Beyond the pause there is still room for ends and releases.
+        let replica = self
+            .w
+            .replica_mut()
+            .filter(|replica| replica.connected && replica.keys.len() < 2 * MAX_KEYS)
+            .ok_or(Refusal::Paused)?;
+        let base = if replica.keys.iter().any(|pending| pending.key == base) {
+            base
+        } else {
+            0
+        };
+        let command = Command {
+            actor,
+            base: (base != 0).then_some(base),
+            order,
+        };
+        replica.scratch.clear();
+        let mut writer = Writer::new(&mut replica.scratch);
+        command.write(&mut writer);
+        writer.finish();
+        if replica.scratch.len() > MAX_COMMAND_BYTES {
+            let size = replica.scratch.len();
+            return Err(Error::invalid(format!(
+                "a command to the server takes {size} bytes, and the limit is {MAX_COMMAND_BYTES}"
+            )));
+        }
+        let key = replica.next_key;
+        replica.next_key += 1;
+        replica.outbox.push(Outgoing {
+            key,
+            stamp,
+            command,
+        });
+        replica.keys.push_back(PendingKey {
+            key,
+            base,
+            stamp,
+            actor,
+            ability,
+            rejection: None,
+        });
+        let origin = key_origin(replica.salt, key);
+        let mode = if self.w.window.mode == Mode::Discard {
+            Mode::Discard
+        } else {
+            Mode::Open
+        };
+        self.w.window = Window {
+            origin,
+            made_from,
+            mode,
+            key,
+            ..Window::CLOSED
+        };
+        let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
+        self.emit(at, EventKinds::NETWORK, |actor| Event::Predicted {
+            actor,
+            key: PredictionKey(key),
+            ability,
+        });
+        Ok(Id(origin))
+    }
+
+    /// Whether a client makes no change to an actor in the current window: because the window
+    /// says so, or because what the server has confirmed already includes it.
+    #[inline]
+    pub(crate) fn leaves_to_server(&self, at: u32) -> bool {
+        let Some(replica) = self.w.replica() else {
+            return false;
+        };
+        let (window, actor) = (&self.w.window, self.w.actor(at));
+        let covered = replica.confirmed(at).is_none_or(|confirmed| {
+            confirmed.tick >= self.w.at && confirmed.last_run >= window.key
+        });
+        let allowed = if actor.owner.is_some() {
+            actor.mode != ReplicationMode::Minimal
+        } else {
+            window.others
+        };
+        window.mode == Mode::Discard
+            || (window.mode == Mode::Open && (covered || !allowed || !replica.connected))
+    }
+
+    /// Whether a hook's queued change to an actor is made here. A client follows only the actor
+    /// that it is predicting or advancing, as a replay of that one actor will.
+    #[inline]
+    pub(crate) fn may_follow_up(&self, at: u32) -> bool {
+        self.w.replica().is_none_or(|replica| replica.subject == at)
+    }
+
+    pub(crate) fn set_subject(&mut self, at: u32) {
+        self.w
+            .replica_mut()
+            .into_iter()
+            .for_each(|replica| replica.subject = at);
+    }
+
+    pub(crate) fn predict(&mut self, at: u32, mut op: Op) -> Result<Applied, Error> {
+        let (window, actor) = (self.w.window, self.w.id(at));
+        if window.mode == Mode::Closed {
+            return Err(Error::NotAuthority);
+        }
+        if self.leaves_to_server(at) || !self.can_predict(at, &op) {
+            return Ok(Applied::default());
+        }
+        if let Op::Apply(spec) = &mut op {
+            // It is logged as captured, because its source is not replayed with it.
+            *spec = self.view().capture(spec.clone())?;
+        }
+        let made = self
+            .w
+            .made
+            .get(window.made_from..)
+            .unwrap_or_default()
+            .into();
+        self.w
+            .replica_mut()
+            .into_iter()
+            .for_each(|replica| (replica.touching, replica.subject) = (Some(SmallVec::new()), at));
+        let result = self.perform(at, &mut op.clone());
+        self.settle_effects(at);
+        let tick = self.w.at;
+        let Some(replica) = self.w.replica_mut() else {
+            return result;
+        };
+        let touched = replica.touching.take().unwrap_or_default();
+        match result {
+            Err(Error::NotAuthority) => return Ok(Applied::default()),
+            Ok(_) | Err(Error::Refused(Refusal::StackLimit { .. })) => replica.log.push(Logged {
+                actor,
+                tick,
+                window,
+                op,
+                made,
+                touched,
+            }),
+            Err(_) => {}
+        }
+        result
+    }
+
+    fn can_predict(&self, at: u32, op: &Op) -> bool {
+        let (Some(replica), actor, id) = (self.w.replica(), self.w.actor(at), self.w.id(at)) else {
+            return false;
+        };
+        let mut watched: SmallVec<[ActorId; 8]> = SmallVec::new();
+        for logged in &replica.log {
+            if !watched.contains(&logged.actor) {
+                watched.push(logged.actor);
+            }
+        }
+        if replica.log.len() >= 2 * MAX_LOG
+            || (watched.len() >= MAX_WATCHED && !watched.contains(&id))
+        {
+            return false;
+        }
+        let sees_effects = actor.mode == ReplicationMode::Full;
+        actor.owner.is_some()
+            || match op {
+                Op::Apply(spec) => {
+                    sees_effects
+                        || spec
+                            .built
+                            .as_deref()
+                            .or(self.schema.effects.find(spec.effect.hash))
+                            .is_none_or(|def| def.is_instant())
+                }
+                Op::Remove(..) | Op::Edit(..) => sees_effects,
+                Op::SetBase(..)
+                | Op::AddBase(..)
+                | Op::LooseTag(..)
+                | Op::FireCue(_)
+                | Op::AddCue(..)
+                | Op::RemoveCue(_)
+                | Op::Montage(_) => true,
+                _ => false,
+            }
+    }
+
+    /// Sets the timers of the client's own effects that are due on this tick. Other actors are
+    /// shown as the server last reported them.
+    pub(crate) fn set_own_effect_timers(&mut self) {
+        let (crate::world::Role::Client(replica), now) = (&self.w.role, self.w.now) else {
+            return;
+        };
+        for &at in &replica.own {
+            for (slot, effect) in self.w.actors[at as usize].state.more().effects.iter() {
+                for kind in [TimerKind::Period, TimerKind::Expiry] {
+                    if let Some(tick) = effect.due(kind).filter(|&tick| tick <= now) {
+                        self.w
+                            .timers
+                            .add(now, Timer::new(tick, kind, effect.seq, at, slot));
+                    }
+                }
+            }
+        }
+    }
+}

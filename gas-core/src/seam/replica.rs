@@ -1,0 +1,182 @@
+//! What a client's world keeps beside its view: confirmed state, the log, and its keys.
+
+use std::collections::{HashSet, VecDeque};
+
+use smallvec::SmallVec;
+
+use super::message::{Command, Flash, Notice, Rejection};
+use crate::handle::Id;
+use crate::world::{ActorState, Op, Role, Store, Window};
+use crate::{AbilityId, ActorId, ActorRef, PredictionKey};
+
+/// The most actors that can have predicted operations at once.
+pub const MAX_WATCHED: usize = 64;
+/// Past these, prediction pauses until the server has caught up.
+pub(super) const MAX_KEYS: usize = 512;
+pub(super) const MAX_LOG: usize = 8192;
+/// How many ids of cues, events, activations and plays are remembered, to show each once.
+const MAX_SEEN: usize = 8192;
+
+/// A command, ready to send.
+#[derive(Clone, Debug)]
+pub struct Outgoing {
+    /// Its key.
+    pub key: u64,
+    /// Its tick.
+    pub stamp: u64,
+    /// The command.
+    pub command: Command,
+}
+
+/// The hashes and ids of what an operation changed.
+pub(super) type Touched = SmallVec<[u64; 6]>;
+
+/// A predicted operation.
+#[derive(Clone)]
+pub(super) struct Logged {
+    pub(super) actor: ActorId,
+    pub(super) tick: u64,
+    pub(super) window: Window,
+    pub(super) op: Op,
+    /// The ids that its window had made before it.
+    pub(super) made: SmallVec<[u64; 4]>,
+    pub(super) touched: Touched,
+}
+
+/// A key that has not ended yet.
+#[derive(Clone)]
+pub(super) struct PendingKey {
+    pub(super) key: u64,
+    pub(super) base: u64,
+    pub(super) stamp: u64,
+    pub(super) actor: ActorId,
+    pub(super) ability: Option<u32>,
+    pub(super) rejection: Option<Rejection>,
+}
+
+/// What the server has said of one actor.
+#[derive(Clone, Default)]
+pub(super) struct Confirmed {
+    pub(super) state: ActorState,
+    pub(super) tick: u64,
+    pub(super) last_run: u64,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Replica {
+    pub(super) salt: u64,
+    pub(super) next_key: u64,
+    pub(super) grace: u64,
+    pub(super) connected: bool,
+    pub(super) paused: bool,
+    /// By actor index.
+    pub(super) confirmed: Vec<Option<Box<Confirmed>>>,
+    /// This client's own actors, sorted.
+    pub(super) own: Vec<u32>,
+    /// In the order they were made.
+    pub(super) log: Vec<Logged>,
+    pub(super) keys: VecDeque<PendingKey>,
+    pub(super) outbox: Vec<Outgoing>,
+    /// The newest key that the server has run.
+    pub(super) last_run: u64,
+    pub(super) notices: VecDeque<(u64, Notice)>,
+    pub(super) flashes: Vec<Flash>,
+    pub(super) corrections: u64,
+    /// What the operation in progress has changed, while one is being predicted.
+    pub(super) touching: Option<Touched>,
+    /// The actor that is being predicted on, advanced or replayed.
+    pub(super) subject: u32,
+    pub(super) scratch: Vec<u8>,
+    seen: HashSet<Id>,
+    seen_order: VecDeque<Id>,
+}
+
+impl Replica {
+    #[inline]
+    pub(crate) fn touch(&mut self, key: u64) {
+        if let Some(touched) = self
+            .touching
+            .as_mut()
+            .filter(|touched| !touched.contains(&key))
+        {
+            touched.push(key);
+        }
+    }
+
+    pub(super) fn confirmed(&self, at: u32) -> Option<&Confirmed> {
+        self.confirmed.get(at as usize)?.as_deref()
+    }
+}
+
+impl Store {
+    #[inline]
+    pub(super) fn replica(&self) -> Option<&Replica> {
+        if let Role::Client(replica) = &self.role {
+            Some(replica)
+        } else {
+            None
+        }
+    }
+
+    #[inline]
+    pub(super) fn replica_mut(&mut self) -> Option<&mut Replica> {
+        if let Role::Client(replica) = &mut self.role {
+            Some(replica)
+        } else {
+            None
+        }
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.replica().is_some_and(|replica| {
+            !replica.connected
+                || replica.paused
+                || replica.keys.len() >= MAX_KEYS
+                || replica.log.len() >= MAX_LOG
+        })
+    }
+
+    /// Notes that a client has shown something, so that the server's word of it is not shown again.
+    #[inline]
+    pub(crate) fn mark_seen(&mut self, id: Id) {
+        let muted = self.muted;
+        if let Some(replica) = self.replica_mut().filter(|_| !muted && id != Id::NONE)
+            && replica.seen.insert(id)
+        {
+            if replica.seen_order.len() == MAX_SEEN {
+                replica
+                    .seen_order
+                    .pop_front()
+                    .inspect(|oldest| _ = replica.seen.remove(oldest));
+            }
+            replica.seen_order.push_back(id);
+        }
+    }
+
+    pub(crate) fn has_seen(&self, id: Id) -> bool {
+        self.replica()
+            .is_some_and(|replica| replica.seen.contains(&id))
+    }
+}
+
+impl ActorRef<'_> {
+    /// On a client, the predictions for it that the server has yet to settle, oldest first, each
+    /// with its ability if it is an activation.
+    pub fn predictions(self) -> impl Iterator<Item = (PredictionKey, Option<AbilityId>)> {
+        let keys = self
+            .view
+            .w
+            .replica()
+            .into_iter()
+            .flat_map(|replica| &replica.keys)
+            .filter(move |pending| pending.actor == self.id());
+        keys.map(move |pending| {
+            (
+                PredictionKey(pending.key),
+                pending
+                    .ability
+                    .map(|ability| self.view.schema.abilities[ability as usize].id.id),
+            )
+        })
+    }
+}

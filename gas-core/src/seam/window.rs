@@ -1,0 +1,86 @@
+//! Predicting, and declining to predict, from outside an ability.
+
+use super::Order;
+use crate::world::{Mode, Window};
+use crate::{ActorId, Error, GameplayEvent, PlayerId, Refusal, World};
+
+/// A client's [`World::predict`], as the server hears of it in [`Event::WindowOpened`](crate::Event::WindowOpened).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PredictionWindow {
+    pub(super) origin: u64,
+    pub(super) player: PlayerId,
+}
+
+impl World {
+    /// Predicts changes from outside an ability, under one key. The server's game gets `request` in
+    /// [`Event::WindowOpened`](crate::Event::WindowOpened), and decides whether to make the same
+    /// changes; if it does not, they are rolled back. On the authority, `changes` just runs.
+    pub fn predict<R>(
+        &mut self,
+        actor: ActorId,
+        request: impl Into<GameplayEvent>,
+        changes: impl FnOnce(&mut Self) -> R,
+    ) -> Result<R, Error> {
+        let (at, request) = (self.store.index(actor)?, request.into());
+        request.check(&self.schema.0)?;
+        if self.is_authority() {
+            return Ok(changes(self));
+        }
+        if self.store.actor(at).owner.is_none() {
+            return Err(Refusal::NotOwner.into());
+        }
+        if self.store.is_paused() {
+            return Err(Refusal::Paused.into());
+        }
+        let window = self.call(&mut (), |run| {
+            run.command(at, Order::Window(request), run.w.outer_window.key, None)
+                .map(|_| run.w.window)
+        })?;
+        Ok(self.within(
+            Window {
+                others: true,
+                ..window
+            },
+            changes,
+        ))
+    }
+
+    /// Makes, on the server, the changes that a client predicted, so that both give them the same handles.
+    pub fn in_window<R>(
+        &mut self,
+        window: PredictionWindow,
+        changes: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        self.within(
+            Window {
+                origin: window.origin,
+                player: Some(window.player),
+                ..Window::CLOSED
+            },
+            changes,
+        )
+    }
+
+    /// Runs code whose changes a client silently leaves to the server, instead of refusing or
+    /// predicting them. On the authority it just runs.
+    pub fn unpredicted<R>(&mut self, changes: impl FnOnce(&mut Self) -> R) -> R {
+        self.within(
+            Window {
+                mode: Mode::Discard,
+                ..self.store.outer_window
+            },
+            changes,
+        )
+    }
+
+    fn within<R>(&mut self, mut window: Window, changes: impl FnOnce(&mut Self) -> R) -> R {
+        let outer = self.store.outer_window;
+        if window.origin != outer.origin {
+            window.made_from = self.store.made.len();
+        }
+        (self.store.outer_window, self.store.window) = (window, window);
+        let result = changes(self);
+        (self.store.outer_window, self.store.window) = (outer, outer);
+        result
+    }
+}

@@ -1,0 +1,172 @@
+//! What a task can do, beyond what a step can.
+
+use super::Stir;
+use crate::ability::{RawCx, Side};
+use crate::seam::Order;
+use crate::time::{TICK, due_tick};
+use crate::world::{AbilityJob, Label, Timer, TimerKind, View, Window};
+use crate::{AbilityCx, AnyPayload, CheckCx, Error, Event, EventKinds, Party, Payload, TargetData};
+
+/// Marks the [`AbilityCx`] of a [`Task`](super::Task).
+#[non_exhaustive]
+pub struct Tasking;
+
+/// What a [`Task`](super::Task) can do: all that a step can but wait, and set its timer and talk to the server.
+pub type TaskCx<'a> = AbilityCx<'a, Tasking>;
+
+impl TaskCx<'_> {
+    /// Wakes the task with [`Wake::Timer`](super::Wake::Timer) on the first tick at or after a
+    /// time, given in ticks since the world began. It replaces an earlier timer.
+    pub fn wake_at(&mut self, time: f64) {
+        let RawCx {
+            run,
+            at,
+            position,
+            task,
+            ..
+        } = &mut self.raw;
+        let tick = due_tick((time * TICK as f64) as i64);
+        let (now, effective) = (run.w.now, run.w.at);
+        let activation = run.activation_mut(*at, *position);
+        let (id, ability, waiting) = (
+            activation.id,
+            activation.grant.ability,
+            &mut activation.tasks[*task],
+        );
+        waiting.timer = (tick > effective).then_some(tick);
+        let (seq, task) = (waiting.seq, waiting.id);
+        if tick > effective {
+            run.w
+                .timers
+                .add(now, Timer::new(tick, TimerKind::Task, seq, *at, 0));
+        } else {
+            // As part of the cascade, so that waiting for no time at all cannot go on for ever.
+            run.queue_ability(
+                *at,
+                Label::Ability(ability),
+                AbilityJob::Wake {
+                    activation: id,
+                    task,
+                    stir: Stir::Timer,
+                },
+            );
+        }
+    }
+
+    /// Whether the task [repeats](super::Wait::repeat), and so goes on after it is ready.
+    pub fn repeats(&self) -> bool {
+        self.this().tasks[self.raw.task].repeats
+    }
+
+    /// Whether this is the server's copy of a task whose player is on a client. It should wait for
+    /// a [`Wake::Message`](super::Wake::Message) from there.
+    pub fn follows_client(&self) -> bool {
+        self.this().side == Side::Follower
+    }
+
+    /// Sets the timer for as long as the server is willing to wait for a client.
+    pub fn wait_for_client(&mut self) {
+        self.wake_at((self.now() + self.raw.run.w.client_wait()) as f64);
+    }
+
+    /// On a client, sends the server's copy of this task a message, under a new prediction key.
+    /// Anywhere else it does nothing.
+    pub fn send_to_server(&mut self, message: &impl Payload) -> Result<(), Error> {
+        let this = self.this();
+        if this.side != Side::Driver {
+            return Ok(());
+        }
+        let payload = AnyPayload::new(message);
+        payload.check()?;
+        let (order, base) = (
+            Order::Message {
+                activation: this.id,
+                task: this.tasks[self.raw.task].id,
+                payload,
+            },
+            this.key,
+        );
+        let window = self.raw.run.w.window;
+        self.raw.run.command(self.raw.at, order, base, None)?;
+        self.raw.run.w.window = Window {
+            key: self.raw.run.w.window.key,
+            ..window
+        };
+        Ok(())
+    }
+
+    /// For how many ticks the ability's input has been held, if it is.
+    pub fn input_held(&self) -> Option<u64> {
+        let held = &self.raw.run.w.local(self.raw.at).inputs.held;
+        held.iter()
+            .find(|held| Some(held.input) == self.this().grant.input)
+            .map(|held| self.now().saturating_sub(held.since))
+    }
+
+    /// Whether pressing its input is what started the ability.
+    pub fn started_by_input(&self) -> bool {
+        self.this().by_input
+    }
+
+    /// Uses up a press of the ability's input that came too early, if one is still remembered.
+    pub fn take_buffered_press(&mut self) -> bool {
+        let (grant, now) = (self.this().grant.id, self.now());
+        let buffered = &mut self.raw.run.w.local_mut(self.raw.at).inputs.buffered;
+        buffered
+            .iter()
+            .position(|press| press.grant == grant && press.until >= now)
+            .map(|press| buffered.remove(press))
+            .is_some()
+    }
+
+    /// Tells the game, with [`Event::TargetRequested`], that the ability wants a target.
+    pub fn request_target(&mut self) {
+        let (ability, activation) = (
+            self.this().grant.info(self.raw.run.schema).id.id,
+            self.handle(),
+        );
+        self.raw
+            .run
+            .emit(self.raw.at, EventKinds::ABILITIES, |actor| {
+                Event::TargetRequested {
+                    actor,
+                    ability,
+                    activation,
+                }
+            });
+    }
+
+    /// Drops repeated actors from a target, and checks it against the ability's target tags and, on
+    /// the authority, its `validate_target`.
+    pub fn validate_target(&mut self, target: &mut TargetData) -> Result<(), Error> {
+        target.check()?;
+        target.dedup_actors();
+        let RawCx {
+            run, at, position, ..
+        } = &mut self.raw;
+        let view = View {
+            schema: run.schema,
+            w: run.w,
+        };
+        let activation = &view.w.local(*at).running[*position];
+        let def = &activation.grant.info(view.schema).def;
+        for actor in target.actors() {
+            view.check_party(
+                Party::Target,
+                view.actor(actor).ok(),
+                &def.target_requires,
+                &def.target_blocked_by,
+            )?;
+        }
+        let Some(body) = activation.body.as_ref().filter(|_| !view.w.is_client()) else {
+            return Ok(());
+        };
+        let mut cx = CheckCx {
+            owner: view.actor_at(*at),
+            grant: &activation.grant,
+            event: activation.event.as_deref(),
+            host: run.host,
+        };
+        Ok(body.validate_target(&mut cx, target)?)
+    }
+}

@@ -1,0 +1,53 @@
+//! Playing a montage and hearing how it goes.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Poll, Task, TaskCx, Wait, Wake};
+use crate::{
+    Ability, AbilityCx, ActorId, Error, Event, EventKinds, MontageSignal, Play, PlayHandle,
+};
+
+/// The task of [`AbilityCx::wait_montage`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PlayMontage {
+    play: Play,
+    playing: Option<PlayHandle>,
+}
+
+impl Task for PlayMontage {
+    const NAME: &str = "gas.montage";
+    type Output = MontageSignal;
+
+    fn listens(&self) -> (EventKinds, Option<ActorId>) {
+        (EventKinds::MONTAGES, None)
+    }
+
+    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<MontageSignal>, Error> {
+        match wake {
+            Wake::Start => self.playing = Some(cx.play_montage(self.play.clone())?.handle()),
+            Wake::Event(&Event::Montage { play, signal, .. })
+                if Some(play) == self.playing && signal != MontageSignal::Started =>
+            {
+                return Ok(if signal.is_end() {
+                    Poll::Ready(signal)
+                } else {
+                    Poll::Yield(signal)
+                });
+            }
+            _ => {}
+        }
+        Ok(Poll::Pending)
+    }
+}
+
+/// Waiting for a montage.
+impl<'a, A: Ability> AbilityCx<'a, A> {
+    /// Plays a montage after this step, and fires for each of its notifies, windows and its blending
+    /// out, and a last time when it completes, is interrupted or is cancelled.
+    pub fn wait_montage(&mut self, play: impl Into<Play>) -> Wait<'_, 'a, A, PlayMontage> {
+        self.wait(PlayMontage {
+            play: play.into(),
+            playing: None,
+        })
+    }
+}

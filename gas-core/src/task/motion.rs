@@ -1,0 +1,208 @@
+//! Moving the owner, a step each tick, through the engine.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Poll, Task, TaskCx, Wait, Wake};
+use crate::{Ability, AbilityCx, ActorId, Error, Request, Span};
+
+/// Asks the engine to move an actor, as far as it can.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Displace {
+    /// Who moves.
+    pub actor: ActorId,
+    /// How far.
+    pub by: [f32; 3],
+    /// The tick that this is the movement of.
+    pub tick: u64,
+}
+
+/// The engine's answer to [`Displace`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Displaced {
+    /// The actor moved.
+    Moved,
+    /// Something stopped it, which ends the motion.
+    Blocked,
+}
+
+impl Request for Displace {
+    const NAME: &str = "Displace";
+    type Answer = Displaced;
+}
+
+/// Asks the engine where an actor is.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Locate {
+    /// Who.
+    pub actor: ActorId,
+}
+
+impl Request for Locate {
+    const NAME: &str = "Locate";
+    type Answer = [f32; 3];
+}
+
+/// How a motion ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum MotionEnd {
+    /// Its time ran out.
+    Finished,
+    /// The engine said that it was blocked.
+    Blocked,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+enum Path {
+    Force { velocity: [f32; 3] },
+    MoveTo { goal: [f32; 3] },
+    Jump { across: [f32; 3], peak: [f32; 3] },
+    Radial { centre: [f32; 3], speed: f32 },
+}
+
+/// A way to move, for [`AbilityCx::wait_motion`]. Distances are in the game's own units.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct Motion {
+    path: Path,
+    span: Span,
+    ticks: f64,
+    start: u64,
+}
+
+impl Motion {
+    fn new(path: Path, span: Span) -> Self {
+        Self {
+            path,
+            span,
+            ticks: 0.0,
+            start: 0,
+        }
+    }
+
+    /// A constant velocity, in units a second.
+    pub fn force(velocity: impl Into<[f32; 3]>, span: Span) -> Self {
+        Self::new(
+            Path::Force {
+                velocity: velocity.into(),
+            },
+            span,
+        )
+    }
+
+    /// Towards a point, to arrive as the time runs out.
+    pub fn move_to(goal: impl Into<[f32; 3]>, span: Span) -> Self {
+        Self::new(Path::MoveTo { goal: goal.into() }, span)
+    }
+
+    /// A parabola that lands `across` from where it starts, and is `peak` off that line half way.
+    pub fn jump(across: impl Into<[f32; 3]>, peak: impl Into<[f32; 3]>, span: Span) -> Self {
+        Self::new(
+            Path::Jump {
+                across: across.into(),
+                peak: peak.into(),
+            },
+            span,
+        )
+    }
+
+    /// Straight away from a point, in units a second, or with a negative speed towards it.
+    pub fn radial(centre: impl Into<[f32; 3]>, speed: f32, span: Span) -> Self {
+        Self::new(
+            Path::Radial {
+                centre: centre.into(),
+                speed,
+            },
+            span,
+        )
+    }
+
+    /// The displacement between two times, in ticks since the start.
+    fn step(&self, cx: &mut TaskCx<'_>, from: f64, to: f64) -> Result<[f32; 3], Error> {
+        let secs = ((to - from) / f64::from(cx.schema().tick_rate())) as f32;
+        let mut towards = |point: [f32; 3]| {
+            let here = cx.ask(Locate {
+                actor: cx.owner_id(),
+            })?;
+            Ok::<[f32; 3], Error>(std::array::from_fn(|i| point[i] - here[i]))
+        };
+        Ok(match self.path {
+            Path::Force { velocity } => velocity.map(|v| v * secs),
+            Path::MoveTo { goal } => {
+                towards(goal)?.map(|d| d * ((to - from) / (self.ticks - from)) as f32)
+            }
+            Path::Jump { across, peak } => {
+                let (a, b) = (from / self.ticks, to / self.ticks);
+                let rise = 4.0 * (b * (1.0 - b) - a * (1.0 - a));
+                std::array::from_fn(|i| across[i] * (b - a) as f32 + peak[i] * rise as f32)
+            }
+            Path::Radial { centre, speed } => {
+                let inward = towards(centre)?;
+                let distance = libm::sqrtf(inward.iter().map(|d| d * d).sum());
+                // A pull stops at the centre, where there is no direction to push in either.
+                let pull = if speed.is_nan() {
+                    speed
+                } else {
+                    (-speed * secs).min(distance)
+                };
+                inward.map(|d| {
+                    if distance == 0.0 {
+                        0.0
+                    } else {
+                        d / distance * pull
+                    }
+                })
+            }
+        })
+    }
+}
+
+impl Task for Motion {
+    const NAME: &str = "gas.motion";
+    type Output = MotionEnd;
+
+    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<MotionEnd>, Error> {
+        let now = cx.now();
+        match wake {
+            Wake::Start => {
+                (self.ticks, self.start) = (cx.interval(self.span)?.exact_ticks().max(1.0), now)
+            }
+            Wake::Timer => {
+                let elapsed = now.saturating_sub(self.start) as f64;
+                let by = self.step(cx, elapsed - 1.0, elapsed.min(self.ticks))?;
+                if by.iter().any(|d| !d.is_finite()) {
+                    return Err(Error::custom("a motion is NaN or infinite"));
+                }
+                if cx.ask(Displace {
+                    actor: cx.owner_id(),
+                    by,
+                    tick: now,
+                })? == Displaced::Blocked
+                {
+                    return Ok(Poll::Ready(MotionEnd::Blocked));
+                }
+                if elapsed >= self.ticks {
+                    return Ok(Poll::Ready(MotionEnd::Finished));
+                }
+            }
+            _ => return Ok(Poll::Pending),
+        }
+        cx.wake_at((now + 1) as f64);
+        Ok(Poll::Pending)
+    }
+
+    fn progress(&self, now: u64) -> Option<f32> {
+        (self.ticks > 0.0).then(|| (now.saturating_sub(self.start) as f64 / self.ticks) as f32)
+    }
+}
+
+/// Waiting for a motion.
+impl<'a, A: Ability> AbilityCx<'a, A> {
+    /// Moves the owner with a [`Displace`] request each tick, from the next, until the time is up or it is blocked.
+    pub fn wait_motion(&mut self, motion: Motion) -> Wait<'_, 'a, A, Motion> {
+        self.wait(motion)
+    }
+}

@@ -1,0 +1,277 @@
+//! Waking tasks, and resuming the steps that wait for them.
+
+use smallvec::SmallVec;
+
+use super::{Poll, Wake};
+use crate::ability::{Arg, Granted, RawCx, Side};
+use crate::handle::Id;
+use crate::seam::News;
+use crate::world::{AbilityJob, Label, Run};
+use crate::{AbilityCx, AnyPayload, Error, Event, EventKinds, TargetData};
+
+/// A [`Wake`] that can wait in a queue.
+#[derive(Clone)]
+pub(crate) enum Stir {
+    Start,
+    Timer,
+    Event(Event),
+    Pressed,
+    Released(u64),
+    Confirmed,
+    Declined,
+    Target(TargetData),
+    Message(AnyPayload),
+}
+
+impl Stir {
+    fn wake(&self) -> Wake<'_> {
+        match self {
+            Self::Start => Wake::Start,
+            Self::Timer => Wake::Timer,
+            Self::Event(event) => Wake::Event(event),
+            Self::Pressed => Wake::Pressed,
+            Self::Released(held) => Wake::Released(*held),
+            Self::Confirmed => Wake::Confirmed,
+            Self::Declined => Wake::Declined,
+            Self::Target(target) => Wake::Target(target),
+            Self::Message(message) => Wake::Message(message),
+        }
+    }
+}
+
+/// Kept on an actor for each task that listens to it, oldest first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Listener {
+    pub(crate) kinds: EventKinds,
+    pub(crate) owner: u32,
+    pub(crate) activation: Id,
+    pub(crate) task: u32,
+    pub(crate) ability: u32,
+}
+
+/// What came of polling a task.
+#[derive(Clone, PartialEq)]
+pub(crate) enum Stirred {
+    Ignored,
+    Resumed,
+    /// The task or its step failed, and the ability was cancelled.
+    Failed(Error),
+}
+
+impl Run<'_> {
+    pub(crate) fn add_listener(&mut self, at: u32, mut listener: Listener) {
+        if listener.owner != at {
+            // To hear of its despawn.
+            listener.kinds |= EventKinds::ACTORS;
+        }
+        self.w.local_mut(at).listeners.push(listener);
+        self.w.actors[at as usize].listening |= listener.kinds;
+    }
+
+    #[inline(never)]
+    pub(crate) fn emit_to_listeners(&mut self, at: u32, kind: EventKinds, event: Event) {
+        for i in 0..self.w.local(at).listeners.len() {
+            let Listener {
+                kinds,
+                owner,
+                activation,
+                task,
+                ability,
+            } = self.w.local(at).listeners[i];
+            if kinds.intersects(kind) {
+                self.queue_ability(
+                    owner,
+                    Label::Ability(ability),
+                    AbilityJob::Wake {
+                        activation,
+                        task,
+                        stir: Stir::Event(event.clone()),
+                    },
+                );
+            }
+        }
+        if self.w.kept.intersects(kind) {
+            self.w.events.push_back(event);
+        }
+    }
+
+    pub(crate) fn run_task_timer(&mut self, at: u32, seq: u64) {
+        let mut tasks = self.w.local_mut(at).running.iter_mut().flat_map(|running| {
+            let id = running.id;
+            running.tasks.iter_mut().map(move |task| (id, task))
+        });
+        let Some((activation, task)) = tasks.find(|(_, task)| task.seq == seq) else {
+            return;
+        };
+        task.timer = None;
+        let task = task.id;
+        self.poll_task(at, activation, task, &Stir::Timer);
+    }
+
+    /// Offers something to every task of the chosen activations, and says whether any took it.
+    pub(crate) fn stir_all(
+        &mut self,
+        at: u32,
+        stir: &Stir,
+        chosen: impl Fn(&Granted) -> bool,
+    ) -> bool {
+        let running = self
+            .w
+            .local(at)
+            .running
+            .iter()
+            .filter(|running| chosen(&running.grant));
+        let tasks: SmallVec<[_; 8]> = running
+            .flat_map(|running| running.tasks.iter().map(|task| (running.id, task.id)))
+            .collect();
+        tasks.into_iter().fold(false, |taken, (activation, task)| {
+            (self.poll_task(at, activation, task, stir) != Stirred::Ignored) | taken
+        })
+    }
+
+    pub(crate) fn poll_task(&mut self, at: u32, id: Id, task: u32, stir: &Stir) -> Stirred {
+        let Some(position) = self.running(at, id) else {
+            return Stirred::Ignored;
+        };
+        let activation = self.activation_mut(at, position);
+        let (ability, side, steps) = (activation.grant.ability, activation.side, activation.steps);
+        let Some(index) = activation
+            .tasks
+            .iter()
+            .position(|waiting| waiting.id == task)
+        else {
+            return Stirred::Ignored;
+        };
+        let waiting = &mut activation.tasks[index];
+        waiting.started |= matches!(stir, Stir::Start);
+        let started = waiting.started;
+        let Some(mut code) = waiting.task.take_if(|_| started) else {
+            return Stirred::Ignored;
+        };
+        let (part, watched) = (
+            !(u64::from(task) << 32 | u64::from(waiting.fired)),
+            waiting.listens.1,
+        );
+
+        let (tick, mut mistake) = (self.w.at, None);
+        let outer = self.enter(at, position, steps, part);
+        let cx = RawCx {
+            run: self.reborrow(),
+            at,
+            position,
+            task: index,
+            mistake: &mut mistake,
+        };
+        let polled = code.poll(&mut AbilityCx::new(cx), stir.wake());
+        self.leave(at, position, outer);
+
+        let polled = mistake.map_or(polled, Err);
+        let resumes = matches!(polled, Ok(Poll::Ready(()) | Poll::Yield(())));
+        let result = polled.and_then(|poll| {
+            if !resumes {
+                return Ok(());
+            }
+            if let (Side::Follower, Stir::Event(Event::Gameplay { actor, event })) = (side, stir) {
+                self.tell_owner_about(at, *actor, News::event(event));
+            }
+            let step = self.decide_race(at, position, index, poll == Poll::Ready(()));
+            self.step(at, position, |body, cx| {
+                body.resume(cx, usize::from(step), Arg(code.output()))
+            })
+        });
+        let waiting = &mut self.activation_mut(at, position).tasks[index];
+        waiting.task = Some(code);
+        waiting.over |=
+            matches!(stir, Stir::Event(Event::Despawned { actor }) if *actor == watched);
+        self.drop_finished_tasks(at, position);
+
+        if let Err(error) = &result {
+            self.report_step(at, ability, error.clone());
+        }
+        self.conclude(at, position, result.is_err());
+        self.w.at = tick;
+        result.map_or_else(Stirred::Failed, |()| {
+            if resumes {
+                Stirred::Resumed
+            } else {
+                Stirred::Ignored
+            }
+        })
+    }
+
+    /// Marks what is over now that a task fires, and gives the step that it resumes.
+    fn decide_race(&mut self, at: u32, position: usize, index: usize, ready: bool) -> u16 {
+        let activation = self.activation_mut(at, position);
+        let winner = &mut activation.tasks[index];
+        winner.fired = winner.fired.wrapping_add(1);
+        winner.over = ready && !winner.repeats;
+        let (id, step, racing, partner) = (
+            winner.id,
+            winner.step,
+            winner.racing,
+            winner.partner.filter(|_| winner.over),
+        );
+        for other in activation.tasks.iter_mut().filter(|other| other.id != id) {
+            other.over |=
+                Some(other.id) == partner || (racing && other.racing && other.partner != Some(id));
+        }
+        activation.last_step = Some(step);
+        step
+    }
+
+    #[inline]
+    pub(crate) fn drop_finished_tasks(&mut self, at: u32, position: usize) {
+        while let Some(index) = self
+            .activation(at, position)
+            .tasks
+            .iter()
+            .position(|task| task.over)
+        {
+            let (steps, id) = (
+                self.activation(at, position).steps,
+                self.activation(at, position).tasks[index].id,
+            );
+            let outer = self.enter(at, position, steps, !u64::from(id).rotate_left(48));
+            self.drop_task(at, position, index);
+            self.leave(at, position, outer);
+            let tasks = &mut self.activation_mut(at, position).tasks;
+            tasks
+                .iter_mut()
+                .filter(|task| task.partner == Some(id))
+                .for_each(|timeout| timeout.over = true);
+        }
+    }
+
+    pub(crate) fn drop_task(&mut self, at: u32, position: usize, index: usize) {
+        let waiting = &mut self.activation_mut(at, position).tasks[index];
+        let (mut code, started) = (waiting.task.take(), waiting.started);
+        if let Some(code) = code.as_mut().filter(|_| started) {
+            code.stop(&mut AbilityCx::new(RawCx {
+                run: self.reborrow(),
+                at,
+                position,
+                task: index,
+                mistake: &mut None,
+            }));
+        }
+        let activation = self.activation_mut(at, position);
+        let (id, waiting) = (activation.id, activation.tasks.remove(index));
+        if waiting.timer.is_some() {
+            self.w.timers.abandon();
+            self.sweep_timers();
+        }
+        if let Some(watched) = self
+            .w
+            .find(waiting.listens.1)
+            .filter(|_| !waiting.listens.0.is_empty())
+        {
+            let listeners = &mut self.w.local_mut(watched).listeners;
+            listeners.retain(|listener| (listener.activation, listener.task) != (id, waiting.id));
+            self.w.actors[watched as usize].listening =
+                listeners.iter().map(|listener| listener.kinds).collect();
+        }
+        let pools = &mut self.w.pools.tasks;
+        pools.resize_with(pools.len().max(waiting.kind as usize + 1), Vec::new);
+        pools[waiting.kind as usize].extend(code);
+    }
+}

@@ -1,0 +1,82 @@
+//! Having the engine spawn something, under an id that a client and the server share.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Poll, Task, TaskCx, Wait, Wake};
+use crate::world::{Mode, Op};
+use crate::{Ability, AbilityCx, AnyPayload, Error, Payload, Request, SpawnHandle};
+
+/// Tells the engine to spawn something, such as a projectile. A predicting client and the server
+/// each get one, with the same handle. If the prediction fails, the client gets
+/// [`Event::SpawnCancelled`](crate::Event::SpawnCancelled).
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Spawn {
+    /// Its id, and the actor whose ability spawns it.
+    pub handle: SpawnHandle,
+    /// What to spawn.
+    pub what: AnyPayload,
+    /// The tick at which it counts as spawned, which on a server can be a little in the past.
+    pub tick: u64,
+    /// Whether this is a client's copy.
+    pub predicted: bool,
+}
+
+impl Request for Spawn {
+    const NAME: &str = "Spawn";
+    type Answer = ();
+}
+
+/// Spawning.
+impl<A> AbilityCx<'_, A> {
+    /// Has the engine spawn something, through a [`Spawn`] request.
+    pub fn spawn(&mut self, what: &impl Payload) -> Result<SpawnHandle, Error> {
+        self.spawn_any(AnyPayload::new(what))
+    }
+
+    /// [`spawn`](Self::spawn) for a payload that is already encoded.
+    pub fn spawn_any(&mut self, what: AnyPayload) -> Result<SpawnHandle, Error> {
+        what.check()?;
+        let (at, predicted) = (self.raw.at, !self.is_authority());
+        let handle = SpawnHandle {
+            actor: self.owner_id(),
+            id: self.raw.run.fresh_id(at, 0x5a),
+        };
+        if !predicted || self.raw.run.w.window.mode != Mode::Discard {
+            self.ask(Spawn {
+                handle,
+                what,
+                tick: self.now(),
+                predicted,
+            })?;
+            // A local ability has no prediction to cancel.
+            _ = self.raw.run.submit_at(at, Op::Spawned(handle.id));
+        }
+        Ok(handle)
+    }
+}
+
+/// The task of [`AbilityCx::wait_spawn`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WaitSpawn(AnyPayload);
+
+impl Task for WaitSpawn {
+    const NAME: &str = "gas.spawn";
+    type Output = SpawnHandle;
+
+    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<SpawnHandle>, Error> {
+        if matches!(wake, Wake::Start) {
+            cx.spawn_any(self.0.clone()).map(Poll::Ready)
+        } else {
+            Ok(Poll::Pending)
+        }
+    }
+}
+
+/// Waiting for a spawn.
+impl<'a, A: Ability> AbilityCx<'a, A> {
+    /// Has the engine spawn something after this step, and gives its handle.
+    pub fn wait_spawn(&mut self, what: &impl Payload) -> Wait<'_, 'a, A, WaitSpawn> {
+        self.wait(WaitSpawn(AnyPayload::new(what)))
+    }
+}

@@ -1,0 +1,195 @@
+//! Starting tasks from a step.
+
+use std::marker::PhantomData;
+
+use serde::{Deserialize, Serialize};
+
+use super::erased::boxed;
+use super::{Delay, Listener, Stir, Task, Waiting};
+use crate::ability::{Accepts, RawCx};
+use crate::name::hash_name;
+use crate::world::{AbilityJob, Label};
+use crate::{Ability, AbilityCx, Error, Span, Step};
+
+/// A task of one activation, to cancel it or ask its progress.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TaskId(u32);
+
+/// A task that has yet to be given a step.
+#[must_use = "nothing waits for this task: give it a step with `.then(Self::STEP)`"]
+pub struct Wait<'c, 'a, A, T> {
+    cx: &'c mut RawCx<'a>,
+    pub(super) task: T,
+    repeats: bool,
+    racing: bool,
+    timeout: Option<(Span, &'static str)>,
+    marker: PhantomData<fn() -> A>,
+}
+
+impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
+    /// Resumes the step each time, instead of once.
+    pub fn repeat(self) -> Self {
+        Self {
+            repeats: true,
+            ..self
+        }
+    }
+
+    /// Enters it in the activation's race: the first of those to fire cancels the others. Within a
+    /// tick, timers come before input.
+    pub fn racing(self) -> Self {
+        Self {
+            racing: true,
+            ..self
+        }
+    }
+
+    /// Gives up after a time, and resumes another step instead.
+    pub fn timeout(self, after: Span, step: Step<A, fn()>) -> Self {
+        Self {
+            timeout: Some((after, step.name)),
+            ..self
+        }
+    }
+
+    /// Starts the task, to resume `step`. It never fires after the ability has ended.
+    pub fn then<F: Accepts<T::Output>>(self, step: Step<A, F>) -> TaskId {
+        let Self {
+            cx,
+            task,
+            repeats,
+            racing,
+            timeout,
+            ..
+        } = self;
+        let id = cx.run.activation(cx.at, cx.position).tasks_made + 1;
+        add::<A, T>(
+            cx,
+            task,
+            step.name,
+            (repeats, racing),
+            timeout.map(|_| id + 1),
+        );
+        if let Some((after, step)) = timeout {
+            add::<A, _>(cx, Delay::new(after), step, (false, racing), Some(id));
+        }
+        TaskId(id)
+    }
+}
+
+fn add<A: Ability, T: Task>(
+    cx: &mut RawCx<'_>,
+    task: T,
+    step: &str,
+    (repeats, racing): (bool, bool),
+    partner: Option<u32>,
+) {
+    let RawCx {
+        run,
+        at,
+        position,
+        mistake,
+        ..
+    } = cx;
+    let (kinds, actor) = task.listens();
+    let kind = run
+        .schema
+        .tasks
+        .position(const { hash_name(T::NAME, false) })
+        .ok_or_else(|| Error::unregistered("task", T::NAME));
+    let (kind, watched) = match kind
+        .and_then(|kind| Ok((kind, actor.map_or(Ok(*at), |actor| run.w.index(actor))?)))
+    {
+        Ok(found) => found,
+        Err(error) => {
+            mistake.get_or_insert(error);
+            return;
+        }
+    };
+    let mut spare = run.w.pools.tasks.get_mut(kind as usize).and_then(Vec::pop);
+    let code = match spare.as_mut().and_then(|spare| spare.task().downcast_mut()) {
+        Some(place) => {
+            *place = task;
+            spare
+        }
+        None => Some(boxed(task)),
+    };
+    let (seq, listens) = (run.w.next_seq(), (kinds, run.w.id(watched)));
+    let step = A::STEPS
+        .iter()
+        .position(|name| *name == step)
+        .unwrap_or_default() as u16;
+    let this = run.activation_mut(*at, *position);
+    this.tasks_made += 1;
+    let (activation, ability, id) = (this.id, this.grant.ability, this.tasks_made);
+    this.tasks.push(Waiting {
+        id,
+        kind,
+        task: code,
+        step,
+        seq,
+        timer: None,
+        listens,
+        fired: 0,
+        started: false,
+        repeats,
+        racing,
+        partner,
+        over: false,
+    });
+    if !kinds.is_empty() {
+        run.add_listener(
+            watched,
+            Listener {
+                kinds,
+                owner: *at,
+                activation,
+                task: id,
+                ability,
+            },
+        );
+    }
+    run.queue_ability(
+        *at,
+        Label::Ability(ability),
+        AbilityJob::Wake {
+            activation,
+            task: id,
+            stir: Stir::Start,
+        },
+    );
+}
+
+/// Tasks in general.
+impl<'a, A: Ability> AbilityCx<'a, A> {
+    /// Waits for any task, such as one of the game's own.
+    pub fn wait<T: Task>(&mut self, task: T) -> Wait<'_, 'a, A, T> {
+        Wait {
+            cx: &mut self.raw,
+            task,
+            repeats: false,
+            racing: false,
+            timeout: None,
+            marker: PhantomData,
+        }
+    }
+
+    /// Drops a task, if it is still waiting.
+    pub fn cancel_task(&mut self, task: TaskId) {
+        self.this_mut()
+            .tasks
+            .iter_mut()
+            .filter(|waiting| waiting.id == task.0)
+            .for_each(|waiting| waiting.over = true);
+    }
+
+    /// How far along a task is, from 0 to 1, if it can tell. The loser of a race can still be asked
+    /// in the winner's step.
+    pub fn progress(&self, task: TaskId) -> Option<f32> {
+        self.this()
+            .tasks
+            .iter()
+            .find(|waiting| waiting.id == task.0)?
+            .progress(self.now())
+    }
+}

@@ -1,0 +1,292 @@
+//! What one change sets off: queued, run in order, and stopped when it has no end.
+
+use std::collections::VecDeque;
+
+use super::{Op, Run, Window};
+use crate::ability::{Attempt, Ending, Selection};
+use crate::handle::Id;
+use crate::schema::SchemaData;
+use crate::task::Stir;
+use crate::{ActorId, Attribute, EffectId, Error, Tag};
+
+/// How many reactions may follow from one another.
+const MAX_DEPTH: u32 = 64;
+/// How many reactions may follow from one change, apart from those that follow from it directly.
+const MAX_REACTIONS: usize = 100_000;
+
+/// Work on replayable state. It runs before the change that queued it returns, and in replays.
+#[derive(Clone)]
+pub(crate) enum EffectJob {
+    Op(Op),
+    /// Its tags changed, so its effects may switch or end.
+    Review,
+    /// An attribute that an effect's duration or period follows has changed.
+    Retime {
+        slot: u32,
+        seq: u64,
+    },
+}
+
+/// Work that runs ability code. It runs after the current step, and never in replays.
+#[derive(Clone)]
+pub(crate) enum AbilityJob {
+    Activate(Attempt),
+    End(Selection, Ending),
+    Wake {
+        activation: Id,
+        task: u32,
+        stir: Stir,
+    },
+    Montage {
+        seq: u64,
+    },
+    Despawn,
+}
+
+/// A link of the chain in [`Error::Cascade`].
+#[derive(Clone, Copy)]
+pub(crate) enum Label {
+    Effect(EffectId),
+    Ability(u32),
+    Tag(Tag),
+    Attribute(Attribute),
+    Other(&'static str),
+}
+
+impl Label {
+    fn text(self, schema: &SchemaData, actor: ActorId) -> String {
+        let what = match self {
+            Self::Effect(id) => schema
+                .effects
+                .find(id.hash)
+                .map_or_else(|| id.to_string(), |def| def.id.to_string()),
+            Self::Ability(index) => schema.abilities[index as usize].id.to_string(),
+            Self::Tag(tag) => schema.tags.named(tag).to_string(),
+            Self::Attribute(id) => schema
+                .attributes
+                .lookup(id)
+                .map_or_else(|_| id.to_string(), |info| info.attribute.to_string()),
+            Self::Other(text) => text.into(),
+        };
+        format!("{what} on {actor}")
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Link {
+    parent: Option<u32>,
+    depth: u32,
+    actor: ActorId,
+    label: Label,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Cascade {
+    effects: VecDeque<(u32, EffectJob)>,
+    abilities: VecDeque<(u32, AbilityJob, Window, u64)>,
+    /// One for each job queued, and each hook entered from a hook, since the cascade began.
+    links: Vec<Link>,
+    current: Option<u32>,
+    indirect: usize,
+    tripped: Option<Error>,
+}
+
+impl Cascade {
+    #[inline]
+    pub(crate) fn is_busy(&self) -> bool {
+        !self.links.is_empty()
+    }
+
+    #[inline]
+    pub(super) fn lengths(&self) -> (usize, usize) {
+        (self.effects.len(), self.abilities.len())
+    }
+
+    pub(super) fn truncate(&mut self, (effects, abilities): (usize, usize)) {
+        self.effects.truncate(effects);
+        self.abilities.truncate(abilities);
+    }
+
+    /// Forgets a cascade whose queues are empty, and gives its error if it hit the limit.
+    pub(crate) fn finish(&mut self) -> Option<Error> {
+        self.links.clear();
+        (self.current, self.indirect) = (None, 0);
+        self.tripped.take()
+    }
+
+    /// Puts back the error of a finished cascade, for its caller to collect.
+    pub(super) fn restore(&mut self, tripped: Option<Error>) {
+        self.tripped = tripped;
+    }
+}
+
+impl Run<'_> {
+    fn link(&mut self, at: u32, label: Label) -> u32 {
+        let actor = self.w.id(at);
+        let cascade = &mut self.w.cascade;
+        let depth = cascade
+            .current
+            .map_or(0, |parent| cascade.links[parent as usize].depth)
+            + 1;
+        cascade.indirect += usize::from(depth > 2);
+        cascade.links.push(Link {
+            parent: cascade.current,
+            depth,
+            actor,
+            label,
+        });
+        cascade.links.len() as u32 - 1
+    }
+
+    /// Makes a link the current one, and says whether it is within the limits. Once one is not, none is.
+    fn follow(&mut self, link: u32) -> bool {
+        let cascade = &mut self.w.cascade;
+        cascade.current = Some(link);
+        if cascade.tripped.is_none()
+            && (cascade.links[link as usize].depth > MAX_DEPTH || cascade.indirect > MAX_REACTIONS)
+        {
+            let links = std::iter::successors(Some(cascade.links[link as usize]), |link| {
+                Some(cascade.links[link.parent? as usize])
+            });
+            let mut chain: Vec<_> = links
+                .map(|link| link.label.text(self.schema, link.actor))
+                .collect();
+            chain.reverse();
+            cascade.tripped = Some(Error::Cascade { chain });
+        }
+        cascade.tripped.is_none()
+    }
+
+    /// Runs a hook's own write at once, as a link of the chain.
+    pub(crate) fn nested(
+        &mut self,
+        at: u32,
+        label: Label,
+        work: impl FnOnce(&mut Self),
+    ) -> Result<(), Error> {
+        let (outer, link) = (self.w.cascade.current, self.link(at, label));
+        if self.follow(link) {
+            work(self);
+        }
+        self.w.cascade.current = outer;
+        self.w.cascade.tripped.clone().map_or(Ok(()), Err)
+    }
+
+    pub(crate) fn queue_effect(&mut self, at: u32, label: Label, job: EffectJob) {
+        let link = self.link(at, label);
+        self.w.cascade.effects.push_back((link, job));
+    }
+
+    pub(crate) fn queue_op(&mut self, at: u32, op: Op) {
+        let label = match &op {
+            Op::Apply(spec) => Label::Effect(spec.effect),
+            _ => Label::Other("a change from a hook"),
+        };
+        self.queue_effect(at, label, EffectJob::Op(op));
+    }
+
+    pub(crate) fn queue_ability(&mut self, at: u32, label: Label, job: AbilityJob) {
+        if !self.w.muted {
+            let link = self.link(at, label);
+            self.w
+                .cascade
+                .abilities
+                .push_back((link, job, self.w.window, self.w.at));
+        }
+    }
+
+    /// Ends a change to the actor at `at`: reports its fault, and runs the effect jobs that it queued.
+    #[inline]
+    pub(crate) fn settle_effects(&mut self, at: u32) {
+        self.close_change(at);
+        if !self.w.cascade.effects.is_empty() {
+            self.run_effect_jobs();
+        }
+    }
+
+    #[inline]
+    fn close_change(&mut self, at: u32) {
+        if self.w.fault.is_some()
+            && let Some(error) = self.w.fault.take()
+        {
+            self.report(at, error);
+        }
+        self.commit_attributes();
+    }
+
+    fn run_effect_jobs(&mut self) {
+        let outer = self.w.cascade.current;
+        while let Some((link, job)) = self.w.cascade.effects.pop_front() {
+            let Some(at) = self.w.find(self.w.cascade.links[link as usize].actor) else {
+                continue;
+            };
+            if !self.follow(link) {
+                continue;
+            }
+            match job {
+                EffectJob::Op(mut op) if self.may_follow_up(at) => {
+                    match self.perform(at, &mut op) {
+                        // A refusal has its own event, and what a job was for may have gone while it waited.
+                        Ok(_)
+                        | Err(
+                            Error::Refused(_)
+                            | Error::StaleEffect { .. }
+                            | Error::StaleGrant { .. }
+                            | Error::NotAuthority,
+                        ) => {}
+                        Err(Error::Cascade { .. }) => {}
+                        Err(error) => self.report(at, error),
+                    }
+                }
+                EffectJob::Op(_) => {}
+                EffectJob::Review => self.review_effects(at),
+                EffectJob::Retime { slot, seq } => self.retime(at, slot, seq),
+            }
+            self.close_change(at);
+        }
+        self.w.cascade.current = outer;
+    }
+
+    /// Runs ability jobs and the timers that are already due, until there are none.
+    pub(crate) fn settle(&mut self) {
+        self.run_ability_jobs();
+        self.run_due_timers();
+    }
+
+    pub(crate) fn run_ability_jobs(&mut self) {
+        let outer = (self.w.cascade.current, self.w.window, self.w.at);
+        while let Some((link, job, window, tick)) = self.w.cascade.abilities.pop_front() {
+            let Some(at) = self.w.find(self.w.cascade.links[link as usize].actor) else {
+                continue;
+            };
+            (self.w.window, self.w.at) = (
+                Window {
+                    origin: 0,
+                    ..window
+                },
+                tick,
+            );
+            let within_limits = self.follow(link);
+            // Past the limit nothing new starts, but whatever was to end still ends.
+            match job {
+                AbilityJob::Activate(attempt) if within_limits => {
+                    self.activate_by_rule(at, attempt)
+                }
+                AbilityJob::Activate(_) => {}
+                AbilityJob::End(selection, ending) => _ = self.end_selected(at, &selection, ending),
+                AbilityJob::Wake {
+                    activation,
+                    task,
+                    stir,
+                } if within_limits => _ = self.poll_task(at, activation, task, &stir),
+                AbilityJob::Wake { activation, .. } => {
+                    self.end_activation(at, activation, Ending::FORCED)
+                }
+                AbilityJob::Montage { seq } if within_limits => self.advance_montage(at, seq),
+                AbilityJob::Montage { seq } => self.postpone_montage(at, seq),
+                AbilityJob::Despawn => self.despawn(at),
+            }
+        }
+        (self.w.cascade.current, self.w.window, self.w.at) = outer;
+    }
+}

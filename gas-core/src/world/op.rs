@@ -1,0 +1,118 @@
+//! Every change to replayable state, as data: the authority performs it, and a client also logs it.
+
+use super::{Dirty, Run};
+use crate::ability::{Granted, Hold, Payment};
+use crate::component::AnyComponent;
+use crate::cue::Reach;
+use crate::handle::Id;
+use crate::montage::MontageOp;
+use crate::tag::Holding;
+use crate::{
+    ActorId, Applied, Attribute, BundleId, Cue, EffectEdit, EffectHandle, Error, Removal, SetId,
+    SetValues, Spec, Tag,
+};
+
+#[derive(Clone)]
+pub(crate) enum Op {
+    Apply(Spec),
+    Remove(EffectHandle, Removal),
+    Edit(EffectHandle, EffectEdit),
+    SetBase(Attribute, f32),
+    AddBase(Attribute, f32),
+    AddSet(SetValues),
+    RemoveSet(SetId),
+    LooseTag(Tag, i64),
+    Grant(Granted),
+    Revoke(Id),
+    SetLevel(Id, f32),
+    GrantBundle(BundleId),
+    RevokeBundle(BundleId),
+    Hold(Hold),
+    SetBlocking(Id, bool),
+    Release(Id),
+    Pay(Payment),
+    FireCue(Cue),
+    AddCue(Id, Cue),
+    RemoveCue(Id),
+    Montage(MontageOp),
+    /// A kind of component, and its new value or `None` to remove it.
+    Component(u32, Option<AnyComponent>),
+    /// The engine spawned something. It changes nothing here, and is logged to be cancelled.
+    Spawned(Id),
+    /// The engine's own state paid a cost of an ability. It is logged to be refunded.
+    EnginePaid(Payment, usize),
+}
+
+impl Run<'_> {
+    /// Makes a change, or predicts it, or leaves it to the server; then runs the effects it queued.
+    #[inline(always)]
+    pub(crate) fn submit(&mut self, actor: ActorId, op: Op) -> Result<Applied, Error> {
+        let at = self.w.index(actor)?;
+        self.submit_at(at, op)
+    }
+
+    #[inline(always)]
+    pub(crate) fn submit_at(&mut self, at: u32, mut op: Op) -> Result<Applied, Error> {
+        if self.w.is_client() {
+            return self.predict(at, op);
+        }
+        let result = self.perform(at, &mut op);
+        self.settle_effects(at);
+        result
+    }
+
+    /// Makes a change that stays on this machine, and so needs no authority.
+    pub(crate) fn locally<R>(&mut self, at: u32, change: impl FnOnce(&mut Self) -> R) -> R {
+        self.set_subject(at);
+        let result = change(self);
+        self.settle_effects(at);
+        result
+    }
+
+    #[inline(always)]
+    pub(crate) fn perform(&mut self, at: u32, op: &mut Op) -> Result<Applied, Error> {
+        match op {
+            Op::Apply(spec) => return self.apply(at, spec),
+            Op::Remove(handle, removal) => self.remove_by_handle(at, *handle, removal)?,
+            Op::Edit(handle, edit) => self.edit_effect(at, *handle, edit)?,
+            Op::SetBase(attribute, value) => self.set_base_directly(at, *attribute, |_| *value)?,
+            Op::AddBase(attribute, amount) => {
+                self.set_base_directly(at, *attribute, |base| base + *amount)?
+            }
+            Op::AddSet(values) => self.add_set(at, values)?,
+            Op::RemoveSet(set) => self.remove_set(at, *set)?,
+            Op::LooseTag(tag, by) => self.change_loose_tag(at, *tag, *by)?,
+            Op::Grant(grant) => self.add_grant(at, grant.clone()),
+            Op::Revoke(id) => self.revoke(at, *id)?,
+            Op::SetLevel(id, level) => self.set_grant_level(at, *id, *level)?,
+            Op::GrantBundle(bundle) => self.grant_bundle(at, *bundle)?,
+            Op::RevokeBundle(bundle) => self.revoke_bundle(at, *bundle)?,
+            Op::Hold(hold) => self.hold(at, *hold),
+            Op::SetBlocking(id, blocking) => {
+                let holds = &mut self.w.more_mut(at, Dirty::ABILITIES).holds;
+                holds
+                    .iter_mut()
+                    .filter(|hold| hold.activation == *id)
+                    .for_each(|hold| hold.blocking = *blocking);
+            }
+            Op::Release(id) => self.release(at, *id),
+            Op::Pay(payment) => self.pay(at, payment)?,
+            Op::FireCue(cue) => self.fire_cue(at, cue.clone(), Reach::Everyone),
+            Op::AddCue(id, cue) => self.add_cue(at, *id, cue.clone(), Reach::Everyone),
+            Op::RemoveCue(id) => self.remove_cue(at, *id),
+            Op::Montage(op) => self.change_montage(at, op)?,
+            Op::Component(kind, value) => self.put_component(at, *kind, value.clone()),
+            Op::Spawned(_) | Op::EnginePaid(..) => {}
+        }
+        Ok(Applied::default())
+    }
+
+    fn change_loose_tag(&mut self, at: u32, tag: Tag, by: i64) -> Result<(), Error> {
+        let tag = self.schema.tags.id(tag)?;
+        // A client is told only the total, which it files under granted.
+        if self.change_tag(at, tag, Holding::Loose, by) == 0 && self.w.is_client() {
+            self.change_tag(at, tag, Holding::Granted, by);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,287 @@
+//! A world borrowed for changing. Every rule is a method of [`Run`], in its concept's folder.
+
+use std::sync::Arc;
+
+use rand_pcg::Pcg32;
+
+use super::{Role, Store, View, World};
+use crate::handle::Id;
+use crate::name::mix;
+use crate::schema::SchemaData;
+use crate::{ActorId, Error, Event, EventKinds, Host, PlayerId, Schema};
+
+/// Past this many ids in one window, a client's may differ from the server's.
+const MATCHED_IDS: usize = 64;
+
+pub(crate) struct Run<'a> {
+    pub(crate) shared: &'a Schema,
+    pub(crate) schema: &'a SchemaData,
+    pub(crate) w: &'a mut Store,
+    pub(crate) host: &'a mut dyn Host,
+}
+
+/// What a client does with a change. The authority makes every change in every mode.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mode {
+    /// Refuses it.
+    Closed,
+    /// Predicts it.
+    Open,
+    /// Leaves it to the server.
+    Discard,
+}
+
+/// On whose behalf changes are being made: a step of an ability, a timer, or the game.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Window {
+    /// What new ids are derived from, or 0 to count them off instead.
+    pub(crate) origin: u64,
+    /// Where this window's ids start in `made`.
+    pub(crate) made_from: usize,
+    pub(crate) mode: Mode,
+    /// The newest prediction key that the changes depend on, or 0.
+    pub(crate) key: u64,
+    /// On a server: the player who may have predicted them.
+    pub(crate) player: Option<PlayerId>,
+    pub(crate) activation: Id,
+    pub(crate) step: u32,
+    /// Whether changes to other actors are predicted too.
+    pub(crate) others: bool,
+    /// On a client: reacting to what the server has already done.
+    pub(crate) behind: bool,
+}
+
+impl Window {
+    pub(crate) const CLOSED: Self = Self {
+        origin: 0,
+        made_from: 0,
+        mode: Mode::Closed,
+        key: 0,
+        player: None,
+        activation: Id::NONE,
+        step: 0,
+        others: false,
+        behind: false,
+    };
+}
+
+/// How far a call had got, so that a failed application can take back its attribute changes and
+/// all that it announced or queued.
+pub(crate) struct Checkpoint {
+    pub(crate) undo: usize,
+    events: usize,
+    jobs: (usize, usize),
+    made: usize,
+    flashes: usize,
+    counters: (u64, u64),
+    rng: Pcg32,
+}
+
+impl World {
+    /// Runs a call of the game's, then all that it sets off.
+    #[inline]
+    pub(crate) fn call<R>(
+        &mut self,
+        host: &mut dyn Host,
+        work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let mut run = Run {
+            shared: &self.schema,
+            schema: &self.schema.0,
+            w: &mut self.store,
+            host,
+        };
+        let result = work(&mut run);
+        if run.w.cascade.is_busy() || run.w.timers.any_due() {
+            run.settle();
+            if let Some(error) = run.w.cascade.finish() {
+                run.rest();
+                return Err(error);
+            }
+        }
+        run.rest();
+        result
+    }
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn reborrow(&mut self) -> Run<'_> {
+        Run {
+            shared: self.shared,
+            schema: self.schema,
+            w: self.w,
+            host: self.host,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> View<'_> {
+        View {
+            schema: self.schema,
+            w: self.w,
+        }
+    }
+
+    /// Ends a call.
+    #[inline]
+    fn rest(&mut self) {
+        let w = &mut *self.w;
+        w.at = w.now;
+        w.window = w.outer_window;
+        if w.window.origin == 0 {
+            w.made.clear();
+        }
+        if tracing::level_enabled!(tracing::Level::DEBUG) {
+            self.trace_events();
+        }
+        self.w.traced = self.w.events.len();
+        if self.w.events.len() > self.w.event_limit {
+            self.drop_oldest_events();
+        }
+    }
+
+    #[cold]
+    fn trace_events(&self) {
+        for event in self.w.events.iter().skip(self.w.traced) {
+            tracing::debug!(target: "gas", tick = self.w.now, "{}", event.describe(self.shared));
+        }
+    }
+
+    #[cold]
+    fn drop_oldest_events(&mut self) {
+        let excess = self.w.events.len() - self.w.event_limit / 2;
+        let count = |event| {
+            if let Event::Overflowed { lost } = event {
+                lost
+            } else {
+                1
+            }
+        };
+        let lost = self.w.events.drain(..excess).map(count).sum();
+        self.w.events.push_front(Event::Overflowed { lost });
+        self.w.traced = self.w.events.len();
+    }
+
+    /// Tells the game, and the tasks that listen to the actor.
+    #[inline]
+    pub(crate) fn emit(&mut self, at: u32, kind: EventKinds, make: impl FnOnce(ActorId) -> Event) {
+        let actor = self.w.actor(at);
+        if self.w.muted || !(self.w.kept | actor.listening).intersects(kind) {
+            return;
+        }
+        let id = ActorId {
+            index: at,
+            generation: actor.generation,
+            world: self.w.stamp,
+        };
+        if actor.listening.intersects(kind) {
+            self.emit_to_listeners(at, kind, make(id));
+        } else {
+            self.w.events.push_back(make(id));
+        }
+    }
+
+    /// Reports an error that has no caller to go to.
+    #[cold]
+    pub(crate) fn report(&mut self, at: u32, error: Error) {
+        self.emit(at, EventKinds::FAILURES, |actor| Event::Failed {
+            actor,
+            error: Arc::new(error),
+        });
+    }
+
+    /// Opens a window whose ids derive from `origin`, and returns the one to restore.
+    #[inline]
+    pub(crate) fn open_window(&mut self, origin: u64) -> Window {
+        let outer = self.w.window;
+        self.w.window.origin = origin;
+        self.w.window.made_from = self.w.made.len();
+        outer
+    }
+
+    #[inline]
+    pub(crate) fn close_window(&mut self, outer: Window) {
+        self.w.made.truncate(self.w.window.made_from);
+        self.w.window = outer;
+    }
+
+    /// A new id. In a window it depends only on the window, the actor, `what` it is for and how
+    /// many like it came before, so a client that skips other changes still makes the server's ids.
+    #[inline]
+    pub(crate) fn fresh_id(&mut self, at: u32, what: u64) -> Id {
+        let w = &mut *self.w;
+        if w.window.origin == 0 {
+            w.serial += 1;
+            return Id(mix(w.serial, 0));
+        }
+        let mut id = mix(w.window.origin, what ^ u64::from(at));
+        let made = w.made.get(w.window.made_from..).unwrap_or_default();
+        if made.len() >= MATCHED_IDS {
+            id = mix(id, made.len() as u64);
+        } else {
+            while made.contains(&id) {
+                id = mix(id, 1);
+            }
+        }
+        w.made.push(id);
+        Id(id)
+    }
+
+    #[inline]
+    pub(crate) fn checkpoint(&mut self) -> Checkpoint {
+        let w = &mut *self.w;
+        w.guessed.take();
+        Checkpoint {
+            undo: w.undo.len(),
+            events: w.events.len(),
+            jobs: w.cascade.lengths(),
+            made: w.made.len(),
+            flashes: if let Role::Server(serving) = &w.role {
+                serving.flashes.len()
+            } else {
+                0
+            },
+            counters: (w.serial, w.seq),
+            rng: w.rng.clone(),
+        }
+    }
+
+    /// The error, if the work since the last checkpoint failed. On a client, work that needed a
+    /// guess fails with [`Error::NotAuthority`], which leaves it to the server.
+    #[inline]
+    pub(crate) fn verdict(&mut self) -> Result<(), Error> {
+        if self.w.guessed.take() {
+            self.w.fault = None;
+            return Err(Error::NotAuthority);
+        }
+        if self.w.fault.is_none() {
+            Ok(())
+        } else {
+            self.w.fault.take().map_or(Ok(()), Err)
+        }
+    }
+
+    #[cold]
+    pub(crate) fn roll_back(&mut self, to: &Checkpoint) {
+        self.undo_attributes(to.undo);
+        let w = &mut *self.w;
+        w.events.truncate(to.events);
+        w.cascade.truncate(to.jobs);
+        w.made.truncate(to.made);
+        if let Role::Server(serving) = &mut w.role {
+            serving.flashes.truncate(to.flashes);
+        }
+        (w.serial, w.seq) = to.counters;
+        w.rng = to.rng.clone();
+        w.fault = None;
+    }
+
+    /// Does work that only writes attributes, announces and queues: all of it or none.
+    #[inline]
+    pub(crate) fn atomically(&mut self, work: impl FnOnce(&mut Self)) -> Result<(), Error> {
+        let start = self.checkpoint();
+        work(self);
+        self.verdict().inspect_err(|_| self.roll_back(&start))
+    }
+}

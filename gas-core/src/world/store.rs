@@ -1,0 +1,263 @@
+//! All of a world's state, apart from its schema.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rand_pcg::Pcg32;
+use rand_pcg::rand_core::Rng;
+
+use super::cascade::Cascade;
+use super::timers::Timers;
+use super::{Actor, ActorState, Dirty, Local, More, Window};
+use crate::ability::Activation;
+use crate::attribute::{Search, Undo};
+use crate::seam::{Replica, Serving};
+use crate::task::AnyTask;
+use crate::{ActorId, Error, Event, EventKinds, GameplayEvent};
+
+/// A flag that readers can raise.
+#[derive(Default)]
+pub(crate) struct Flag(AtomicBool);
+
+impl Flag {
+    #[cold]
+    pub(crate) fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self) -> bool {
+        std::mem::take(self.0.get_mut())
+    }
+}
+
+impl Clone for Flag {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Role {
+    Alone,
+    Server(Box<Serving>),
+    Client(Box<Replica>),
+}
+
+/// Spare allocations, so that steady state makes none. They are no part of the state.
+#[derive(Default)]
+pub(crate) struct Pools {
+    #[allow(clippy::vec_box)]
+    pub(crate) activations: Vec<Box<Activation>>,
+    /// By kind of task.
+    pub(crate) tasks: Vec<Vec<Box<dyn AnyTask>>>,
+    pub(crate) events: VecDeque<Arc<GameplayEvent>>,
+    pub(crate) search: Search,
+}
+
+impl Clone for Pools {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Store {
+    // The state: what is saved and hashed.
+    pub(crate) now: u64,
+    pub(crate) rng: Pcg32,
+    /// Counts the ids made outside any window.
+    pub(crate) serial: u64,
+    /// Orders all that has a timer by creation. The tick is in the high bits, so that a client can
+    /// order the server's effects among its own.
+    pub(crate) seq: u64,
+    pub(crate) actors: Vec<Actor>,
+    /// Vacant places, reused from the end.
+    pub(crate) free: Vec<u32>,
+
+    // Indexes, which follow from the state.
+    pub(crate) timers: Timers,
+    /// The actors with held or buffered input to try each tick, sorted.
+    pub(crate) eager: Vec<u32>,
+
+    // What the game and the network read.
+    pub(crate) events: VecDeque<Event>,
+    /// How many of the events `tracing` has been offered.
+    pub(crate) traced: usize,
+    pub(crate) kept: EventKinds,
+    pub(crate) event_limit: usize,
+    /// Tells this world's handles from another's. It is random, and no part of the state.
+    pub(crate) stamp: u32,
+    pub(crate) role: Role,
+
+    // The call in progress. Between calls these are at rest.
+    /// The effective tick: `now`, or earlier for a late command or a replay.
+    pub(crate) at: u64,
+    pub(crate) window: Window,
+    /// The window that the game has opened around its calls.
+    pub(crate) outer_window: Window,
+    /// The ids made in the open windows.
+    pub(crate) made: Vec<u64>,
+    pub(crate) undo: Vec<Undo>,
+    /// The first error from a place that cannot return one, such as a hook.
+    pub(crate) fault: Option<Error>,
+    /// Raised on a client when a value hidden from it, or a random roll, was needed.
+    pub(crate) guessed: Flag,
+    /// Set during a replay, which gives no events and runs no ability code.
+    pub(crate) muted: bool,
+    pub(crate) cascade: Cascade,
+    pub(crate) pools: Pools,
+}
+
+impl Store {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self {
+            now: 0,
+            rng: Pcg32::new(crate::name::mix(seed, 0), seed),
+            serial: 0,
+            seq: 0,
+            actors: Vec::new(),
+            free: Vec::new(),
+            timers: Timers::default(),
+            eager: Vec::new(),
+            events: VecDeque::new(),
+            traced: 0,
+            kept: EventKinds::default(),
+            event_limit: 1 << 17,
+            stamp: (RandomState::new().hash_one(0) as u32).max(1),
+            role: Role::Alone,
+            at: 0,
+            window: Window::CLOSED,
+            outer_window: Window::CLOSED,
+            made: Vec::new(),
+            undo: Vec::new(),
+            fault: None,
+            guessed: Flag::default(),
+            muted: false,
+            cascade: Cascade::default(),
+            pools: Pools::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_client(&self) -> bool {
+        matches!(self.role, Role::Client(_))
+    }
+
+    #[inline]
+    pub(crate) fn find(&self, id: ActorId) -> Option<u32> {
+        let live = self.actors.get(id.index as usize)?.live;
+        (live == id.generation.get() && (id.world == self.stamp || id.world == 0))
+            .then_some(id.index)
+    }
+
+    #[inline]
+    pub(crate) fn index(&self, id: ActorId) -> Result<u32, Error> {
+        self.find(id).ok_or_else(|| self.not_found(id))
+    }
+
+    #[cold]
+    fn not_found(&self, actor: ActorId) -> Error {
+        if actor.world == self.stamp || actor.world == 0 {
+            Error::StaleActor { actor }
+        } else {
+            Error::ForeignHandle { actor }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn id(&self, at: u32) -> ActorId {
+        ActorId {
+            index: at,
+            generation: self.actor(at).generation,
+            world: self.stamp,
+        }
+    }
+
+    pub(crate) fn living(&self) -> impl Iterator<Item = u32> {
+        (0..)
+            .zip(&self.actors)
+            .filter(|(_, actor)| actor.live != 0)
+            .map(|(at, _)| at)
+    }
+
+    #[inline]
+    pub(crate) fn actor(&self, at: u32) -> &Actor {
+        &self.actors[at as usize]
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, at: u32) -> &ActorState {
+        &self.actor(at).state
+    }
+
+    /// The only way to change replicated state, so that no change goes unreported.
+    #[inline]
+    pub(crate) fn state_mut(&mut self, at: u32, parts: Dirty) -> &mut ActorState {
+        let actor = &mut self.actors[at as usize];
+        if let Role::Server(serving) = &mut self.role {
+            if actor.dirty.is_empty() && !parts.is_empty() {
+                serving.dirty.push(at);
+            }
+            actor.dirty |= parts;
+        }
+        &mut actor.state
+    }
+
+    #[inline]
+    pub(crate) fn more(&self, at: u32) -> &More {
+        self.state(at).more()
+    }
+
+    #[inline]
+    pub(crate) fn more_mut(&mut self, at: u32, parts: Dirty) -> &mut More {
+        self.state_mut(at, parts).more_mut()
+    }
+
+    #[inline]
+    pub(crate) fn local(&self, at: u32) -> &Local {
+        self.actor(at).local()
+    }
+
+    #[inline]
+    pub(crate) fn local_mut(&mut self, at: u32) -> &mut Local {
+        self.actors[at as usize]
+            .local
+            .get_or_insert_with(|| Box::new(Local::NONE))
+    }
+
+    /// Tells a client's log what the operation in progress changes, to tell corrections from news.
+    #[inline]
+    pub(crate) fn touch(&mut self, key: u64) {
+        if let Role::Client(replica) = &mut self.role {
+            replica.touch(key);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn next_seq(&mut self) -> u64 {
+        self.seq += 1;
+        self.seq
+    }
+
+    pub(crate) fn set_now(&mut self, now: u64) {
+        (self.now, self.at) = (now, now);
+        self.seq = self.seq.max(now << 24);
+    }
+
+    /// A number from 0 up to 1. On a client it is a guess, which spoils the prediction that uses it.
+    pub(crate) fn random(&mut self) -> f32 {
+        if self.is_client() {
+            self.guessed.raise();
+            return 0.5;
+        }
+        (self.rng.next_u32() >> 8) as f32 / (1 << 24) as f32
+    }
+
+    #[cold]
+    pub(crate) fn fail(&mut self, error: Error) {
+        self.fault.get_or_insert(error);
+    }
+}

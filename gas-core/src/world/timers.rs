@@ -1,0 +1,257 @@
+//! When things are due, and the tick that runs them. A tick costs what is due, not what exists.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Run;
+use crate::time::LAST_TICK;
+
+/// How many ticks ahead have a list of their own.
+const NEAR: u64 = 512;
+
+/// The order within a tick: periods first, then everything else.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TimerKind {
+    Period,
+    Expiry,
+    Task,
+    Montage,
+}
+
+/// A reminder to look at something. It is never taken back: one whose object has gone or has
+/// been put off is ignored when it comes up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Timer {
+    pub(crate) tick: u64,
+    /// The object's `seq`, with the top bit set for all but periods.
+    order: u64,
+    pub(crate) kind: TimerKind,
+    pub(crate) at: u32,
+    pub(crate) slot: u32,
+}
+
+impl Timer {
+    #[inline]
+    pub(crate) fn new(tick: u64, kind: TimerKind, seq: u64, at: u32, slot: u32) -> Self {
+        Self {
+            tick,
+            order: u64::from(kind != TimerKind::Period) << 63 | seq,
+            kind,
+            at,
+            slot,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn seq(self) -> u64 {
+        self.order & (u64::MAX >> 1)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Timers {
+    /// The next `NEAR` ticks, by tick modulo `NEAR`.
+    near: Vec<Vec<Timer>>,
+    far: BinaryHeap<Reverse<Timer>>,
+    /// This tick's, latest first.
+    today: Vec<Timer>,
+    /// Those that were already due when they were set.
+    late: BinaryHeap<Reverse<Timer>>,
+    /// Emptied lists, lent to whichever tick needs one next.
+    spare: Vec<Vec<Timer>>,
+    len: usize,
+    /// About how many are for things that have gone.
+    stale: usize,
+}
+
+impl Timers {
+    #[inline]
+    pub(crate) fn add(&mut self, now: u64, timer: Timer) {
+        self.len += 1;
+        if timer.tick <= now {
+            self.late.push(Reverse(timer));
+        } else if timer.tick - now < NEAR {
+            self.add_near(timer);
+        } else {
+            self.far.push(Reverse(timer));
+        }
+    }
+
+    #[inline]
+    fn add_near(&mut self, timer: Timer) {
+        if self.near.is_empty() {
+            self.near.resize(NEAR as usize, Vec::new());
+        }
+        let list = &mut self.near[(timer.tick % NEAR) as usize];
+        if list.capacity() == 0 {
+            *list = self.spare.pop().unwrap_or_default();
+        }
+        list.push(timer);
+    }
+
+    /// Notes that a timer has lost its purpose.
+    #[inline]
+    pub(crate) fn abandon(&mut self) {
+        self.stale += 1;
+    }
+
+    /// Moves on to the next tick, which is `now`.
+    fn advance(&mut self, now: u64) {
+        while let Some(&Reverse(timer)) = self.far.peek().filter(|next| next.0.tick < now + NEAR) {
+            self.far.pop();
+            self.add_near(timer);
+        }
+        let Some(list) = self
+            .near
+            .get_mut((now % NEAR) as usize)
+            .filter(|list| !list.is_empty())
+        else {
+            return;
+        };
+        let used = std::mem::replace(&mut self.today, std::mem::take(list));
+        if used.capacity() > 0 {
+            self.spare.push(used);
+        }
+        self.today
+            .sort_unstable_by_key(|timer| Reverse(timer.order));
+    }
+
+    #[inline]
+    pub(crate) fn any_due(&self) -> bool {
+        !self.late.is_empty()
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<Timer> {
+        let timer = match (self.today.last(), self.late.peek()) {
+            (Some(today), Some(Reverse(late))) if late < today => self.late.pop()?.0,
+            (Some(_), _) => self.today.pop()?,
+            (None, _) => self.late.pop()?.0,
+        };
+        self.len -= 1;
+        Some(timer)
+    }
+
+    /// Files every timer again for a clock that was set to `now`, keeping those that `keep` wants.
+    pub(crate) fn refile(&mut self, now: u64, keep: impl Fn(Timer) -> bool) {
+        let old = std::mem::take(self);
+        let heaps = old.far.into_iter().chain(old.late).map(|timer| timer.0);
+        for timer in old
+            .near
+            .into_iter()
+            .flatten()
+            .chain(old.today)
+            .chain(heaps)
+            .filter(|&timer| keep(timer))
+        {
+            self.add(now, timer);
+        }
+    }
+
+    fn sweep(&mut self, keep: impl Fn(Timer) -> bool) {
+        self.near
+            .iter_mut()
+            .for_each(|list| list.retain(|&timer| keep(timer)));
+        self.far.retain(|timer| keep(timer.0));
+        self.len = self.near.iter().map(Vec::len).sum::<usize>()
+            + self.far.len()
+            + self.today.len()
+            + self.late.len();
+        self.stale = 0;
+    }
+}
+
+impl Run<'_> {
+    /// Advances one tick: periods, then expiries and timers, then held and buffered input.
+    pub(crate) fn tick(&mut self) {
+        if self.w.now >= LAST_TICK {
+            return;
+        }
+        self.w.set_now(self.w.now + 1);
+        self.w.timers.advance(self.w.now);
+        if self.w.is_client() {
+            self.set_own_effect_timers();
+        }
+        self.run_due_timers();
+        self.retry_inputs();
+    }
+
+    /// Drops the timers of things that have gone, once they are most of all timers.
+    #[inline]
+    pub(crate) fn sweep_timers(&mut self) {
+        if self.w.timers.stale > 1024 + self.w.timers.len / 2 {
+            let mut timers = std::mem::take(&mut self.w.timers);
+            timers.sweep(|timer| self.timer_due(timer) == Some(timer.tick));
+            self.w.timers = timers;
+        }
+    }
+
+    /// When the timer's object is really due, if it is still there.
+    fn timer_due(&self, timer: Timer) -> Option<u64> {
+        let local = self.w.local(timer.at);
+        match timer.kind {
+            TimerKind::Period | TimerKind::Expiry => self
+                .w
+                .more(timer.at)
+                .effects
+                .get(timer.slot)
+                .filter(|effect| effect.seq == timer.seq())?
+                .due(timer.kind),
+            TimerKind::Task => {
+                local
+                    .running
+                    .iter()
+                    .flat_map(|run| &run.tasks)
+                    .find(|task| task.seq == timer.seq())?
+                    .timer
+            }
+            TimerKind::Montage => {
+                local
+                    .cursors
+                    .iter()
+                    .find(|cursor| cursor.seq == timer.seq())?
+                    .due
+            }
+        }
+    }
+
+    /// Runs what is due, in order, each at its own tick and each as the start of a cascade of its own.
+    pub(crate) fn run_due_timers(&mut self) {
+        let (window, tripped) = (self.w.window, self.w.cascade.finish());
+        while let Some(timer) = self.w.timers.pop() {
+            if self.timer_due(timer).is_none_or(|due| due > timer.tick) {
+                self.w.timers.stale = self.w.timers.stale.saturating_sub(1);
+                continue;
+            }
+            self.w.at = timer.tick;
+            self.w.window = super::Window {
+                mode: super::Mode::Open,
+                ..super::Window::CLOSED
+            };
+            self.set_subject(timer.at);
+            self.fire(timer);
+            if self.w.cascade.is_busy() {
+                self.run_ability_jobs();
+                self.report_cascade(timer.at);
+            }
+        }
+        (self.w.at, self.w.window) = (self.w.now, window);
+        self.w.cascade.restore(tripped);
+    }
+
+    pub(crate) fn report_cascade(&mut self, at: u32) {
+        if let Some(error) = self.w.cascade.finish() {
+            self.report(at, error);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn fire(&mut self, timer: Timer) {
+        match timer.kind {
+            TimerKind::Period => self.run_period(timer.at, timer.slot),
+            TimerKind::Expiry => self.run_expiry(timer.at, timer.slot),
+            TimerKind::Task => self.run_task_timer(timer.at, timer.seq()),
+            TimerKind::Montage => self.advance_montage(timer.at, timer.seq()),
+        }
+    }
+}
