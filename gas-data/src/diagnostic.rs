@@ -12,7 +12,7 @@ use crate::source::Span;
 const CONTEXT: usize = 240;
 
 /// Whether a [`Diagnostic`] stops the load.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Severity {
     /// The data is not used.
@@ -22,7 +22,7 @@ pub enum Severity {
 }
 
 /// A mistake in a file. `Display` shows it with its line, as a compiler would.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Diagnostic {
     severity: Severity,
     message: String,
@@ -31,7 +31,7 @@ pub struct Diagnostic {
     excerpt: Option<Excerpt>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Excerpt {
     line: usize,
     text: String,

@@ -30,12 +30,12 @@ impl Format {
 }
 
 /// The parts of a file that mean the same without a schema.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Contents {
     pub(crate) tags: Vec<TagEntry>,
     pub(crate) redirects: Vec<Redirect>,
     pub(crate) curves: Vec<CurveEntry>,
-    pub(crate) commonly_replicated: Vec<String>,
+    pub(crate) common_tags: Vec<Name>,
     /// The other top-level keys of a TOML file, which are read once all names are known.
     pub(crate) sections: Vec<(&'static str, Node)>,
 }
@@ -82,11 +82,22 @@ impl CurveEntry {
     }
 }
 
-const SECTIONS: [&str; 8] = [
+impl Contents {
+    pub(crate) fn is_scenario(&self) -> bool {
+        self.sections
+            .iter()
+            .any(|(key, _)| ["actors", "steps"].contains(key))
+    }
+}
+
+const SECTIONS: [&str; 11] = [
     "attributes",
     "effects",
     "abilities",
     "relations",
+    "bundles",
+    "montages",
+    "client_events",
     "tick_rate",
     "scenario",
     "actors",
@@ -137,9 +148,9 @@ fn read_toml(root: &Table<'_>) -> Option<Contents> {
     });
     let redirects = root
         .get("redirects")
-        .map(|table| table.dotted_entries(|_| false))
+        .map(|table| table.dotted_entries(|_, _| false))
         .unwrap_or_default();
-    let is_long_form = |entries: &[(Name, Node)]| {
+    let is_long_form = |_: &str, entries: &[(Name, Node)]| {
         entries
             .iter()
             .any(|(key, _)| ["keys", "stepped"].contains(&&*key.text))
@@ -163,7 +174,7 @@ fn read_toml(root: &Table<'_>) -> Option<Contents> {
             .into_iter()
             .map(|(name, item)| read_curve(name, item))
             .collect(),
-        commonly_replicated: Vec::new(),
+        common_tags: root.list("common_tags").filter_map(Item::name).collect(),
         sections: SECTIONS
             .into_iter()
             .filter_map(|key| Some((key, root.get(key)?.node.clone())))

@@ -18,6 +18,15 @@ pub(crate) enum Input {
     },
 }
 
+impl Input {
+    pub(crate) fn name(&self) -> String {
+        match self {
+            Self::Path(path) => path.display().to_string(),
+            Self::Embedded { name, .. } => name.clone(),
+        }
+    }
+}
+
 /// Each file once, in the order given; a folder's files come in the order of their names.
 pub(crate) fn parse_all(inputs: &[Input], sink: &Sink) -> Vec<Contents> {
     let mut walk = Walk {

@@ -23,6 +23,10 @@ impl<'a> Item<'a> {
         &self.node.value
     }
 
+    pub(crate) fn is_table(self) -> bool {
+        matches!(self.value(), Value::Table(_))
+    }
+
     pub(crate) fn error(self, message: impl Into<String>) -> Added<'a> {
         self.sink.error(self.span(), message)
     }
@@ -149,7 +153,7 @@ impl<'a> Item<'a> {
     }
 
     /// The entries of a table whose keys the author chooses; none if it is something else.
-    pub(crate) fn entries(self) -> impl ExactSizeIterator<Item = (&'a Name, Item<'a>)> {
+    pub(crate) fn entries(self) -> impl DoubleEndedIterator<Item = (&'a Name, Item<'a>)> {
         self.pairs()
             .unwrap_or_default()
             .iter()
@@ -157,30 +161,29 @@ impl<'a> Item<'a> {
     }
 
     /// Like [`entries`](Self::entries), for keys that are dotted names. TOML reads `A.B = 1`
-    /// without quotes as nested tables, and this joins them up again. A table for which
-    /// `is_value` holds is left whole.
+    /// without quotes as nested tables, and this joins them up again. `is_value` is given the name
+    /// so far and a table under it, and says whether that table is the value.
     pub(crate) fn dotted_entries(
         self,
-        is_value: fn(&[(Name, Node)]) -> bool,
+        is_value: fn(&str, &[(Name, Node)]) -> bool,
     ) -> Vec<(Name, Item<'a>)> {
         let mut found = Vec::new();
-        for (key, item) in self.entries() {
+        let mut pending: Vec<_> = self
+            .entries()
+            .rev()
+            .map(|(key, item)| (key.clone(), item))
+            .collect();
+        while let Some((name, item)) = pending.pop() {
             match item.value() {
-                Value::Table(inner)
-                    if !inner.is_empty() && !is_value(inner) && key.is_valid("key", self.sink) =>
-                {
-                    found.extend(
-                        item.dotted_entries(is_value)
-                            .into_iter()
-                            .map(|(rest, item)| {
-                                (
-                                    Name::new(format!("{}.{}", key.text, rest.text), rest.span),
-                                    item,
-                                )
-                            }),
-                    );
+                Value::Table(inner) if !inner.is_empty() && !is_value(&name.text, inner) => {
+                    if name.is_valid("key", self.sink) {
+                        let joined = |key: &Name| {
+                            Name::new(format!("{}.{}", name.text, key.text), key.span.clone())
+                        };
+                        pending.extend(item.entries().rev().map(|(key, item)| (joined(key), item)));
+                    }
                 }
-                _ => found.push((key.clone(), item)),
+                _ => found.push((name, item)),
             }
         }
         found
@@ -206,11 +209,11 @@ impl<'a> Item<'a> {
                 .error(&key.span, format!("unknown key {}", quote(&key.text)))
                 .suggest_or_list(&key.text, &asked);
             // A misspelt key is one mistake, not also a missing key.
-            let meant = crate::suggest::nearest(&key.text, missing.iter().copied());
-            missing.retain(|&key| Some(key) != meant);
+            let meant = crate::suggest::nearest(&key.text, missing.iter().flatten().copied());
+            missing.retain(|keys| meant.is_none_or(|meant| !keys.contains(&meant)));
         }
-        for key in missing {
-            self.error(format!("the key `{key}` is missing"));
+        for keys in missing {
+            self.error(format!("the key `{}` is missing", keys.join("` or `")));
         }
         value
     }
@@ -221,7 +224,8 @@ pub(crate) struct Table<'a> {
     pub(crate) item: Item<'a>,
     entries: &'a [(Name, Node)],
     asked: RefCell<Vec<&'static str>>,
-    missing: RefCell<Vec<&'static str>>,
+    /// Of each of these groups of keys, one is needed and none is there.
+    missing: RefCell<Vec<Vec<&'static str>>>,
 }
 
 impl<'a> Table<'a> {
@@ -237,9 +241,32 @@ impl<'a> Table<'a> {
     pub(crate) fn require(&self, key: &'static str) -> Option<Item<'a>> {
         let item = self.get(key);
         if item.is_none() {
-            self.missing.borrow_mut().push(key);
+            self.lacks::<()>(&[key]);
         }
         item
+    }
+
+    /// Reports that one of these keys is needed.
+    pub(crate) fn lacks<T>(&self, keys: &[&'static str]) -> Option<T> {
+        let mut missing = self.missing.borrow_mut();
+        if !missing.iter().any(|known| known == keys) {
+            missing.push(keys.to_vec());
+        }
+        None
+    }
+
+    /// The one of these keys that is there. A second is reported.
+    pub(crate) fn at_most_one(&self, keys: &[&'static str]) -> Option<(&'static str, Item<'a>)> {
+        let mut found = keys.iter().filter_map(|&key| Some((key, self.get(key)?)));
+        let first = found.next()?;
+        for (key, item) in found {
+            item.error(format!("`{key}` cannot stand beside `{}`", first.0));
+        }
+        Some(first)
+    }
+
+    pub(crate) fn choice<T: Clone>(&self, key: &'static str, options: &[(&str, T)]) -> Option<T> {
+        self.get(key)?.choice(options)
     }
 
     /// Whether the key is there and true.

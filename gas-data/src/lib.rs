@@ -1,5 +1,37 @@
-//! Data files for gas.
+//! Data files for gas: tags, attribute sets, curves, effects and ability settings in TOML,
+//! Unreal's tag and curve files as they are, hot reload, and scenarios.
+//!
+//! ```
+//! use gas_core::prelude::*;
+//! use gas_data::Loader;
+//!
+//! #[derive(AttributeSet)]
+//! struct Vitals {
+//!     #[gas(default = 100.0, min = 0.0)]
+//!     health: f32,
+//! }
+//!
+//! const STAB: EffectId = EffectId::new("Stab");
+//! const WEAPONS: &str = r#"
+//!     [effects.Stab]
+//!     modifiers = [{ attribute = "Vitals.health", op = "add", value = -15 }]
+//! "#;
+//!
+//! let game = Schema::builder().set::<Vitals>();
+//! let loaded = Loader::new().text("weapons.toml", WEAPONS).load(&game)?;
+//! let mut world = World::new(loaded.schema);
+//! let orc = world.spawn().with(Vitals::default()).id()?;
+//! world.apply(STAB, orc)?;
+//! assert_eq!(world.get::<Vitals>(orc)?.health(), 85.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Loader::path`] reads from disk instead. `docs/data-files.md` in the repository lists every key.
+//!
+//! # Features
+//! Both are on by default. `cli` builds the `gas` command, and `watch` adds `Watcher`.
 
+mod define;
 mod diagnostic;
 mod document;
 mod input;
@@ -8,13 +40,19 @@ pub mod limits;
 mod loader;
 mod name;
 mod report;
+mod scenario;
 mod source;
 mod suggest;
 mod tables;
 mod tree;
 mod unreal;
+#[cfg(feature = "watch")]
+mod watch;
 
 pub use diagnostic::{Diagnostic, Severity};
-pub use loader::Loader;
+pub use loader::{Loaded, Loader};
 pub use report::Report;
+pub use scenario::{Outcome, Scenario};
 pub use tables::Tables;
+#[cfg(feature = "watch")]
+pub use watch::Watcher;

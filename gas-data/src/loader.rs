@@ -1,17 +1,32 @@
 //! The entry point: which files to read, and what to make of them.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use gas_core::{Ability, AbilityDef, Cost, Schema, SchemaBuilder};
+
+use crate::define::{self, Code, Game, Shape};
 use crate::input::{self, Input};
 use crate::report::{Report, Sink};
+use crate::scenario::{self, Scenario};
 use crate::tables::Tables;
+
+/// The result of a load.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Loaded {
+    /// The game's types and the files' data.
+    pub schema: Schema,
+    /// What did not stop the load, but is worth printing.
+    pub warnings: Report,
+}
 
 /// A list of data files. Nothing is read until it is asked for a result, and each time it is.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Loader {
     pub(crate) inputs: Vec<Input>,
+    code: Code,
 }
 
 impl Loader {
@@ -44,17 +59,116 @@ impl Loader {
         self
     }
 
+    /// Lets files set the fields of an ability's type, under `[abilities.Name.values]`.
+    pub fn configurable<A: Ability>(mut self) -> Self {
+        self.code.shapes.insert(A::ID.to_string(), Shape::of::<A>());
+        self
+    }
+
+    /// Lets files name a cost in `custom_costs`.
+    pub fn cost<C: Cost>(mut self) -> Self {
+        self.code
+            .costs
+            .insert(C::NAME.to_owned(), AbilityDef::custom_cost::<C>);
+        self
+    }
+
+    /// Lets files name a formula for a derived attribute. It is given as many inputs as the file lists.
+    pub fn formula(mut self, name: impl Into<String>, formula: fn(&[f32]) -> f32) -> Self {
+        self.code.formulas.insert(name.into(), formula);
+        self
+    }
+
+    /// Builds a schema from what the game registered in Rust and what the files define. Each side
+    /// may use the other's names. The actors and steps of a scenario are left aside.
+    ///
+    /// # Errors
+    /// Every mistake in the files and in the schema.
+    pub fn load(&self, game: &SchemaBuilder) -> Result<Loaded, Report> {
+        let sink = Sink::default();
+        let (schema, _) = define::schema(&self.read(&sink), &self.game(game), &sink);
+        sink.finish(schema)
+            .map(|(schema, warnings)| Loaded { schema, warnings })
+    }
+
+    /// Loads the files, one of which has `[actors]` and `[[steps]]`, as a scenario to run.
+    /// With the game's builder it can use Rust sets, calculations and abilities. The report holds warnings.
+    ///
+    /// # Errors
+    /// Every mistake in the files and in the schema.
+    pub fn scenario(&self, game: Option<&SchemaBuilder>) -> Result<(Scenario, Report), Report> {
+        let sink = Sink::default();
+        let tables = self.read(&sink);
+        let game = game.map_or_else(Game::unknown, |game| self.game(game));
+        let (schema, names) = define::schema(&tables, &game, &sink);
+        let script = scenario::read(&tables, names, &game.code, schema.as_ref(), &sink);
+        if script.is_none() && sink.faults() == 0 {
+            let file = self.inputs.first().map(Input::name).unwrap_or_default();
+            sink.file_error(&file, "this is not a scenario")
+                .help("a scenario has `[actors]` and `[[steps]]`");
+        }
+        sink.finish(
+            script
+                .zip(schema)
+                .map(|(script, schema)| Scenario::new(script, schema)),
+        )
+    }
+
+    /// The names of all that the game has in Rust, as JSON for `gas check --schema`.
+    pub fn export_schema(&self, game: &SchemaBuilder) -> String {
+        self.game(game).export()
+    }
+
+    /// Checks the files without the game, knowing it from a file of [`export_schema`](Self::export_schema)
+    /// if there is one. Each scenario is checked apart from the others, on top of the files that are not scenarios.
+    pub fn check(&self, exported_schema: Option<&Path>) -> Report {
+        let sink = Sink::default();
+        let Some(game) =
+            exported_schema.map_or_else(|| Some(Game::unknown()), |path| Game::import(path, &sink))
+        else {
+            return sink.into_report();
+        };
+        let (scenarios, shared): (Vec<_>, Vec<_>) = input::parse_all(&self.inputs, &sink)
+            .into_iter()
+            .partition(|file| file.is_scenario());
+        if scenarios.is_empty() {
+            define::schema(&Tables::merge(shared, &sink), &game, &sink);
+            return sink.into_report();
+        }
+        for scenario in scenarios {
+            let own = sink.fork();
+            let tables = Tables::merge(shared.iter().cloned().chain([scenario]).collect(), &own);
+            let (schema, names) = define::schema(&tables, &game, &own);
+            scenario::read(&tables, names, &game.code, schema.as_ref(), &own);
+            sink.absorb(own);
+        }
+        sink.into_report()
+    }
+
     /// Reads the tags, redirects and curves, without building a schema. The report holds warnings.
     ///
     /// # Errors
-    /// Every mistake in those parts, and in the files' syntax.
+    /// Every mistake that can be seen without knowing which names exist.
     pub fn tables(&self) -> Result<(Tables, Report), Report> {
         let sink = Sink::default();
         let tables = self.read(&sink);
+        if !tables.sections.is_empty() {
+            scenario::read(
+                &tables,
+                define::check_shape(&tables, &sink),
+                &Code::default(),
+                None,
+                &sink,
+            );
+        }
         sink.finish(Some(tables))
     }
 
-    pub(crate) fn read(&self, sink: &Sink) -> Tables {
+    fn game(&self, builder: &SchemaBuilder) -> Game {
+        Game::new(builder.clone(), self.code.clone())
+    }
+
+    fn read(&self, sink: &Sink) -> Tables {
         Tables::merge(input::parse_all(&self.inputs, sink), sink)
     }
 }

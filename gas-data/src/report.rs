@@ -69,10 +69,12 @@ pub(crate) struct Sink {
     /// Lines with a syntax error. What the parser made of them is not worth a second message.
     garbled: RefCell<HashSet<(String, usize)>>,
     names_compared: Cell<usize>,
+    faults: Cell<usize>,
 }
 
 impl Sink {
     pub(crate) fn error(&self, span: &Span, message: impl Into<String>) -> Added<'_> {
+        self.faults.update(|faults| faults + 1);
         let garbled = self.garbled.borrow();
         if !garbled.is_empty() && garbled.contains(&(span.source.name.clone(), span.line())) {
             return Added {
@@ -103,6 +105,7 @@ impl Sink {
     }
 
     pub(crate) fn file_error(&self, file: &str, message: impl Into<String>) -> Added<'_> {
+        self.faults.update(|faults| faults + 1);
         self.add(Severity::Error, || {
             Diagnostic::about_file(Severity::Error, file, message.into())
         })
@@ -134,8 +137,34 @@ impl Sink {
         Added { sink: self, kept }
     }
 
-    pub(crate) fn errors(&self) -> usize {
-        self.report.borrow().errors
+    /// How many errors were found, shown or not.
+    pub(crate) fn faults(&self) -> usize {
+        self.faults.get()
+    }
+
+    /// Takes over what another check of some of the same files found, except what is here already.
+    pub(crate) fn absorb(&self, other: Self) {
+        let other = other.report.into_inner();
+        let known: HashSet<_> = self.report.borrow().diagnostics.iter().cloned().collect();
+        for diagnostic in other
+            .diagnostics
+            .into_iter()
+            .filter(|diagnostic| !known.contains(diagnostic))
+        {
+            self.add(diagnostic.severity(), || diagnostic);
+        }
+        let report = &mut *self.report.borrow_mut();
+        report.errors += other.errors.saturating_sub(limits::DIAGNOSTICS);
+        report.warnings += other.warnings.saturating_sub(limits::DIAGNOSTICS);
+    }
+
+    /// An empty sink that knows which lines are garbled.
+    pub(crate) fn fork(&self) -> Self {
+        Self {
+            garbled: self.garbled.clone(),
+            faults: self.faults.clone(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn into_report(self) -> Report {

@@ -5,7 +5,7 @@ mod export;
 use std::collections::hash_map::{Entry, HashMap};
 
 use crate::document::{Contents, CurveEntry, Redirect, TagEntry};
-use crate::name::{fold, lineage};
+use crate::name::{Name, fold, lineage};
 use crate::report::{Sink, quote};
 use crate::tree::Node;
 
@@ -18,7 +18,7 @@ pub struct Tables {
     pub(crate) tags: Vec<TagEntry>,
     pub(crate) redirects: Vec<Redirect>,
     pub(crate) curves: Vec<CurveEntry>,
-    commonly_replicated: Vec<String>,
+    pub(crate) common_tags: Vec<Name>,
     pub(crate) sections: Vec<(&'static str, Node)>,
 }
 
@@ -29,9 +29,10 @@ impl Tables {
             all.tags.extend(file.tags);
             all.redirects.extend(file.redirects);
             all.curves.extend(file.curves);
-            all.commonly_replicated.extend(file.commonly_replicated);
+            all.common_tags.extend(file.common_tags);
             all.sections.extend(file.sections);
         }
+        all.common_tags.retain(|tag| tag.is_valid_tag(sink));
         all.check_tags(sink);
         all.check_redirects(sink);
         all.check_curves(sink);

@@ -9,6 +9,7 @@ use toml_writer::{ToTomlKey, ToTomlValue};
 use super::Tables;
 use crate::diagnostic::printable;
 use crate::name::fold;
+use crate::report::{Report, Sink};
 
 impl Tables {
     /// JSON with `tags`, `redirects` and `curves`, and the other sections of a TOML file as written.
@@ -31,7 +32,7 @@ impl Tables {
             .filter(|curve| curve.stepped)
             .map(|curve| &curve.name.text)
             .collect();
-        let replicated = self.commonly_replicated.iter().collect();
+        let replicated = self.common_tags.iter().map(|tag| &tag.text).collect();
         for (key, names) in [
             ("declared", declared),
             ("commonly_replicated", replicated),
@@ -64,6 +65,14 @@ impl Tables {
                 });
             parts.push(format!("tags = [\n{}]\n", lines.collect::<String>()));
         }
+        if !self.common_tags.is_empty() {
+            let tags: Vec<_> = self
+                .common_tags
+                .iter()
+                .map(|tag| tag.text.to_toml_value())
+                .collect();
+            parts.push(format!("common_tags = [{}]\n", tags.join(", ")));
+        }
         if !self.redirects.is_empty() {
             let lines = self
                 .redirects()
@@ -90,7 +99,26 @@ impl Tables {
     }
 
     /// The tags as a `tags!` block that declares the module `tag`.
-    pub fn to_rust(&self) -> String {
+    ///
+    /// # Errors
+    /// Each tag that holds a quote or a comma, which `tags!` does not take.
+    pub fn to_rust(&self) -> Result<String, Report> {
+        let sink = Sink::default();
+        for tag in self
+            .tags
+            .iter()
+            .filter(|tag| tag.name.text.contains([',', '"', '\'']))
+        {
+            sink.error(
+                &tag.name.span,
+                "a tag in `tags!` cannot hold a quote or a comma",
+            )
+            .help("rename it, or import it as TOML");
+        }
+        sink.finish(Some(self.tags_block())).map(|(rust, _)| rust)
+    }
+
+    fn tags_block(&self) -> String {
         let comments: HashMap<_, _> = self
             .tags
             .iter()

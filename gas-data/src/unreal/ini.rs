@@ -55,7 +55,7 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
         match entry {
             Entry::Tag(tag) => contents.tags.push(tag),
             Entry::Redirect(redirect) => contents.redirects.push(redirect),
-            Entry::Replicated(tag) => contents.commonly_replicated.push(tag.text),
+            Entry::Replicated(tag) => contents.common_tags.push(tag),
             Entry::Table(asset) => drop(
                 sink.warning(
                     &asset.span,

@@ -14,6 +14,12 @@ use crate::source::{Source, Span};
 
 pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
     let mut contents = Contents::default();
+    // An exported schema often lies beside the data that it is for.
+    if serde_json::from_str(&source.text)
+        .is_ok_and(|Object(fields)| fields.iter().any(|(key, _)| key.get() == "\"gas_schema\""))
+    {
+        return contents;
+    }
     let rows = serde_json::from_str::<Vec<&RawValue>>(&source.text).unwrap_or_else(|error| {
         let line_start = source
             .line_starts()

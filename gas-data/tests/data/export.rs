@@ -1,9 +1,9 @@
 use serde_json::{Value, json};
 
-use crate::support::{file, tables};
+use crate::support::{assert_says, file, tables};
 use crate::{curve_tables, tag_files};
 
-const AWKWARD: &str = r#"+GameplayTagList=(Tag="A\"]\\.}{ #",DevComment="x\n[effects.Evil]\r*/ } fn evil() {} ```<b>")
+const AWKWARD: &str = r#"+GameplayTagList=(Tag="A]\\.}{ #",DevComment="x\n[effects.Evil]\r*/ } fn evil() {} ```<b>")
 +GameplayTagList=(Tag="All")
 +GameplayTagList=(Tag="HUDLayer.AimDown")
 +GameplayTagList=(Tag="HUD.Layer")
@@ -43,7 +43,14 @@ fn imported_toml_reads_back_the_same_whatever_the_text() {
 #[test]
 fn generated_rust_keeps_text_as_text_and_constants_apart() {
     assert_eq!(
-        tables("a.ini", AWKWARD).to_rust(),
+        tables("a.ini", AWKWARD).to_rust().unwrap(),
         include_str!("imported.rs")
     );
+    assert_eq!(crate::imported::tag::A_2, gas_core::Tag::new("A]\\.}{ #"));
+    let quoted = tables("a.ini", r#"+GameplayTagList=(Tag="A\", B")"#);
+    assert_says(
+        &quoted.to_rust().unwrap_err(),
+        &[(1, "cannot hold a quote")],
+    );
+    assert_eq!(tables("a.toml", quoted.to_toml()).tags(), ["A\", B"]);
 }

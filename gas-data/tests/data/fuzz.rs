@@ -5,7 +5,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::support::{encodings, file, tables};
-use crate::{curve_tables, tag_files};
+use crate::{abilities, curve_tables, game, same_as_rust, scenarios, tag_files};
 
 const PIECES: &[&str] = &[
     "\"",
@@ -117,6 +117,21 @@ proptest! {
     #[test]
     fn damaged_json(bytes in mutated(encodings(curve_tables::JSON))) {
         refused_or_importable("f.json", &bytes);
+    }
+
+    #[test]
+    fn damaged_definitions(bytes in mutated([same_as_rust::EVERYTHING, abilities::SETTINGS].map(Vec::from).into())) {
+        if let Err(report) = game::loader("").bytes("f.toml", bytes).load(&game::game()) {
+            assert!(report.errors() > 0 && report.to_string().contains("f.toml"), "{report}");
+        }
+    }
+
+    #[test]
+    fn damaged_scenario(bytes in mutated(vec![scenarios::BURNING.into()])) {
+        match file("f.toml", bytes).scenario(None) {
+            Err(report) => assert!(report.errors() > 0 && report.to_string().contains("f.toml"), "{report}"),
+            Ok((scenario, _)) => drop(roxmltree::Document::parse(&scenario.run().to_svg()).unwrap()),
+        }
     }
 
     #[test]

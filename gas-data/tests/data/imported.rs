@@ -2,9 +2,9 @@ gas_core::tags! {
     pub mod tag {
         TAG_9 = "9",
         TAG_9_2 = "9.雨",
-        A = "A\"]\\",
+        A = "A]\\",
         /// x \[effects.Evil\] \*/ } fn evil() {} \`\`\`\<b\>
-        A_2 = "A\"]\\.}{ #",
+        A_2 = "A]\\.}{ #",
         ALL_2 = "All",
         HUD = "HUD",
         HUD_LAYER = "HUD.Layer",

@@ -1,0 +1,296 @@
+//! Turns parsed files into calls on gas-core's builders.
+//!
+//! A first pass collects every name, so that order matters neither within files nor between them.
+//! A second reads each definition. gas-core then checks the rules, and its findings get a line.
+
+mod ability;
+mod attribute;
+pub(crate) mod bundle;
+mod chain;
+mod effect;
+mod game;
+mod montage;
+mod names;
+mod quantity;
+mod query;
+mod tags;
+mod values;
+
+use std::collections::HashSet;
+
+use gas_core::{Curve, Schema, SchemaBuilder, SchemaError, SetDef};
+
+pub(crate) use attribute::Formula;
+pub(crate) use chain::Chain;
+pub(crate) use effect::MAX_STACKS;
+pub(crate) use game::{Code, Game};
+pub(crate) use names::Names;
+pub(crate) use quantity::Time;
+pub(crate) use values::Shape;
+
+use crate::item::Item;
+use crate::name::Name;
+use crate::report::Sink;
+use crate::tables::Tables;
+use crate::tree::Value;
+
+/// What the readers of definitions can refer to.
+pub(crate) struct Scope<'a> {
+    pub(crate) names: &'a Names,
+    pub(crate) code: &'a Code,
+}
+
+/// Builds the schema. It may be there although the files have errors, so look at the sink too.
+pub(crate) fn schema(tables: &Tables, game: &Game, sink: &Sink) -> (Option<Schema>, Names) {
+    let mut names = game.names();
+    let (builder, broken) = read(tables, game, &mut names, sink);
+    let schema = builder
+        .build()
+        .map_err(|error| report(&error, &names, &broken, game, sink));
+    (schema.ok(), names)
+}
+
+/// Checks keys and types, taking names on trust.
+pub(crate) fn check_shape(tables: &Tables, sink: &Sink) -> Names {
+    let game = Game::unknown();
+    let mut names = game.names();
+    names.open = true;
+    let _ = read(tables, &game, &mut names, sink);
+    names
+}
+
+/// Definitions that could not be read whole, by kind and name. What gas-core would say of the
+/// rest of one is not worth hearing.
+type Broken = HashSet<(&'static str, String)>;
+
+/// A definition, and whether it is the first of its name.
+struct Entry<'a> {
+    name: Name,
+    item: Item<'a>,
+    is_first: bool,
+}
+
+fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (SchemaBuilder, Broken) {
+    let section = |key| tables.section(key).map(|node| Item { node, sink });
+    let declare = |names: &mut Names, key, kind| -> Vec<Entry<'_>> {
+        let entries = section(key).flat_map(Item::entries);
+        entries
+            .map(|(name, item)| Entry {
+                is_first: names.define(kind, name, sink),
+                name: name.clone(),
+                item,
+            })
+            .collect()
+    };
+    let sets: Vec<_> = declare(names, "attributes", "set")
+        .into_iter()
+        .map(|set| (declare_fields(&set, names), set))
+        .collect();
+    let effects = declare(names, "effects", "effect");
+    let montages = declare(names, "montages", "montage");
+    let tunings = declare(names, "abilities", "ability setting");
+    tunings
+        .iter()
+        .for_each(|tuning| declare_generated(tuning, names));
+
+    let mut builder = tags::declare(game.builder.clone(), tables, game, names, sink);
+    for curve in tables
+        .curves
+        .iter()
+        .filter(|curve| names.define("curve", &curve.name, sink) && !curve.keys.is_empty())
+    {
+        let keys = curve.keys.iter().copied();
+        builder = builder.curve(
+            &*curve.name.text,
+            if curve.stepped {
+                Curve::stepped(keys)
+            } else {
+                Curve::linear(keys)
+            },
+        );
+    }
+    let bundles = declare(names, "bundles", "bundle");
+
+    let names = &*names;
+    let scope = Scope {
+        names,
+        code: &game.code,
+    };
+    let mut tracker = Tracker {
+        names,
+        sink,
+        broken: Broken::new(),
+    };
+    for (fields, set) in sets {
+        let mut def = SetDef::new(&*set.name.text);
+        for (field, entry) in fields {
+            def = def.each(
+                tracker.read("attribute", &entry, |item| {
+                    Some(attribute::read(field, item, &scope))
+                }),
+                SetDef::attribute,
+            );
+        }
+        builder = builder.when(set.is_first && set.item.is_table(), |builder| {
+            builder.set_def(def)
+        });
+    }
+    for entry in effects {
+        let effect = tracker.read("effect", &entry, |item| {
+            item.table(|table| Some(effect::read(table, names)))
+        });
+        builder = builder.each(effect, |builder, effect| {
+            builder.effect(&*entry.name.text, effect)
+        });
+    }
+    for entry in montages {
+        let montage = tracker.read("montage", &entry, |item| {
+            item.table(|table| montage::read(table, names))
+        });
+        builder = builder.each(montage, |builder, montage| {
+            builder.montage(&*entry.name.text, montage)
+        });
+    }
+    for entry in bundles {
+        let bundle = tracker.read("bundle", &entry, |item| {
+            item.table(|table| Some(bundle::read(table, &scope)))
+        });
+        builder = builder.each(bundle, |builder, bundle| {
+            builder.bundle(&*entry.name.text, bundle)
+        });
+    }
+    for entry in tunings {
+        let name = names.resolve("ability", &entry.name.text, &entry.name.span, sink);
+        let edits = tracker.read("ability", &entry, |item| {
+            item.table(|table| Some(ability::read(name, table, &scope)))
+        });
+        builder = builder.each(edits, |builder, edits| {
+            builder.tune(name, move |def| edits.apply(def))
+        });
+    }
+    let relations = section("relations")
+        .flat_map(Item::list)
+        .filter_map(|item| item.table(|table| ability::relation(table, names)));
+    let builder = builder
+        .each(relations, SchemaBuilder::relation)
+        .each(
+            section("client_events").flat_map(|list| names.tags(list)),
+            SchemaBuilder::client_event,
+        )
+        .each(tick_rate(section("tick_rate")), SchemaBuilder::tick_rate);
+    (builder, tracker.broken)
+}
+
+/// A set's fields, each with an entry under its full name.
+fn declare_fields<'a>(set: &Entry<'a>, names: &mut Names) -> Vec<(&'a str, Entry<'a>)> {
+    let sink = set.item.sink;
+    let fields = set
+        .item
+        .entries()
+        .filter(|(field, _)| field.is_valid("attribute", sink))
+        .map(|(field, item)| {
+            let name = Name::new(
+                format!("{}.{}", set.name.text, field.text),
+                field.span.clone(),
+            );
+            if !set.is_first && set.name.text.len() <= crate::limits::NAME_BYTES {
+                names.add("attribute", &name.text);
+            }
+            (
+                &*field.text,
+                Entry {
+                    is_first: set.is_first && names.define("attribute", &name, sink),
+                    name,
+                    item,
+                },
+            )
+        });
+    fields.collect()
+}
+
+/// A cost or a cooldown becomes an effect, and a cooldown has a tag. Files may refer to them.
+fn declare_generated(tuning: &Entry<'_>, names: &mut Names) {
+    let (Value::Table(entries), true) = (tuning.item.value(), tuning.is_first) else {
+        return;
+    };
+    let has = |wanted| entries.iter().any(|(key, _)| key.text == wanted);
+    let ability = &tuning.name.text;
+    for part in ["cost", "cooldown"].into_iter().filter(|part| has(*part)) {
+        names.add("effect", &format!("{ability}.{part}"));
+    }
+    if has("cooldown") && !has("cooldown_tag") {
+        names.add_tag(&format!("Cooldown.{ability}"));
+    }
+}
+
+fn tick_rate<'a>(items: impl Iterator<Item = Item<'a>>) -> Option<u32> {
+    let mut rates = items.filter_map(|item| Some((item.whole(1, 1000)?, item)));
+    let (rate, first) = rates.next()?;
+    for (_, other) in rates.filter(|(other, _)| *other != rate) {
+        other.sink.duplicate(
+            "key",
+            &Name::new("tick_rate", other.span().clone()),
+            first.span(),
+        );
+    }
+    Some(rate)
+}
+
+struct Tracker<'a> {
+    names: &'a Names,
+    sink: &'a Sink,
+    broken: Broken,
+}
+
+impl Tracker<'_> {
+    /// Reads a definition, and notes whether it was whole. A duplicate is checked but not returned.
+    fn read<'i, T>(
+        &mut self,
+        kind: &'static str,
+        entry: &Entry<'i>,
+        read: impl FnOnce(Item<'i>) -> Option<T>,
+    ) -> Option<T> {
+        let unreadable = || self.sink.faults() - self.names.unknown();
+        let before = unreadable();
+        let value = read(entry.item);
+        if unreadable() > before && entry.is_first {
+            self.broken.insert((kind, entry.name.text.clone()));
+        }
+        value.filter(|_| entry.is_first)
+    }
+}
+
+/// Puts each of gas-core's problems at the definition that it is about.
+fn report(error: &SchemaError, names: &Names, broken: &Broken, game: &Game, sink: &Sink) {
+    let had_errors = sink.faults() > 0;
+    for problem in error.problems() {
+        let generated = problem
+            .name()
+            .strip_suffix(".cooldown")
+            .or(problem.name().strip_suffix(".cost"));
+        let (kind, name) = match (problem.kind(), generated) {
+            ("effect", Some(ability)) if names.origin("effect", problem.name()).is_none() => {
+                ("ability", ability)
+            }
+            ("attribute set", _) => ("set", problem.name()),
+            (kind, _) => (kind, problem.name()),
+        };
+        let origin = names.origin(
+            if kind == "ability" {
+                "ability setting"
+            } else {
+                kind
+            },
+            name,
+        );
+        // Unknown names in files have been reported. Those in Rust may be in a file that failed.
+        let is_echo = problem.__is_unknown_name() && (had_errors || game.is_stand_in);
+        if is_echo || broken.contains(&(kind, name.to_owned())) {
+            continue;
+        }
+        match origin {
+            Some(span) => sink.error(span, problem.to_string()),
+            None => sink.file_error("", problem.to_string()),
+        };
+    }
+}

@@ -1,0 +1,88 @@
+//! The fields of `[attributes.Set]`.
+
+use gas_core::{Attribute, AttributeDef, Audience, Bound};
+
+use super::{Chain, Scope};
+use crate::item::Item;
+use crate::tree::Value;
+
+/// A derived attribute's base, from its inputs.
+pub(crate) type Formula = fn(&[f32]) -> f32;
+
+/// The formulas that every loader has.
+pub(super) const FORMULAS: [(&str, Formula); 4] = [
+    ("sum", |inputs| inputs.iter().sum()),
+    ("product", |inputs| inputs.iter().product()),
+    ("min", |inputs| {
+        inputs.iter().copied().reduce(f32::min).unwrap_or(0.0)
+    }),
+    ("max", |inputs| {
+        inputs.iter().copied().reduce(f32::max).unwrap_or(0.0)
+    }),
+];
+
+/// A default value, or a table of options.
+pub(super) fn read(name: &str, item: Item<'_>, scope: &Scope<'_>) -> AttributeDef {
+    let def = || AttributeDef::new(name);
+    if !item.is_table() {
+        return def().each(item.number(), AttributeDef::default_value);
+    }
+    let audiences = [
+        ("nobody", Audience::Nobody),
+        ("all", Audience::All),
+        ("owner", Audience::Owner),
+        ("others", Audience::Others),
+    ];
+    let bound = |item: Item<'_>| match item.value() {
+        Value::Text(text) if text.parse::<f32>().is_err() => {
+            scope.names.attribute(item).map(Bound::from)
+        }
+        _ => item.number().map(Bound::from),
+    };
+    let read = item.table(|table| {
+        Some(
+            def()
+                .each(
+                    table.get("default").and_then(Item::number),
+                    AttributeDef::default_value,
+                )
+                .each(table.get("min").and_then(bound), AttributeDef::min)
+                .each(table.get("max").and_then(bound), AttributeDef::max)
+                .each(
+                    table.choice("replicate", &audiences),
+                    AttributeDef::replicate,
+                )
+                .when(table.flag("meta"), AttributeDef::meta)
+                .when(table.flag("keep_ratio"), AttributeDef::keep_ratio)
+                .when(table.flag("history"), AttributeDef::history)
+                .each(
+                    table.get("derived").and_then(|item| derived(item, scope)),
+                    |def, (inputs, formula)| def.derived(&inputs, formula),
+                ),
+        )
+    });
+    read.unwrap_or_else(def)
+}
+
+fn derived(item: Item<'_>, scope: &Scope<'_>) -> Option<(Vec<Attribute>, Formula)> {
+    item.table(|table| {
+        let inputs = table.require("from").map(|list| {
+            list.list()
+                .filter_map(|input| scope.names.attribute(input))
+                .collect()
+        });
+        let name = scope.names.name("formula", table.require("with")?)?;
+        let built_in = FORMULAS
+            .iter()
+            .find(|(known, _)| *known == name)
+            .map(|(_, formula)| formula);
+        // A formula known only from an exported schema is never run.
+        let formula = scope
+            .code
+            .formulas
+            .get(name)
+            .or(built_in)
+            .unwrap_or(&FORMULAS[0].1);
+        Some((inputs?, *formula))
+    })
+}

@@ -1,0 +1,153 @@
+//! `[bundles.Name]`, and the things that a bundle or a scenario gives an actor. Each is a name, or
+//! a table with that name and details.
+
+use gas_core::{AbilityId, Attribute, Bundle, EffectId, Grant, SetId, SetValues, Spec, Tag};
+
+use super::quantity::span;
+use super::{Chain, MAX_STACKS, Names, Scope, values};
+use crate::item::{Item, Table};
+use crate::report::quote;
+
+pub(super) fn read(table: &Table<'_>, scope: &Scope<'_>) -> Bundle {
+    let effect = |item: Item<'_>| {
+        if !item.is_table() {
+            return scope.names.effect(item).map(Spec::new);
+        }
+        item.table(|table| {
+            spec(
+                table
+                    .require("effect")
+                    .and_then(|item| scope.names.effect(item)),
+                table,
+                scope.names,
+            )
+        })
+    };
+    Bundle::new()
+        .each(
+            table
+                .list("sets")
+                .filter_map(|item| set_values(item, scope.names)),
+            Bundle::with,
+        )
+        .each(
+            table
+                .list("abilities")
+                .filter_map(|item| grant(item, scope)),
+            Bundle::grant_with,
+        )
+        .each(table.list("effects").filter_map(effect), Bundle::effect)
+}
+
+pub(crate) fn set_values(item: Item<'_>, names: &Names) -> Option<SetValues> {
+    if !item.is_table() {
+        return names.set(item).map(SetValues::new);
+    }
+    item.table(|table| {
+        let [values, curves, level] = ["values", "table", "level"].map(|key| table.get(key));
+        let set = names.name("set", table.require("set")?)?;
+        let values = values
+            .into_iter()
+            .flat_map(Item::entries)
+            .filter_map(|(field, value)| {
+                let name = format!("{set}.{}", field.text);
+                Some((
+                    Attribute::named(names.resolve("attribute", &name, &field.span, item.sink)),
+                    value.number()?,
+                ))
+            });
+        if level.is_some() && curves.is_none() {
+            table.lacks::<()>(&["table"]);
+        }
+        let level = level.and_then(Item::number).unwrap_or(1.0);
+        Some(
+            SetValues::new(SetId::named(set))
+                .each(values, |set, (attribute, value)| set.with(attribute, value))
+                .each(
+                    curves.and_then(|item| curve_table(item, names)),
+                    |set, curves| set.from_table(curves, level),
+                ),
+        )
+    })
+}
+
+/// The part of some curves' names that comes before the attribute.
+fn curve_table<'a>(item: Item<'a>, names: &Names) -> Option<&'a str> {
+    let name = item.text()?;
+    let prefix = format!("{name}.");
+    if !names.open
+        && !names
+            .of_kind("curve")
+            .any(|curve| curve.starts_with(&prefix))
+    {
+        let tables = names
+            .of_kind("curve")
+            .filter_map(|curve| Some(curve.split_once('.')?.0));
+        item.error(format!("no curve's name starts with {}", quote(&prefix)))
+            .suggest(name, tables);
+    }
+    Some(name)
+}
+
+pub(crate) fn grant(item: Item<'_>, scope: &Scope<'_>) -> Option<Grant> {
+    if !item.is_table() {
+        return scope.names.ability(item).map(Grant::from);
+    }
+    item.table(|table| {
+        let [values, level, input, object] =
+            ["values", "level", "input", "source_object"].map(|key| table.get(key));
+        let (activate, once) = (table.flag("activate"), table.flag("once"));
+        let name = scope.names.name("ability", table.require("ability")?)?;
+        let configured = values.and_then(|item| values::read(name, item, scope));
+        Some(
+            configured
+                .map_or_else(
+                    || AbilityId::named(name).into(),
+                    |configured| configured.grant,
+                )
+                .each(level.and_then(Item::number), Grant::level)
+                .each(input.and_then(|item| item.whole(0, u32::MAX)), Grant::input)
+                .each(
+                    object
+                        .and_then(|item| item.whole(0, i64::MAX))
+                        .map(i64::unsigned_abs),
+                    Grant::source_object,
+                )
+                .when(activate, Grant::activate)
+                .when(once, Grant::once),
+        )
+    })
+}
+
+/// The keys that [`spec`] reads.
+pub(crate) const SPEC_KEYS: [&str; 6] = [
+    "level",
+    "stacks",
+    "set_by_caller",
+    "duration",
+    "period",
+    "tags",
+];
+
+/// The details of one application, from keys beside the effect's name.
+pub(crate) fn spec(effect: Option<EffectId>, table: &Table<'_>, names: &Names) -> Option<Spec> {
+    let [level, stacks, values, duration, period, tags] = SPEC_KEYS.map(|key| table.get(key));
+    Some(
+        Spec::new(effect?)
+            .each(level.and_then(Item::number), Spec::with_level)
+            .each(
+                stacks.and_then(|item| item.whole(1, MAX_STACKS)),
+                Spec::with_stacks,
+            )
+            .each(
+                names.keyed(values, "tag", Item::number),
+                |spec, (tag, value)| spec.with_value(Tag::named(&tag.text), value),
+            )
+            .each(duration.and_then(span), Spec::with_duration)
+            .each(period.and_then(span), Spec::with_period)
+            .each(
+                tags.into_iter().flat_map(|list| names.tags(list)),
+                Spec::with_tag,
+            ),
+    )
+}

@@ -1,0 +1,244 @@
+//! Plays a script.
+
+use gas_core::{
+    ActorId, Attribute, EffectId, EffectQuery, Error, Removal, Schema, Spawning, Tag, World,
+};
+
+use super::Outcome;
+use super::record::Recorder;
+use super::script::{Action, Actor, Expectation, Expected, Script, Step};
+use crate::define::Chain;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::report::{Sink, quote};
+use crate::source::Span;
+
+/// How far a value may be from the expected one: as a share of that, or outright if that is 0.
+const TOLERANCE: f32 = 1e-4;
+
+pub(super) fn play(script: &Script, schema: &Schema) -> Outcome {
+    let mut player = Player {
+        script,
+        world: World::with_seed(schema.clone(), script.seed),
+        actors: Vec::new(),
+        recorder: Recorder::new(script, schema),
+        failures: Sink::default(),
+        expectations: 0,
+    };
+    let error = player.play().err().map(|error| *error);
+    let (log, timeline) = player.recorder.finish(&player.world);
+    Outcome {
+        log,
+        timeline,
+        error,
+        expectations: player.expectations,
+        failures: player.failures.into_report(),
+    }
+}
+
+type Stopped = Box<Diagnostic>;
+
+struct Player<'a> {
+    script: &'a Script,
+    world: World,
+    actors: Vec<ActorId>,
+    recorder: Recorder,
+    failures: Sink,
+    expectations: usize,
+}
+
+impl Player<'_> {
+    fn play(&mut self) -> Result<(), Stopped> {
+        let script = self.script;
+        // What fails between steps is put at the last thing done, which most likely set it off.
+        let Some(mut last) = script.actors.first().map(|actor| &actor.name.span) else {
+            return Ok(());
+        };
+        for (index, actor) in script.actors.iter().enumerate() {
+            let id = self.spawn(actor)?;
+            self.actors.push(id);
+            self.recorder.name(id, index);
+            self.record(&actor.name.span)?;
+        }
+        for step in &script.steps {
+            self.advance(step.tick, last)?;
+            if let Some((action, span)) = &step.action {
+                last = span;
+                let result = self.act(step.actor, action);
+                self.record(span)?;
+                // A refusal is an event, and has been logged.
+                if let Some(error) = result.err().filter(|error| error.refusal().is_none()) {
+                    return Err(self.stopped(span, step.actor, &error));
+                }
+            }
+            step.expectations
+                .iter()
+                .try_for_each(|expectation| self.check(step, expectation))?;
+        }
+        self.advance(script.end, last)
+    }
+
+    fn advance(&mut self, tick: u64, last: &Span) -> Result<(), Stopped> {
+        while self.world.now() < tick {
+            self.recorder.close_tick(&self.world);
+            self.world.tick();
+            self.record(last)?;
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, blame: &Span) -> Result<(), Stopped> {
+        self.recorder.drain(&mut self.world).map_err(|why| {
+            stop(
+                blame,
+                format!("at tick {}, after this: {why}", self.world.now()),
+            )
+        })
+    }
+
+    fn spawn(&mut self, actor: &Actor) -> Result<ActorId, Stopped> {
+        let spawning = self
+            .world
+            .spawn()
+            .each(actor.sets.iter().cloned(), Spawning::with)
+            .each(actor.tags.iter().copied(), Spawning::tag)
+            .each(actor.abilities.iter().cloned(), Spawning::grant_with)
+            .each(actor.bundles.iter().copied(), Spawning::bundle);
+        spawning.id().map_err(|error| {
+            stop(
+                &actor.name.span,
+                format!("{} cannot be spawned: {error}", quote(&actor.name.text)),
+            )
+        })
+    }
+
+    fn act(&mut self, actor: usize, action: &Action) -> Result<(), Error> {
+        let (world, id) = (&mut self.world, self.actors[actor]);
+        match *action {
+            Action::Apply { ref spec, source } => world
+                .apply(
+                    spec.clone()
+                        .with_source(self.actors[source.unwrap_or(actor)]),
+                    id,
+                )
+                .map(drop),
+            Action::Remove {
+                effect,
+                stacks,
+                source,
+            } => {
+                let query = EffectQuery::from(effect)
+                    .each(source, |query, source| query.source(self.actors[source]));
+                match stacks {
+                    Some(stacks) => remove_stacks(world, id, query, stacks),
+                    None => world.remove_effects(id, query).map(drop),
+                }
+            }
+            Action::AddTag(tag) => world.add_tag(id, tag),
+            Action::RemoveTag(tag) => world.remove_tag(id, tag),
+            Action::SetBase(ref values) => values
+                .iter()
+                .try_for_each(|&(attribute, value)| world.set_base(id, attribute, value)),
+            Action::Activate(ability) => world.activate_id(id, ability).map(drop),
+        }
+    }
+
+    fn check(
+        &mut self,
+        step: &Step,
+        Expectation { subject, expected }: &Expectation,
+    ) -> Result<(), Stopped> {
+        let stopped = |error| self.stopped(&subject.span, step.actor, &error);
+        let actor = self.world.actor(self.actors[step.actor]).map_err(stopped)?;
+        let counted = |what, found: u32, wanted: u32| {
+            (found == wanted, what, found.to_string(), wanted.to_string())
+        };
+        let (held, what, found, wanted) = match *expected {
+            Expected::TagCount(wanted) => counted(
+                "the count of ",
+                actor.tag_count(Tag::named(&subject.text)),
+                wanted,
+            ),
+            Expected::Stacks(wanted) => counted(
+                "the stack of ",
+                actor.stacks(EffectId::named(&subject.text)),
+                wanted,
+            ),
+            Expected::Value(wanted) => {
+                let attribute = Attribute::named(&subject.text);
+                let found = actor.value(attribute).map_err(stopped)?;
+                let held = (found - wanted).abs()
+                    <= TOLERANCE * if wanted == 0.0 { 1.0 } else { wanted.abs() };
+                self.recorder
+                    .series(step.actor, attribute, found)
+                    .expected
+                    .push((step.tick, wanted, held));
+                (held, "", found.to_string(), wanted.to_string())
+            }
+        };
+        self.expectations += 1;
+        let fact = format!("{what}{} is {found}", subject.text);
+        if held {
+            self.recorder
+                .line(step.tick, step.actor, &format!("ok: {fact}"));
+        } else {
+            self.recorder.line(
+                step.tick,
+                step.actor,
+                &format!("FAILED: {fact}, expected {wanted}"),
+            );
+            let actor = &self.script.actors[step.actor].name.text;
+            self.failures.error(
+                &subject.span,
+                format!(
+                    "at tick {}, on {actor}, {fact}, expected {wanted}",
+                    step.tick
+                ),
+            );
+        }
+        Ok(())
+    }
+
+    /// Says it in the file's terms, where gas-core's message is for a programmer.
+    fn stopped(&self, span: &Span, actor: usize, error: &Error) -> Stopped {
+        let actor = quote(&self.script.actors[actor].name.text);
+        let message = match error {
+            Error::MissingValue { effect, tag, .. } => {
+                format!("`{effect}` needs a value for `{tag}` in `set_by_caller`")
+            }
+            Error::Missing { kind, name, .. } => {
+                format!("{actor} does not have the {kind} `{name}`")
+            }
+            other => other.to_string(),
+        };
+        stop(span, message)
+    }
+}
+
+fn stop(span: &Span, message: String) -> Stopped {
+    Box::new(Diagnostic::at(Severity::Error, span, message))
+}
+
+/// Takes so many stacks in all, from the oldest instance on.
+fn remove_stacks(
+    world: &mut World,
+    actor: ActorId,
+    query: EffectQuery,
+    mut left: u32,
+) -> Result<(), Error> {
+    let handles: Vec<_> = world
+        .actor(actor)?
+        .find_effects(query)
+        .map(|effect| effect.handle())
+        .collect();
+    for handle in handles {
+        // Ending one instance can end another.
+        let taken = world
+            .effect(handle)
+            .map_or(0, |effect| effect.stacks().min(left));
+        if taken > 0 {
+            world.remove_effect_with(handle, Removal::new().stacks(taken))?;
+            left -= taken;
+        }
+    }
+    Ok(())
+}
