@@ -1,5 +1,8 @@
 //! Measures gas beside its peers and hand-written Rust. `docs/performance.md` has the method.
 
+mod compile;
+mod ours;
+mod scaling;
 mod table;
 mod workloads;
 
@@ -12,10 +15,14 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
 usage: gas-bench [--json] [--rounds N] [WORKLOAD...]
+       gas-bench [--rounds N] [--scaling] [--compile]
 
   WORKLOAD    run only these rows of the comparison
   --json      print the comparison as JSON
-  --rounds N  turns that each side gets (default 11)";
+  --rounds N  turns that each side gets (default 11)
+  --cpu-time  time the thread and not the wall, for a busy machine
+  --scaling   the cost of a unit of work at ten times the size
+  --compile   build times";
 
 fn main() -> ExitCode {
     match run() {
@@ -29,11 +36,15 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let (mut json, mut rounds, mut chosen) = (false, 11, Vec::new());
+    let mut reports: Vec<fn(usize) -> Result<()>> = Vec::new();
     let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
             Long("json") => json = true,
             Long("rounds") => rounds = parser.value()?.parse::<NonZeroUsize>()?.get(),
+            Long("cpu-time") => harness::use_cpu_time(),
+            Long("scaling") => reports.push(scaling::run),
+            Long("compile") => reports.push(|_| compile::run()),
             Long("help") | Short('h') => {
                 println!("{USAGE}\n\nworkloads: {}", names());
                 return Ok(());
@@ -44,6 +55,16 @@ fn run() -> Result<()> {
             }
             other => return Err(format!("{}\n{USAGE}", other.unexpected()).into()),
         }
+    }
+    if !reports.is_empty() {
+        if json || !chosen.is_empty() {
+            return Err(
+                format!("--json and workloads are for the comparison only\n{USAGE}").into(),
+            );
+        }
+        return reports
+            .iter()
+            .try_for_each(|report| report(rounds).map(|()| println!()));
     }
     if chosen.is_empty() {
         chosen.extend(

@@ -1,10 +1,10 @@
 //! The side-by-side workloads: who does each, and what gas aims for.
 
-use harness::replication::{self, CLIENTS, Report, Session};
 use harness::{ACTORS, Side, floor, timers};
 use serde::Serialize;
 
 use crate::Result;
+use crate::ours::{self, Scene};
 use crate::table::{self, figure};
 
 type Build = fn() -> Side;
@@ -30,7 +30,7 @@ enum Unit {
 pub(crate) struct Workload {
     pub(crate) name: &'static str,
     unit: Unit,
-    gas: Option<Build>,
+    gas: Build,
     floor: Build,
     peer: Option<Build>,
     peer_name: &'static str,
@@ -40,21 +40,12 @@ pub(crate) struct Workload {
 
 const GAUGE: &str = "bevy_gauge 0.5";
 const LEAFWING: &str = "leafwing_abilities 0.13";
-const REPLICON: &str = "bevy_replicon 0.44";
-
-fn server_time<S: Session>() -> Side {
-    replication::side::<S>(CLIENTS, 0, Report::Time)
-}
-
-fn bytes<S: Session, const LAG: usize>() -> Side {
-    replication::side::<S>(CLIENTS, LAG, Report::Bytes)
-}
 
 pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "read",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::read(Scene::default()),
         floor: floor::read,
         peer: peer!(peers::gauge::read),
         peer_name: GAUGE,
@@ -63,7 +54,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "modifier",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::modifier(Scene::default()),
         floor: floor::modifier,
         peer: peer!(peers::gauge::modifier),
         peer_name: GAUGE,
@@ -72,7 +63,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "damage",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::damage(Scene::default()),
         floor: floor::damage,
         peer: peer!(peers::gauge::damage),
         peer_name: GAUGE,
@@ -81,7 +72,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "derived",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::derived(Scene::default()),
         floor: floor::derived,
         peer: peer!(peers::gauge::derived),
         peer_name: GAUGE,
@@ -90,7 +81,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "tags",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::tags(Scene::default()),
         floor: floor::tags,
         peer: peer!(peers::gameplay_tag::tags),
         peer_name: "bevy_gameplay_tag 0.2",
@@ -99,7 +90,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "activate",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::activate(ACTORS),
         floor: floor::activate,
         peer: peer!(peers::leafwing::activate),
         peer_name: LEAFWING,
@@ -108,7 +99,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "tick_idle",
         unit: Unit::Micros,
-        gas: None,
+        gas: || timers::idle::<ours::Cooldowns>(ACTORS),
         floor: || timers::idle::<floor::Wheel>(ACTORS),
         peer: peer!(|| timers::idle::<peers::leafwing::Cooldowns>(ACTORS)),
         peer_name: LEAFWING,
@@ -117,43 +108,16 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "tick_busy",
         unit: Unit::Micros,
-        gas: None,
+        gas: || timers::busy::<ours::Cooldowns>(ACTORS),
         floor: || timers::busy::<floor::Wheel>(ACTORS),
         peer: peer!(|| timers::busy::<peers::leafwing::Cooldowns>(ACTORS)),
         peer_name: LEAFWING,
         target: Some(5.0),
     },
     Workload {
-        name: "replicate_time",
-        unit: Unit::Micros,
-        gas: None,
-        floor: server_time::<floor::Broadcast>,
-        peer: peer!(server_time::<peers::replicon::Apps>),
-        peer_name: REPLICON,
-        target: Some(5.0),
-    },
-    Workload {
-        name: "replicate_bytes",
-        unit: Unit::Bytes,
-        gas: None,
-        floor: bytes::<floor::Broadcast, 0>,
-        peer: peer!(bytes::<peers::replicon::Apps, 0>),
-        peer_name: REPLICON,
-        target: Some(1.25),
-    },
-    Workload {
-        name: "replicate_bytes_lagged",
-        unit: Unit::Bytes,
-        gas: None,
-        floor: bytes::<floor::Broadcast, 5>,
-        peer: peer!(bytes::<peers::replicon::Apps, 5>),
-        peer_name: REPLICON,
-        target: Some(4.0),
-    },
-    Workload {
         name: "memory",
         unit: Unit::Bytes,
-        gas: None,
+        gas: || ours::memory(Scene::default()),
         floor: floor::memory,
         peer: peer!(peers::gauge::memory),
         peer_name: GAUGE,
@@ -162,7 +126,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload {
         name: "read_component",
         unit: Unit::Nanos,
-        gas: None,
+        gas: || ours::read(Scene::default()),
         floor: floor::read,
         peer: peer!(peers::plain::read),
         peer_name: "a plain Bevy component",
@@ -175,7 +139,7 @@ pub(crate) const ALL: &[Workload] = &[
 pub(crate) struct Row {
     workload: &'static str,
     unit: &'static str,
-    gas: Option<f64>,
+    gas: f64,
     floor: f64,
     peer: Option<f64>,
     peer_name: Option<&'static str>,
@@ -188,11 +152,10 @@ impl Workload {
         let (unit, scale, rounds) = match self.unit {
             Unit::Nanos => ("ns", 1.0, rounds),
             Unit::Micros => ("µs", 1e3, rounds),
-            // Sizes do not depend on the machine's mood.
+            // Sizes are the same on every run.
             Unit::Bytes => ("B", 1.0, 1),
         };
-        let mut sides = vec![("the floor", (self.floor)())];
-        sides.extend(self.gas.map(|build| ("gas", build())));
+        let mut sides = vec![("the floor", (self.floor)()), ("gas", (self.gas)())];
         sides.extend(self.peer.map(|build| (self.peer_name, build())));
         let costs = harness::compare(&mut sides, rounds)
             .map_err(|mismatch| format!("{}: {mismatch}", self.name))?;
@@ -200,7 +163,7 @@ impl Workload {
             workload: self.name,
             unit,
             floor: costs[0] / scale,
-            gas: self.gas.map(|_| costs[1] / scale),
+            gas: costs[1] / scale,
             peer: self.peer.and(costs.last()).map(|cost| cost / scale),
             peer_name: self.peer.and(Some(self.peer_name)),
             target: self.target,
@@ -211,7 +174,7 @@ impl Workload {
 pub(crate) fn print(rows: &[Row]) {
     let cells = |row: &Row| {
         let cost = |cost| format!("{} {}", figure(cost), row.unit);
-        let gain = row.peer.zip(row.gas).map(|(peer, gas)| peer / gas);
+        let gain = row.peer.map(|peer| peer / row.gas);
         let verdict = |(gain, target): (f64, f64)| {
             format!(
                 "{target}×, {}",
@@ -220,7 +183,7 @@ pub(crate) fn print(rows: &[Row]) {
         };
         [
             Some(format!("`{}`", row.workload)),
-            row.gas.map(cost),
+            Some(cost(row.gas)),
             Some(cost(row.floor)),
             row.peer.map(cost),
             row.peer_name.map(String::from),

@@ -10,7 +10,9 @@ pub mod replication;
 pub mod tags;
 pub mod timers;
 
-pub use measure::{Digest, Mismatch, Sample, Side, compare, each_actor, heap, median, time};
+pub use measure::{
+    Digest, Mismatch, Sample, Side, compare, each_actor, heap, median, time, use_cpu_time,
+};
 
 /// The number of actors in every workload but replication.
 pub const ACTORS: usize = 10_000;

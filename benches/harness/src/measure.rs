@@ -2,7 +2,10 @@
 
 use std::fmt;
 use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+
+use cpu_time::ThreadTime;
 
 /// Passes that a side runs in a row after one that only refills the caches.
 const BURST: usize = 3;
@@ -54,14 +57,24 @@ impl FromIterator<f32> for Digest {
     }
 }
 
+static CPU_TIME: AtomicBool = AtomicBool::new(false);
+
+/// Makes [`time`] leave out the time that the thread is not running. That steadies the figures on
+/// a busy machine, but each reading of this clock is a system call.
+pub fn use_cpu_time() {
+    CPU_TIME.store(true, Ordering::Relaxed);
+}
+
 /// Nanoseconds that `work` takes. Counting is off meanwhile, so a side that allocates does not
 /// pay for the counter.
 pub fn time(work: impl FnOnce()) -> f64 {
     let mut nanos = 0.0;
     allocation_counter::opt_out(|| {
-        let start = Instant::now();
+        let cpu = CPU_TIME.load(Ordering::Relaxed).then(ThreadTime::now);
+        let wall = Instant::now();
         work();
-        nanos = start.elapsed().as_nanos() as f64;
+        let elapsed = cpu.map_or_else(|| wall.elapsed(), |cpu| cpu.elapsed());
+        nanos = elapsed.as_nanos() as f64;
     });
     nanos
 }

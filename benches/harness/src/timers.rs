@@ -20,8 +20,6 @@ pub trait Timers: 'static {
     fn tick(&mut self);
     /// Ticks until the cooldown is over.
     fn remaining(&self, actor: usize, slot: usize) -> u32;
-    /// Drops whatever [`start`](Self::start) reported, so that the next tick is not charged for it.
-    fn settle(&mut self) {}
 }
 
 /// Every cooldown is running and none ends.
@@ -55,7 +53,6 @@ pub fn busy<T: Timers>(actors: usize) -> Side {
 
 fn start(timers: &mut impl Timers, which: impl Iterator<Item = usize>) {
     which.for_each(|timer| timers.start(timer / SLOTS, timer % SLOTS));
-    timers.settle();
 }
 
 fn sample(timers: &impl Timers, actors: usize, nanos: f64) -> Sample {

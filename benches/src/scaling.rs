@@ -1,0 +1,138 @@
+//! How the cost of one unit of work grows when the world is ten times the size.
+
+use gas_core::delta::{Reader, Stamps, Writer};
+use gas_core::prelude::*;
+use harness::{ACTORS, Digest, Sample, Side, compare, time, timers};
+
+use crate::Result;
+use crate::ours::{self, Scene, Stats};
+use crate::table::{self, figure};
+
+/// What grows, its smaller size, the unit of work, and that work at a given size.
+type Case = (&'static str, usize, &'static str, fn(usize) -> Side);
+
+const EFFECTS: &str = "effects on an actor";
+
+const CASES: &[Case] = &[
+    ("actors", ACTORS, "`read`", |n| ours::read(actors(n))),
+    ("actors", ACTORS, "`modifier`", |n| {
+        ours::modifier(actors(n))
+    }),
+    ("actors", ACTORS, "`damage`", |n| ours::damage(actors(n))),
+    ("actors", ACTORS, "`derived`", |n| ours::derived(actors(n))),
+    ("actors", ACTORS, "`tags`", |n| ours::tags(actors(n))),
+    ("actors", ACTORS, "`activate`", ours::activate),
+    (
+        "actors",
+        ACTORS,
+        "an idle tick",
+        timers::idle::<ours::Cooldowns>,
+    ),
+    ("actors", ACTORS, "a cooldown that ends", cooldown_end),
+    (EFFECTS, 10, "`damage`", |n| {
+        ours::damage(carrying(n, Stats::ARMOR))
+    }),
+    (EFFECTS, 10, "`modifier`, on another attribute", |n| {
+        ours::modifier(carrying(n, Stats::ARMOR))
+    }),
+    (EFFECTS, 10, "`modifier`, on the same attribute", |n| {
+        ours::modifier(carrying(n, Stats::SPEED))
+    }),
+    ("tags in the schema", 500, "`tags`", |tags| {
+        ours::tags(Scene {
+            tags,
+            ..Scene::default()
+        })
+    }),
+    (
+        "items in a fast array",
+        100,
+        "an item, when a tenth change",
+        fast_array,
+    ),
+];
+
+pub(crate) fn run(rounds: usize) -> Result<()> {
+    let mut rows = Vec::new();
+    for &(grown, size, work, build) in CASES {
+        let mut sides = [size, size * 10].map(|size| (work, unchecked(build(size), 1)));
+        let costs = compare(&mut sides, rounds)?;
+        rows.push([
+            format!("{size} to {} {grown}", size * 10),
+            work.into(),
+            format!("{} ns", figure(costs[0])),
+            format!("{} ns", figure(costs[1])),
+            format!("{}×", figure(costs[1] / costs[0])),
+        ]);
+    }
+    table::print(["From", "Unit of work", "Before", "After", "Growth"], &rows);
+    Ok(())
+}
+
+/// Divides the cost among `units`, and drops the result, which differs from size to size.
+fn unchecked(mut side: Side, units: usize) -> Side {
+    Box::new(move || Sample {
+        cost: side().cost / units as f64,
+        result: Digest::default(),
+    })
+}
+
+fn actors(actors: usize) -> Scene {
+    Scene {
+        actors,
+        ..Scene::default()
+    }
+}
+
+/// Few actors, so that the effects and not the size of the caches are what changes.
+fn carrying(effects: usize, on: Attribute) -> Scene {
+    Scene {
+        carried: (effects, on),
+        ..actors(100)
+    }
+}
+
+fn cooldown_end(actors: usize) -> Side {
+    let due = actors * timers::SLOTS / timers::SHORT as usize;
+    unchecked(timers::busy::<ours::Cooldowns>(actors), due)
+}
+
+#[derive(Replicate, Clone, Debug, PartialEq)]
+struct Item {
+    kind: u16,
+    count: u32,
+}
+
+/// Finds the changes, writes them and reads them back.
+fn fast_array(items: usize) -> Side {
+    const REPEATS: usize = 50;
+    let item = |kind| Item {
+        kind: kind as u16,
+        count: 0,
+    };
+    let mut array: FastArray<Item> = (0..items).map(item).collect();
+    let changing: Vec<_> = array.iter().map(|(id, _)| id).step_by(10).collect();
+    let (mut shadow, mut received) = (array.clone(), array.clone());
+    let (mut stamps, mut version, mut bytes) = (Stamps::default(), 0, Vec::new());
+    Box::new(move || {
+        let nanos = time(|| {
+            for _ in 0..REPEATS {
+                version += 1;
+                for &id in &changing {
+                    array.get_mut(id).unwrap().count = version;
+                }
+                shadow.track(&array, &mut stamps, version);
+                bytes.clear();
+                let mut writer = Writer::new(&mut bytes);
+                shadow.write_delta(&stamps, version - 1, &mut writer);
+                writer.finish();
+                received.read_delta(&mut Reader::new(&bytes)).unwrap();
+            }
+        });
+        assert_eq!(received, array);
+        Sample {
+            cost: nanos / (REPEATS * items) as f64,
+            result: Digest::default(),
+        }
+    })
+}
