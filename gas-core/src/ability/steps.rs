@@ -8,7 +8,10 @@ use serde::de::DeserializeOwned;
 
 use super::context::RawCx;
 use crate::payload::{decode, encode};
-use crate::{AbilityCx, AbilityDef, AbilityId, AnyPayload, CheckCx, Error, Refusal, TargetData};
+use crate::{
+    AbilityCx, AbilityDef, AbilityId, AnyPayload, CheckCx, Error, Magnitude, Refusal, TargetData,
+    Timing,
+};
 
 /// What a step returns. An error cancels the ability.
 pub type AbilityResult = Result<(), Error>;
@@ -32,9 +35,28 @@ pub trait Ability: Steps + State + Default {
     message = "the state of `{Self}` cannot be saved",
     note = "derive `Clone`, `Serialize` and `Deserialize`, and keep only plain data and handles in it"
 )]
-pub trait State: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+#[allow(missing_docs)]
+pub trait State: Clone + Send + Sync + 'static {
+    // Methods instead of serde supertraits, whose own errors would replace the message above.
+    fn __encode(&self, name: &'static str) -> Result<Vec<u8>, Error>;
+    fn __decode(name: &'static str, bytes: &[u8]) -> Result<Self, Error>;
+    fn __payload(&self, name: &'static str) -> AnyPayload;
+}
 
-impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {}
+#[diagnostic::do_not_recommend]
+impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {
+    fn __encode(&self, name: &'static str) -> Result<Vec<u8>, Error> {
+        encode(name, self)
+    }
+
+    fn __decode(name: &'static str, bytes: &[u8]) -> Result<Self, Error> {
+        decode(name, bytes)
+    }
+
+    fn __payload(&self, name: &'static str) -> AnyPayload {
+        AnyPayload::encode(1, name, self)
+    }
+}
 
 /// The dispatch that `#[ability_steps]` writes.
 #[diagnostic::on_unimplemented(
@@ -100,8 +122,41 @@ impl<A, F> Copy for Step<A, F> {}
 )]
 pub trait Accepts<T> {}
 
+#[diagnostic::do_not_recommend]
 impl<T> Accepts<T> for fn(T) {}
+#[diagnostic::do_not_recommend]
 impl<T> Accepts<T> for fn() {}
+
+/// `Into<Magnitude>`, with a message in the words of the derive's options.
+#[diagnostic::on_unimplemented(
+    message = "a cost cannot be a `{Self}`",
+    label = "expected an `f32` or a `Magnitude`"
+)]
+pub trait IntoAmount: Into<Magnitude> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<Magnitude>> IntoAmount for T {}
+
+/// `Into<Timing>`, with a message in the words of the derive's options.
+#[diagnostic::on_unimplemented(
+    message = "a cooldown cannot be a `{Self}`",
+    label = "expected a duration, such as `\"1.5s\"`, `secs(..)` or `ticks(..)`"
+)]
+pub trait IntoCooldown: Into<Timing> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<Timing>> IntoCooldown for T {}
+
+#[doc(hidden)]
+impl AbilityDef {
+    pub fn __amount(amount: impl IntoAmount) -> Magnitude {
+        amount.into()
+    }
+
+    pub fn __cooldown(cooldown: impl IntoCooldown) -> Timing {
+        cooldown.into()
+    }
+}
 
 /// A task's output, on its way to a step.
 pub struct Arg<'a>(pub(crate) &'a mut dyn Any);
@@ -166,13 +221,13 @@ impl<A: Ability> Body for A {
         *self = if config.is_none() {
             A::default()
         } else {
-            decode(A::ID.name, &config.bytes)?
+            A::__decode(A::ID.name, &config.bytes)?
         };
         Ok(())
     }
 
     fn encode(&self) -> Result<Vec<u8>, Error> {
-        encode(A::ID.name, self)
+        self.__encode(A::ID.name)
     }
 
     fn boxed_clone(&self) -> Box<dyn Body> {
@@ -185,7 +240,7 @@ impl<A: Ability> Body for A {
 }
 
 pub(super) fn configuration<A: Ability>(values: &A) -> AnyPayload {
-    AnyPayload::encode(1, A::ID.name, values)
+    values.__payload(A::ID.name)
 }
 
 type Decode = fn(&[u8]) -> Result<Box<dyn Body>, Error>;
@@ -202,7 +257,7 @@ impl Code {
     pub(crate) fn of<A: Ability>() -> Self {
         Self {
             steps: A::STEPS,
-            decode: |bytes| Ok(Box::new(decode::<A>(A::ID.name, bytes)?)),
+            decode: |bytes| Ok(Box::new(A::__decode(A::ID.name, bytes)?)),
             default: || Box::new(A::default()),
         }
     }

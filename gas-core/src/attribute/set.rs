@@ -2,7 +2,7 @@
 
 use super::{AttributeInfo, Slot};
 use crate::world::Flag;
-use crate::{Attribute, SetDef, SetId};
+use crate::{Attribute, Bound, SetDef, SetId};
 
 /// A struct that declares attributes. Derive it: the struct gives their starting values, and the
 /// world stores them.
@@ -25,6 +25,23 @@ pub trait AttributeSet: Default + 'static {
 
     #[doc(hidden)]
     fn __values(&self, put: &mut dyn FnMut(f32));
+}
+
+/// `Into<Bound>`, with a message in the words of the derive's options.
+#[diagnostic::on_unimplemented(
+    message = "a bound cannot be a `{Self}`",
+    label = "expected an `f32`, or an attribute such as `Vitals::MAX_HEALTH`"
+)]
+pub trait IntoBound: Into<Bound> {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Into<Bound>> IntoBound for T {}
+
+impl Bound {
+    #[doc(hidden)]
+    pub fn __from(bound: impl IntoBound) -> Self {
+        bound.into()
+    }
 }
 
 /// The values of one set of one actor, by position in its definition.

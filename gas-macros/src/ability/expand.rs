@@ -70,7 +70,7 @@ fn costs(
              amount,
          }| {
             let attribute = typed(option, quote!(#krate::Attribute), attribute);
-            quote!(.cost(#attribute, #amount))
+            quote!(.cost(#attribute, #krate::AbilityDef::__amount(#amount)))
         },
     );
     quote!(#(#costs)* #(.custom_cost::<#custom_costs>())*)
@@ -84,7 +84,7 @@ fn settings(ability: &Ability<'_>) -> TokenStream {
         .as_ref()
         .map(|cooldown| duration(cooldown, krate))
     {
-        calls.extend(quote!(.cooldown(#cooldown)));
+        calls.extend(quote!(.cooldown(#krate::AbilityDef::__cooldown(#cooldown))));
     }
     if let Some((option, buffer)) = &ability.input_buffer {
         let buffer = typed(option, quote!(#krate::Span), duration(buffer, krate));

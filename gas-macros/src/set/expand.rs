@@ -175,7 +175,7 @@ fn definition(attribute: &Attribute<'_>, set: &Set<'_>) -> TokenStream {
     }
     for (method, bound) in [(quote!(min), &attribute.min), (quote!(max), &attribute.max)] {
         if let Some(bound) = bound.as_ref().map(|bound| operand(bound, set)) {
-            calls.extend(quote!(.#method(#bound)));
+            calls.extend(quote!(.#method(#krate::Bound::__from(#bound))));
         }
     }
     for flag in attribute.flags.iter().map(|flag| format_ident!("{flag}")) {
