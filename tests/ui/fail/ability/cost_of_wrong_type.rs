@@ -1,0 +1,22 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(AttributeSet)]
+struct Vitals {
+    mana: f32,
+}
+
+const PRICE: u32 = 20;
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+#[gas(cost(Vitals::MANA = PRICE))]
+struct Fireball;
+
+#[ability_steps]
+impl Fireball {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+}
+
+fn main() {}

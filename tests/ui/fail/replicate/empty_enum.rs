@@ -1,0 +1,6 @@
+use gas_core::Replicate;
+
+#[derive(Replicate, Clone, PartialEq)]
+enum Item {}
+
+fn main() {}

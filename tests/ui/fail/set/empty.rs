@@ -1,0 +1,6 @@
+use gas_core::prelude::*;
+
+#[derive(AttributeSet)]
+struct Vitals;
+
+fn main() {}

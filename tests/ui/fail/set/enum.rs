@@ -1,0 +1,8 @@
+use gas_core::prelude::*;
+
+#[derive(AttributeSet)]
+enum Vitals {
+    Health,
+}
+
+fn main() {}

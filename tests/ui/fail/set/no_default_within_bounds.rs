@@ -1,0 +1,9 @@
+use gas_core::prelude::*;
+
+#[derive(AttributeSet)]
+struct Vitals {
+    #[gas(min = 1.0)]
+    health: f32,
+}
+
+fn main() {}

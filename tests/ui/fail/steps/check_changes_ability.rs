@@ -1,0 +1,18 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Fireball;
+
+#[ability_steps]
+impl Fireball {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+
+    fn can_activate(&mut self, _cx: &mut CheckCx) -> Result<(), Refusal> {
+        Ok(())
+    }
+}
+
+fn main() {}

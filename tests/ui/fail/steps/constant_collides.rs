@@ -1,0 +1,20 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Fireball;
+
+#[ability_steps]
+impl Fireball {
+    const HIT: f32 = 10.0;
+
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+
+    fn hit(&mut self, cx: &mut AbilityCx<Self>, _target: TargetData) -> AbilityResult {
+        cx.end()
+    }
+}
+
+fn main() {}

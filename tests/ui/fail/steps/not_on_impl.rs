@@ -1,0 +1,6 @@
+use gas_core::prelude::*;
+
+#[ability_steps]
+struct Fireball;
+
+fn main() {}

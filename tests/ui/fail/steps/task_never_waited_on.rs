@@ -1,0 +1,17 @@
+#![deny(unused_must_use)]
+
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Fireball;
+
+#[ability_steps]
+impl Fireball {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_target();
+        Ok(())
+    }
+}
+
+fn main() {}

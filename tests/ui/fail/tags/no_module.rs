@@ -1,0 +1,5 @@
+use gas_core::tags;
+
+tags! { State.Stunned }
+
+fn main() {}

@@ -1,0 +1,9 @@
+use gas_core::tags;
+
+tags! {
+    mod tag {
+        "Weapon.Long Bow",
+    }
+}
+
+fn main() {}
