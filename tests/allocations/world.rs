@@ -1,0 +1,89 @@
+//! Ticking, applying and activating.
+
+use gas_core::prelude::*;
+
+use crate::allocations_when_warm;
+use crate::game::*;
+
+/// Plays 900 rounds with two actors, and returns the world if the last 300 allocated nothing.
+#[track_caller]
+fn repeat(mut round: impl FnMut(&mut World, ActorId, ActorId)) -> (World, ActorId) {
+    let mut world = new_world();
+    let (hero, other) = (spawn(&mut world), spawn(&mut world));
+    let allocations = allocations_when_warm(|| {
+        round(&mut world, hero, other);
+        world.drain_events().for_each(drop);
+    });
+    assert_eq!(allocations, 0);
+    (world, hero)
+}
+
+#[test]
+fn ticking_a_periodic_effect() {
+    let (world, hero) = repeat(|world, hero, _| {
+        if world.now() == 0 {
+            world.apply(REGENERATION, hero).unwrap();
+        }
+        world.tick();
+    });
+    assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL + 900.0);
+}
+
+#[test]
+fn applying_an_instant_effect_from_a_source() {
+    let (world, hero) = repeat(|world, hero, other| {
+        world
+            .apply(Spec::new(HIT).with_source(other), hero)
+            .unwrap();
+    });
+    assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 900.0);
+}
+
+#[test]
+fn adding_and_removing_a_modifier_under_a_derived_attribute() {
+    repeat(|world, hero, _| {
+        let haste = world.apply(HASTE, hero).unwrap().handle().unwrap();
+        assert_eq!(world.value(hero, Body::DODGE).unwrap(), 7.0);
+        world.remove_effect(haste).unwrap();
+    });
+}
+
+#[test]
+fn a_burn_with_a_tag_and_a_cue_running_its_course() {
+    let (world, hero) = repeat(|world, hero, other| {
+        world
+            .apply(Spec::new(BURN).with_source(other), hero)
+            .unwrap();
+        (0..4).for_each(|_| world.tick());
+    });
+    assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 2_700.0);
+}
+
+#[test]
+fn refreshing_a_full_stack() {
+    let (world, hero) = repeat(|world, hero, _| {
+        world.apply(CHILL, hero).unwrap();
+        world.tick();
+    });
+    assert_eq!(world.value(hero, Body::SPEED).unwrap(), 7.0);
+}
+
+#[test]
+fn activating_and_being_refused_on_cooldown() {
+    let (world, hero) = repeat(|world, hero, _| {
+        world.activate::<Jab>(hero).unwrap();
+        assert!(world.activate::<Jab>(hero).is_err());
+        (0..2).for_each(|_| world.tick());
+    });
+    assert_eq!(world.value(hero, Body::MANA).unwrap(), FULL - 900.0);
+}
+
+#[test]
+fn activating_an_ability_that_waits_for_a_target() {
+    let (world, hero) = repeat(|world, hero, other| {
+        world.activate::<Bolt>(other).unwrap();
+        world.tick();
+        world.supply_target(other, hero).unwrap();
+    });
+    assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 900.0);
+}
