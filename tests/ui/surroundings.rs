@@ -68,7 +68,6 @@ mod crowded {
         pub fmt: f32,
     }
 
-    #[expect(clippy::unnecessary_wraps, reason = "a hook's signature is fixed")]
     fn allow(_: &mut HookCx<'_, Pool>, magnitude: f32) -> ::core::option::Option<f32> {
         magnitude.into()
     }
@@ -196,6 +195,37 @@ fn inside_macro_rules() {
         5.0 - 2.0
     );
     assert_eq!(received(&Sent { mana: 3.0 }), Sent { mana: 4.0 });
+}
+
+use gas_core as reexported;
+
+#[test]
+fn through_a_crate_that_reexports_gas() {
+    macro_rules! declare {
+        () => {
+            tags! { #[gas(crate = $crate::surroundings::reexported)] mod tag { Spell } }
+
+            #[derive(AttributeSet)]
+            #[gas(crate = $crate::surroundings::reexported)]
+            struct Pool {
+                #[gas(default = 5, before_change = |_, new| new)]
+                mana: f32,
+            }
+
+            #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+            #[gas(crate = $crate::surroundings::reexported, tags(tag::SPELL), cost(Pool::MANA = 2))]
+            struct Cast;
+
+            #[ability_steps(crate = $crate::surroundings::reexported)]
+            impl Cast {
+                fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+                    cx.commit()
+                }
+            }
+        };
+    }
+    declare!();
+    assert_eq!(after_casting::<Pool, Cast>(tag::ALL, Pool::MANA), 5.0 - 2.0);
 }
 
 #[test]

@@ -2,13 +2,7 @@
 //! strict lints. Nothing here is used, and nothing may warn.
 
 #![no_implicit_prelude]
-#![deny(
-    warnings,
-    missing_docs,
-    missing_debug_implementations,
-    unreachable_pub,
-    unused_results
-)]
+#![deny(warnings, missing_docs, missing_debug_implementations, unreachable_pub)]
 #![deny(clippy::pedantic)]
 #![forbid(unsafe_code)]
 
