@@ -20,7 +20,7 @@ mod target;
 mod trigger;
 
 pub(crate) use activate::{Attempt, Initiator};
-pub(crate) use activation::{Activation, Bound, Hold, Side};
+pub(crate) use activation::{Activation, Bound, END_STEP, Hold, Side};
 pub use bundle::Bundle;
 pub(crate) use bundle::Worn;
 pub use check::CheckCx;

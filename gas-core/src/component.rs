@@ -88,6 +88,7 @@ pub(crate) trait Erased: Any + Send + Sync {
     fn track(&mut self, new: &dyn Erased, stamps: &mut Stamps, version: u32) -> bool;
     fn write_delta(&self, stamps: &Stamps, since: u32, w: &mut Writer<'_>);
     fn read_delta(&mut self, r: &mut Reader<'_>) -> Result<(), DecodeError>;
+    fn forget(&self, stamps: &mut Stamps, acked: u32);
 }
 
 fn cast<C: Component>(erased: &dyn Erased) -> Option<&C> {
@@ -125,6 +126,10 @@ impl<C: Component> Erased for C {
 
     fn read_delta(&mut self, r: &mut Reader<'_>) -> Result<(), DecodeError> {
         Replicate::read_delta(self, r)
+    }
+
+    fn forget(&self, stamps: &mut Stamps, acked: u32) {
+        <C as Replicate>::forget(stamps, acked);
     }
 }
 
@@ -168,7 +173,6 @@ pub(crate) struct ComponentInfo {
     type_id: std::any::TypeId,
     pub(crate) decode: fn(&[u8]) -> Boxed<Error>,
     pub(crate) read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
-    pub(crate) forget: fn(&mut Stamps, u32),
     pub(crate) notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
 }
 
@@ -180,7 +184,6 @@ impl ComponentInfo {
             type_id: std::any::TypeId::of::<C>(),
             decode: |bytes| Ok(Box::new(decode::<C>(C::NAME, bytes)?)),
             read: |r| Ok(Box::new(C::read(r)?)),
-            forget: C::forget,
             notify: |cx, old, new| C::rep_notify(cx, old.and_then(cast), new.and_then(cast)),
         }
     }

@@ -1,11 +1,19 @@
 //! The seam to gas-net: what changed, how to run a client's command, how to apply confirmed state,
 //! and the log of predicted operations. Connections, packets and clocks are all on the other side.
 
+mod audit;
+mod client;
 mod command;
+mod compare;
+mod effect_image;
+mod image;
 mod message;
 mod predict;
+mod reconcile;
+mod replay;
 mod replica;
 mod serving;
+mod shadow;
 mod window;
 
 pub use message::Rejection;
@@ -34,12 +42,21 @@ pub enum ReplicationMode {
 /// What gas-net uses.
 pub mod exports {
     pub use super::MAX_ACTORS;
+    pub use super::audit::{describe_confirmed, difference};
+    pub use super::client::{
+        Confirmation, apply_update, confirm_unchanged, corrections, disconnected, flash, notice,
+        pending, reject, remove_actor, replica, resync, set_paused, settle, take_commands, watched,
+        welcome,
+    };
     pub use super::command::{Envelope, Verdict, run_command};
+    pub use super::image::measure_update;
     pub use super::message::{Command, Flash, MAX_COMMAND_BYTES, Notice, Rejection};
+    pub use super::reconcile::reconcile;
     pub use super::replica::{MAX_WATCHED, Outgoing};
     pub use super::serving::{
         actor_at, index_of, join, leave, manifest, owner_of, serve, take_dirty, take_flashes,
         take_notices,
     };
+    pub use super::shadow::{Shadow, Viewer};
     pub use crate::world::Dirty;
 }

@@ -137,7 +137,7 @@ impl CheckCx<'_> {
     }
 
     /// Modifiers on one attribute count together.
-    fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
+    pub(crate) fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
         let (ActorRef { view, at, state }, payment) =
             (self.owner, Payment::of(self.grant, true, false));
         let mut after: SmallVec<[(&AttributeInfo, f32); 4]> = SmallVec::new();

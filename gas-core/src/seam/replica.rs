@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use smallvec::SmallVec;
 
+use super::image::Image;
 use super::message::{Command, Flash, Notice, Rejection};
 use crate::handle::Id;
 use crate::world::{ActorState, Op, Role, Store, Window};
@@ -57,7 +58,9 @@ pub(super) struct PendingKey {
 /// What the server has said of one actor.
 #[derive(Clone, Default)]
 pub(super) struct Confirmed {
-    pub(super) state: ActorState,
+    pub(super) image: Image,
+    /// The attributes that updates have changed since the view was last rebuilt.
+    pub(super) received: Vec<u32>,
     pub(super) tick: u64,
     pub(super) last_run: u64,
 }
@@ -86,7 +89,15 @@ pub(crate) struct Replica {
     pub(super) touching: Option<Touched>,
     /// The actor that is being predicted on, advanced or replayed.
     pub(super) subject: u32,
+    /// The actors whose view is to be rebuilt, and what operations that left the log had changed on them.
+    pub(super) staged: Vec<u32>,
+    pub(super) suspects: Vec<(u32, u64)>,
+    // Buffers, kept between uses.
     pub(super) scratch: Vec<u8>,
+    pub(super) spare_image: Image,
+    pub(super) spare_state: ActorState,
+    /// How many ids have ever been marked as seen.
+    seen_count: usize,
     seen: HashSet<Id>,
     seen_order: VecDeque<Id>,
 }
@@ -101,6 +112,11 @@ impl Replica {
         {
             touched.push(key);
         }
+    }
+
+    pub(super) fn forget_seen(&mut self) {
+        self.seen.clear();
+        self.seen_order.clear();
     }
 
     pub(super) fn confirmed(&self, at: u32) -> Option<&Confirmed> {
@@ -150,6 +166,33 @@ impl Store {
                     .inspect(|oldest| _ = replica.seen.remove(oldest));
             }
             replica.seen_order.push_back(id);
+            replica.seen_count += 1;
+        }
+    }
+
+    /// How many cues a server has passed on, or how many things a client has shown.
+    #[inline]
+    pub(crate) fn shown(&self) -> usize {
+        match &self.role {
+            Role::Alone => 0,
+            Role::Server(serving) => serving.flashes.len(),
+            Role::Client(replica) => replica.seen_count,
+        }
+    }
+
+    /// Takes back what was [`shown`](Self::shown) by work that is being rolled back.
+    pub(crate) fn unshow(&mut self, to: usize) {
+        match &mut self.role {
+            Role::Alone => {}
+            Role::Server(serving) => serving.flashes.truncate(to),
+            Role::Client(replica) => {
+                for _ in to..std::mem::replace(&mut replica.seen_count, to) {
+                    replica
+                        .seen_order
+                        .pop_back()
+                        .inspect(|id| _ = replica.seen.remove(id));
+                }
+            }
         }
     }
 

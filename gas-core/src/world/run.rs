@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand_pcg::Pcg32;
 
-use super::{Role, Store, View, World};
+use super::{Store, View, World};
 use crate::handle::Id;
 use crate::name::mix;
 use crate::schema::SchemaData;
@@ -72,7 +72,7 @@ pub(crate) struct Checkpoint {
     events: usize,
     jobs: (usize, usize),
     made: usize,
-    flashes: usize,
+    shown: usize,
     counters: (u64, u64),
     rng: Pcg32,
 }
@@ -237,11 +237,7 @@ impl Run<'_> {
             events: w.events.len(),
             jobs: w.cascade.lengths(),
             made: w.made.len(),
-            flashes: if let Role::Server(serving) = &w.role {
-                serving.flashes.len()
-            } else {
-                0
-            },
+            shown: w.shown(),
             counters: (w.serial, w.seq),
             rng: w.rng.clone(),
         }
@@ -269,9 +265,7 @@ impl Run<'_> {
         w.events.truncate(to.events);
         w.cascade.truncate(to.jobs);
         w.made.truncate(to.made);
-        if let Role::Server(serving) = &mut w.role {
-            serving.flashes.truncate(to.flashes);
-        }
+        w.unshow(to.shown);
         (w.serial, w.seq) = to.counters;
         w.rng = to.rng.clone();
         w.fault = None;

@@ -1,0 +1,241 @@
+//! What gas-net tells a client's world. These calls only stage; [`reconcile`](super::reconcile::reconcile) acts.
+
+use super::MAX_ACTORS;
+use super::message::{Flash, Notice, Rejection};
+use super::replica::{Confirmed, MAX_WATCHED, Outgoing, Replica};
+use crate::delta::DecodeError;
+use crate::time::LAST_TICK;
+use crate::world::Role;
+use crate::{Schema, World};
+
+/// The most notices and one-shot cues that wait for a reconcile. Past it, more cues are dropped.
+const MAX_STAGED: usize = 16_384;
+
+/// As of when an actor's state is confirmed.
+#[derive(Clone, Copy, Debug)]
+pub struct Confirmation {
+    /// The server's tick.
+    pub tick: u64,
+    /// The newest key that the server had run by then.
+    pub last_run: u64,
+}
+
+fn with<R: Default>(world: &mut World, work: impl FnOnce(&mut Replica) -> R) -> R {
+    world.store.replica_mut().map(work).unwrap_or_default()
+}
+
+/// An empty client's world, which predicts nothing until it is welcomed.
+pub fn replica(schema: Schema) -> World {
+    let mut world = World::new(schema);
+    world.store.role = Role::Client(Box::default());
+    world
+}
+
+/// The client has connected, or connected again: all that it knew is dropped, with events.
+pub fn welcome(
+    world: &mut World,
+    stamp: u32,
+    salt: u64,
+    first_key: u64,
+    grace_ticks: u32,
+    tick: u64,
+) {
+    disconnected(world);
+    for index in 0..with(world, |replica| replica.confirmed.len() as u32) {
+        remove_actor(world, index);
+    }
+    super::reconcile::reconcile(world, &mut ());
+    world.store.stamp = stamp;
+    resync(world, tick);
+    with(world, |replica| {
+        replica.forget_seen();
+        (replica.salt, replica.next_key, replica.last_run) =
+            (salt, first_key.max(1), first_key.saturating_sub(1));
+        (replica.grace, replica.connected, replica.paused) = (grace_ticks.into(), true, false);
+    });
+}
+
+/// The connection is over: what was pending is rejected.
+pub fn disconnected(world: &mut World) {
+    with(world, |replica| {
+        replica.connected = false;
+        replica.outbox.clear();
+        replica.notices.clear();
+        replica.flashes.clear();
+        for pending in &mut replica.keys {
+            pending
+                .rejection
+                .get_or_insert_with(|| Rejection::new("the connection was lost"));
+        }
+    });
+}
+
+/// Sets the clock without ticking.
+pub fn resync(world: &mut World, tick: u64) {
+    let (w, tick) = (&mut world.store, tick.min(LAST_TICK));
+    let Some(replica) = w.replica_mut() else {
+        return;
+    };
+    // What was predicted for a time that now lies ahead counts as happening now.
+    replica
+        .log
+        .iter_mut()
+        .for_each(|logged| logged.tick = logged.tick.min(tick));
+    replica
+        .keys
+        .iter_mut()
+        .for_each(|pending| pending.stamp = pending.stamp.min(tick));
+    replica.staged.extend(&replica.own);
+    for local in w
+        .actors
+        .iter_mut()
+        .filter_map(|actor| actor.local.as_deref_mut())
+    {
+        local
+            .running
+            .iter_mut()
+            .for_each(|running| running.tick = running.tick.min(tick));
+    }
+    w.set_now(tick);
+    w.timers.refile(tick, |_| true);
+}
+
+/// Pauses prediction, or lets it go on.
+pub fn set_paused(world: &mut World, paused: bool) {
+    with(world, |replica| replica.paused = paused);
+}
+
+/// Takes the commands made since the last call, with consecutive keys.
+pub fn take_commands(world: &mut World, out: &mut Vec<Outgoing>) {
+    with(world, |replica| out.append(&mut replica.outbox));
+}
+
+/// Adds the actors that have predicted operations.
+pub fn watched(world: &World, out: &mut Vec<u32>) {
+    let start = out.len();
+    for logged in world
+        .store
+        .replica()
+        .iter()
+        .flat_map(|replica| &replica.log)
+    {
+        if out.len() - start < MAX_WATCHED && !out[start..].contains(&logged.actor.index) {
+            out.push(logged.actor.index);
+        }
+    }
+}
+
+/// Applies an actor's update to its confirmed state, whole or not at all.
+pub fn apply_update(
+    world: &mut World,
+    index: u32,
+    bytes: &[u8],
+    confirmation: Confirmation,
+) -> Result<(), DecodeError> {
+    let Some(replica) = world.store.replica_mut().filter(|_| index < MAX_ACTORS) else {
+        return Err(DecodeError::invalid("actor"));
+    };
+    let known = replica
+        .confirmed
+        .get_mut(index as usize)
+        .and_then(Option::take);
+    let (was_known, mut confirmed): (_, Box<Confirmed>) =
+        (known.is_some(), known.unwrap_or_default());
+    let result = confirmed.image.apply(
+        &world.schema.0,
+        bytes,
+        &mut replica.spare_image,
+        &mut confirmed.received,
+    );
+    if result.is_ok() {
+        (confirmed.tick, confirmed.last_run) =
+            (confirmation.tick.min(LAST_TICK), confirmation.last_run);
+        replica.staged.push(index);
+    }
+    if result.is_ok() || was_known {
+        replica
+            .confirmed
+            .resize_with(replica.confirmed.len().max(index as usize + 1), || None);
+        replica.confirmed[index as usize] = Some(confirmed);
+    }
+    result
+}
+
+/// An actor's confirmed state still holds at a later tick.
+pub fn confirm_unchanged(world: &mut World, index: u32, confirmation: Confirmation) {
+    with(world, |replica| {
+        if let Some(Some(confirmed)) = replica.confirmed.get_mut(index as usize) {
+            confirmed.tick = confirmed.tick.max(confirmation.tick.min(LAST_TICK));
+            confirmed.last_run = confirmed.last_run.max(confirmation.last_run);
+        }
+    });
+}
+
+/// An actor has despawned, or is no longer relevant.
+pub fn remove_actor(world: &mut World, index: u32) {
+    with(world, |replica| {
+        if replica
+            .confirmed
+            .get_mut(index as usize)
+            .and_then(Option::take)
+            .is_some()
+        {
+            replica.staged.push(index);
+        }
+    });
+}
+
+/// The server rejected a key.
+pub fn reject(world: &mut World, key: u64, rejection: Rejection) {
+    with(world, |replica| {
+        replica
+            .keys
+            .iter_mut()
+            .find(|pending| pending.key == key)
+            .map(|pending| _ = pending.rejection.get_or_insert(rejection))
+    });
+}
+
+/// The server has run every key up to this one.
+pub fn settle(world: &mut World, last_run: u64) {
+    with(world, |replica| {
+        replica.last_run = replica.last_run.max(last_run)
+    });
+}
+
+/// A notice has arrived, in its turn.
+pub fn notice(world: &mut World, notice: Notice) {
+    let now = world.now();
+    with(world, |replica| {
+        // Only notices about actors that never arrive can pile up, and the oldest of those is stalest.
+        if replica.notices.len() >= MAX_STAGED {
+            replica.notices.pop_front();
+        }
+        replica.notices.push_back((now, notice));
+    });
+}
+
+/// A one-shot cue has arrived.
+pub fn flash(world: &mut World, flash: Flash) {
+    with(world, |replica| {
+        replica
+            .flashes
+            .extend((replica.flashes.len() < MAX_STAGED).then_some(flash))
+    });
+}
+
+/// How many keys and operations await the server.
+pub fn pending(world: &World) -> usize {
+    world
+        .store
+        .replica()
+        .map_or(0, |replica| replica.keys.len() + replica.log.len())
+}
+
+/// How many times the view of an actor has been corrected.
+pub fn corrections(world: &World) -> u64 {
+    world
+        .store
+        .replica()
+        .map_or(0, |replica| replica.corrections)
+}
