@@ -29,6 +29,7 @@ pub(crate) use quantity::Time;
 pub(crate) use values::Shape;
 
 use crate::item::Item;
+use crate::limits;
 use crate::name::Name;
 use crate::report::Sink;
 use crate::tables::Tables;
@@ -86,6 +87,20 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
         .into_iter()
         .map(|set| (declare_fields(&set, names), set))
         .collect();
+    let too_many = sets
+        .iter()
+        .flat_map(|(fields, _)| fields)
+        .nth(limits::ATTRIBUTES)
+        .inspect(|(_, entry)| {
+            sink.error(
+                &entry.name.span,
+                format!(
+                    "the files are over the limit of {} attributes",
+                    limits::ATTRIBUTES
+                ),
+            );
+        });
+    let sets = if too_many.is_some() { Vec::new() } else { sets };
     let effects = declare(names, "effects", "effect");
     let montages = declare(names, "montages", "montage");
     let tunings = declare(names, "abilities", "ability setting");
@@ -193,7 +208,7 @@ fn declare_fields<'a>(set: &Entry<'a>, names: &mut Names) -> Vec<(&'a str, Entry
                 format!("{}.{}", set.name.text, field.text),
                 field.span.clone(),
             );
-            if !set.is_first && set.name.text.len() <= crate::limits::NAME_BYTES {
+            if !set.is_first && set.name.text.len() <= limits::NAME_BYTES {
                 names.add("attribute", &name.text);
             }
             (

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use gas_core::{Ability, AbilityDef, Cost, Schema, SchemaBuilder};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::define::{self, Code, Game, Shape};
 use crate::input::{self, Input};
@@ -60,7 +62,7 @@ impl Loader {
     }
 
     /// Lets files set the fields of an ability's type, under `[abilities.Name.values]`.
-    pub fn configurable<A: Ability>(mut self) -> Self {
+    pub fn configurable<A: Ability + Serialize + DeserializeOwned>(mut self) -> Self {
         self.code.shapes.insert(A::ID.to_string(), Shape::of::<A>());
         self
     }

@@ -1,5 +1,6 @@
 //! Scenarios: actors, timed steps and expectations, played in a world of their own.
 
+mod budget;
 mod play;
 mod plot;
 mod record;

@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use crate::limits;
-use crate::name::Name;
+use crate::name::{Name, is_hidden};
 use crate::report::{Sink, quote};
 use crate::source::{Source, Span};
 
@@ -46,7 +46,13 @@ pub(crate) fn parse(source: &Arc<Source>, sink: &Sink) -> Node {
                 };
             }
             ("duplicate key", Some(at)) => duplicates.push(at),
-            (message, Some(at)) => drop(sink.syntax_error(&at, format!("invalid TOML: {message}"))),
+            (message, Some(at)) => {
+                let added = sink.syntax_error(&at, format!("invalid TOML: {message}"));
+                let odd = |c: &char| !c.is_ascii() && (is_hidden(*c) || "“”‘’−".contains(*c));
+                if let Some(odd) = at.text().chars().take(100).find(odd) {
+                    added.help(format!("retype this: it holds U+{:04X}, which only looks like a space, a quote or a minus", odd as u32));
+                }
+            }
             (message, None) => {
                 drop(sink.file_error(&source.name, format!("invalid TOML: {message}")))
             }

@@ -1,6 +1,8 @@
 //! An ability's configured values: a file's `values` laid over the type's default, through serde.
 
 use gas_core::{Ability, Grant};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
 use super::ability::Edit;
@@ -26,7 +28,7 @@ pub(crate) struct Configured {
 }
 
 impl Shape {
-    pub(crate) fn of<A: Ability>() -> Self {
+    pub(crate) fn of<A: Ability + Serialize + DeserializeOwned>() -> Self {
         Self {
             default: serde_json::to_value(A::default()).map_err(|error| error.to_string()),
             decode: Some(|json| {

@@ -1,10 +1,11 @@
 //! Plays a script.
 
 use gas_core::{
-    ActorId, Attribute, EffectId, EffectQuery, Error, Removal, Schema, Spawning, Tag, World,
+    ActorId, Attribute, EffectId, EffectQuery, Error, Event, Removal, Schema, Spawning, Tag, World,
 };
 
 use super::Outcome;
+use super::budget::Budget;
 use super::record::Recorder;
 use super::script::{Action, Actor, Expectation, Expected, Script, Step};
 use crate::define::Chain;
@@ -21,6 +22,7 @@ pub(super) fn play(script: &Script, schema: &Schema) -> Outcome {
         world: World::with_seed(schema.clone(), script.seed),
         actors: Vec::new(),
         recorder: Recorder::new(script, schema),
+        budget: Budget::default(),
         failures: Sink::default(),
         expectations: 0,
     };
@@ -42,6 +44,7 @@ struct Player<'a> {
     world: World,
     actors: Vec<ActorId>,
     recorder: Recorder,
+    budget: Budget,
     failures: Sink,
     expectations: usize,
 }
@@ -80,6 +83,9 @@ impl Player<'_> {
     fn advance(&mut self, tick: u64, last: &Span) -> Result<(), Stopped> {
         while self.world.now() < tick {
             self.recorder.close_tick(&self.world);
+            self.budget
+                .tick()
+                .map_err(|why| self.stopped_after(last, why))?;
             self.world.tick();
             self.record(last)?;
         }
@@ -87,12 +93,24 @@ impl Player<'_> {
     }
 
     fn record(&mut self, blame: &Span) -> Result<(), Stopped> {
-        self.recorder.drain(&mut self.world).map_err(|why| {
-            stop(
-                blame,
-                format!("at tick {}, after this: {why}", self.world.now()),
-            )
-        })
+        while let Some(event) = self.world.next_event() {
+            self.budget
+                .event(&event, &self.world)
+                .map_err(|why| self.stopped_after(blame, why))?;
+            match &event {
+                Event::Failed { error, .. } => return Err(self.stopped_after(blame, error)),
+                Event::Spawned { .. } => {}
+                _ => self.recorder.event(self.world.now(), &event),
+            }
+        }
+        Ok(())
+    }
+
+    fn stopped_after(&self, blame: &Span, why: impl std::fmt::Display) -> Stopped {
+        stop(
+            blame,
+            format!("at tick {}, after this: {why}", self.world.now()),
+        )
     }
 
     fn spawn(&mut self, actor: &Actor) -> Result<ActorId, Stopped> {

@@ -7,13 +7,11 @@ use gas_core::{ActorId, Attribute, EffectId, Event, Schema, World};
 
 use super::script::Script;
 use super::timeline::{Lane, Presence, Series, Timeline};
-use crate::limits;
 
 pub(super) struct Recorder {
     schema: Schema,
     log: String,
     timeline: Timeline,
-    events: usize,
     name_width: usize,
     actors: HashMap<ActorId, usize>,
     /// Positions in the timeline.
@@ -44,7 +42,6 @@ impl Recorder {
                 actors,
                 ..Timeline::default()
             },
-            events: 0,
             actors: HashMap::new(),
             series: HashMap::new(),
             lanes: HashMap::new(),
@@ -65,29 +62,7 @@ impl Recorder {
         );
     }
 
-    /// Records what has happened. The error is why the scenario cannot go on.
-    pub(super) fn drain(&mut self, world: &mut World) -> Result<(), String> {
-        while let Some(event) = world.next_event() {
-            self.events += 1;
-            match &event {
-                Event::Failed { error, .. } => return Err(error.to_string()),
-                Event::Overflowed { .. } => {
-                    return Err("one tick has too many events to record".into());
-                }
-                _ if self.events > limits::SCENARIO_EVENTS => {
-                    return Err(format!(
-                        "the scenario is over the limit of {} events",
-                        limits::SCENARIO_EVENTS
-                    ));
-                }
-                Event::Spawned { .. } => {}
-                _ => self.event(world.now(), &event),
-            }
-        }
-        Ok(())
-    }
-
-    fn event(&mut self, tick: u64, event: &Event) {
+    pub(super) fn event(&mut self, tick: u64, event: &Event) {
         let Some(id) = event.actor() else { return };
         // An ability may have spawned it.
         let actor = *self.actors.entry(id).or_insert_with(|| {

@@ -5,6 +5,8 @@
 
 use std::borrow::Cow;
 
+use crate::limits;
+
 /// A cell without its quotes and outer spaces, and the slice of the file that it came from.
 pub(super) struct Cell<'a> {
     pub(super) text: Cow<'a, str>,
@@ -14,8 +16,12 @@ pub(super) struct Cell<'a> {
 /// A row that is not empty, without the empty cells at its end.
 pub(super) type Row<'a> = Vec<Cell<'a>>;
 
-/// A quote that does not end where its cell ends.
-pub(super) struct BadQuote<'a>(pub(super) &'a str);
+/// Why a line was skipped, with the place.
+pub(super) enum Fault<'a> {
+    /// A quote does not end where its cell ends.
+    Quote(&'a str),
+    TooWide(&'a str),
+}
 
 pub(super) struct Rows<'a> {
     rest: &'a str,
@@ -31,7 +37,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Reads up to the next separator or line end, and leaves that in place.
-    fn cell(&mut self) -> Result<Cell<'a>, BadQuote<'a>> {
+    fn cell(&mut self) -> Result<Cell<'a>, Fault<'a>> {
         let ends = [self.separator, '\n'];
         let is_padding = |c: char| c.is_whitespace() && !ends.contains(&c);
         let start = self.rest.trim_start_matches(is_padding);
@@ -59,20 +65,26 @@ impl<'a> Rows<'a> {
                 raw,
             });
         }
-        self.rest = start
-            .split_once('\n')
-            .map_or("", |(_, next_line)| next_line);
-        Err(BadQuote(&start[..1]))
+        self.skip_line(start);
+        Err(Fault::Quote(&start[..1]))
+    }
+
+    fn skip_line(&mut self, from: &'a str) {
+        self.rest = from.split_once('\n').map_or("", |(_, next_line)| next_line);
     }
 }
 
 impl<'a> Iterator for Rows<'a> {
-    type Item = Result<Row<'a>, BadQuote<'a>>;
+    type Item = Result<Row<'a>, Fault<'a>>;
 
     fn next(&mut self) -> Option<Self::Item> {
         let mut row = Row::new();
         while !self.rest.is_empty() {
             match self.cell() {
+                Ok(cell) if row.len() == limits::COLUMNS => {
+                    self.skip_line(self.rest);
+                    return Some(Err(Fault::TooWide(cell.raw)));
+                }
                 Ok(cell) => row.push(cell),
                 Err(bad) => return Some(Err(bad)),
             }

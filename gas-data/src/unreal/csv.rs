@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::cells::{BadQuote, Cell, Row, Rows};
+use super::cells::{Cell, Fault, Row, Rows};
 use super::number::{Notation, is_number};
 use crate::document::{Contents, CurveEntry, TagEntry};
+use crate::limits;
 use crate::name::Name;
 use crate::report::{Sink, count, quote};
 use crate::source::Source;
@@ -38,12 +39,17 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
 
     let reader = Reader { source, sink };
     let rows = Rows::new(text, separator).filter_map(|row| {
-        row.map_err(|BadQuote(at)| {
-            sink.error(
+        row.map_err(|fault| match fault {
+            Fault::Quote(at) => sink
+                .error(
+                    &source.span_of(at),
+                    "this quote does not close at the end of its cell",
+                )
+                .help("a quote inside a quoted cell is written twice"),
+            Fault::TooWide(at) => sink.error(
                 &source.span_of(at),
-                "this quote does not close at the end of its cell",
-            )
-            .help("a quote inside a quoted cell is written twice");
+                format!("the row is over the limit of {} columns", limits::COLUMNS),
+            ),
         })
         .ok()
     });

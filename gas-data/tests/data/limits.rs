@@ -1,6 +1,6 @@
 use gas_data::{Loader, limits};
 
-use crate::support::{assert_says, refused, tables};
+use crate::support::{assert_says, file, refused, tables};
 
 #[test]
 fn a_file_over_the_limit_is_refused() {
@@ -84,5 +84,58 @@ fn a_folder_that_links_to_itself_is_read_once() {
             .curves()
             .count(),
         1
+    );
+}
+
+#[test]
+fn tables_are_bounded_in_width_and_sets_in_size() {
+    assert_says(
+        &refused(
+            "c.csv",
+            format!("x,1\nA,1\nB{}", ",1".repeat(limits::COLUMNS)),
+        ),
+        &[(3, "limit of 16384 columns")],
+    );
+    let fields: String = (0..=limits::ATTRIBUTES)
+        .map(|index| format!("a{index} = 1\n"))
+        .collect();
+    assert_says(
+        &refused("s.toml", format!("[attributes.S]\n{fields}")),
+        &[(limits::ATTRIBUTES + 2, "limit of 4096 attributes")],
+    );
+}
+
+#[test]
+fn a_scenario_that_would_run_for_hours_is_stopped() {
+    let silent = "effects.E = { duration = '0.01 ticks', stacking.expiry = 'restart' }";
+    let piling = "effects.E = { duration = '1 tick', on_expire = ['E', 'E'] }";
+    for (effect, limit) in [(silent, "1000000 events"), (piling, "10000 effects")] {
+        let toml = format!(
+            "{effect}\nscenario.duration = '60min'\nactors.a = []\nsteps = [{{ at = '0s', actor = 'a', apply = 'E' }}]"
+        );
+        let outcome = file("s.toml", toml).scenario(None).unwrap().0.run();
+        assert!(
+            outcome.error().unwrap().message().contains(limit),
+            "{:?}",
+            outcome.error()
+        );
+    }
+}
+
+#[test]
+fn a_scenario_is_bounded_in_actors_and_steps() {
+    let actors: String = (0..=limits::SCENARIO_ACTORS)
+        .map(|index| format!("a{index} = []\n"))
+        .collect();
+    assert_says(
+        &refused("s.toml", format!("[actors]\n{actors}")),
+        &[(limits::SCENARIO_ACTORS + 2, "limit of 1000 actors")],
+    );
+    assert_says(
+        &refused(
+            "s.toml",
+            format!("steps = [{}]", "{},".repeat(limits::SCENARIO_STEPS + 1)),
+        ),
+        &[(1, "limit of 100000 steps")],
     );
 }

@@ -105,6 +105,7 @@ fn what_could_be_read_two_ways_is_refused() {
         ("chance = { coefficient = 2 }", "is missing"),
         ("chance = nan", "not a finite number"),
         ("period = '1,5s'", "not a time"),
+        ("period = “1s”", "U+201C"),
         ("period = '-1s'", "not a time"),
         ("period = '5'", "no unit"),
         ("stacking.limit = 2.5", "whole number"),
