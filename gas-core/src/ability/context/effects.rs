@@ -1,0 +1,168 @@
+//! A step changing effects, attributes, tags and components.
+
+use super::AbilityCx;
+use crate::ability::Bound;
+use crate::component::AnyComponent;
+use crate::cue::Reach;
+use crate::effect::Captured;
+use crate::world::Op;
+use crate::{
+    AbilityResult, ActorId, Applied, Attribute, Component, EffectEdit, EffectHandle, EffectId,
+    EffectQuery, Error, Removal, Spec, Tag, Targets,
+};
+
+/// Effects, attributes, tags and components.
+impl<A> AbilityCx<'_, A> {
+    fn stamped(&self, mut spec: Spec) -> Spec {
+        let grant = &self.this().grant;
+        if spec.source.is_none() {
+            (spec.source, spec.captured) = (Some(self.owner_id()), Captured::No);
+        }
+        spec.level = spec.level.or(Some(grant.level));
+        spec.source_object = spec.source_object.or(grant.source_object);
+        if spec.ability == 0 {
+            spec.ability = grant.info(self.raw.run.schema).id.hash;
+        }
+        spec
+    }
+
+    /// Captures a spec now, with the owner as its source and at the ability's level, to store and apply later.
+    pub fn capture(&self, effect: impl Into<Spec>) -> Result<Spec, Error> {
+        self.raw.run.view().capture(self.stamped(effect.into()))
+    }
+
+    /// Applies an effect to each target, from the owner and at the ability's level. A target that
+    /// refuses it or is gone is skipped.
+    pub fn apply(
+        &mut self,
+        effect: impl Into<Spec>,
+        targets: impl Targets,
+    ) -> Result<Applied, Error> {
+        let (spec, mut all) = (self.capture(effect)?, Applied::default());
+        for (actor, hit) in targets.targets() {
+            let spec = hit.map_or_else(|| spec.clone(), |hit| spec.clone().with_hit(hit));
+            match self.try_apply(spec, actor) {
+                Ok(applied) => all.merge(&applied),
+                Err(Error::Refused(_) | Error::StaleActor { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(all)
+    }
+
+    /// Applies an effect to the owner. A refusal is not an error.
+    pub fn apply_self(&mut self, effect: impl Into<Spec>) -> Result<Applied, Error> {
+        self.apply(effect, self.owner_id())
+    }
+
+    /// Applies an effect to one actor. Unlike in [`apply`](Self::apply), a refusal or a stale handle is an error.
+    pub fn try_apply(
+        &mut self,
+        effect: impl Into<Spec>,
+        target: ActorId,
+    ) -> Result<Applied, Error> {
+        let spec = self.stamped(effect.into());
+        let stacks = spec.stacks;
+        let applied = self.raw.run.submit(target, Op::Apply(spec))?;
+        if let Some(handle) = applied.handle.filter(|_| applied.ends_with_ability) {
+            self.bind(Bound::Effect(handle, stacks));
+        }
+        Ok(applied)
+    }
+
+    /// Ends a lasting effect, if it is still there.
+    pub fn remove_effect(&mut self, handle: EffectHandle) -> AbilityResult {
+        self.remove_effect_with(handle, Removal::new())
+    }
+
+    /// Ends a lasting effect or some of its stacks, if it is still there, saying why.
+    pub fn remove_effect_with(&mut self, handle: EffectHandle, removal: Removal) -> AbilityResult {
+        match self.on(
+            handle.actor,
+            Op::Remove(
+                handle,
+                Removal {
+                    by: removal.by.or(Some(self.owner_id())),
+                    ..removal
+                },
+            ),
+        ) {
+            Err(Error::StaleEffect { .. } | Error::StaleActor { .. }) => Ok(()),
+            other => other,
+        }
+    }
+
+    /// Ends an actor's effects that match a query, a tag or an id, and lists them in order.
+    pub fn remove_effects(
+        &mut self,
+        actor: ActorId,
+        query: impl Into<EffectQuery>,
+    ) -> Result<Vec<EffectId>, Error> {
+        self.remove_effects_with(actor, query, Removal::new())
+    }
+
+    /// Ends matching effects, or some stacks of each, saying why.
+    pub fn remove_effects_with(
+        &mut self,
+        actor: ActorId,
+        query: impl Into<EffectQuery>,
+        removal: Removal,
+    ) -> Result<Vec<EffectId>, Error> {
+        let removal = Removal {
+            by: removal.by.or(Some(self.owner_id())),
+            ..removal
+        };
+        self.raw.run.remove_matching(actor, &query.into(), removal)
+    }
+
+    /// Changes a lasting effect.
+    pub fn edit_effect(&mut self, handle: EffectHandle, edit: EffectEdit) -> AbilityResult {
+        self.on(handle.actor, Op::Edit(handle, edit))
+    }
+
+    /// Sets the base of one of the owner's attributes.
+    pub fn set_base(&mut self, attribute: Attribute, value: f32) -> AbilityResult {
+        self.on_owner(Op::SetBase(attribute, value))
+    }
+
+    /// Adds to the base of one of the owner's attributes.
+    pub fn add_base(&mut self, attribute: Attribute, amount: f32) -> AbilityResult {
+        self.on_owner(Op::AddBase(attribute, amount))
+    }
+
+    /// Adds a loose tag to the owner. Unlike an owned tag, it outlasts the ability.
+    pub fn add_tag(&mut self, tag: Tag) -> AbilityResult {
+        self.change_tag(tag, 1)
+    }
+
+    /// Takes a loose tag from the owner.
+    pub fn remove_tag(&mut self, tag: Tag) -> AbilityResult {
+        self.change_tag(tag, -1)
+    }
+
+    fn change_tag(&mut self, tag: Tag, by: i64) -> AbilityResult {
+        if self.reach() == Reach::Local {
+            self.raw.run.change_local_tag(self.raw.at, tag, by)
+        } else {
+            self.on_owner(Op::LooseTag(tag, by))
+        }
+    }
+
+    /// Changes a component of the owner.
+    pub fn update_component<C: Component, R>(
+        &mut self,
+        change: impl FnOnce(&mut C) -> R,
+    ) -> Result<R, Error> {
+        self.raw.run.update_component(self.raw.at, change)
+    }
+
+    /// Gives an actor a component, or replaces the one it has.
+    pub fn insert_component<C: Component>(
+        &mut self,
+        actor: ActorId,
+        component: C,
+    ) -> AbilityResult {
+        let value = AnyComponent::new(self.raw.run.schema, component)?;
+        self.on(actor, Op::Component(value.kind, Some(value)))
+    }
+}

@@ -1,0 +1,100 @@
+//! A step granting, starting and cancelling other abilities, sending events and despawning.
+
+use super::AbilityCx;
+use crate::ability::{Ending, Selection};
+use crate::world::{AbilityJob, Label, Op};
+use crate::{
+    Ability, AbilityResult, ActorId, BundleId, Error, GameplayEvent, Grant, GrantHandle, Tag,
+};
+
+/// Other abilities, and actors.
+impl<A> AbilityCx<'_, A> {
+    /// Grants an actor an ability.
+    pub fn grant(&mut self, actor: ActorId, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
+        self.raw.run.grant(actor, &grant.into())
+    }
+
+    /// Takes a grant away, this ability's own too.
+    pub fn revoke(&mut self, grant: GrantHandle) -> AbilityResult {
+        self.on(grant.actor, Op::Revoke(grant.id))
+    }
+
+    /// Grants the owner a bundle, unless it has it.
+    pub fn grant_bundle(&mut self, bundle: BundleId) -> AbilityResult {
+        self.on_owner(Op::GrantBundle(bundle))
+    }
+
+    /// Takes a bundle from the owner, if it has it.
+    pub fn revoke_bundle(&mut self, bundle: BundleId) -> AbilityResult {
+        self.on_owner(Op::RevokeBundle(bundle))
+    }
+
+    /// Tries another of the owner's abilities after this step. A refusal is an event. If this
+    /// activation is rejected, so is that one.
+    pub fn activate<B: Ability>(&mut self) -> AbilityResult {
+        self.activate_later(B::ID, None)
+    }
+
+    /// Tries another of the owner's abilities after this step, with an event.
+    pub fn activate_with<B: Ability>(&mut self, event: impl Into<GameplayEvent>) -> AbilityResult {
+        self.activate_later(B::ID, Some(self.instigated(event.into())))
+    }
+
+    fn activate_later(
+        &mut self,
+        ability: crate::AbilityId,
+        event: Option<GameplayEvent>,
+    ) -> AbilityResult {
+        let grant = self.owner().grant_of(ability)?.granted;
+        let (id, ability, run) = (grant.id, grant.ability, &mut self.raw.run);
+        event
+            .as_ref()
+            .map_or(Ok(()), |event| event.check(run.schema))?;
+        let event = event.map(|event| run.w.share_event(event));
+        run.trigger(self.raw.at, id, ability, event);
+        Ok(())
+    }
+
+    /// Cancels, after this step, an actor's running abilities that have any of `tags` and none of `except`.
+    pub fn cancel_tagged(&mut self, actor: ActorId, tags: &[Tag], except: &[Tag]) -> AbilityResult {
+        self.cancel_later(actor, Selection::tagged(self.raw.run.schema, tags, except)?);
+        Ok(())
+    }
+
+    /// Cancels, after this step, all of an actor's running abilities but this one.
+    pub fn cancel_others(&mut self, actor: ActorId) {
+        self.cancel_later(actor, Selection::Except(self.this().id));
+    }
+
+    fn cancel_later(&mut self, actor: ActorId, selection: Selection) {
+        if let Some(at) = self.raw.run.w.find(actor) {
+            self.raw.run.queue_ability(
+                at,
+                Label::Ability(self.this().grant.ability),
+                AbilityJob::End(selection, Ending::RULED),
+            );
+        }
+    }
+
+    fn instigated(&self, event: GameplayEvent) -> GameplayEvent {
+        GameplayEvent {
+            instigator: event.instigator.or(Some(self.owner_id())),
+            ..event
+        }
+    }
+
+    /// Sends an actor a gameplay event. What it triggers runs after this step. An actor that is gone is skipped.
+    pub fn send_event(&mut self, actor: ActorId, event: impl Into<GameplayEvent>) -> AbilityResult {
+        let event = self.instigated(event.into());
+        self.raw
+            .run
+            .w
+            .find(actor)
+            .map_or(Ok(()), |at| self.raw.run.send_event(at, event))
+    }
+
+    /// Despawns an actor after this step, the owner too. A client leaves it to the server.
+    pub fn despawn(&mut self, actor: ActorId) {
+        self.raw.run.despawn_later(actor);
+    }
+}

@@ -1,0 +1,98 @@
+//! A step showing cues and playing montages.
+
+use super::AbilityCx;
+use crate::ability::Bound;
+use crate::montage::MontageOp;
+use crate::{AbilityResult, ActorId, Cue, CueHandle, Error, Play, PlayHandle, Playback};
+
+/// Cues and montages.
+impl<A> AbilityCx<'_, A> {
+    fn own_cue(&self, cue: Cue) -> Cue {
+        Cue {
+            instigator: cue.instigator.or(Some(self.owner_id())),
+            level: cue.level.or(Some(self.level())),
+            ..cue
+        }
+    }
+
+    /// Shows a cue on the owner once.
+    pub fn fire_cue(&mut self, cue: impl Into<Cue>) -> AbilityResult {
+        self.fire_cue_on(self.owner_id(), cue)
+    }
+
+    /// Shows a cue on an actor once. An actor that is gone is skipped.
+    pub fn fire_cue_on(&mut self, actor: ActorId, cue: impl Into<Cue>) -> AbilityResult {
+        let (cue, reach) = (self.own_cue(cue.into()), self.reach());
+        self.raw
+            .run
+            .w
+            .find(actor)
+            .map_or(Ok(()), |at| self.raw.run.request_cue(at, cue, reach))
+    }
+
+    /// Shows a cue on the owner until it is removed or the ability ends.
+    pub fn add_cue(&mut self, cue: impl Into<Cue>) -> Result<CueHandle, Error> {
+        let (cue, reach) = (self.own_cue(cue.into()), self.reach());
+        self.raw
+            .run
+            .request_lasting_cue(self.raw.at, cue, reach)
+            .inspect(|&cue| self.bind(Bound::Cue(cue)))
+    }
+
+    /// Removes a lasting cue, if it is still there.
+    pub fn remove_cue(&mut self, cue: CueHandle) -> AbilityResult {
+        self.raw.run.request_cue_removal(cue)
+    }
+
+    /// Plays a montage on the owner, until it ends or the ability does.
+    pub fn play_montage(&mut self, play: impl Into<Play>) -> Result<Playback, Error> {
+        let reach = self.reach();
+        self.raw
+            .run
+            .play_montage(self.raw.at, &play.into(), reach)
+            .inspect(|playback| self.bind(Bound::Play(playback.handle())))
+    }
+
+    /// The montage that this activation played last, if that has not been replaced.
+    pub fn montage(&self) -> Option<PlayHandle> {
+        let last = self.this().bound.iter().rev().find_map(|item| {
+            if let Bound::Play(play) = item {
+                Some(*play)
+            } else {
+                None
+            }
+        });
+        last.filter(|&play| self.raw.run.view().playing(play).is_some())
+    }
+
+    fn steer(
+        &mut self,
+        op: impl FnOnce(&Self, PlayHandle) -> Result<MontageOp, Error>,
+    ) -> AbilityResult {
+        let Some(play) = self.montage() else {
+            return Ok(());
+        };
+        let op = op(self, play)?;
+        self.raw.run.steer_montage(play.actor, op)
+    }
+
+    /// Stops its [`montage`](Self::montage), if it has one.
+    pub fn stop_montage(&mut self) -> AbilityResult {
+        self.steer(|_, play| Ok(MontageOp::Stop(play.id)))
+    }
+
+    /// Moves its [`montage`](Self::montage) to the start of a section.
+    pub fn jump_to_section(&mut self, section: &str) -> AbilityResult {
+        self.steer(|cx, play| cx.raw.run.view().jump_op(play, section))
+    }
+
+    /// Changes what follows a section of its [`montage`](Self::montage): another section, or with `None` the end.
+    pub fn link_sections(&mut self, from: &str, to: Option<&str>) -> AbilityResult {
+        self.steer(|cx, play| cx.raw.run.view().link_op(play, from, to))
+    }
+
+    /// Changes the rate of its [`montage`](Self::montage).
+    pub fn set_montage_rate(&mut self, rate: f32) -> AbilityResult {
+        self.steer(|_, play| Ok(MontageOp::Rate(play.id, rate)))
+    }
+}

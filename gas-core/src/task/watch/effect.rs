@@ -1,0 +1,167 @@
+//! Waiting for an effect to be applied, blocked, stacked or removed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::task::{Poll, Task, TaskCx, Wait, Wake};
+use crate::{
+    Ability, AbilityCx, ActorId, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds,
+    Refusal, RemovalReason,
+};
+
+/// What happened to an effect.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectNews {
+    /// Its definition.
+    pub effect: EffectId,
+    /// The lasting effect, if there is or was one.
+    pub handle: Option<EffectHandle>,
+    /// Its source when it is applied or blocked, and who removed it when it ends.
+    pub by: Option<ActorId>,
+    /// The size of its stack now.
+    pub stacks: u32,
+    /// Why it ended, if it did.
+    pub reason: Option<RemovalReason>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum EffectCondition {
+    Applied(EffectQuery),
+    Blocked(EffectQuery),
+    Removed(EffectHandle),
+    Stacked(EffectHandle),
+}
+
+/// The task of [`AbilityCx::wait_effect_applied`] and its kin.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WaitEffect {
+    pub(super) actor: Option<ActorId>,
+    condition: EffectCondition,
+}
+
+impl Task for WaitEffect {
+    const NAME: &str = "gas.effect";
+    type Output = EffectNews;
+
+    fn listens(&self) -> (EventKinds, Option<ActorId>) {
+        (EventKinds::EFFECTS, self.actor)
+    }
+
+    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<EffectNews>, Error> {
+        use EffectCondition::{Applied, Blocked, Removed, Stacked};
+        let live = |handle: EffectHandle| {
+            cx.actor(handle.actor())
+                .and_then(|actor| actor.effect(handle))
+        };
+        let news = |effect, handle, by, stacks, reason| {
+            Poll::Ready(EffectNews {
+                effect,
+                handle,
+                by,
+                stacks,
+                reason,
+            })
+        };
+        Ok(match (&self.condition, wake) {
+            (Removed(handle) | Stacked(handle), Wake::Start) => {
+                live(*handle).map(|_| Poll::Pending)?
+            }
+            (
+                Applied(query),
+                Wake::Event(&Event::EffectApplied {
+                    effect,
+                    handle,
+                    source,
+                    ..
+                }),
+            ) => {
+                let live = handle.and_then(|handle| live(handle).ok());
+                match live.map_or_else(
+                    || query.matches_definition(cx.schema(), effect, source),
+                    |live| live.matches(query),
+                ) {
+                    true => news(
+                        effect,
+                        handle,
+                        source,
+                        live.map_or(0, |live| live.stacks()),
+                        None,
+                    ),
+                    false => Poll::Pending,
+                }
+            }
+            (
+                Blocked(query),
+                Wake::Event(&Event::EffectRefused {
+                    effect,
+                    source,
+                    reason: Refusal::Immune { .. },
+                    ..
+                }),
+            ) if query.matches_definition(cx.schema(), effect, source) => {
+                news(effect, None, source, 0, None)
+            }
+            (
+                Stacked(wanted),
+                Wake::Event(&Event::EffectStacked {
+                    effect,
+                    handle,
+                    new,
+                    ..
+                }),
+            ) if handle == *wanted => news(effect, Some(handle), None, new, None),
+            (
+                Removed(wanted) | Stacked(wanted),
+                Wake::Event(&Event::EffectRemoved {
+                    effect,
+                    handle,
+                    reason,
+                    by,
+                    ..
+                }),
+            ) if handle == *wanted => news(effect, Some(handle), by, 0, Some(reason)),
+            _ => Poll::Pending,
+        })
+    }
+}
+
+/// Waiting for effects.
+impl<'a, A: Ability> AbilityCx<'a, A> {
+    /// Waits for a matching effect to be applied. An instant one is matched by its definition and source.
+    pub fn wait_effect_applied(
+        &mut self,
+        query: impl Into<EffectQuery>,
+    ) -> Wait<'_, 'a, A, WaitEffect> {
+        self.wait(WaitEffect {
+            actor: None,
+            condition: EffectCondition::Applied(query.into()),
+        })
+    }
+
+    /// Waits for immunity to block an effect, matched by its definition and source.
+    pub fn wait_effect_blocked(
+        &mut self,
+        query: impl Into<EffectQuery>,
+    ) -> Wait<'_, 'a, A, WaitEffect> {
+        self.wait(WaitEffect {
+            actor: None,
+            condition: EffectCondition::Blocked(query.into()),
+        })
+    }
+
+    /// Waits for a lasting effect to end. One that already has is an error.
+    pub fn wait_effect_removed(&mut self, handle: EffectHandle) -> Wait<'_, 'a, A, WaitEffect> {
+        self.wait(WaitEffect {
+            actor: Some(handle.actor()),
+            condition: EffectCondition::Removed(handle),
+        })
+    }
+
+    /// Waits for the size of a stack to change. Its end is a change to 0.
+    pub fn wait_effect_stacked(&mut self, handle: EffectHandle) -> Wait<'_, 'a, A, WaitEffect> {
+        self.wait(WaitEffect {
+            actor: Some(handle.actor()),
+            condition: EffectCondition::Stacked(handle),
+        })
+    }
+}

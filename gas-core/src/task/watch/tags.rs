@@ -1,0 +1,93 @@
+//! Waiting for an actor's tags to change.
+
+use serde::{Deserialize, Serialize};
+
+use super::{rising, watched};
+use crate::task::{Poll, Task, TaskCx, Wait, Wake};
+use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, Tag, TagQuery};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum TagCondition {
+    Added(Tag),
+    Removed(Tag),
+    Passes(TagQuery),
+}
+
+/// The task of [`AbilityCx::wait_tag_added`], [`wait_tag_removed`](AbilityCx::wait_tag_removed)
+/// and [`wait_tags`](AbilityCx::wait_tags).
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WaitTags {
+    pub(super) actor: Option<ActorId>,
+    condition: TagCondition,
+    passed: bool,
+}
+
+impl Task for WaitTags {
+    const NAME: &str = "gas.tags";
+    type Output = ();
+
+    fn listens(&self) -> (EventKinds, Option<ActorId>) {
+        (
+            if matches!(self.condition, TagCondition::Passes(_)) {
+                EventKinds::TAG_COUNTS
+            } else {
+                EventKinds::TAGS
+            },
+            self.actor,
+        )
+    }
+
+    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<()>, Error> {
+        let (Some(actor), schema) = (watched(cx, self.actor), cx.schema()) else {
+            return Ok(Poll::Pending);
+        };
+        let fires = match (&self.condition, wake) {
+            (TagCondition::Added(tag), Wake::Start) => {
+                schema.require(*tag).map(|()| actor.has_tag(*tag))?
+            }
+            (TagCondition::Removed(tag), Wake::Start) => {
+                schema.require(*tag).map(|()| !actor.has_tag(*tag))?
+            }
+            (TagCondition::Added(wanted), Wake::Event(Event::TagAdded { tag, .. }))
+            | (TagCondition::Removed(wanted), Wake::Event(Event::TagRemoved { tag, .. })) => {
+                // Each satisfies the other if one is a redirected name of the other.
+                schema.satisfies(*tag, *wanted) && schema.satisfies(*wanted, *tag)
+            }
+            (TagCondition::Passes(query), Wake::Start | Wake::Event(_)) => {
+                rising(&mut self.passed, actor.matches(query))
+            }
+            _ => false,
+        };
+        Ok(fires.then_some(()).into())
+    }
+}
+
+/// Waiting for tags.
+impl<'a, A: Ability> AbilityCx<'a, A> {
+    /// Waits until a tag is held, which may be at once.
+    pub fn wait_tag_added(&mut self, tag: Tag) -> Wait<'_, 'a, A, WaitTags> {
+        self.wait(WaitTags {
+            actor: None,
+            condition: TagCondition::Added(tag),
+            passed: false,
+        })
+    }
+
+    /// Waits until a tag is not held, which may be at once.
+    pub fn wait_tag_removed(&mut self, tag: Tag) -> Wait<'_, 'a, A, WaitTags> {
+        self.wait(WaitTags {
+            actor: None,
+            condition: TagCondition::Removed(tag),
+            passed: false,
+        })
+    }
+
+    /// Waits until a query passes, which may be at once.
+    pub fn wait_tags(&mut self, query: impl Into<TagQuery>) -> Wait<'_, 'a, A, WaitTags> {
+        self.wait(WaitTags {
+            actor: None,
+            condition: TagCondition::Passes(query.into()),
+            passed: false,
+        })
+    }
+}
