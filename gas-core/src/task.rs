@@ -103,6 +103,8 @@ pub enum Poll<T> {
     Yield(T),
     /// Resume the step. The task is over, unless it [repeats](Wait::repeat).
     Ready(T),
+    /// Resume the step. Nothing more can come, so the task is over even if it repeats.
+    Last(T),
 }
 
 impl<T> From<Option<T>> for Poll<T> {

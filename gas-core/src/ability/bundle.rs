@@ -25,6 +25,7 @@ impl Bundle {
     }
 
     /// Adds an attribute set. If the actor already has it, the bundle neither resets nor removes it.
+    /// One that several bundles gave goes with the last of them.
     pub fn with(mut self, set: impl Into<SetValues>) -> Self {
         self.sets.push(set.into());
         self
@@ -142,7 +143,16 @@ impl Run<'_> {
             }
         }
         for &set in &worn.sets {
-            _ = self.remove_set(at, set);
+            let lists_it = |other: &Worn| {
+                let bundle = self.schema.bundles.find(other.bundle.hash);
+                bundle.is_some_and(|(_, bundle)| bundle.sets.iter().any(|values| values.set == set))
+            };
+            match self.w.more(at).bundles.iter().position(lists_it) {
+                Some(heir) => self.w.more_mut(at, Dirty::ABILITIES).bundles[heir]
+                    .sets
+                    .push(set),
+                None => _ = self.remove_set(at, set),
+            }
         }
     }
 

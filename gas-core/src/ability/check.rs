@@ -2,6 +2,7 @@
 
 use super::{AbilityInfo, Granted};
 use crate::effect::Traits;
+use crate::handle::Id;
 use crate::world::View;
 use crate::{
     ActorId, ActorRef, Error, Exclusive, GameplayEvent, Host, Instancing, Party, Refusal, Request,
@@ -148,8 +149,10 @@ impl<'a> CheckCx<'a> {
     fn check_running(&self) -> Result<(), Refusal> {
         let (def, schema) = (&self.info().def, self.owner.view.schema);
         for hold in &self.owner.state.more().holds {
-            if hold.grant == self.grant.id && def.instancing == Instancing::PerActor {
-                if def.retriggerable {
+            // A grant that goes when this run ends cannot start another.
+            let single = def.instancing == Instancing::PerActor || self.grant.leaving;
+            if hold.grant == self.grant.id && single {
+                if def.retriggerable && !self.grant.leaving {
                     continue;
                 }
                 return Err(Refusal::AlreadyActive);
@@ -157,13 +160,23 @@ impl<'a> CheckCx<'a> {
             let other = &schema.abilities[hold.ability as usize];
             let excluded =
                 def.exclusive.is_some() && other.def.exclusive == Some(Exclusive::Blocking);
-            if hold.blocking && (excluded || schema.tags.overlaps(&def.tags, &other.def.blocks)) {
+            let blocks =
+                hold.blocking && (excluded || schema.tags.overlaps(&def.tags, &other.def.blocks));
+            let irreplaceable = def.exclusive.is_some()
+                && other.def.exclusive == Some(Exclusive::Replaceable)
+                && self.resists_cancelling(hold.activation);
+            if blocks || irreplaceable {
                 return Err(Refusal::BlockedByAbility {
                     ability: other.id.clone(),
                 });
             }
         }
         Ok(())
+    }
+
+    fn resists_cancelling(&self, activation: Id) -> bool {
+        let mut running = self.owner.view.w.local(self.owner.at).running.iter();
+        running.any(|running| running.id == activation && !running.cancellable)
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::{Attempt, Granted};
 use crate::handle::Id;
 use crate::seam::Order;
-use crate::task::Stir;
+use crate::task::{Stir, Stirred};
 use crate::time::due_tick;
 use crate::world::Run;
 use crate::{ActorId, Error, Refusal, TargetData, Trigger};
@@ -137,7 +137,7 @@ impl Run<'_> {
             .map(|grant| (grant.id, grant.info(self.schema)))
             .collect::<SmallVec<[_; 4]>>()
         {
-            if self.stir_all(at, &Stir::Pressed, |grant| grant.id == id) {
+            if self.stir_all(at, &Stir::Pressed, |grant| grant.id == id) != Stirred::Ignored {
                 continue;
             }
             let started = !remote
@@ -238,6 +238,6 @@ impl Run<'_> {
 
     pub(crate) fn supply_target(&mut self, at: u32, target: &TargetData) -> Result<bool, Error> {
         target.check()?;
-        Ok(self.stir_all(at, &Stir::Target(target.clone()), |_| true))
+        Ok(self.stir_all(at, &Stir::Target(target.clone()), |_| true) == Stirred::Resumed)
     }
 }

@@ -61,7 +61,7 @@ impl Security {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub enum Exclusive {
-    /// Another exclusive ability cancels it.
+    /// Another exclusive ability cancels it. While it cannot be cancelled, none can start.
     Replaceable,
     /// No other exclusive ability can start while it runs.
     Blocking,

@@ -8,29 +8,32 @@ use crate::{Error, Event, EventKinds, GameplayEvent, Refusal, Tag, Trigger};
 impl Run<'_> {
     pub(crate) fn tag_reaches_abilities(&mut self, at: u32, tag: Tag, gained: bool) {
         let same = |other: &Tag| self.schema.tags.find(*other) == self.schema.tags.find(tag);
+        if !gained {
+            // By grant, to catch an activation that is still in the queue.
+            for i in 0..self.w.more(at).grants.len() {
+                let grant = &self.w.more(at).grants[i];
+                let mut triggers = grant.info(self.schema).def.triggers.iter();
+                if triggers
+                    .any(|trigger| matches!(trigger, Trigger::TagPresent(held) if same(held)))
+                {
+                    let job = AbilityJob::End(Selection::Grant(grant.id), Ending::RULED);
+                    self.queue_ability(at, Label::Tag(tag), job);
+                }
+            }
+            return;
+        }
         for i in 0..self.w.local(at).running.len() {
             let running = self.activation(at, i);
             let def = &running.grant.info(self.schema).def;
-            let lost_its_reason = || {
-                def.triggers
-                    .iter()
-                    .any(|trigger| matches!(trigger, Trigger::TagPresent(held) if same(held)))
-            };
-            if if gained {
-                def.cancelled_by.iter().any(same)
-            } else {
-                lost_its_reason()
-            } {
-                self.queue_ability(
-                    at,
-                    Label::Tag(tag),
-                    AbilityJob::End(Selection::Only(running.id), Ending::RULED),
-                );
+            if def.cancelled_by.iter().any(same) {
+                let job = AbilityJob::End(Selection::Only(running.id), Ending::RULED);
+                self.queue_ability(at, Label::Tag(tag), job);
             }
         }
-        if gained {
-            self.trigger_where(at, None, |trigger| matches!(trigger, Trigger::TagAdded(held) | Trigger::TagPresent(held) if same(held)));
-        }
+        self.trigger_where(at, None, |trigger| match trigger {
+            Trigger::TagAdded(held) | Trigger::TagPresent(held) => same(held),
+            _ => false,
+        });
     }
 
     fn trigger_where(

@@ -71,6 +71,12 @@ impl Cursor {
         }
     }
 
+    fn next_due(&self, timeline: &Timeline) -> Option<u64> {
+        self.time_at(self.next(timeline).0)
+            .filter(|_| !self.done)
+            .map(due_tick)
+    }
+
     /// Moves to a position without passing what lies between: windows close and open to match.
     fn seek(&mut self, timeline: &Timeline, position: Fine, signals: &mut Signals) {
         let inside = |window: u16| {
@@ -147,8 +153,17 @@ impl Cursor {
     }
 
     /// Follows a new anchor of the same playing.
-    fn reseat(&mut self, timeline: &Timeline, playing: &Playing, signals: &mut Signals) {
+    fn reseat(&mut self, timeline: &Timeline, playing: &Playing, now: u64, signals: &mut Signals) {
         let jumped = playing.jumps != self.playing.jumps;
+        // The new anchor lies at the end of its tick on the old links. A step that steers earlier
+        // in that tick must not send the cursor another way than the anchor went.
+        while !(jumped || playing.stopped)
+            && self
+                .next_due(timeline)
+                .is_some_and(|due| due <= playing.tick.min(now))
+        {
+            self.advance(timeline, signals);
+        }
         self.playing = playing.clone();
         if playing.stopped {
             return self.end(timeline, MontageSignal::Cancelled, signals);
@@ -207,7 +222,7 @@ impl Run<'_> {
                     if cursor.done {
                         cursor.playing = playing.clone();
                     } else {
-                        cursor.reseat(timeline, playing, &mut signals);
+                        cursor.reseat(timeline, playing, self.w.now, &mut signals);
                     }
                     self.w.local_mut(at).cursors[i] = cursor;
                     self.schedule_cursor(at, i);
@@ -287,10 +302,7 @@ impl Run<'_> {
     fn schedule_cursor(&mut self, at: u32, index: usize) {
         let (schema, effective, now) = (self.schema, self.w.at, self.w.now);
         let cursor = &mut self.w.local_mut(at).cursors[index];
-        cursor.due = cursor
-            .time_at(cursor.next(cursor.playing.timeline(schema)).0)
-            .filter(|_| !cursor.done)
-            .map(due_tick);
+        cursor.due = cursor.next_due(cursor.playing.timeline(schema));
         let (Some(due), seq) = (cursor.due, cursor.seq) else {
             return;
         };

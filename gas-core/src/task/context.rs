@@ -16,8 +16,15 @@ pub type TaskCx<'a> = AbilityCx<'a, Tasking>;
 
 impl TaskCx<'_> {
     /// Wakes the task with [`Wake::Timer`](super::Wake::Timer) on the first tick at or after a
-    /// time, given in ticks since the world began. It replaces an earlier timer.
+    /// time, given in ticks since the world began. It replaces an earlier timer that is
+    /// not yet due. A time that is NaN or infinite cancels the ability.
     pub fn wake_at(&mut self, time: f64) {
+        if !time.is_finite() {
+            self.raw
+                .mistake
+                .get_or_insert(Error::not_finite("the time of a task's timer"));
+            return;
+        }
         let RawCx {
             run,
             at,

@@ -40,6 +40,7 @@ impl<T: Task> AnyTask for Holder<T> {
             Poll::Pending => (Poll::Pending, None),
             Poll::Yield(output) => (Poll::Yield(()), Some(output)),
             Poll::Ready(output) => (Poll::Ready(()), Some(output)),
+            Poll::Last(output) => (Poll::Last(()), Some(output)),
         };
         self.output = output;
         Ok(poll)
@@ -101,7 +102,7 @@ pub(crate) struct Waiting {
     /// The tick for which it asked to be woken.
     pub(crate) timer: Option<u64>,
     pub(crate) listens: (EventKinds, ActorId),
-    /// How many times it has resumed its step.
+    /// How many times it has resumed its step, or made ids in a poll.
     pub(crate) fired: u32,
     pub(crate) started: bool,
     pub(crate) repeats: bool,

@@ -102,8 +102,8 @@ impl Task for WaitSync {
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<()>, Error> {
         mind_timeout(cx, wake)?;
         match wake {
-            Wake::Start if !cx.follows_client() => cx.send_to_server(self).map(Poll::Ready),
-            Wake::Message(_) => Ok(Poll::Ready(())),
+            Wake::Start if !cx.follows_client() => cx.send_to_server(self).map(Poll::Last),
+            Wake::Message(_) => Ok(Poll::Last(())),
             _ => Ok(Poll::Pending),
         }
     }

@@ -29,7 +29,7 @@ impl Task for PlayMontage {
                 if Some(play) == self.playing && signal != MontageSignal::Started =>
             {
                 return Ok(if signal.is_end() {
-                    Poll::Ready(signal)
+                    Poll::Last(signal)
                 } else {
                     Poll::Yield(signal)
                 });

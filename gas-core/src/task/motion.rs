@@ -182,10 +182,10 @@ impl Task for Motion {
                     tick: now,
                 })? == Displaced::Blocked
                 {
-                    return Ok(Poll::Ready(MotionEnd::Blocked));
+                    return Ok(Poll::Last(MotionEnd::Blocked));
                 }
                 if elapsed >= self.ticks {
-                    return Ok(Poll::Ready(MotionEnd::Finished));
+                    return Ok(Poll::Last(MotionEnd::Finished));
                 }
             }
             _ => return Ok(Poll::Pending),

@@ -108,13 +108,13 @@ impl Run<'_> {
         self.poll_task(at, activation, task, &Stir::Timer);
     }
 
-    /// Offers something to every task of the chosen activations, and says whether any took it.
+    /// Offers something to every task of the chosen activations, and gives the best that came of it.
     pub(crate) fn stir_all(
         &mut self,
         at: u32,
         stir: &Stir,
         chosen: impl Fn(&Granted) -> bool,
-    ) -> bool {
+    ) -> Stirred {
         let running = self
             .w
             .local(at)
@@ -124,9 +124,14 @@ impl Run<'_> {
         let tasks: SmallVec<[_; 8]> = running
             .flat_map(|running| running.tasks.iter().map(|task| (running.id, task.id)))
             .collect();
-        tasks.into_iter().fold(false, |taken, (activation, task)| {
-            (self.poll_task(at, activation, task, stir) != Stirred::Ignored) | taken
-        })
+        tasks
+            .into_iter()
+            .fold(Stirred::Ignored, |best, (activation, task)| {
+                match (self.poll_task(at, activation, task, stir), best) {
+                    (Stirred::Ignored, best) | (_, best @ Stirred::Resumed) => best,
+                    (stirred, _) => stirred,
+                }
+            })
     }
 
     pub(crate) fn poll_task(&mut self, at: u32, id: Id, task: u32, stir: &Stir) -> Stirred {
@@ -163,10 +168,15 @@ impl Run<'_> {
             mistake: &mut mistake,
         };
         let polled = code.poll(&mut AbilityCx::new(cx), stir.wake());
+        if self.w.made.len() > self.w.window.made_from {
+            // The next poll's window must differ, or it would make these ids again.
+            let waiting = &mut self.activation_mut(at, position).tasks[index];
+            waiting.fired = waiting.fired.wrapping_add(1);
+        }
         self.leave(at, position, outer);
 
         let polled = mistake.map_or(polled, Err);
-        let resumes = matches!(polled, Ok(Poll::Ready(()) | Poll::Yield(())));
+        let resumes = polled.as_ref().is_ok_and(|poll| *poll != Poll::Pending);
         let result = polled.and_then(|poll| {
             if !resumes {
                 return Ok(());
@@ -174,7 +184,7 @@ impl Run<'_> {
             if let (Side::Follower, Stir::Event(Event::Gameplay { actor, event })) = (side, stir) {
                 self.tell_owner_about(at, *actor, News::event(event));
             }
-            let step = self.decide_race(at, position, index, poll == Poll::Ready(()));
+            let step = self.decide_race(at, position, index, poll);
             self.step(at, position, |body, cx| {
                 body.resume(cx, usize::from(step), Arg(code.output()))
             })
@@ -200,11 +210,11 @@ impl Run<'_> {
     }
 
     /// Marks what is over now that a task fires, and gives the step that it resumes.
-    fn decide_race(&mut self, at: u32, position: usize, index: usize, ready: bool) -> u16 {
+    fn decide_race(&mut self, at: u32, position: usize, index: usize, poll: Poll<()>) -> u16 {
         let activation = self.activation_mut(at, position);
         let winner = &mut activation.tasks[index];
         winner.fired = winner.fired.wrapping_add(1);
-        winner.over = ready && !winner.repeats;
+        winner.over = poll == Poll::Last(()) || (poll == Poll::Ready(()) && !winner.repeats);
         let (id, step, racing, partner) = (
             winner.id,
             winner.step,

@@ -66,7 +66,7 @@ impl Task for WaitSpawn {
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<SpawnHandle>, Error> {
         if matches!(wake, Wake::Start) {
-            cx.spawn_any(self.0.clone()).map(Poll::Ready)
+            cx.spawn_any(self.0.clone()).map(Poll::Last)
         } else {
             Ok(Poll::Pending)
         }

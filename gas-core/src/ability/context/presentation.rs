@@ -41,7 +41,10 @@ impl<A> AbilityCx<'_, A> {
 
     /// Removes a lasting cue, if it is still there.
     pub fn remove_cue(&mut self, cue: CueHandle) -> AbilityResult {
-        self.raw.run.request_cue_removal(cue)
+        match self.raw.run.request_cue_removal(cue) {
+            Err(Error::StaleActor { .. }) => Ok(()),
+            other => other,
+        }
     }
 
     /// Plays a montage on the owner, until it ends or the ability does.

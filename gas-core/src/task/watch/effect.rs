@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::require_all;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 use crate::{
     Ability, AbilityCx, ActorId, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds,
@@ -53,8 +54,13 @@ impl Task for WaitEffect {
             cx.actor(handle.actor())
                 .and_then(|actor| actor.effect(handle))
         };
-        let news = |effect, handle, by, stacks, reason| {
-            Poll::Ready(EffectNews {
+        let news = |effect, handle, by, stacks, reason: Option<RemovalReason>| {
+            let poll = if reason.is_some() {
+                Poll::Last
+            } else {
+                Poll::Ready
+            };
+            poll(EffectNews {
                 effect,
                 handle,
                 by,
@@ -63,6 +69,9 @@ impl Task for WaitEffect {
             })
         };
         Ok(match (&self.condition, wake) {
+            (Applied(query) | Blocked(query), Wake::Start) => {
+                require_all(cx.schema(), &query.tags).map(|()| Poll::Pending)?
+            }
             (Removed(handle) | Stacked(handle), Wake::Start) => {
                 live(*handle).map(|_| Poll::Pending)?
             }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{rising, watched};
+use super::{require_all, rising, watched};
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, Tag, TagQuery};
 
@@ -41,23 +41,29 @@ impl Task for WaitTags {
         let (Some(actor), schema) = (watched(cx, self.actor), cx.schema()) else {
             return Ok(Poll::Pending);
         };
-        let fires = match (&self.condition, wake) {
+        let holds = match (&self.condition, wake) {
             (TagCondition::Added(tag), Wake::Start) => {
                 schema.require(*tag).map(|()| actor.has_tag(*tag))?
             }
             (TagCondition::Removed(tag), Wake::Start) => {
                 schema.require(*tag).map(|()| !actor.has_tag(*tag))?
             }
-            (TagCondition::Added(wanted), Wake::Event(Event::TagAdded { tag, .. }))
-            | (TagCondition::Removed(wanted), Wake::Event(Event::TagRemoved { tag, .. })) => {
+            (
+                TagCondition::Added(wanted) | TagCondition::Removed(wanted),
+                Wake::Event(event @ (Event::TagAdded { tag, .. } | Event::TagRemoved { tag, .. })),
                 // Each satisfies the other if one is a redirected name of the other.
-                schema.satisfies(*tag, *wanted) && schema.satisfies(*wanted, *tag)
+            ) if schema.satisfies(*tag, *wanted) && schema.satisfies(*wanted, *tag) => {
+                matches!(event, Event::TagAdded { .. })
+                    == matches!(self.condition, TagCondition::Added(_))
             }
-            (TagCondition::Passes(query), Wake::Start | Wake::Event(_)) => {
-                rising(&mut self.passed, actor.matches(query))
+            (TagCondition::Passes(query), Wake::Start) => {
+                require_all(schema, query).map(|()| actor.matches(query))?
             }
-            _ => false,
+            (TagCondition::Passes(query), Wake::Event(_)) => actor.matches(query),
+            _ => return Ok(Poll::Pending),
         };
+        // A change in the step that made the task is seen at the start, and then again as an event.
+        let fires = rising(&mut self.passed, holds);
         Ok(fires.then_some(()).into())
     }
 }
