@@ -34,7 +34,7 @@ pub(crate) use end::{Ender, Ending, Selection};
 pub use gameplay_event::GameplayEvent;
 pub use grant::Grant;
 pub(crate) use grant::Granted;
-pub(crate) use input::{Inputs, Signal};
+pub(crate) use input::{BufferedPress, HeldInput, Inputs, Signal};
 pub use inspect::{ActivationRef, Cooldown, GrantRef};
 pub use policy::{Exclusive, Instancing, NetPolicy, Security, Trigger};
 pub use steps::{Ability, AbilityResult, Accepts, Arg, State, Step, Steps};

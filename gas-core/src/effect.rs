@@ -34,7 +34,7 @@ pub(crate) use execute::Acting;
 pub use execute::{Executing, ExecutionCx};
 pub use inspect::EffectRef;
 pub use magnitude::{Capture, Magnitude, Timing};
-pub(crate) use magnitude::{Reading, Side};
+pub(crate) use magnitude::{Input, Reading, Side};
 pub(crate) use modifier::divide;
 pub use modifier::{Modifier, ModifierOp};
 pub(crate) use prepare::Prepared;

@@ -111,14 +111,14 @@ macro_rules! name_id {
                 if serializer.is_human_readable() {
                     serializer.collect_str(self)
                 } else {
-                    self.hash.to_le_bytes().serialize(serializer)
+                    (self.hash ^ const { $crate::name::wire_salt($kind) }).to_le_bytes().serialize(serializer)
                 }
             }
         }
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $crate::name::deserialize_hash(deserializer, $fold).map(Self::from_hash)
+                $crate::name::deserialize_hash(deserializer, $fold, const { $crate::name::wire_salt($kind) }).map(Self::from_hash)
             }
         }
 
@@ -135,14 +135,20 @@ macro_rules! name_id {
 }
 pub(crate) use name_id;
 
+/// Mixed into an encoded id, so that a migration can rename an effect and leave an ability of the same name.
+pub(crate) const fn wire_salt(kind: &str) -> u64 {
+    hash_name(kind, false)
+}
+
 /// Text formats hold the name, or `#` and the hash; binary formats hold the hash.
 pub(crate) fn deserialize_hash<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
     fold_case: bool,
+    salt: u64,
 ) -> Result<u64, D::Error> {
     use serde::Deserialize;
     if !deserializer.is_human_readable() {
-        return <[u8; 8]>::deserialize(deserializer).map(u64::from_le_bytes);
+        return <[u8; 8]>::deserialize(deserializer).map(|bytes| u64::from_le_bytes(bytes) ^ salt);
     }
     let text = String::deserialize(deserializer)?;
     let hash = text

@@ -234,7 +234,7 @@ impl Run<'_> {
     }
 
     /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
-    fn unbind(&mut self, at: u32, bound: &mut Vec<Bound>) {
+    pub(crate) fn unbind(&mut self, at: u32, bound: &mut Vec<Bound>) {
         let by = Some(self.w.id(at));
         for &item in bound.iter() {
             if let Bound::Effect(handle, stacks) = item {

@@ -209,6 +209,15 @@ impl Run<'_> {
         }
     }
 
+    /// Watchers are in the order of their effects, so that a loaded world has the same order.
+    fn watch(&mut self, watched: u32, watcher: Watcher) {
+        let watchers = &mut self.w.more_mut(watched, Dirty::empty()).watchers;
+        watchers.insert(
+            watchers.partition_point(|other| other.seq <= watcher.seq),
+            watcher,
+        );
+    }
+
     fn index_watchers(&mut self, at: u32, slot: u32, def: &Prepared) {
         let Some(effect) = self.effect_at(at, slot) else {
             return;
@@ -260,10 +269,7 @@ impl Run<'_> {
                         base_only: capture.reading == Reading::Base,
                         ..bond
                     };
-                    self.w
-                        .more_mut(watched, Dirty::empty())
-                        .watchers
-                        .push(watcher);
+                    self.watch(watched, watcher);
                 }
             }
         }
@@ -273,7 +279,7 @@ impl Run<'_> {
                 .into_iter()
                 .chain([at])
             {
-                self.w.more_mut(watched, Dirty::empty()).watchers.push(bond);
+                self.watch(watched, bond);
             }
         }
     }

@@ -28,6 +28,7 @@ pub(crate) enum Fact {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Datum {
     /// The name hash of a tag or an attribute.
+    #[serde(with = "postcard::fixint::le")]
     pub(crate) key: u64,
     pub(crate) fact: Fact,
     pub(crate) value: f32,
@@ -74,6 +75,7 @@ pub struct Spec {
     pub(crate) stacks: u32,
     pub(crate) captured: Captured,
     /// The name hash of the ability that made it, or 0.
+    #[serde(with = "postcard::fixint::le")]
     pub(crate) ability: u64,
     pub(crate) source_object: Option<u64>,
     pub(crate) context: Option<Arc<Context>>,

@@ -299,7 +299,7 @@ impl Run<'_> {
         self.schedule_cursor(at, index);
     }
 
-    fn schedule_cursor(&mut self, at: u32, index: usize) {
+    pub(crate) fn schedule_cursor(&mut self, at: u32, index: usize) {
         let (schema, effective, now) = (self.schema, self.w.at, self.w.now);
         let cursor = &mut self.w.local_mut(at).cursors[index];
         cursor.due = cursor.next_due(cursor.playing.timeline(schema));

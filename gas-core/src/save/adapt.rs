@@ -1,0 +1,212 @@
+//! Bringing a loaded world into line with definitions that have changed since it was saved.
+
+use super::LoadError;
+use super::restore::Restoring;
+use crate::ability::Ending;
+use crate::attribute::Slot;
+use crate::cue::LiveCue;
+use crate::effect::{Input, Side, Traits};
+use crate::handle::Id;
+use crate::time::fine;
+use crate::world::{Dirty, EffectJob, Label};
+use crate::{Cause, Cue, Event, EventKinds, StackExpiry};
+
+/// More cues than an effect ever has, for finding those of an older definition.
+const MAX_CUES: u64 = 64;
+
+impl Restoring<'_, '_> {
+    /// Leaves out what an effect that is dropped had brought along.
+    pub(super) fn drop_effect(&mut self, at: u32, effect: Id) {
+        let more = self.run.w.more_mut(at, Dirty::empty());
+        more.cues
+            .retain(|live| (0..MAX_CUES).all(|n| effect.child(n) != live.id));
+        more.grants.retain(|grant| grant.effect != effect);
+    }
+
+    /// It keeps its time, period and stacks as far as its definition allows, and takes on the rest.
+    pub(super) fn adapt_effect(&mut self, at: u32, slot: u32) -> Result<(), LoadError> {
+        let (view, Some(mut effect)) = (self.run.view(), self.run.effect_at(at, slot).cloned())
+        else {
+            return Ok(());
+        };
+        let def = effect.def_ref(self.run.schema);
+        if def.is_instant() {
+            return Err(LoadError::incompatible(format!(
+                "`{}` is on an actor, but is now instant: drop it with a `Migration`",
+                def.id
+            )));
+        }
+        for capture in &def.captures {
+            let actor = if capture.side == Side::Source {
+                view.source_of(&effect.spec)
+            } else {
+                Some(view.actor_at(at))
+            };
+            if effect
+                .spec
+                .get(capture.attribute.hash, capture.fact())
+                .is_none()
+            {
+                effect.spec.put(
+                    capture.attribute.hash,
+                    capture.fact(),
+                    actor.and_then(|actor| capture.read(actor)).unwrap_or(0.0),
+                );
+            }
+        }
+        let calc = view.calc(at, &def, &effect.spec);
+        let (mut magnitudes, period) = (
+            calc.magnitudes().map_err(LoadError::incompatible)?,
+            calc.period().map_err(LoadError::incompatible)?,
+        );
+        if magnitudes.len() == effect.magnitudes.len() {
+            // The game's own calculation may have read things that have moved on since.
+            let saved = def
+                .modifiers
+                .iter()
+                .zip(&effect.magnitudes)
+                .zip(&mut magnitudes);
+            saved
+                .filter(|((modifier, _), _)| matches!(modifier.magnitude.input, Input::Custom(_)))
+                .for_each(|((_, old), new)| *new = *old);
+        }
+        effect.magnitudes = if period > 0 {
+            Default::default()
+        } else {
+            magnitudes
+        };
+        if (period > 0) != (effect.period > 0) {
+            (effect.period, effect.next) = (period, fine(view.w.now) + period);
+        }
+        effect.stacks = effect.stacks.clamp(
+            1,
+            def.stacking.as_ref().map_or(1, |stacking| stacking.limit),
+        );
+        match effect.end.filter(|_| {
+            def.stacking
+                .as_ref()
+                .is_some_and(|stacking| stacking.expiry == StackExpiry::Independent)
+        }) {
+            Some(end) => effect.stack_ends.resize(effect.stacks as usize, end),
+            None => effect.stack_ends.clear(),
+        }
+
+        let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;
+        let wanted = || {
+            (0..)
+                .zip(&def.cues)
+                .filter(|_| !effect.inhibited)
+                .map(|(n, &tag)| (effect.id.child(n), tag))
+        };
+        cues.retain(|live| {
+            (0..MAX_CUES).all(|n| effect.id.child(n) != live.id)
+                || wanted().any(|cue| cue == (live.id, live.cue.tag))
+        });
+        for (id, tag) in wanted() {
+            if cues.iter().all(|live| live.id != id) {
+                cues.push(LiveCue {
+                    id,
+                    since: effect.applied,
+                    cue: Cue::of_effect(
+                        tag,
+                        &effect.spec,
+                        effect.magnitudes.first().copied().unwrap_or(0.0),
+                    ),
+                });
+            }
+        }
+        if let Some(place) = self.run.effect_mut(at, slot) {
+            *place = effect;
+        }
+        Ok(())
+    }
+
+    pub(super) fn adapt(&mut self) -> Result<(), LoadError> {
+        let actors: Vec<u32> = self.run.w.living().collect();
+        for &at in &actors {
+            self.adapt_values(at)?;
+        }
+        for (at, id) in std::mem::take(&mut self.doomed) {
+            self.run.end_activation(at, id, Ending::FORCED);
+        }
+        if let Some(&at) = actors.first() {
+            self.run.unbind(at, &mut self.unbound);
+        }
+        for at in actors {
+            if self
+                .run
+                .w
+                .more(at)
+                .effects
+                .with(Traits::WATCHES_TAGS)
+                .next()
+                .is_some()
+            {
+                self.run
+                    .queue_effect(at, Label::Other("a new schema"), EffectJob::Review);
+                self.run.settle_effects(at);
+            }
+        }
+        Ok(())
+    }
+
+    /// Works every value out again. That is not an event in the game, so only `before_change` hooks run.
+    fn adapt_values(&mut self, at: u32) -> Result<(), LoadError> {
+        let (table, run) = (&self.run.schema.attributes, &mut *self.run);
+        let before = run.w.state(at).attributes.clone();
+        // Sets can depend on one another, and each pass settles at least one more.
+        for _ in 0..before.sets.len() {
+            let last: Vec<Slot> = run.w.state(at).attributes.slots.clone();
+            before
+                .sets
+                .iter()
+                .for_each(|&(set, _)| run.start_values(at, set));
+            if run.w.state(at).attributes.slots == last {
+                break;
+            }
+        }
+        for info in before
+            .sets
+            .iter()
+            .flat_map(|&(set, _)| table.of_set(set))
+            .filter(|info| info.def.hooks.before_change.is_some())
+        {
+            let Some(position) = before.position(info.place) else {
+                continue;
+            };
+            let (min, max) = info.bounds(&run.w.state(at).attributes);
+            let hooked = run.hook(
+                &info.def.hooks.before_change,
+                at,
+                info,
+                &Cause::Direct.into(),
+                run.slot(at, position).current,
+            );
+            if let Some(value) = hooked.filter(|value| value.is_finite()) {
+                run.w.state_mut(at, Dirty::empty()).attributes.slots[position].current =
+                    value.min(max).max(min) + 0.0;
+            }
+        }
+        run.verdict().map_err(LoadError::incompatible)?;
+        let infos = before.sets.iter().flat_map(|&(set, _)| table.of_set(set));
+        for (position, (info, old)) in infos.zip(&before.slots).enumerate() {
+            let (attribute, old, new) = (
+                info.attribute.id,
+                old.current,
+                run.slot(at, position).current,
+            );
+            if old != new {
+                run.emit(at, EventKinds::ATTRIBUTES, |actor| {
+                    Event::AttributeChanged {
+                        actor,
+                        attribute,
+                        old,
+                        new,
+                        cause: Cause::Direct,
+                    }
+                });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,279 @@
+//! Names that have changed or gone since a save was made.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::LoadError;
+use super::model::Names;
+use crate::name::{hash_name, wire_salt};
+use crate::schema::SchemaData;
+use crate::{Attribute, Tag};
+
+/// What a name in a save is the name of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum NameKind {
+    /// A tag. The schema's own redirects are followed too.
+    Tag,
+    /// An attribute set. Its attributes are renamed or dropped with it.
+    Set,
+    /// An attribute, as `Set.field`.
+    Attribute,
+    /// An effect. The abilities that it granted are dropped with it.
+    Effect,
+    /// An ability. Its steps, cost and cooldown are renamed or dropped with it.
+    Ability,
+    /// A step, as `Ability.step`. Dropping it cancels the activations that wait for it.
+    Step,
+    /// A task. Dropping it cancels the activations that wait for it.
+    Task,
+    /// A component.
+    Component,
+    /// A montage.
+    Montage,
+    /// A bundle. What it gave stays.
+    Bundle,
+    /// The fields of an ability, by the ability's name. Drop it when they have changed: its grants
+    /// start again from their defaults, and its activations are gone.
+    AbilityState,
+}
+
+impl NameKind {
+    /// As its id type calls it.
+    fn word(self) -> &'static str {
+        match self {
+            Self::Tag => "tag",
+            Self::Set => "attribute set",
+            Self::Attribute => "attribute",
+            Self::Effect => "effect",
+            Self::Ability => "ability",
+            Self::Step => "step",
+            Self::Task => "task",
+            Self::Component => "component",
+            Self::Montage => "montage",
+            Self::Bundle => "bundle",
+            Self::AbilityState => "state of the ability",
+        }
+    }
+
+    fn hash(self, name: &str) -> u64 {
+        hash_name(name, self == Self::Tag)
+    }
+}
+
+impl fmt::Display for NameKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.word())
+    }
+}
+
+/// What to do, when loading, about names that the schema no longer has. Chains of renames are followed.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Migration {
+    /// By kind and hash: the old name, and the new one unless it is dropped.
+    rules: BTreeMap<(NameKind, u64), (String, Option<String>)>,
+}
+
+impl Migration {
+    /// Renames and drops nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Reads an old name as a new one, in the game's own saved state too.
+    pub fn rename(mut self, kind: NameKind, old: &str, new: &str) -> Self {
+        self.rules
+            .insert((kind, kind.hash(old)), (old.into(), Some(new.into())));
+        self
+    }
+
+    /// Leaves out whatever has this name.
+    pub fn drop(mut self, kind: NameKind, name: &str) -> Self {
+        self.rules
+            .insert((kind, kind.hash(name)), (name.into(), None));
+        self
+    }
+
+    /// The rule for a name, or for the set or ability that it is part of.
+    fn step(&self, kind: NameKind, name: &str) -> Option<Option<String>> {
+        let rule = |kind: NameKind, name: &str| {
+            self.rules
+                .get(&(kind, kind.hash(name)))
+                .map(|rule| rule.1.as_deref())
+        };
+        if let Some(new) = rule(kind, name) {
+            return Some(new.map(Into::into));
+        }
+        let (head, tail) = name.rsplit_once('.')?;
+        Some(match kind {
+            NameKind::Attribute => rule(NameKind::Set, head)?.map(|set| format!("{set}.{tail}")),
+            NameKind::Effect if tail != "cost" && tail != "cooldown" => return None,
+            NameKind::Step | NameKind::Effect => {
+                rule(NameKind::Ability, head)?.map(|ability| format!("{ability}.{tail}"))
+            }
+            NameKind::Tag if head == "Cooldown" => {
+                rule(NameKind::Ability, tail)?.map(|ability| format!("{head}.{ability}"))
+            }
+            _ => return None,
+        })
+    }
+
+    /// What a name is now, or `None` if it is dropped.
+    pub(super) fn resolve(&self, kind: NameKind, name: &str) -> Result<Option<String>, LoadError> {
+        let mut current = name.to_owned();
+        for _ in 0..=self.rules.len() {
+            match self.step(kind, &current) {
+                None => return Ok(Some(current)),
+                Some(None) => return Ok(None),
+                Some(Some(new)) => current = new,
+            }
+        }
+        Err(LoadError::incompatible(format!(
+            "the renames of the {kind} `{name}` are a loop"
+        )))
+    }
+
+    pub(super) fn drops(&self, kind: NameKind, name: &str) -> bool {
+        self.resolve(kind, name) == Ok(None)
+    }
+}
+
+/// What a migration means for one save.
+pub(super) struct Plan {
+    /// The encoded ids to replace.
+    swaps: BTreeMap<[u8; 8], [u8; 8]>,
+    dropped: BTreeSet<(NameKind, u64)>,
+    /// Each ability's name in the save, by the hash of its name now.
+    pub(super) saved_abilities: BTreeMap<u64, String>,
+    pub(super) changes_anything: bool,
+}
+
+impl Plan {
+    /// Fails, listing them, if any of the names has nowhere to go.
+    pub(super) fn new(
+        schema: &SchemaData,
+        names: &Names,
+        migration: &Migration,
+    ) -> Result<Self, LoadError> {
+        let mut plan = Self {
+            swaps: BTreeMap::new(),
+            dropped: BTreeSet::new(),
+            saved_abilities: BTreeMap::new(),
+            changes_anything: false,
+        };
+        let mut gone = Vec::new();
+        // A rule's own name may occur only inside the game's state, where the save does not list it.
+        let ruled = migration
+            .rules
+            .iter()
+            .map(|(key, rule)| (key.0, rule.0.as_str(), false));
+        let redirected = schema
+            .tag_redirects
+            .iter()
+            .map(|(old, _)| (NameKind::Tag, old.as_str(), false));
+        for (kind, old, listed) in names
+            .iter()
+            .map(|(kind, name)| (*kind, name.as_str(), true))
+            .chain(ruled)
+            .chain(redirected)
+        {
+            let Some(new) = migration.resolve(kind, old)? else {
+                plan.dropped.insert((kind, kind.hash(old)));
+                plan.changes_anything = true;
+                continue;
+            };
+            let Some(hash) = schema.current_hash(kind, &new) else {
+                gone.extend(listed.then_some((kind, new)));
+                continue;
+            };
+            if kind == NameKind::Ability && listed {
+                plan.saved_abilities.insert(hash, old.into());
+            }
+            if hash != kind.hash(old) {
+                plan.swap(kind, kind.hash(old), hash);
+                plan.changes_anything |= listed;
+            }
+        }
+        if gone.is_empty() {
+            Ok(plan)
+        } else {
+            Err(LoadError::Gone { names: gone })
+        }
+    }
+
+    fn swap(&mut self, kind: NameKind, old: u64, new: u64) {
+        let salt = wire_salt(kind.word());
+        self.swaps
+            .insert((old ^ salt).to_le_bytes(), (new ^ salt).to_le_bytes());
+        // A spec holds these three bare.
+        if matches!(
+            kind,
+            NameKind::Tag | NameKind::Attribute | NameKind::Ability
+        ) {
+            self.swaps.insert(old.to_le_bytes(), new.to_le_bytes());
+        }
+    }
+
+    /// Renames ids wherever they are. An id is always eight fixed bytes, which nothing else matches
+    /// by chance, so this reaches into the game's own state without knowing its types.
+    pub(super) fn rename_in(&self, bytes: &mut [u8]) {
+        let mut at = 0;
+        while let Some(window) = bytes
+            .get_mut(at..)
+            .and_then(|rest| rest.first_chunk_mut())
+            .filter(|_| !self.swaps.is_empty())
+        {
+            at += self.swaps.get(window).map_or(1, |new| {
+                *window = *new;
+                8
+            });
+        }
+    }
+
+    /// What the schema has for an id, or `None` if it is dropped.
+    pub(super) fn find<T>(
+        &self,
+        kind: NameKind,
+        hash: u64,
+        found: Option<T>,
+    ) -> Result<Option<T>, LoadError> {
+        if self.dropped.contains(&(kind, hash)) {
+            return Ok(None);
+        }
+        found.map(Some).ok_or_else(|| {
+            LoadError::damaged(format!("it refers to a {kind} that it does not list"))
+        })
+    }
+}
+
+impl SchemaData {
+    /// The hash that a name has here, if it is registered.
+    fn current_hash(&self, kind: NameKind, name: &str) -> Option<u64> {
+        let hash = kind.hash(name);
+        let exists = match kind {
+            NameKind::Tag => {
+                return self
+                    .tags
+                    .find(Tag::named(name))
+                    .map(|id| self.tags.info(id).tag.hash);
+            }
+            NameKind::Set => self.attributes.sets.find(hash).is_some(),
+            NameKind::Attribute => self.attributes.find(Attribute::named(name)).is_some(),
+            NameKind::Effect => self.effects.find(hash).is_some(),
+            NameKind::Ability | NameKind::AbilityState => self.abilities.find(hash).is_some(),
+            NameKind::Step => name.rsplit_once('.').is_some_and(|(ability, step)| {
+                self.abilities
+                    .find(hash_name(ability, false))
+                    .is_some_and(|info| info.code.steps.contains(&step))
+            }),
+            NameKind::Task => self.tasks.find(hash).is_some(),
+            NameKind::Component => self.components.find(hash).is_some(),
+            NameKind::Montage => self.montages.find(hash).is_some(),
+            NameKind::Bundle => self.bundles.find(hash).is_some(),
+        };
+        exists.then_some(hash)
+    }
+}
