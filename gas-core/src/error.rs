@@ -247,6 +247,9 @@ pub enum Refusal {
     /// The target has tags that would remove the effect at once.
     #[error("the target has tags that remove it")]
     RemovalTags,
+    /// The effect ends with its source, which is gone already.
+    #[error("it ends with its source, which is gone")]
+    SourceGone,
     /// The stack is at its `limit` and denies more. Its overflow effects have fired.
     #[error("the stack is at its limit of {limit}")]
     #[non_exhaustive]

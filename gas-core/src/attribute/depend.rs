@@ -27,6 +27,19 @@ pub(crate) struct Watcher {
 /// An attribute of an actor.
 type Node = (u32, u32);
 
+#[derive(Clone, Copy, PartialEq)]
+enum Walk {
+    /// To all that reads the root's base or its current value.
+    FromBase,
+    /// To all that reads its current value.
+    FromCurrent,
+    /// The same, only until the root is reached again.
+    ToCycle,
+}
+
+/// The old and new values of the maximums that have changed so far.
+type Changes = SmallVec<[(Node, (f32, f32)); 8]>;
+
 /// Scratch space for walking dependents.
 #[derive(Default)]
 pub(crate) struct Search {
@@ -59,34 +72,39 @@ impl Run<'_> {
             })
     }
 
-    /// Walks all that depends on `root`. With `find_cycle` it stops on coming back to `root`, and
-    /// leaves the way round in `path`.
-    fn walk(&self, search: &mut Search, root: Node, find_cycle: bool) {
+    /// Walks all that depends on `root`, and says whether it came back there. With [`Walk::ToCycle`] it
+    /// stops on doing so, and leaves the way round in `path`.
+    fn walk(&self, search: &mut Search, root: Node, walk: Walk) -> bool {
+        let mut looped = false;
         search.seen.clear();
         search.finished.clear();
         search.path.clear();
         search.seen.insert(root);
         search.path.push((root, 0));
         while let Some((node, tried)) = search.path.last_mut() {
-            let Some((n, next)) = self.next_edge(*node, *tried, !find_cycle) else {
+            let Some((n, next)) =
+                self.next_edge(*node, *tried, walk == Walk::FromBase && *node == root)
+            else {
                 search.finished.push(*node);
                 search.path.pop();
                 continue;
             };
             *tried = n + 1;
-            if find_cycle && next == root {
-                return;
+            looped |= next == root;
+            if looped && walk == Walk::ToCycle {
+                break;
             }
             if search.seen.insert(next) {
                 search.path.push((next, 0));
             }
         }
+        looped
     }
 
     /// Fails if an attribute depends on itself.
     pub(crate) fn check_for_cycle(&mut self, at: u32, attribute: u32) -> Result<(), Error> {
         let mut search = std::mem::take(&mut self.w.pools.search);
-        self.walk(&mut search, (at, attribute), true);
+        self.walk(&mut search, (at, attribute), Walk::ToCycle);
         let name = |&((at, attribute), _): &(Node, usize)| {
             format!(
                 "{} on {}",
@@ -110,7 +128,7 @@ impl Run<'_> {
 
     /// Brings all that depends on a changed attribute up to date, each once and after its inputs.
     pub(super) fn spread(&mut self, at: u32, root: &AttributeInfo, change: (f32, f32)) {
-        let mut changes: SmallVec<[(Node, (f32, f32)); 8]> = SmallVec::new();
+        let mut changes = Changes::new();
         changes.push(((at, root.place.id), change));
         if self.w.more(at).watchers.is_empty() {
             for &attribute in &root.downstream {
@@ -118,15 +136,33 @@ impl Run<'_> {
             }
             return;
         }
+        if self.spread_to_watchers(at, root, Walk::FromBase, &mut changes) {
+            // Something that reads the root's base feeds its current value, which is now out of date.
+            changes.clear();
+            if self.follow_inputs((at, root.place.id), root, &mut changes) {
+                self.spread_to_watchers(at, root, Walk::FromCurrent, &mut changes);
+            }
+        }
+    }
+
+    /// Says whether any of what followed leads back to `root`.
+    fn spread_to_watchers(
+        &mut self,
+        at: u32,
+        root: &AttributeInfo,
+        walk: Walk,
+        changes: &mut Changes,
+    ) -> bool {
         self.retime_watchers((at, root.place.id), root);
         let mut search = std::mem::take(&mut self.w.pools.search);
-        self.walk(&mut search, (at, root.place.id), false);
+        let looped = self.walk(&mut search, (at, root.place.id), walk);
         for &node in search.finished.iter().rev().skip(1) {
-            if self.follow_inputs(node, root, &mut changes) {
+            if self.follow_inputs(node, root, changes) {
                 self.retime_watchers(node, root);
             }
         }
         self.w.pools.search = search;
+        looped
     }
 
     fn retime_watchers(&mut self, (at, attribute): Node, root: &AttributeInfo) {
@@ -149,13 +185,8 @@ impl Run<'_> {
         }
     }
 
-    /// Says whether it changed. `changes` has the old and new values of the maximums that did so far.
-    fn follow_inputs(
-        &mut self,
-        node: Node,
-        root: &AttributeInfo,
-        changes: &mut SmallVec<[(Node, (f32, f32)); 8]>,
-    ) -> bool {
+    /// Says whether it changed.
+    fn follow_inputs(&mut self, node: Node, root: &AttributeInfo, changes: &mut Changes) -> bool {
         let (at, info) = (node.0, self.schema.attributes.info(node.1));
         let Some(position) = self.w.state(at).attributes.position(info.place) else {
             return false;

@@ -63,7 +63,7 @@ impl Run<'_> {
         let outcome = self.land(at, index, def, spec);
         let handle = match outcome {
             Ok(handle) => handle,
-            Err(error) => return Err(self.failed_application(at, spec, &start, error)),
+            Err(error) => return Err(self.failed_application(at, def, spec, &start, error)),
         };
         let mut applied = Applied {
             handle,
@@ -90,6 +90,15 @@ impl Run<'_> {
         if !def.plain || !self.w.more(at).effects.notable.is_empty() {
             self.view().capture_both(at, def, spec)?;
             duration_scale = self.pass_gates(at, def, spec)?;
+            if def.timings().any(|(_, timing)| {
+                timing
+                    .amount
+                    .captures(self.schema)
+                    .iter()
+                    .any(|capture| capture.live)
+            }) {
+                spec.put(0, super::Fact::DurationScale, duration_scale);
+            }
         }
         spec.captured = super::Captured::Yes;
         if !def.is_instant() {
@@ -122,6 +131,7 @@ impl Run<'_> {
     fn failed_application(
         &mut self,
         at: u32,
+        def: &Prepared,
         spec: &Spec,
         start: &Checkpoint,
         error: Error,
@@ -134,7 +144,14 @@ impl Run<'_> {
         {
             Error::Refused(reason) => {
                 // Only a failed roll and an overflow have consequences of their own.
-                if !matches!(reason, Refusal::Chance | Refusal::StackLimit { .. }) {
+                let stands = match (&reason, &def.stacking) {
+                    (Refusal::StackLimit { .. }, Some(stacking)) => {
+                        stacking.overflow == crate::Overflow::Clear
+                            || !stacking.on_overflow.is_empty()
+                    }
+                    _ => reason == Refusal::Chance,
+                };
+                if !stands {
                     self.roll_back(start);
                 }
                 let (effect, source) = (spec.effect, spec.source);

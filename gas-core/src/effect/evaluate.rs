@@ -64,9 +64,10 @@ impl<'w> View<'w> {
             self.check_details(def, spec)?;
         }
         match spec.source {
-            Some(source) if spec.captured == Captured::No && !self.w.is_client() => {
-                self.w.index(source).map(drop)
-            }
+            Some(source) if !self.w.is_client() => match self.w.index(source) {
+                Err(Error::StaleActor { .. }) if spec.captured != Captured::No => Ok(()),
+                found => found.map(drop),
+            },
             _ => Ok(()),
         }
     }

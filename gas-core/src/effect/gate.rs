@@ -73,6 +73,15 @@ impl View<'_> {
         if !def.removed_by.is_empty() && target.matches(&def.removed_by) {
             return Err(Refusal::RemovalTags.into());
         }
+        // A client cannot tell a source that is gone from one that it does not see.
+        if def.ends_with_source
+            && !self.w.is_client()
+            && spec
+                .source
+                .is_some_and(|source| self.w.find(source).is_none())
+        {
+            return Err(Refusal::SourceGone.into());
+        }
         for used in &def.requirements {
             if let Some(Function::Requirement(check)) = self
                 .schema

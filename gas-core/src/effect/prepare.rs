@@ -200,6 +200,7 @@ impl Prepared {
         self.plain = self.captures.is_empty()
             && self.source_tags.is_empty()
             && effect.chance.is_none()
+            && !effect.ends_with_source
             && effect.requires.is_empty()
             && effect.removed_by.is_empty()
             && effect.requirements.is_empty()

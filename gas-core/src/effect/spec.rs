@@ -22,6 +22,8 @@ pub(crate) enum Fact {
     SourceTag(bool),
     /// A captured attribute, and whether it is live. NaN if it is hidden from this client.
     Captured(Side, Reading, bool),
+    /// What interceptors multiplied the duration by, for when it follows a live capture. Its key is 0.
+    DurationScale,
 }
 
 /// One small fact about a spec. They share a list, so that a typical spec needs no heap.
@@ -266,8 +268,12 @@ impl Spec {
             captured: Captured::Linked,
             ..self.clone()
         };
-        spec.data
-            .retain(|datum| !matches!(datum.fact, Fact::Tag | Fact::Captured(Side::Target, ..)));
+        spec.data.retain(|datum| {
+            !matches!(
+                datum.fact,
+                Fact::Tag | Fact::DurationScale | Fact::Captured(Side::Target, ..)
+            )
+        });
         if spec.context.as_ref().is_some_and(|own| {
             own.duration.is_some() || own.period.is_some() || !own.state.is_none()
         }) {

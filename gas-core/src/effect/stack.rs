@@ -85,6 +85,13 @@ impl Run<'_> {
         new: ActiveEffect,
     ) -> Result<(), Error> {
         let (effect, source, stacks) = (new.spec.effect, new.spec.source, new.stacks);
+        if new
+            .due(crate::world::TimerKind::Expiry)
+            .is_some_and(|due| due <= self.w.at)
+            && !self.w.muted
+        {
+            self.hurry(at, effect)?;
+        }
         let Some(old) = self.swap_effect(at, slot, def, new) else {
             return Ok(());
         };

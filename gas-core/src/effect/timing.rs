@@ -166,7 +166,12 @@ impl Run<'_> {
             })
         };
         let (live_duration, live_period) = (is_live("duration"), is_live("period"));
-        let duration = match calc.duration(1.0) {
+        let duration = match calc.duration(
+            effect
+                .spec
+                .get(0, super::Fact::DurationScale)
+                .unwrap_or(1.0),
+        ) {
             // Reduced to nothing, it is over.
             Err(Error::BadTime { given, .. }) if given.amount < 1.0 => Ok(Some(1)),
             other => other,
@@ -184,7 +189,8 @@ impl Run<'_> {
         });
         if let Err(error) = result {
             self.roll_back(&start);
-            if !self.w.is_client() {
+            // A cascade reports itself.
+            if !self.w.is_client() && !matches!(error, Error::Cascade { .. }) {
                 self.w.fail(error);
             }
         }

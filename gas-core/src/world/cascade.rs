@@ -13,6 +13,9 @@ use crate::{ActorId, Attribute, EffectId, Error, Tag};
 const MAX_DEPTH: u32 = 64;
 /// How many reactions may follow from one change, apart from those that follow from it directly.
 const MAX_REACTIONS: usize = 100_000;
+/// A reaction counts once more for each so many effects on its actor, since it may visit them all.
+/// Otherwise lasting effects that multiply would take quadratic time to reach the limit.
+const EFFECTS_PER_REACTION: usize = 8;
 
 /// Work on replayable state. It runs before the change that queued it returns, and in replays.
 #[derive(Clone)]
@@ -88,6 +91,11 @@ pub(crate) struct Cascade {
     links: Vec<Link>,
     current: Option<u32>,
     indirect: usize,
+    /// The weight of the effects cut short since timers last ran out. It outlives `finish`, because
+    /// each expiry starts a cascade of its own.
+    pub(super) hurried: usize,
+    /// How many links there were when the limit was hit.
+    tripped_at: usize,
     tripped: Option<Error>,
 }
 
@@ -121,14 +129,18 @@ impl Cascade {
 }
 
 impl Run<'_> {
+    fn reaction_weight(&self, at: u32) -> usize {
+        1 + self.w.more(at).effects.len() / EFFECTS_PER_REACTION
+    }
+
     fn link(&mut self, at: u32, label: Label) -> u32 {
-        let actor = self.w.id(at);
+        let (actor, weight) = (self.w.id(at), self.reaction_weight(at));
         let cascade = &mut self.w.cascade;
         let depth = cascade
             .current
             .map_or(0, |parent| cascade.links[parent as usize].depth)
             + 1;
-        cascade.indirect += usize::from(depth > 2);
+        cascade.indirect += if depth > 2 { weight } else { 0 };
         cascade.links.push(Link {
             parent: cascade.current,
             depth,
@@ -153,6 +165,7 @@ impl Run<'_> {
                 .collect();
             chain.reverse();
             cascade.tripped = Some(Error::Cascade { chain });
+            cascade.tripped_at = cascade.links.len();
         }
         cascade.tripped.is_none()
     }
@@ -170,6 +183,17 @@ impl Run<'_> {
         }
         self.w.cascade.current = outer;
         self.w.cascade.tripped.clone().map_or(Ok(()), Err)
+    }
+
+    /// Counts an effect being made to expire at once, and fails when that has no end, as when each
+    /// expiry applies another that is cut short in turn.
+    pub(crate) fn hurry(&mut self, at: u32, effect: EffectId) -> Result<(), Error> {
+        self.w.cascade.hurried += self.reaction_weight(at);
+        if self.w.cascade.hurried <= MAX_REACTIONS {
+            return Ok(());
+        }
+        self.w.cascade.indirect += self.w.cascade.hurried;
+        self.nested(at, Label::Effect(effect), |_| {})
     }
 
     pub(crate) fn queue_effect(&mut self, at: u32, label: Label, job: EffectJob) {
@@ -220,7 +244,11 @@ impl Run<'_> {
             let Some(at) = self.w.find(self.w.cascade.links[link as usize].actor) else {
                 continue;
             };
-            if !self.follow(link) {
+            // Past the limit nothing new starts, but effects answer once to what has already changed.
+            let within_limits = self.follow(link);
+            let owed =
+                !matches!(job, EffectJob::Op(_)) && (link as usize) < self.w.cascade.tripped_at;
+            if !within_limits && !owed {
                 continue;
             }
             match job {

@@ -202,7 +202,8 @@ impl Run<'_> {
         self.clear_effects(at);
         self.clear_presentation(at);
         self.settle_effects(at);
-        // What hooks applied to it just now goes too, without setting anything else off.
+        // What hooks applied to it or bound to it just now goes too.
+        self.release_followers(at);
         self.clear_effects(at);
         self.clear_presentation(at);
         self.vacate(at);

@@ -236,6 +236,7 @@ impl Run<'_> {
             }
         }
         (self.w.at, self.w.window) = (self.w.now, window);
+        self.w.cascade.hurried = 0;
         self.w.cascade.restore(tripped);
     }
 
