@@ -1,1 +1,20 @@
-//! The rules of time, tags, attributes and effects.
+//! Time, tags, attributes and effects, through the public API.
+
+mod attributes;
+mod bounds;
+mod cascades;
+mod derived;
+mod errors;
+mod events;
+mod explain;
+mod gates;
+mod hooks;
+mod lifecycle;
+mod magnitudes;
+mod periods;
+mod schema;
+mod specs;
+mod stacking;
+mod support;
+mod tags;
+mod time;
