@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use gas_core::{Ability, AbilityDef, Cost, Schema, SchemaBuilder};
+use gas_core::{Ability, AbilityDef, Cost, Schema, SchemaBuilder, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -91,6 +91,25 @@ impl Loader {
         let (schema, _) = define::schema(&self.read(&sink), &self.game(game), &sink);
         sink.finish(schema)
             .map(|(schema, warnings)| Loaded { schema, warnings })
+    }
+
+    /// Loads the files again and puts them in force with [`World::reload`]. Returns the warnings.
+    ///
+    /// # Errors
+    /// Every mistake in the files, or why the world cannot take them. The world is then unchanged.
+    pub fn reload(&self, game: &SchemaBuilder, world: &mut World) -> Result<Report, Report> {
+        let sink = Sink::default();
+        let (schema, _) = define::schema(&self.read(&sink), &self.game(game), &sink);
+        let reloaded = schema.filter(|_| sink.faults() == 0).and_then(|schema| {
+            let refused = |error| {
+                drop(sink.file_error(
+                    "",
+                    format!("the running world cannot take the new data: {error}"),
+                ))
+            };
+            world.reload(schema).map_err(refused).ok()
+        });
+        sink.finish(reloaded).map(|(_, warnings)| warnings)
     }
 
     /// Loads the files, one of which has `[actors]` and `[[steps]]`, as a scenario to run.

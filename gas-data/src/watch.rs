@@ -129,3 +129,31 @@ fn matters(event: &Event, roots: &[PathBuf]) -> bool {
                 .iter()
                 .any(|path| roots.iter().any(|root| is_data(path, root)))
 }
+
+#[cfg(test)]
+mod tests {
+    use notify::EventKind;
+    use notify::event::{AccessKind, ModifyKind};
+
+    use super::*;
+
+    #[test]
+    fn only_changes_to_data_files_matter() {
+        let roots = [PathBuf::from("game/data")];
+        let seen = |kind, path: &str| matters(&Event::new(kind).add_path(path.into()), &roots);
+        let write = EventKind::Modify(ModifyKind::Any);
+        assert!(seen(write, "game/data/spells/fire.toml"));
+        assert!(!seen(
+            EventKind::Access(AccessKind::Any),
+            "game/data/spells/fire.toml"
+        ));
+        for other in [
+            "game/Cargo.toml",
+            "game/data/plot.svg",
+            "game/data/~$sheet.csv",
+            "game/data/.git/a.json",
+        ] {
+            assert!(!seen(write, other), "{other}");
+        }
+    }
+}

@@ -10,7 +10,10 @@ mod game;
 mod imported;
 mod limits;
 mod mistakes;
+mod reload;
 mod same_as_rust;
 mod scenarios;
 mod support;
 mod tag_files;
+#[cfg(feature = "watch")]
+mod watch;

@@ -204,7 +204,7 @@ fn a_file_gives_the_state_hashes_of_the_same_thing_in_rust() {
             .unwrap();
         let hashes = (0..70).map(|_| {
             world.tick();
-            world.now() /*HASH*/
+            world.state_hash()
         });
         (
             hashes.collect::<Vec<_>>(),

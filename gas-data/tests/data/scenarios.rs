@@ -186,3 +186,17 @@ fn the_plot_is_xml_in_which_names_stay_text() {
         5
     );
 }
+
+#[test]
+fn the_manuals_toml_is_one_scenario_that_holds() {
+    let blocks = include_str!("../../../docs/data-files.md")
+        .split("```toml")
+        .skip(1);
+    let toml: String = blocks
+        .filter_map(|block| block.split("```").next())
+        .collect();
+    assert_passes(
+        &file("manual.toml", toml).scenario(None).unwrap().0.run(),
+        2,
+    );
+}
