@@ -1,0 +1,120 @@
+//! Hands the server's state to the world: each actor whole, and never over something newer.
+
+use crate::{
+    stream::{Lane, Receiver},
+    table::grown,
+    wire::{
+        Cursor,
+        downstream::{Entry, Preamble},
+    },
+};
+use gas_core::{
+    __private::seam::{self, Confirmation},
+    World,
+    delta::DecodeError,
+};
+
+/// For each actor index, the newest packet that spoke of it. It outlasts the actor, so that a
+/// late update cannot bring back one that was removed.
+#[derive(Default)]
+struct Newest(Vec<u64>);
+
+impl Newest {
+    fn of(&self, index: u32) -> u64 {
+        self.0.get(index as usize).copied().unwrap_or(0)
+    }
+
+    /// Runs `apply` unless a later packet has spoken of the actor.
+    fn advance(
+        &mut self,
+        index: u32,
+        seq: u64,
+        apply: impl FnOnce() -> Result<(), DecodeError>,
+    ) -> Result<(), DecodeError> {
+        if seq > self.of(index) {
+            apply()?;
+            *grown(&mut self.0, index) = seq;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Inbox {
+    newest: Newest,
+    streams: [Receiver; 2],
+}
+
+impl Inbox {
+    /// After an error the packet may be applied again: what is in by then is not repeated.
+    pub(super) fn apply(
+        &mut self,
+        world: &mut World,
+        seq: u64,
+        confirmation: Confirmation,
+        entries: Vec<Entry<'_>>,
+    ) -> Result<(), DecodeError> {
+        let mut flashes = Vec::new();
+        let mut removed = Vec::new();
+        for entry in entries {
+            match entry {
+                Entry::Update { index, bytes } => {
+                    self.newest.advance(index, seq, || {
+                        seam::apply_update(world, index, bytes, confirmation)
+                    })?;
+                }
+                Entry::Unchanged { index } => self.newest.advance(index, seq, || {
+                    seam::confirm_unchanged(world, index, confirmation);
+                    Ok(())
+                })?,
+                Entry::Chunk {
+                    lane,
+                    number,
+                    bytes,
+                } => self.streams[lane as usize].insert(number, bytes)?,
+                Entry::Flash(flash) => flashes.push(flash),
+                Entry::Removed { index } => removed.push(index),
+            }
+        }
+        // Cues come after the actors that they are on appear, and before those go.
+        flashes
+            .into_iter()
+            .for_each(|flash| seam::flash(world, flash));
+        removed.into_iter().try_for_each(|index| {
+            self.newest.advance(index, seq, || {
+                seam::remove_actor(world, index);
+                Ok(())
+            })
+        })
+    }
+
+    /// Passes on the large updates and notices that are complete. An error here is final,
+    /// since their chunks are acknowledged.
+    pub(super) fn deliver(&mut self, world: &mut World) -> Result<(), DecodeError> {
+        let [notices, bulk] = &mut self.streams;
+        while let Some(mut message) = bulk.peek()?.map(Cursor) {
+            let Preamble { index, seq } = Preamble::read(&mut message)?;
+            let confirmation = Confirmation {
+                tick: message.counter()?,
+                last_run: message.counter()?,
+            };
+            self.newest.advance(index, seq, || {
+                seam::apply_update(world, index, message.0, confirmation)
+            })?;
+            bulk.pop();
+        }
+        while let Some(mut message) = notices.peek()?.map(Cursor) {
+            let Preamble { index, seq } = Preamble::read(&mut message)?;
+            if self.newest.of(index) < seq {
+                break;
+            }
+            seam::notice(world, message.value()?);
+            notices.pop();
+        }
+        Ok(())
+    }
+
+    pub(super) fn holds_notices(&self) -> bool {
+        !self.streams[Lane::Notices as usize].is_idle()
+    }
+}

@@ -1,0 +1,170 @@
+//! Settings of a server and of a client.
+
+use crate::limits;
+use std::time::Duration;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Which clients receive an actor, before the exceptions made with
+/// [`Server::set_relevant`](crate::Server::set_relevant). Its owner always does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Relevancy {
+    /// Every client.
+    #[default]
+    Everyone,
+    /// No client but its owner.
+    OwnerOnly,
+}
+
+/// Settings of a [`Server`](crate::Server).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ServerConfig {
+    pub(crate) grace: Duration,
+    pub(crate) timeout: Duration,
+    pub(crate) client_wait: Duration,
+    pub(crate) max_clients: usize,
+    pub(crate) budget: usize,
+    pub(crate) relevancy: Relevancy,
+    pub(crate) turn_based: bool,
+    pub(crate) first_key: u64,
+}
+
+impl Default for ServerConfig {
+    fn default() -> Self {
+        Self {
+            grace: Duration::from_millis(100),
+            timeout: DEFAULT_TIMEOUT,
+            client_wait: Duration::from_secs(60),
+            max_clients: 256,
+            budget: 4 * limits::PACKET_BYTES,
+            relevancy: Relevancy::Everyone,
+            turn_based: false,
+            first_key: 1,
+        }
+    }
+}
+
+impl ServerConfig {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How late a command may arrive and still count from its own tick. The default is 100 ms.
+    pub fn grace(self, grace: Duration) -> Self {
+        Self { grace, ..self }
+    }
+
+    /// How long a client may be silent before it is dropped. The default is 10 s.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// How long, in game time, an ability waits for its client's target or input before it is
+    /// cancelled. The default is 60 s.
+    pub fn client_wait(self, wait: Duration) -> Self {
+        Self {
+            client_wait: wait,
+            ..self
+        }
+    }
+
+    /// How many clients may be connected, up to [`limits::CLIENTS`]. The default is 256.
+    pub fn max_clients(self, count: usize) -> Self {
+        Self {
+            max_clients: count.min(limits::CLIENTS),
+            ..self
+        }
+    }
+
+    /// The mean number of bytes that one send gives one client, from [`limits::MIN_BUDGET`] to
+    /// [`limits::MAX_BUDGET`]. The default is 4,800.
+    pub fn budget(self, bytes: usize) -> Self {
+        Self {
+            budget: clamp_budget(bytes),
+            ..self
+        }
+    }
+
+    /// The relevancy that actors start with. The default is [`Relevancy::Everyone`].
+    pub fn relevancy(self, relevancy: Relevancy) -> Self {
+        Self { relevancy, ..self }
+    }
+
+    /// Makes a tick a turn, which the game advances when it likes.
+    ///
+    /// Clients then follow the server's tick instead of running ahead, and there is no grace.
+    /// Between turns, call [`Server::run_commands`](crate::Server::run_commands).
+    pub fn turn_based(self) -> Self {
+        Self {
+            turn_based: true,
+            ..self
+        }
+    }
+
+    /// Starts each connection's prediction keys at `key`, for tests of long connections.
+    #[doc(hidden)]
+    pub fn first_key(self, key: u64) -> Self {
+        Self {
+            first_key: key.clamp(1, crate::wire::MAX_COUNTER),
+            ..self
+        }
+    }
+
+    pub(crate) fn grace_ticks(&self, tick_rate: u32) -> u32 {
+        if self.turn_based {
+            0
+        } else {
+            whole_ticks(self.grace, tick_rate)
+        }
+    }
+}
+
+pub(crate) fn clamp_budget(bytes: usize) -> usize {
+    bytes.clamp(limits::MIN_BUDGET, limits::MAX_BUDGET)
+}
+
+/// The ticks that cover `span`, with a thousandth of a tick forgiven as it is for effects.
+pub(crate) fn whole_ticks(span: Duration, tick_rate: u32) -> u32 {
+    (span.as_secs_f64() * f64::from(tick_rate) - 0.001).ceil() as u32
+}
+
+/// Settings of a [`Client`](crate::Client).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ClientConfig {
+    pub(crate) timeout: Duration,
+    pub(crate) margin: u8,
+}
+
+impl Default for ClientConfig {
+    fn default() -> Self {
+        Self {
+            timeout: DEFAULT_TIMEOUT,
+            margin: 1,
+        }
+    }
+}
+
+impl ClientConfig {
+    /// The default settings.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How long the server may be silent before the client gives up. The default is 10 s.
+    pub fn timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
+    /// How many ticks early commands should arrive on a steady link. The client adds to this
+    /// as it measures jitter, up to half a second in all. The default is 1.
+    pub fn margin(self, ticks: u8) -> Self {
+        Self {
+            margin: ticks,
+            ..self
+        }
+    }
+}

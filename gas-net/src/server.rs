@@ -1,0 +1,403 @@
+//! The authority's end of every connection.
+
+mod actors;
+mod commands;
+mod door;
+mod flashes;
+mod flight;
+mod mirror;
+mod peer;
+mod relevancy;
+mod send;
+
+use crate::{
+    BandwidthReport, DisconnectReason, Limit, PacketError, ServerConfig, ServerStats,
+    config::{clamp_budget, whole_ticks},
+    limits,
+    manifest::{self, Manifest},
+    wire::{self, control::Control, kind, upstream::Upstream},
+};
+use actors::Actors;
+use door::Door;
+use flashes::Flashes;
+use gas_core::{
+    __private::seam::{self, Notice},
+    Host, PlayerId, World,
+    delta::DecodeError,
+};
+use peer::{Peer, Peers};
+use send::{Scratch, Sending};
+use std::{collections::VecDeque, fmt, time::Duration};
+
+/// A client came or went.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ServerEvent {
+    /// A client finished its handshake.
+    #[non_exhaustive]
+    Connected {
+        /// Who it is.
+        player: PlayerId,
+    },
+    /// A connection ended. The player's actors stay, and what the player was driving is cancelled.
+    #[non_exhaustive]
+    Disconnected {
+        /// Who it was.
+        player: PlayerId,
+        /// Why it ended.
+        reason: DisconnectReason,
+    },
+}
+
+/// Owns the authoritative [`World`], runs the commands of clients in it, and replicates it.
+///
+/// Each tick, in this order:
+///
+/// 1. [`receive`](Self::receive) every packet that has arrived;
+/// 2. [`tick`](Self::tick);
+/// 3. run the game's own code on [`world_mut`](Self::world_mut), and drain its events;
+/// 4. [`send`](Self::send), which may be done less often than ticking.
+///
+/// Times are measured from any fixed moment. Actors with no owner are driven by the server's own
+/// code, which is how bots and the player of a listen server act.
+pub struct Server {
+    world: World,
+    config: ServerConfig,
+    door: Door,
+    peers: Peers,
+    actors: Actors,
+    flashes: Flashes,
+    notices: Vec<(PlayerId, Notice)>,
+    scratch: Scratch,
+    events: VecDeque<ServerEvent>,
+    /// The counters of connections that have ended.
+    past: ServerStats,
+    report: Option<BandwidthReport>,
+    /// The latest time that the game has passed in.
+    now: Duration,
+}
+
+impl Server {
+    /// Serves `world`, which may already hold actors.
+    pub fn new(mut world: World, config: ServerConfig) -> Self {
+        Self {
+            door: open_door(&mut world, &config),
+            actors: Actors::new(config.relevancy),
+            world,
+            config,
+            peers: Peers::default(),
+            flashes: Flashes::default(),
+            notices: Vec::new(),
+            scratch: Scratch::default(),
+            events: VecDeque::new(),
+            past: ServerStats::default(),
+            report: None,
+            now: Duration::ZERO,
+        }
+    }
+
+    /// The authoritative world.
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The authoritative world. What changes in it goes out with the next send.
+    ///
+    /// Reloading its schema disconnects every client, naming what changed.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// Takes in one packet. The transport vouches that it comes from `player`.
+    ///
+    /// # Errors
+    /// The packet is too long, malformed or one too many. Nothing of it has been used.
+    pub fn receive(
+        &mut self,
+        now: Duration,
+        player: PlayerId,
+        packet: &[u8],
+    ) -> Result<(), PacketError> {
+        self.now = self.now.max(now);
+        self.follow_reload();
+        self.dispatch(player, packet)
+            .inspect_err(|error| tracing::debug!(?player, %error, "refused a packet"))
+    }
+
+    fn dispatch(&mut self, player: PlayerId, packet: &[u8]) -> Result<(), PacketError> {
+        match wire::open(packet)? {
+            (kind::HELLO, body) => {
+                let has_room = self.has_room_for(player);
+                self.door
+                    .hello(self.now, player, body, self.world.now(), has_room)?;
+            }
+            (kind::CONTROL, body) => {
+                let Control::Bye { token, reason } = body.value()? else {
+                    return Err(DecodeError::invalid("control packet from a client").into());
+                };
+                if self
+                    .peers
+                    .get(player)
+                    .is_some_and(|peer| peer.token() == token)
+                {
+                    let reloaded = matches!(reason, DisconnectReason::SchemaMismatch { .. });
+                    self.disconnect(
+                        player,
+                        if reloaded {
+                            reason
+                        } else {
+                            DisconnectReason::Left
+                        },
+                    );
+                }
+            }
+            (kind::UPSTREAM, body) => {
+                self.upstream(player, &Upstream::read(body)?, packet.len())?
+            }
+            _ => return Err(DecodeError::invalid("packet kind").into()),
+        }
+        Ok(())
+    }
+
+    fn upstream(
+        &mut self,
+        player: PlayerId,
+        packet: &Upstream<'_>,
+        length: usize,
+    ) -> Result<(), PacketError> {
+        if self
+            .peers
+            .get(player)
+            .is_none_or(|peer| peer.token() != packet.token)
+        {
+            match self.door.redeem(player, packet.token) {
+                Some(salt) if self.has_room_for(player) => self.connect(player, salt),
+                Some(_) => {
+                    self.door
+                        .close(self.now, player, packet.token, DisconnectReason::ServerFull)
+                }
+                None => self.door.turn_away(player, packet.token),
+            }
+        }
+        let Some(peer) = self
+            .peers
+            .get_mut(player)
+            .filter(|peer| peer.token() == packet.token)
+        else {
+            return Ok(());
+        };
+        let outcome = peer.receive(self.now, &self.world, packet, length);
+        if outcome == Err(PacketError::OverLimit(Limit::Commands)) {
+            self.disconnect(player, DisconnectReason::OverLimit(Limit::Commands));
+        }
+        outcome
+    }
+
+    /// Advances the world one tick, then runs the commands that are due, by ascending player id.
+    pub fn tick(&mut self) {
+        self.tick_with(&mut ());
+    }
+
+    /// [`tick`](Self::tick), with the engine lent to ability code.
+    pub fn tick_with(&mut self, host: &mut dyn Host) {
+        // A command that came just too late for the last tick can still run in it.
+        self.run_commands_with(host);
+        self.world.with(host).tick();
+        self.run_due(host);
+    }
+
+    /// Runs the commands that are due without advancing the world, as a turn-based game does
+    /// between turns.
+    pub fn run_commands(&mut self) {
+        self.run_commands_with(&mut ());
+    }
+
+    /// [`run_commands`](Self::run_commands), with the engine lent to ability code.
+    pub fn run_commands_with(&mut self, host: &mut dyn Host) {
+        self.follow_reload();
+        self.peers
+            .iter_mut()
+            .for_each(|peer| peer.commands.renew_allowance());
+        self.run_due(host);
+    }
+
+    fn run_due(&mut self, host: &mut dyn Host) {
+        for peer in self.peers.iter_mut() {
+            peer.commands.run(&mut self.world, host, &mut peer.stats);
+        }
+    }
+
+    /// Hands `transmit` the packets for each client, and drops clients that have timed out.
+    ///
+    /// Every client gets at least one. Call it several times a second even if nothing changes.
+    pub fn send(&mut self, now: Duration, mut transmit: impl FnMut(PlayerId, &[u8])) {
+        self.now = self.now.max(now);
+        self.follow_reload();
+        self.collect_changes();
+        let mut ended = Vec::new();
+        for peer in self.peers.iter_mut() {
+            if self.now - peer.heard_at > self.config.timeout {
+                ended.push((peer.player, DisconnectReason::TimedOut));
+                continue;
+            }
+            let sending = Sending {
+                now: self.now,
+                world: &self.world,
+                actors: &mut self.actors,
+                flashes: &self.flashes,
+                scratch: &mut self.scratch,
+                report: self.report.as_mut(),
+            };
+            if let Err(limit) = sending.to(peer, &mut transmit) {
+                ended.push((peer.player, DisconnectReason::OverLimit(limit)));
+            }
+        }
+        for (player, reason) in ended {
+            self.disconnect(player, reason);
+        }
+        self.door.flush(self.now, &mut transmit);
+    }
+
+    fn collect_changes(&mut self) {
+        self.flashes.take(&mut self.world);
+        // A cue on an actor that has just died goes to those who saw the actor.
+        self.flashes
+            .route(&self.world, &self.actors, &mut self.peers, false);
+        self.actors.sync(&mut self.world, &mut self.peers);
+        self.flashes
+            .route(&self.world, &self.actors, &mut self.peers, true);
+        seam::take_notices(&mut self.world, &mut self.notices);
+        for (player, notice) in self.notices.drain(..) {
+            if let Some(peer) = self.peers.get_mut(player) {
+                peer.notices.push_back(notice);
+            }
+        }
+    }
+
+    /// The oldest connection event not yet taken.
+    pub fn poll_event(&mut self) -> Option<ServerEvent> {
+        self.events.pop_front()
+    }
+
+    /// The connected players, by ascending id.
+    pub fn players(&self) -> impl Iterator<Item = PlayerId> {
+        self.peers.iter().map(|peer| peer.player)
+    }
+
+    /// Whether `player` is connected.
+    pub fn is_connected(&self, player: PlayerId) -> bool {
+        self.peers.get(player).is_some()
+    }
+
+    /// Ends the connection of `player`, and says whether there was one. To keep the player
+    /// out, stop passing on its packets.
+    pub fn kick(&mut self, player: PlayerId) -> bool {
+        self.disconnect(player, DisconnectReason::Kicked)
+    }
+
+    /// The smoothed round trip to `player`, once it has been measured.
+    pub fn round_trip(&self, player: PlayerId) -> Option<Duration> {
+        self.peers.get(player)?.flight.round_trip()
+    }
+
+    /// Replaces [`ServerConfig::budget`] for this connection, and says whether there is one.
+    pub fn set_budget(&mut self, player: PlayerId, bytes: usize) -> bool {
+        self.peers
+            .get_mut(player)
+            .map(|peer| peer.budget = clamp_budget(bytes))
+            .is_some()
+    }
+
+    /// The counters of all connections, past and present.
+    pub fn stats(&self) -> ServerStats {
+        self.peers
+            .iter()
+            .fold(self.past, |sum, peer| sum.plus(&peer.stats))
+    }
+
+    /// The counters of this player's present connection.
+    pub fn client_stats(&self, player: PlayerId) -> Option<ServerStats> {
+        self.peers.get(player).map(|peer| peer.stats)
+    }
+
+    /// Starts an empty [`BandwidthReport`], or discards it. Recording makes sending slower.
+    pub fn record_bandwidth(&mut self, on: bool) {
+        self.report = on.then(BandwidthReport::default);
+    }
+
+    /// What has been sent since recording began. It is empty if recording is off.
+    pub fn bandwidth(&self) -> BandwidthReport {
+        self.report.clone().unwrap_or_default()
+    }
+
+    /// Whether the client has acknowledged every event meant for it.
+    pub(crate) fn has_delivered(&self, player: PlayerId) -> bool {
+        self.peers.get(player).is_none_or(Peer::has_delivered)
+    }
+
+    fn has_room_for(&self, player: PlayerId) -> bool {
+        self.peers.len() < self.config.max_clients || self.is_connected(player)
+    }
+
+    fn connect(&mut self, player: PlayerId, salt: u64) {
+        self.disconnect(player, DisconnectReason::Replaced);
+        tracing::info!(?player, "client connected");
+        seam::join(&mut self.world, player);
+        let peer = self
+            .peers
+            .insert(|seat| Peer::new(seat, player, salt, self.now, &self.config));
+        self.actors.admit(peer);
+        self.announce(ServerEvent::Connected { player });
+    }
+
+    pub(crate) fn disconnect(&mut self, player: PlayerId, reason: DisconnectReason) -> bool {
+        let Some(peer) = self.peers.remove(player) else {
+            return false;
+        };
+        tracing::info!(?player, %reason, "client disconnected");
+        seam::leave(&mut self.world, player);
+        self.actors.dismiss(peer.seat);
+        self.past = self.past.plus(&peer.stats);
+        self.door
+            .close(self.now, player, peer.token(), reason.clone());
+        self.announce(ServerEvent::Disconnected { player, reason });
+        true
+    }
+
+    fn announce(&mut self, event: ServerEvent) {
+        if self.events.len() == limits::SERVER_EVENTS {
+            self.events.pop_front();
+        }
+        self.events.push_back(event);
+    }
+
+    /// Dense ids may all have moved in a reload, so nothing encoded before it can be used.
+    fn follow_reload(&mut self) {
+        if self.world.schema().hash() == self.door.manifest.hash {
+            return;
+        }
+        let door = open_door(&mut self.world, &self.config);
+        let reason = manifest::mismatch(door.manifest.entries(), self.door.manifest.entries());
+        self.door.reopen(door);
+        for player in self.players().collect::<Vec<_>>() {
+            self.disconnect(player, reason.clone());
+        }
+        self.actors.forget_shadows();
+    }
+}
+
+fn open_door(world: &mut World, config: &ServerConfig) -> Door {
+    let rate = world.schema().tick_rate();
+    let grace = config.grace_ticks(rate);
+    let stamp = seam::serve(world, grace, whole_ticks(config.client_wait, rate));
+    Door::new(Manifest::of(world.schema()), config, stamp, grace)
+}
+
+impl fmt::Debug for Server {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Server")
+            .field("tick", &self.world.now())
+            .field("clients", &self.peers.len())
+            .finish_non_exhaustive()
+    }
+}

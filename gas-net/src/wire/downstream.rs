@@ -1,0 +1,233 @@
+//! What a server sends to a connected client: a header, then entries to the end of the packet.
+
+use super::{Cursor, Put, checked_index, kind};
+use crate::{limits, stream::Lane};
+use gas_core::{
+    __private::seam::{self, Flash, Rejection},
+    Replicate, Schema,
+    delta::{DecodeError, FastArray},
+};
+
+/// The most that an entry adds to its payload.
+pub(crate) const ENTRY_OVERHEAD: usize = 12;
+
+/// The number that opens an entry.
+mod code {
+    pub(super) const UNCHANGED: u64 = 0;
+    pub(super) const REMOVED: u64 = 1;
+    pub(super) const FLASH: u64 = 2;
+    pub(super) const NOTICE_CHUNK: u64 = 3;
+    pub(super) const BULK_CHUNK: u64 = 4;
+    /// This and above: an update, with the distance from the last updated index added.
+    pub(super) const UPDATE: u64 = 5;
+}
+
+#[derive(Clone, Debug, Replicate)]
+pub(crate) struct Rejected {
+    pub(crate) key: u64,
+    pub(crate) why: Rejection,
+}
+
+impl PartialEq for Rejected {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+/// How one of the client's packets arrived, from which the client sets its clock.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Arrival {
+    pub(crate) seq: u64,
+    /// The server's tick at the time. The packet was early by its own tick less this.
+    pub(crate) tick: u64,
+}
+
+/// What every packet of one send says.
+#[derive(Clone, Copy)]
+pub(crate) struct Header<'a> {
+    pub(crate) tick: u64,
+    /// The newest key that has arrived, with all before it.
+    pub(crate) received: u64,
+    /// The newest key that was accepted or rejected, as of `tick`.
+    pub(crate) last_run: u64,
+    pub(crate) arrival: Arrival,
+    /// The encoded rejections that are not acknowledged, or nothing. They are in every packet
+    /// because a client takes any key up to `last_run` that is not among them as accepted.
+    pub(crate) rejections: &'a [u8],
+}
+
+impl<'a> Header<'a> {
+    fn write(&self, out: &mut Vec<u8>) {
+        out.varint(self.tick);
+        out.varint(self.received);
+        out.varint(self.received - self.last_run);
+        out.varint(self.arrival.seq);
+        out.near(self.tick, self.arrival.tick);
+        out.slice(self.rejections);
+    }
+
+    pub(crate) fn read(body: &mut Cursor<'a>) -> Result<Self, DecodeError> {
+        let (tick, received) = (body.counter()?, body.counter()?);
+        Ok(Self {
+            tick,
+            received,
+            last_run: received - body.at_most(received, "last key run")?,
+            arrival: Arrival {
+                seq: body.counter()?,
+                tick: body.near(tick)?,
+            },
+            rejections: body.slice()?,
+        })
+    }
+
+    pub(crate) fn decode_rejections(&self) -> Result<FastArray<Rejected>, DecodeError> {
+        match self.rejections {
+            [] => Ok(FastArray::new()),
+            bytes => Cursor(bytes).value(),
+        }
+    }
+}
+
+pub(crate) enum Entry<'a> {
+    Update {
+        index: u32,
+        bytes: &'a [u8],
+    },
+    Unchanged {
+        index: u32,
+    },
+    Removed {
+        index: u32,
+    },
+    Flash(Flash),
+    Chunk {
+        lane: Lane,
+        number: u64,
+        bytes: &'a [u8],
+    },
+}
+
+/// Splits what follows the header, so that nothing is applied from a packet with a broken end.
+pub(crate) fn read_entries<'a>(
+    schema: &Schema,
+    mut body: Cursor<'a>,
+) -> Result<Vec<Entry<'a>>, DecodeError> {
+    let mut entries = Vec::new();
+    let mut last_index = 0;
+    while !body.0.is_empty() {
+        entries.push(match body.counter()? {
+            code::UNCHANGED => Entry::Unchanged {
+                index: body.index()?,
+            },
+            code::REMOVED => Entry::Removed {
+                index: body.index()?,
+            },
+            code::FLASH => {
+                let (flash, length) = Flash::read(schema, body.0)?;
+                body.take(length)?;
+                Entry::Flash(flash)
+            }
+            code @ (code::NOTICE_CHUNK | code::BULK_CHUNK) => Entry::Chunk {
+                lane: if code == code::BULK_CHUNK {
+                    Lane::Bulk
+                } else {
+                    Lane::Notices
+                },
+                number: body.counter()?,
+                bytes: body.slice()?,
+            },
+            code => {
+                last_index = checked_index(u64::from(last_index) + code - code::UPDATE)?;
+                let bytes = body.take(seam::measure_update(schema, body.0)?)?;
+                Entry::Update {
+                    index: last_index,
+                    bytes,
+                }
+            }
+        });
+    }
+    Ok(entries)
+}
+
+/// Builds one packet at a time in a reused buffer.
+#[derive(Default)]
+pub(crate) struct Builder {
+    bytes: Vec<u8>,
+    last_index: u32,
+}
+
+impl Builder {
+    pub(crate) fn begin(&mut self, token: u32, seq: u64, header: &Header<'_>) {
+        self.bytes.clear();
+        self.bytes.reserve(limits::PACKET_BYTES);
+        self.last_index = 0;
+        self.bytes.push(kind::DOWNSTREAM);
+        self.bytes.word(token);
+        self.bytes.varint(seq);
+        header.write(&mut self.bytes);
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The largest payload that one more entry can have.
+    pub(crate) fn room(&self) -> usize {
+        limits::PACKET_BYTES.saturating_sub(self.bytes.len() + ENTRY_OVERHEAD)
+    }
+
+    /// Updates must come in ascending order of index.
+    #[inline]
+    pub(crate) fn update(&mut self, index: u32, update: &[u8]) {
+        self.bytes
+            .varint(code::UPDATE + u64::from(index - self.last_index));
+        self.bytes.extend_from_slice(update);
+        self.last_index = index;
+    }
+
+    pub(crate) fn unchanged(&mut self, index: u32) {
+        self.bytes.varint(code::UNCHANGED);
+        self.bytes.varint(index.into());
+    }
+
+    pub(crate) fn removed(&mut self, index: u32) {
+        self.bytes.varint(code::REMOVED);
+        self.bytes.varint(index.into());
+    }
+
+    pub(crate) fn flash(&mut self, flash: &[u8]) {
+        self.bytes.varint(code::FLASH);
+        self.bytes.extend_from_slice(flash);
+    }
+
+    pub(crate) fn chunk(&mut self, lane: Lane, number: u64, chunk: &[u8]) {
+        self.bytes.varint(match lane {
+            Lane::Notices => code::NOTICE_CHUNK,
+            Lane::Bulk => code::BULK_CHUNK,
+        });
+        self.bytes.varint(number);
+        self.bytes.slice(chunk);
+    }
+}
+
+/// What precedes a notice or a large update in its stream.
+pub(crate) struct Preamble {
+    pub(crate) index: u32,
+    /// For an update, its place among packets. For a notice, the packet that its actor's state
+    /// must have reached before the notice makes sense.
+    pub(crate) seq: u64,
+}
+
+impl Preamble {
+    pub(crate) fn write(&self, out: &mut Vec<u8>) {
+        out.varint(self.index.into());
+        out.varint(self.seq);
+    }
+
+    pub(crate) fn read(message: &mut Cursor<'_>) -> Result<Self, DecodeError> {
+        Ok(Self {
+            index: message.index()?,
+            seq: message.counter()?,
+        })
+    }
+}
