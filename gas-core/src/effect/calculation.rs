@@ -216,6 +216,13 @@ impl<'a> InterceptCx<'a> {
         }
     }
 
+    /// The refusal to return when the intercepting effect makes its target immune.
+    pub fn immune(&self) -> Refusal {
+        Refusal::Immune {
+            effect: self.own.id().clone(),
+        }
+    }
+
     /// Multiplies the incoming effect's duration.
     pub fn scale_duration(&mut self, factor: f32) {
         *self.duration_scale *= factor;

@@ -160,6 +160,11 @@ impl<'w> ActorRef<'w> {
             .filter_map(move |slot| self.effect_in(slot))
     }
 
+    /// The first of [`find_effects`](Self::find_effects), if there is one.
+    pub fn find_effect(self, query: impl Into<EffectQuery>) -> Option<EffectRef<'w>> {
+        self.find_effects(query).next()
+    }
+
     /// The stacks of an effect, summed over its instances.
     pub fn stacks(self, effect: EffectId) -> u32 {
         let instances = self
