@@ -27,6 +27,8 @@ pub fn idle<T: Timers>(actors: usize) -> Side {
     let mut timers = T::new(actors, LONG);
     start(&mut timers, 0..actors * SLOTS);
     Box::new(move || {
+        // Checking the last pass emptied the caches, which would cost more than the ticks do.
+        time(|| timers.tick());
         let nanos = time(|| (0..TICKS_A_PASS).for_each(|_| timers.tick()));
         sample(&timers, actors, nanos)
     })

@@ -65,6 +65,7 @@ pub(crate) fn stats(actor: usize) -> Stats {
 }
 
 /// Takes every event out and shows it to the optimiser as used.
+#[inline]
 pub(crate) fn drain(world: &mut World) {
     for event in world.drain_events() {
         black_box(&event);
