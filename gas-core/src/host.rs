@@ -46,10 +46,15 @@ struct Exchange<R: Request> {
 impl Ask<'_> {
     /// Answers with `reply` if the request is an `R` and is still open.
     pub fn on<R: Request>(&mut self, reply: impl FnOnce(R) -> R::Answer) -> &mut Self {
+        self.try_on(|request: R| Some(reply(request)))
+    }
+
+    /// Like [`on`](Self::on), for a reply that can fail. With `None` the request is unanswered.
+    pub fn try_on<R: Request>(&mut self, reply: impl FnOnce(R) -> Option<R::Answer>) -> &mut Self {
         if let Some(exchange) = self.exchange.downcast_mut::<Exchange<R>>()
             && let Some(request) = exchange.request.take()
         {
-            exchange.answer = Some(reply(request));
+            exchange.answer = reply(request);
         }
         self
     }

@@ -203,6 +203,13 @@ impl Run<'_> {
         }
     }
 
+    pub(super) fn has_announced_end(&self, at: u32, play: Id) -> bool {
+        let mut cursors = self.w.local(at).cursors.iter();
+        cursors.any(|cursor| {
+            cursor.playing.id == play && cursor.done && due_tick(cursor.time) <= self.w.at
+        })
+    }
+
     /// Brings the cursors into line with what is playing. A new one starts from its anchor if it
     /// was `seen_to_start`, and otherwise from where it is now.
     pub(crate) fn follow_montages(&mut self, at: u32, seen_to_start: bool) {

@@ -310,6 +310,10 @@ impl Run<'_> {
 
     pub(crate) fn steer_montage(&mut self, actor: ActorId, op: MontageOp) -> Result<(), Error> {
         let at = self.w.index(actor)?;
+        // The anchor still takes a jump on its last tick, but not once the end has been announced.
+        if matches!(op, MontageOp::Jump(..)) && self.has_announced_end(at, op.play()) {
+            return Ok(());
+        }
         if self
             .view()
             .playing(PlayHandle {
