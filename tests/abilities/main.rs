@@ -1,1 +1,28 @@
-//! The rules of abilities, tasks, montages and cues.
+//! Abilities, tasks, montages and cues in one world, through the public API.
+
+#[macro_use]
+mod support;
+
+mod activating;
+mod bad_input;
+mod cascades;
+mod checks;
+mod components;
+mod cooldowns;
+mod costs;
+mod cues;
+mod effect_grants;
+mod ending;
+mod grants;
+mod host;
+mod input;
+mod instancing;
+mod leftovers;
+mod montage_tasks;
+mod montages;
+mod motion;
+mod own_tasks;
+mod relations;
+mod targets;
+mod tasks;
+mod watching;

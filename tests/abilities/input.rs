@@ -1,0 +1,122 @@
+//! Pressing, holding and buffering, and the tasks that wait for the player.
+
+use crate::support::*;
+
+instant!(
+    #[gas(input = 1, cooldown = "10 ticks", input_buffer = "3 ticks")]
+    Jab
+);
+
+ability!(#[gas(input = 1)] Charge {
+    fn activate(cx) { cx.wait_delay(ticks(2.0)).then(Self::READY); }
+    fn ready(cx) { cx.wait_release().then(Self::LOOSE); }
+    fn loose(cx, held: Interval) { note(cx, held.ticks()); }
+});
+
+#[test]
+fn a_press_starts_everything_bound_to_it_once() -> Outcome {
+    instant!(
+        #[gas(input = 1)]
+        Shout
+    );
+    instant!(
+        #[gas(input = 2)]
+        Kick
+    );
+    let (mut w, hero, _) = duel!(Jab, Shout, Kick);
+    w.press(hero, 1)?;
+    w.press(hero, 1)?;
+    run(&mut w, 20);
+    assert_eq!(notes(), ["0 Jab", "0 Shout"]);
+    assert!(w.actor(hero)?.is_held(1));
+    Ok(())
+}
+
+#[test]
+fn a_held_input_fires_whenever_it_can_and_retries_quietly() -> Outcome {
+    instant!(
+        #[gas(input = 1, trigger(input_held), cooldown = "4 ticks")]
+        Fire
+    );
+    let (mut w, hero, _) = duel!(Fire);
+    w.press(hero, 1)?;
+    run(&mut w, 9);
+    w.release(hero, 1)?;
+    run(&mut w, 9);
+    assert_eq!(notes(), ["0 Fire", "4 Fire", "8 Fire"]);
+    assert!(story(&mut w).iter().all(|line| !line.contains("refused")));
+    Ok(())
+}
+
+#[test]
+fn a_buffered_press_counts_to_its_last_tick_and_no_longer() -> Outcome {
+    for (pressed_at, expected) in [(6, &["0 Jab"][..]), (7, &["0 Jab", "10 Jab"])] {
+        let (mut w, hero, _) = duel!(Jab);
+        tap(&mut w, hero, 1)?;
+        run(&mut w, pressed_at);
+        tap(&mut w, hero, 1)?;
+        run(&mut w, 30);
+        assert_eq!(notes(), expected);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_waiting_ability_takes_the_press_or_one_buffered_just_before() -> Outcome {
+    ability!(#[gas(input = 1, input_buffer = "3 ticks")] Combo {
+        fn activate(cx) { cx.wait_delay(ticks(5.0)).then(Self::OPEN); }
+        fn open(cx) { cx.wait_press().then(Self::NEXT); }
+        fn next(cx, waited: Interval) { note(cx, waited.ticks()); }
+    });
+    for (pressed_at, expected) in [(1, &[][..]), (2, &["5 0"]), (9, &["9 4"])] {
+        let (mut w, hero, _) = duel!(Combo);
+        tap(&mut w, hero, 1)?;
+        run(&mut w, pressed_at);
+        tap(&mut w, hero, 1)?;
+        run(&mut w, 10);
+        assert_eq!(notes(), expected);
+        assert_eq!(
+            running(&w, hero).len(),
+            1 - expected.len(),
+            "a press is used once"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_release_gives_the_time_held() -> Outcome {
+    let (mut w, hero, _) = duel!(Charge);
+    w.press(hero, 1)?;
+    run(&mut w, 7);
+    tap(&mut w, hero, 2)?;
+    w.tick();
+    w.release(hero, 1)?;
+    assert_eq!(notes(), ["8 8"]);
+    Ok(())
+}
+
+#[test]
+fn a_release_that_came_before_the_wait_is_not_missed() -> Outcome {
+    let (mut w, hero, _) = duel!(Charge);
+    tap(&mut w, hero, 1)?;
+    run(&mut w, 5);
+    assert_eq!(notes(), ["2 0"]);
+    Ok(())
+}
+
+#[test]
+fn confirming_and_declining_reach_the_waiting_step() -> Outcome {
+    ability!(Offer {
+        fn activate(cx) { cx.wait_confirm().repeat().then(Self::ANSWER); }
+        fn answer(cx, yes: bool) { note(cx, yes); }
+    });
+    let (mut w, hero, foe) = duel!(Offer);
+    w.confirm(hero)?;
+    w.activate::<Offer>(hero)?;
+    w.confirm(foe)?;
+    w.decline(hero)?;
+    w.confirm(hero)?;
+    assert_eq!(notes(), ["0 false", "0 true"]);
+    Ok(())
+}
