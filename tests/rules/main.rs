@@ -8,6 +8,7 @@ mod errors;
 mod events;
 mod explain;
 mod gates;
+mod histories;
 mod hooks;
 mod lifecycle;
 mod magnitudes;

@@ -217,8 +217,10 @@ impl Game {
     }
 }
 
-fn fingerprint(world: &World) -> Vec<String> {
-    world.actors().map(|actor| actor.to_string()).collect()
+/// The hash leaves out what follows from the state, so the reports of the actors are compared too.
+fn fingerprint(world: &World) -> (u64, Vec<String>) {
+    let reports = world.actors().map(|actor| actor.to_string());
+    (world.state_hash(), reports.collect())
 }
 
 impl Deref for Game {
