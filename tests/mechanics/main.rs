@@ -1,1 +1,30 @@
-//! A cookbook of common mechanics, each with its test.
+//! A cookbook of common mechanics. Each file has the mechanic first and its tests below.
+//!
+//! [`basics`] holds the few attributes and effects that several of them share. [`stage`] plays each
+//! test's script in a single world, through saves, and with a predicting client and an observer.
+
+mod basics;
+mod stage;
+
+mod ammo;
+mod armour_stacks;
+mod aura;
+mod beam;
+mod bleed;
+mod charges;
+mod combo;
+mod cooldown_reduction;
+mod crit;
+mod death;
+mod diminishing_returns;
+mod dispel;
+mod haste;
+mod interact;
+mod knockback;
+mod lifesteal;
+mod max_health;
+mod projectile;
+mod shields;
+mod slows;
+mod sprint;
+mod weapon_swap;

@@ -1,0 +1,41 @@
+//! The script on a server, a predicting client and an observer.
+
+use std::time::Duration;
+
+use gas_core::Host;
+use gas_net::sim::{Conditions, Harness, Side};
+use gas_net::{Client, ClientConfig, Server, ServerConfig};
+
+use super::{CURTAIN, Outcome, PLAYER, Record, Scene, TAIL, Who};
+
+/// 12 ticks.
+const ROUND_TRIP: Duration = Duration::from_millis(200);
+
+/// Gives the three machines' records, once they have converged.
+pub(super) fn play<H: Host + Clone>(scene: &Scene<H>, last: u64) -> Outcome<[Record<H>; 3]> {
+    let server = Server::new(scene.world.clone(), ServerConfig::new());
+    let conditions = Conditions::new().round_trip(ROUND_TRIP);
+    let mut net = Harness::with_host(server, scene.engine.clone(), conditions, 1);
+    for _ in 0..2 {
+        let client = Client::new(scene.world.schema().clone(), ClientConfig::new());
+        net.join_with(client, scene.engine.clone());
+    }
+
+    let mut records =
+        ["the server", "the player", "the observer"].map(|name| Record::new(name, last));
+    while net.world(Side::Server).now() < CURTAIN + last + TAIL {
+        net.step_with(|side, world, engine| {
+            let (parts, record): (&[Who], _) = match side {
+                Side::Server => (&[Who::Server], &mut records[0]),
+                Side::Client(PLAYER) => (&[Who::Player], &mut records[1]),
+                Side::Client(_) => (&[], &mut records[2]),
+            };
+            scene.perform(parts, world, engine, record);
+        });
+    }
+
+    // Regeneration never rests, and a client cannot catch up with what is still changing.
+    net.hold_server(true);
+    net.settle()?;
+    Ok(records)
+}
