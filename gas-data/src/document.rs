@@ -121,9 +121,9 @@ pub(crate) fn parse(name: &str, bytes: &[u8], sink: &Sink) -> Contents {
     };
     match format {
         Format::Toml if source.text.trim().is_empty() => {
-            drop(sink.file_warning(name, "the file is empty"))
+            _ = sink.file_warning(name, "the file is empty")
         }
-        _ if source.text.trim().is_empty() => drop(sink.file_error(name, "the file is empty")),
+        _ if source.text.trim().is_empty() => _ = sink.file_error(name, "the file is empty"),
         Format::Toml => {
             return Item {
                 node: &tree::parse(&source, sink),

@@ -83,10 +83,11 @@ impl Walk<'_> {
                 Ok(children) => children
                     .iter()
                     .for_each(|child| self.visit(child, depth + 1)),
-                Err(error) => drop(
-                    self.sink
-                        .file_error(&name, format!("cannot read it: {error}")),
-                ),
+                Err(error) => {
+                    _ = self
+                        .sink
+                        .file_error(&name, format!("cannot read it: {error}"))
+                }
             }
         }
     }

@@ -102,10 +102,10 @@ impl Loader {
         let (schema, _) = define::schema(&self.read(&sink), &self.game(game), &sink);
         let reloaded = schema.filter(|_| sink.faults() == 0).and_then(|schema| {
             let refused = |error| {
-                drop(sink.file_error(
+                _ = sink.file_error(
                     "",
                     format!("the running world cannot take the new data: {error}"),
-                ))
+                )
             };
             world.reload(schema).map_err(refused).ok()
         });

@@ -173,6 +173,11 @@ impl Tables {
         tags
     }
 
+    /// Whether the files also have effects, sets or other sections, which only [`to_json`](Self::to_json) writes.
+    pub fn has_definitions(&self) -> bool {
+        !self.sections.is_empty()
+    }
+
     /// Each redirect's old and new name.
     pub fn redirects(&self) -> impl Iterator<Item = (&str, &str)> {
         self.redirects

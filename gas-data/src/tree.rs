@@ -54,7 +54,7 @@ pub(crate) fn parse(source: &Arc<Source>, sink: &Sink) -> Node {
                 }
             }
             (message, None) => {
-                drop(sink.file_error(&source.name, format!("invalid TOML: {message}")))
+                _ = sink.file_error(&source.name, format!("invalid TOML: {message}"))
             }
         }
     }
@@ -84,19 +84,45 @@ fn report_duplicates(root: &Node, duplicates: Vec<Span>, sink: &Sink) {
     }
     uses.values_mut()
         .for_each(|spans| spans.sort_by_key(|span| span.range().start));
+    let headers = headers(&root.span.source);
     for span in duplicates {
         let name = Name::new(span.text().trim_matches(['"', '\'']), span.clone());
         let spans = uses.get(name.text.as_str()).map_or(&[][..], Vec::as_slice);
-        match spans[..spans.partition_point(|other| other.range().start < span.range().start)]
-            .last()
-        {
+        let line = span.source.line_starts()[span.line() - 1] as usize;
+        let first = match header(&span.source.text[line..]) {
+            Some(header) => headers
+                .get(header)
+                .filter(|first| first.line() < span.line()),
+            None => spans
+                [..spans.partition_point(|other| other.range().start < span.range().start)]
+                .last()
+                .copied(),
+        };
+        match first {
             Some(first) => sink.duplicate("key", &name, first),
-            None => drop(
-                sink.error(&span, format!("duplicate key {}", quote(&name.text)))
-                    .help("did you mean to change the first one, or to use another name?"),
-            ),
+            None => {
+                _ = sink
+                    .error(&span, format!("duplicate key {}", quote(&name.text)))
+                    .help("did you mean to change the first one, or to use another name?")
+            }
         }
     }
+}
+
+/// The first place of each `[header]`. The tree has only the last.
+fn headers(source: &Arc<Source>) -> HashMap<&str, Span> {
+    let mut first = HashMap::new();
+    for header in source.text.lines().filter_map(header) {
+        first
+            .entry(header)
+            .or_insert_with(|| source.span_of(header));
+    }
+    first
+}
+
+fn header(line: &str) -> Option<&str> {
+    let start = &line[..line.floor_char_boundary(2 * limits::NAME_BYTES)];
+    Some(start.trim_start().strip_prefix('[')?.split_once(']')?.0)
 }
 
 struct Converter<'a> {

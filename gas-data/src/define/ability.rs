@@ -4,6 +4,7 @@ use gas_core::{
     AbilityDef, Attribute, Exclusive, Instancing, NetPolicy, Security, Tag, TagRelation, Trigger,
 };
 
+use super::chain::Method;
 use super::quantity::{magnitude, span, timing};
 use super::{Chain, Names, Scope, values};
 use crate::item::{Item, Table};
@@ -154,7 +155,7 @@ fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
         ("server_ends", Security::ServerEnds),
         ("server_only", Security::ServerOnly),
     ];
-    let flags: [(_, fn(AbilityDef) -> AbilityDef); 3] = [
+    let flags: [(_, Method<AbilityDef>); 3] = [
         ("retriggerable", AbilityDef::retriggerable),
         ("uncancellable", AbilityDef::uncancellable),
         ("ignore_client_cancel", AbilityDef::ignore_client_cancel),

@@ -16,3 +16,6 @@ pub(crate) trait Chain: Sized {
 }
 
 impl<B> Chain for B {}
+
+/// A builder method without arguments.
+pub(super) type Method<B> = fn(B) -> B;

@@ -60,13 +60,14 @@ impl Names {
                     .is_none();
             }
             Some(Some(first)) => sink.duplicate(kind, name, first),
-            Some(None) => drop(
-                sink.error(
-                    &name.span,
-                    format!("duplicate {kind} {}", quote(&name.text)),
-                )
-                .help("the game defines it in Rust; did you mean to use another name?"),
-            ),
+            Some(None) => {
+                _ = sink
+                    .error(
+                        &name.span,
+                        format!("duplicate {kind} {}", quote(&name.text)),
+                    )
+                    .help("the game defines it in Rust; did you mean to use another name?")
+            }
         }
         false
     }

@@ -2,6 +2,7 @@
 
 use gas_core::{Capture, Magnitude, Span, Timing, secs, ticks};
 
+use super::chain::Method;
 use super::{Chain, Names};
 use crate::item::{Item, Table};
 use crate::report::quote;
@@ -143,7 +144,7 @@ fn capture(table: &Table<'_>, attribute: Option<Item<'_>>, names: &Names) -> Opt
         return None;
     };
     let of_target = from.and_then(|from| from.choice(&[("source", false), ("target", true)]));
-    let readings: [(_, fn(Capture) -> Capture); 3] = [
+    let readings: [(_, Method<Capture>); 3] = [
         ("current", |capture| capture),
         ("base", Capture::base),
         ("bonus", Capture::bonus),

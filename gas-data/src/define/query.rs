@@ -2,6 +2,7 @@
 
 use gas_core::{EffectQuery, TagQuery};
 
+use super::chain::Method;
 use super::{Chain, Names};
 use crate::item::Item;
 use crate::tree::Value;
@@ -49,7 +50,7 @@ pub(super) fn effects(item: Item<'_>, names: &Names) -> Option<EffectQuery> {
             "`{ effect = \"...\" }` or `{ tags = \"...\" }`",
         );
     }
-    let orders: [(_, fn(EffectQuery) -> EffectQuery); 3] = [
+    let orders: [(_, Method<EffectQuery>); 3] = [
         ("oldest", |query| query),
         ("newest", EffectQuery::newest_first),
         ("soonest", EffectQuery::soonest_first),

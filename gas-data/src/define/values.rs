@@ -12,13 +12,15 @@ use crate::item::Item;
 use crate::report::quote;
 use crate::tree::Value;
 
+type Decode = fn(Json) -> serde_json::Result<(Configured, Json)>;
+
 /// What the loader knows of an ability's type.
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
     /// Its default value, or why JSON cannot hold that.
     pub(crate) default: Result<Json, String>,
     /// Gives the values, and the same as the type understood it. An exported schema has none.
-    pub(crate) decode: Option<fn(Json) -> serde_json::Result<(Configured, Json)>>,
+    pub(crate) decode: Option<Decode>,
 }
 
 /// Values of an ability's type, ready for the ability as a whole or for one grant.
@@ -95,7 +97,7 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
         all.insert(key.text.clone(), new);
     }
     let decoded = shape.decode?(all.into())
-        .map_err(|error| drop(item.error(format!("the values do not fit: {error}"))));
+        .map_err(|error| _ = item.error(format!("the values do not fit: {error}")));
     decoded.ok().map(|(configured, _)| configured)
 }
 
@@ -143,11 +145,12 @@ fn check_understood(item: Item<'_>, understood: &Json, names: &Names) {
                 match fields.get(&key.text) {
                     Some(understood) => check_understood(inner, understood, names),
                     None if fields.keys().any(|key| is_id(key)) && names.has_any(&key.text) => {}
-                    None => drop(
-                        item.sink
+                    None => {
+                        _ = item
+                            .sink
                             .error(&key.span, format!("unknown key {}", quote(&key.text)))
-                            .suggest(&key.text, fields.keys().map(String::as_str)),
-                    ),
+                            .suggest(&key.text, fields.keys().map(String::as_str))
+                    }
                 }
             }
         }
@@ -155,7 +158,7 @@ fn check_understood(item: Item<'_>, understood: &Json, names: &Names) {
             .list()
             .zip(items)
             .for_each(|(item, json)| check_understood(item, json, names)),
-        (Value::Float(_), Json::Null) => drop(item.number()),
+        (Value::Float(_), Json::Null) => _ = item.number(),
         (Value::Text(text), Json::String(id)) if is_id(id) && id != text => {
             report_unknown(item, text, names)
         }

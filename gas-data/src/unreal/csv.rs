@@ -168,10 +168,9 @@ impl Reader<'_> {
         let notation = Notation::of(cells.map(|cell| &*cell.text), separator);
         let number = |cell: &Cell<'_>, what: &dyn Fn() -> String| {
             let failed = |why| {
-                drop(
-                    self.sink
-                        .error(&self.source.span_of(cell.raw), format!("{}: {why}", what())),
-                )
+                _ = self
+                    .sink
+                    .error(&self.source.span_of(cell.raw), format!("{}: {why}", what()))
             };
             notation.read(&cell.text).map_err(failed).ok()
         };

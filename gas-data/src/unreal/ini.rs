@@ -56,13 +56,14 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
             Entry::Tag(tag) => contents.tags.push(tag),
             Entry::Redirect(redirect) => contents.redirects.push(redirect),
             Entry::Replicated(tag) => contents.common_tags.push(tag),
-            Entry::Table(asset) => drop(
-                sink.warning(
-                    &asset.span,
-                    "this tag table is a binary asset, so its tags are missing",
-                )
-                .help("export the table from the editor as CSV, and load that file too"),
-            ),
+            Entry::Table(asset) => {
+                _ = sink
+                    .warning(
+                        &asset.span,
+                        "this tag table is a binary asset, so its tags are missing",
+                    )
+                    .help("export the table from the editor as CSV, and load that file too")
+            }
         }
     }
     if contents.tags.is_empty() && contents.redirects.is_empty() {

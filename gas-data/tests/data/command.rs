@@ -168,6 +168,13 @@ fn what_import_writes_passes_check_as_its_input_did() {
 }
 
 #[test]
+fn import_refuses_to_drop_what_it_cannot_write() {
+    let folder = Folder::with(&[("a.toml", BURNING), ("c.csv", curve_tables::CSV)]);
+    assert!(folder.gas("import a.toml", 2).contains("would be lost"));
+    assert!(folder.gas("import c.csv --to rust", 2).contains("no tags"));
+}
+
+#[test]
 fn every_command_has_help() {
     let folder = Folder::with(&[]);
     for command in ["run", "check", "inspect", "import"] {

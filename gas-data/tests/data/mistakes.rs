@@ -46,6 +46,14 @@ health = 1
 }
 
 #[test]
+fn a_repeated_table_is_a_duplicate() {
+    assert_says(
+        &mistakes("[effects.A]\nduration = '1s'\n[effects.A]\nperiod = '2s'"),
+        &[(3, "first defined at game.toml:1")],
+    );
+}
+
+#[test]
 fn a_message_shows_file_line_and_snippet() {
     let text = mistakes("[effects.Burning]\r\n\tperod = \"1s\" # \u{202E}").to_string();
     for part in [

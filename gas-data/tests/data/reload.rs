@@ -1,5 +1,7 @@
 use gas_core::{ActorId, Attribute, EffectId, Refusal, World};
 use gas_data::Report;
+use gas_net::Status;
+use gas_net::sim::{Conditions, Harness, Side};
 
 use crate::game::{Fireball, Vitals, game, loader, schema, start, tag};
 use crate::support::assert_says;
@@ -118,4 +120,27 @@ fn actors_keep_their_base_values_within_the_new_bounds() {
     let values = ["Gear.armor", "Gear.speed", "Gear.luck"]
         .map(|name| world.value(hero, Attribute::new(name)).unwrap());
     assert_eq!(values, [5.0, 30.0, 7.0]);
+}
+
+#[test]
+fn a_client_is_told_what_differs_and_comes_back_with_the_same_files() {
+    let (world, hero) = start(schema(DATA));
+    let mut net = Harness::new(world, Conditions::new(), 1);
+    let player = net.join();
+    net.settle().unwrap();
+
+    let edited = DATA.replace("-5", "-10");
+    reload(net.world_mut(Side::Server), &edited).unwrap();
+    net.run(30);
+    let Status::Disconnected(reason) = net.client(player).status() else {
+        panic!("the client is still there")
+    };
+    assert!(reason.to_string().contains("effect Burning"), "{reason}");
+
+    reload(net.world_mut(player), &edited).unwrap();
+    net.client_mut(player).reconnect();
+    net.world_mut(Side::Server).apply(BURNING, hero).unwrap();
+    net.run(240);
+    net.settle().unwrap();
+    assert_eq!(net.world(player).value(hero, Vitals::HEALTH), Ok(70.0));
 }

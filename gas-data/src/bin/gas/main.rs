@@ -153,6 +153,15 @@ fn import(
         .and_then(Path::extension)
         .is_some_and(|extension| extension == "rs");
     let text = match to.unwrap_or(if is_rust { Target::Rust } else { Target::Toml }) {
+        Target::Toml if tables.has_definitions() => {
+            return Err(Failure::Other(
+                "a TOML input has more than tags, redirects and curves, and the rest would be lost"
+                    .into(),
+            ));
+        }
+        Target::Rust if tables.tags().is_empty() => {
+            return Err(Failure::Other("the files have no tags".into()));
+        }
         Target::Toml => tables.to_toml(),
         Target::Rust => tables.to_rust().map_err(Failure::Files)?,
     };
