@@ -99,3 +99,42 @@ fn refreshing_a_stack_that_raises_the_maximum_does_not_clamp_in_between() {
     g.put(A);
     assert_eq!(g.current(Stats::HEALTH), 150.0);
 }
+
+#[derive(AttributeSet)]
+struct Pool {
+    #[gas(derived(from(Stats::SPEED, Stats::POWER), with = std::ops::Add::add))]
+    size: f32,
+    #[gas(default = 110.0, max = size)]
+    level: f32,
+}
+
+#[test]
+fn an_effect_that_trades_one_input_of_a_maximum_for_another_does_not_clamp_in_between() {
+    let trade = Effect::infinite()
+        .add(Stats::SPEED, -50.0)
+        .add(Stats::POWER, 50.0);
+    let mut g = game_with::<Pool, _>([trade]);
+    g.keep_events(EventKinds::ATTRIBUTES);
+    let handle = g.put(A);
+    assert_eq!(g.log(), ["Stats.speed 100 -> 50", "Stats.power 10 -> 60"]);
+    g.take(handle);
+    assert_eq!(g.both(Pool::LEVEL), (110.0, 110.0));
+}
+
+#[test]
+fn an_effect_on_a_value_and_its_maximum_changes_each_once() {
+    let mut g = game([Effect::infinite()
+        .add(Stats::HEALTH, 20.0)
+        .add(Stats::MAX_HEALTH, 50.0)]);
+    g.set(Stats::HEALTH, 90.0);
+    g.events();
+    g.put(A);
+    assert_eq!(
+        g.log(),
+        [
+            "A applied",
+            "Stats.max_health 100 -> 150",
+            "Stats.health 90 -> 110"
+        ]
+    );
+}

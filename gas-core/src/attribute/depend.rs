@@ -50,6 +50,20 @@ pub(crate) struct Search {
     finished: Vec<Node>,
 }
 
+fn followed(root: &AttributeInfo) -> Cause {
+    Cause::Followed {
+        attribute: root.attribute.id,
+    }
+}
+
+impl Search {
+    fn clear(&mut self) {
+        self.seen.clear();
+        self.path.clear();
+        self.finished.clear();
+    }
+}
+
 impl Run<'_> {
     /// The first edge from a node numbered `from` or above, with its number.
     fn next_edge(
@@ -75,12 +89,16 @@ impl Run<'_> {
     /// Walks all that depends on `root`, and says whether it came back there. With [`Walk::ToCycle`] it
     /// stops on doing so, and leaves the way round in `path`.
     fn walk(&self, search: &mut Search, root: Node, walk: Walk) -> bool {
+        search.clear();
+        self.walk_on(search, root, walk)
+    }
+
+    /// Adds to a search what it has not seen yet.
+    fn walk_on(&self, search: &mut Search, root: Node, walk: Walk) -> bool {
         let mut looped = false;
-        search.seen.clear();
-        search.finished.clear();
-        search.path.clear();
-        search.seen.insert(root);
-        search.path.push((root, 0));
+        if search.seen.insert(root) {
+            search.path.push((root, 0));
+        }
         while let Some((node, tried)) = search.path.last_mut() {
             let Some((n, next)) =
                 self.next_edge(*node, *tried, walk == Walk::FromBase && *node == root)
@@ -132,14 +150,14 @@ impl Run<'_> {
         changes.push(((at, root.place.id), change));
         if self.w.more(at).watchers.is_empty() {
             for &attribute in &root.downstream {
-                self.follow_inputs((at, attribute), root, &mut changes);
+                self.follow_inputs((at, attribute), followed(root), &mut changes);
             }
             return;
         }
         if self.spread_to_watchers(at, root, Walk::FromBase, &mut changes) {
             // Something that reads the root's base feeds its current value, which is now out of date.
             changes.clear();
-            if self.follow_inputs((at, root.place.id), root, &mut changes) {
+            if self.follow_inputs((at, root.place.id), followed(root), &mut changes) {
                 self.spread_to_watchers(at, root, Walk::FromCurrent, &mut changes);
             }
         }
@@ -157,12 +175,34 @@ impl Run<'_> {
         let mut search = std::mem::take(&mut self.w.pools.search);
         let looped = self.walk(&mut search, (at, root.place.id), walk);
         for &node in search.finished.iter().rev().skip(1) {
-            if self.follow_inputs(node, root, changes) {
+            if self.follow_inputs(node, followed(root), changes) {
                 self.retime_watchers(node, root);
             }
         }
         self.w.pools.search = search;
         looped
+    }
+
+    /// Works out again attributes whose modifiers changed together, and all that depends on them,
+    /// each once. One at a time, a bound could clamp to a value that holds only in between.
+    pub(crate) fn refresh_together(&mut self, at: u32, attributes: &[u32], cause: Cause) {
+        let mut search = std::mem::take(&mut self.w.pools.search);
+        let mut reached_from: SmallVec<[u32; 16]> = SmallVec::new();
+        search.clear();
+        for &root in attributes.iter().rev() {
+            self.walk_on(&mut search, (at, root), Walk::FromCurrent);
+            reached_from.resize(search.finished.len(), root);
+        }
+        let mut changes = Changes::new();
+        for (&node, &root) in search.finished.iter().zip(&reached_from).rev() {
+            let root = self.schema.attributes.info(root);
+            let modified = node.0 == at && attributes.contains(&node.1);
+            let cause = if modified { cause } else { followed(root) };
+            if self.follow_inputs(node, cause, &mut changes) {
+                self.retime_watchers(node, root);
+            }
+        }
+        self.w.pools.search = search;
     }
 
     fn retime_watchers(&mut self, (at, attribute): Node, root: &AttributeInfo) {
@@ -186,15 +226,12 @@ impl Run<'_> {
     }
 
     /// Says whether it changed.
-    fn follow_inputs(&mut self, node: Node, root: &AttributeInfo, changes: &mut Changes) -> bool {
+    fn follow_inputs(&mut self, node: Node, cause: Cause, changes: &mut Changes) -> bool {
         let (at, info) = (node.0, self.schema.attributes.info(node.1));
         let Some(position) = self.w.state(at).attributes.position(info.place) else {
             return false;
         };
-        let because = Cause::Followed {
-            attribute: root.attribute.id,
-        }
-        .into();
+        let because = cause.into();
         let Slot { base: old_base, .. } = self.slot(at, position);
         let mut base = self.derived_base(at, info).unwrap_or(old_base);
         if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)

@@ -367,23 +367,23 @@ impl Run<'_> {
     /// Works out again each attribute that a definition has lasting modifiers on.
     #[inline]
     pub(super) fn refresh_modified(&mut self, at: u32, def: &Prepared, cause: Cause) {
-        for (i, modifier) in def
-            .modifiers
-            .iter()
-            .enumerate()
-            .filter(|_| def.modifies_current())
-        {
-            let first = def.modifiers[..i]
-                .iter()
-                .all(|earlier| earlier.attribute != modifier.attribute);
-            if let Some(place) = self
-                .schema
-                .attributes
-                .find(modifier.attribute)
-                .filter(|_| first)
+        let table = &self.schema.attributes;
+        let mut modified: SmallVec<[u32; 8]> = SmallVec::new();
+        for modifier in def.modifiers.iter().filter(|_| def.modifies_current()) {
+            if let Some(place) = table.find(modifier.attribute)
+                && !modified.contains(&place.id)
             {
-                self.refresh(at, place.id, &cause.into());
+                modified.push(place.id);
             }
+        }
+        let leads = |&id: &u32| !table.info(id).downstream.is_empty();
+        if modified.len() > 1
+            && (modified.iter().any(leads) || !self.w.more(at).watchers.is_empty())
+        {
+            return self.refresh_together(at, &modified, cause);
+        }
+        for &id in &modified {
+            self.refresh(at, id, &cause.into());
         }
     }
 
