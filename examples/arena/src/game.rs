@@ -1,0 +1,103 @@
+//! The rules of the game. Nothing here draws, reads a clock or opens a socket, and the same code
+//! runs on the server and on a predicting client.
+
+mod attacks;
+mod body;
+mod bot;
+mod field;
+mod life;
+mod moves;
+mod pilot;
+mod pouch;
+mod referee;
+#[cfg(test)]
+mod tests;
+mod vitals;
+
+use gas_core::prelude::*;
+use gas_data::{Loader, Report};
+use serde::{Deserialize, Serialize};
+
+pub(crate) use attacks::{Fireball, Gun, Meteor, Sights};
+pub(crate) use body::{Body, HALF_FIELD, Heading, ground};
+pub(crate) use bot::{Bot, Script};
+pub(crate) use field::{Field, Figure};
+pub(crate) use life::{Kind, Profile};
+pub(crate) use moves::{Dash, Jump, Sprint};
+pub(crate) use pilot::{Controls, Tap, drive, own_hero};
+pub(crate) use pouch::{Drink, Pouch};
+pub(crate) use referee::{Referee, failure};
+pub(crate) use vitals::{Combat, Energy, Vitals};
+
+/// Ticks a second.
+pub(crate) const TICK_RATE: u32 = 60;
+
+tags! {
+    pub(crate) mod tag {
+        Ability.Bite, Ability.Dash, Ability.Drink, Ability.Fireball, Ability.Gun, Ability.Jump,
+        Ability.Meteor, Ability.Sights, Ability.Sprint,
+        Cue.Burning, Cue.Damage.Crit, Cue.Damage.Plain, Cue.Dash, Cue.Death, Cue.Explosion,
+        Cue.Fireball, Cue.Heal, Cue.Meteor, Cue.Shot, Cue.Stunned,
+        /// Can crit, and knocks a plate off.
+        Damage.Direct,
+        /// Misses whoever is in the air.
+        Damage.Ground,
+        Event.Kill,
+        State.Aiming, State.Airborne, State.Burning, State.Dead, State.Sprinting, State.Stunned,
+        State.Unkillable, State.Winded,
+    }
+}
+
+/// What the rep-notifies and the pouch's callbacks tell a client's game.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Notice {
+    Health { old: f32, new: f32 },
+    PotionAdded,
+    PotionRemoved,
+}
+
+impl Payload for Notice {
+    const NAME: &str = "Notice";
+}
+
+/// The game's types, with the numbers of its data files. Those are embedded, so that the program
+/// runs from any directory.
+pub(crate) fn schema() -> Result<Schema, Report> {
+    let types = Schema::builder()
+        .tick_rate(TICK_RATE)
+        .tags(tag::ALL)
+        .common_tags(&[tag::CUE_SHOT, tag::CUE_DAMAGE_PLAIN, tag::CUE_BURNING])
+        .set::<Vitals>()
+        .set::<Energy>()
+        .set::<Combat>()
+        .component::<Body>()
+        .component::<Profile>()
+        .component::<Pouch>()
+        .ability::<moves::Walk>()
+        .ability::<Jump>()
+        .ability::<Sprint>()
+        .ability::<Dash>()
+        .ability::<Gun>()
+        .ability::<Sights>()
+        .ability::<Fireball>()
+        .ability::<Meteor>()
+        .ability::<attacks::Bite>()
+        .ability::<Drink>()
+        .ability::<life::Harden>()
+        .ability::<life::Loot>()
+        .ability::<life::Fall>();
+    let loaded = Loader::new()
+        .text("heroes.toml", include_str!("../data/heroes.toml"))
+        .text("moves.toml", include_str!("../data/moves.toml"))
+        .text("attacks.toml", include_str!("../data/attacks.toml"))
+        .configurable::<Sprint>()
+        .configurable::<Dash>()
+        .configurable::<Gun>()
+        .configurable::<Fireball>()
+        .configurable::<Meteor>()
+        .configurable::<attacks::Bite>()
+        .configurable::<life::Harden>()
+        .configurable::<life::Loot>()
+        .load(&types)?;
+    Ok(loaded.schema)
+}

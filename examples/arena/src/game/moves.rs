@@ -1,0 +1,87 @@
+//! Walking, jumping, sprinting and dashing.
+
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::body::position;
+use super::pilot::input;
+use super::{Body, Combat, Energy, Heading, ground, tag};
+
+const AIRBORNE: EffectId = EffectId::new("Airborne");
+const SPRINTING: EffectId = EffectId::new("Sprinting");
+const SPRINT_DRAIN: EffectId = EffectId::new("SprintDrain");
+
+/// Sets the owner's course to the [`Heading`] in its event. A client sends only that, and never a
+/// position or a speed.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Walk;
+
+#[ability_steps]
+impl Walk {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        let heading: Option<Heading> = cx.event().and_then(GameplayEvent::payload);
+        let (now, speed) = (cx.now(), cx.value(Combat::SPEED)?);
+        cx.update_component(|body: &mut Body| body.steer(now, heading.unwrap_or_default(), speed))
+    }
+}
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Jump;
+
+#[ability_steps]
+impl Jump {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.commit()?;
+        cx.apply_self(AIRBORNE).map(drop)
+    }
+}
+
+/// Runs while its input is held and stamina lasts.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+#[gas(input = input::SPRINT, trigger(input_held))]
+pub(crate) struct Sprint {
+    /// The stamina that it takes to start.
+    needs: f32,
+}
+
+#[ability_steps]
+impl Sprint {
+    fn can_activate(&self, cx: &mut CheckCx) -> Result<(), Refusal> {
+        if cx.owner().value(Energy::STAMINA)? < self.needs {
+            return Err(Refusal::custom("out of breath"));
+        }
+        Ok(())
+    }
+
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.apply_self(SPRINTING)?;
+        cx.apply_self(SPRINT_DRAIN)?;
+        cx.wait_release().then(Self::STOP);
+        cx.wait_at_most(Energy::STAMINA, 0.0).then(Self::STOP);
+        Ok(())
+    }
+
+    fn stop(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+}
+
+/// Leaps along the owner's heading, or from a standstill towards the target point.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Dash {
+    distance: f32,
+}
+
+#[ability_steps]
+impl Dash {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.commit()?;
+        let (now, from) = (cx.now(), position(cx)?);
+        let direction = match cx.owner().component::<Body>()?.heading() {
+            Heading::STILL => (cx.target().point().map_or(from, ground) - from).normalize_or_zero(),
+            heading => heading.unit(),
+        };
+        cx.update_component(|body: &mut Body| body.place(now, from + direction * self.distance))?;
+        cx.fire_cue(Cue::new(tag::CUE_DASH).with_location(from.extend(0.0)))
+    }
+}

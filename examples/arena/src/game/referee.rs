@@ -1,0 +1,140 @@
+//! What only the server does: spawning, minions, its own bots, and holding everyone to their speed.
+
+use gas_core::prelude::*;
+
+use super::attacks::Bite;
+use super::pilot::{steer, unless_refused};
+use super::pouch::Potion;
+use super::{Body, Bot, Combat, Field, Figure, Heading, Kind, Pouch, Profile, Script, tag};
+
+/// Minions choose a new course this often, in ticks.
+const MINION_THOUGHT: u64 = 20;
+
+#[derive(Debug, Default)]
+pub(crate) struct Referee {
+    bots: Vec<(ActorId, Bot)>,
+}
+
+impl Referee {
+    /// Spawns an actor in the first free seat of its kind.
+    pub(crate) fn spawn(
+        world: &mut World,
+        kind: Kind,
+        owner: Option<PlayerId>,
+    ) -> Result<ActorId, Error> {
+        let taken = |seat: &u16| {
+            let mut profiles = world
+                .actors()
+                .filter_map(|actor| actor.component::<Profile>().ok());
+            profiles.any(|other| other.kind == kind && other.seat == *seat)
+        };
+        let seat = (0..=u16::MAX)
+            .find(|seat| !taken(seat))
+            .ok_or_else(|| Error::custom("the arena is full"))?;
+        let (profile, found) = (
+            Profile {
+                kind,
+                seat,
+                kills: 0,
+            },
+            world.now(),
+        );
+        let spawning = world
+            .spawn()
+            .component(profile)
+            .component(Body::standing(profile.home()));
+        let spawning = match kind {
+            Kind::Hero => spawning
+                .component(Pouch::from_iter([Potion { found }]))
+                .replication(ReplicationMode::Mixed)
+                .bundle(BundleId::new("Hero")),
+            Kind::Minion => spawning
+                .replication(ReplicationMode::Minimal)
+                .bundle(BundleId::new("Minion")),
+            Kind::Dummy => spawning
+                .replication(ReplicationMode::Minimal)
+                .tag(tag::STATE_UNKILLABLE)
+                .bundle(BundleId::new("Dummy")),
+        };
+        match owner {
+            Some(player) => spawning.owner(player).id(),
+            None => spawning.id(),
+        }
+    }
+
+    /// Spawns minions, and heroes that the server plays itself.
+    pub(crate) fn new(world: &mut World, bots: u8, minions: u8, seed: u64) -> Result<Self, Error> {
+        for _ in 0..minions {
+            Self::spawn(world, Kind::Minion, None)?;
+        }
+        let bots = (0..bots).map(|number| {
+            Ok((
+                Self::spawn(world, Kind::Hero, None)?,
+                Bot::new(Script::Brawl, seed, number.into()),
+            ))
+        });
+        Ok(Self {
+            bots: bots.collect::<Result<_, Error>>()?,
+        })
+    }
+
+    /// Call it after each tick of the server. While the match is not `playing`, bots and minions
+    /// stand still. It drains the world's events, and fails if one of them is a failure.
+    pub(crate) fn after_tick(
+        &mut self,
+        world: &mut World,
+        field: &mut Field,
+        playing: bool,
+    ) -> Result<(), Error> {
+        field.survey(world);
+        for (hero, bot) in &mut self.bots {
+            bot.play(world, field, *hero, playing)?;
+        }
+        for &figure in field.figures() {
+            match figure.kind {
+                Kind::Hero => hold_to_speed(world, figure.id)?,
+                Kind::Minion => hunt(world, field, figure, playing)?,
+                Kind::Dummy => {}
+            }
+        }
+        world.drain_events().try_for_each(|event| failure(&event))
+    }
+}
+
+/// Fails on an event that tells of a failure, which in this game is always a fault in its rules.
+pub(crate) fn failure(event: &Event) -> Result<(), Error> {
+    match event {
+        // A player may take as long as they like to aim; the server just stops waiting.
+        Event::Failed { error, .. } if !matches!(**error, Error::TimedOut) => {
+            Err(Error::clone(error))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A client steers again by itself when it predicts a change of speed. This covers what it cannot
+/// predict, such as a stun, and a client that would rather keep running.
+fn hold_to_speed(world: &mut World, hero: ActorId) -> Result<(), Error> {
+    let (now, speed) = (world.now(), world.value(hero, Combat::SPEED)?);
+    let body = world.component::<Body>(hero)?;
+    if body.follows(body.heading(), speed) {
+        return Ok(());
+    }
+    world.update_component(hero, |body: &mut Body| {
+        body.steer(now, body.heading(), speed)
+    })
+}
+
+fn hunt(world: &mut World, field: &Field, minion: Figure, playing: bool) -> Result<(), Error> {
+    let mut heading = world.component::<Body>(minion.id)?.heading();
+    let seat = world.component::<Profile>(minion.id)?.seat;
+    if (world.now() + u64::from(seat)).is_multiple_of(MINION_THOUGHT) {
+        let prey = field.nearest(minion, |other| playing && other.kind == Kind::Hero);
+        let far = prey.filter(|prey| prey.at.distance(minion.at) > 1.2);
+        heading = far.map_or(Heading::STILL, |prey| Heading::along(prey.at - minion.at));
+        prey.map_or(Ok(()), |prey| {
+            unless_refused(world.activate_with::<Bite>(minion.id, prey.id))
+        })?;
+    }
+    steer(world, minion.id, heading)
+}

@@ -1,0 +1,151 @@
+//! `arena sim`: a match of bots in virtual time, on the in-memory link.
+
+use std::io::Write;
+use std::ops::Range;
+
+use gas_core::prelude::*;
+use gas_net::sim::{Divergence, Harness, Side};
+use gas_net::{Server, ServerConfig};
+use serde::Serialize;
+
+use crate::game::{self, Bot, Field, Kind, Referee, Script, TICK_RATE, failure, own_hero};
+use crate::{Outcome, cli};
+
+const MINIONS: u8 = 4;
+
+/// Ticks between everyone being in and the first shot. Clients run ahead of the server, and none
+/// may be past the start already.
+const COUNTDOWN: u64 = 2 * TICK_RATE as u64;
+
+#[derive(Debug, Serialize)]
+struct Summary {
+    converged: bool,
+    activations: u64,
+    rejected: u64,
+    corrections: u64,
+    down_bytes_per_client_second: f64,
+    state_hash: String,
+}
+
+pub(crate) fn run(options: &cli::Sim) -> Outcome {
+    let (mut net, mut cast) = set_up(options)?;
+    let joined = net.settle_with(|side, world, field| cast.after_tick(side, world, field));
+
+    // The match is the same span of ticks on every machine, so that lag cannot lengthen it.
+    let start = net.world(Side::Server).now() + COUNTDOWN;
+    let end = start + u64::from(options.seconds) * u64::from(TICK_RATE);
+    cast.playing = start..end;
+    let mut bytes_sent_by = |tick: u64| {
+        while net.world(Side::Server).now() < tick && cast.fault.is_none() {
+            net.step_with(|side, world, field| cast.after_tick(side, world, field));
+        }
+        net.server().stats().bytes_sent
+    };
+    let before = bytes_sent_by(start);
+    let down_bytes = bytes_sent_by(end) - before;
+    let settled = net.settle_with(|side, world, field| cast.after_tick(side, world, field));
+    if let Some(fault) = cast.fault {
+        return Err(fault.into());
+    }
+
+    let verdict: Result<(), Divergence> = joined.and(settled);
+    let (stats, players) = (net.server().stats(), net.players());
+    let client_seconds = f64::from(options.clients) * f64::from(options.seconds);
+    let summary = Summary {
+        converged: verdict.is_ok(),
+        activations: stats.activations,
+        rejected: stats.rejected,
+        corrections: players
+            .iter()
+            .map(|&player| net.client(player).stats().corrections)
+            .sum(),
+        down_bytes_per_client_second: (down_bytes as f64 / client_seconds * 10.0).round() / 10.0,
+        state_hash: format!("{:016x}", net.world(Side::Server).state_hash()),
+    };
+    print(&summary, options.json)?;
+    verdict.map_err(|divergence| format!("the match did not converge: {divergence}").into())
+}
+
+fn set_up(options: &cli::Sim) -> Outcome<(Harness<Field>, Cast)> {
+    let mut world = World::with_seed(game::schema()?, options.seed);
+    let minions = match options.script {
+        Script::Brawl => MINIONS,
+        Script::HoldFire => Referee::spawn(&mut world, Kind::Dummy, None).map(|_| 0)?,
+    };
+    let referee = Referee::new(&mut world, 0, minions, options.seed)?;
+    let server = Server::new(
+        world,
+        ServerConfig::new().max_clients(options.clients.into()),
+    );
+    let mut net = Harness::with_host(
+        server,
+        Field::default(),
+        options.link.conditions(),
+        options.seed,
+    );
+    let mut bots = Vec::new();
+    for _ in 0..options.clients {
+        let player = net.join();
+        Referee::spawn(net.world_mut(Side::Server), Kind::Hero, Some(player))?;
+        bots.push((player, Bot::new(options.script, options.seed, player.get())));
+    }
+    Ok((
+        net,
+        Cast {
+            referee,
+            bots,
+            playing: 0..0,
+            fault: None,
+        },
+    ))
+}
+
+/// Everyone who acts in the match.
+struct Cast {
+    referee: Referee,
+    bots: Vec<(PlayerId, Bot)>,
+    playing: Range<u64>,
+    /// The first error in the game's own rules.
+    fault: Option<Error>,
+}
+
+impl Cast {
+    fn after_tick(&mut self, side: Side, world: &mut World, field: &mut Field) {
+        let playing = self.playing.contains(&world.now());
+        let bot = self
+            .bots
+            .iter_mut()
+            .find(|(player, _)| side == Side::Client(*player));
+        let result = match bot {
+            None => self.referee.after_tick(world, field, playing),
+            Some((_, bot)) => {
+                field.survey(world);
+                own_hero(world)
+                    .map_or(Ok(()), |hero| bot.play(world, field, hero, playing))
+                    .and_then(|()| world.drain_events().try_for_each(|event| failure(&event)))
+            }
+        };
+        self.fault = self.fault.take().or(result.err());
+    }
+}
+
+fn print(summary: &Summary, json: bool) -> Outcome {
+    let mut out = std::io::stdout().lock();
+    if json {
+        return Ok(writeln!(out, "{}", serde_json::to_string(summary)?)?);
+    }
+    writeln!(
+        out,
+        "converged    {}",
+        if summary.converged { "yes" } else { "no" }
+    )?;
+    writeln!(out, "activations  {}", summary.activations)?;
+    writeln!(out, "rejected     {}", summary.rejected)?;
+    writeln!(out, "corrections  {}", summary.corrections)?;
+    writeln!(
+        out,
+        "down         {} bytes a client a second",
+        summary.down_bytes_per_client_second
+    )?;
+    Ok(writeln!(out, "state hash   {}", summary.state_hash)?)
+}
