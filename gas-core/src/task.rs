@@ -2,7 +2,7 @@
 //!
 //! An ability waits through its context, as in `cx.wait_delay(secs(1.0)).then(Self::FIRE)`. The
 //! types here are the tasks behind those methods and what they give, and the parts for writing a
-//! [`Task`] of the game's own. The built-in tasks use only those parts.
+//! [`Task`] of the game's own. The built-in tasks are written the same way.
 
 mod context;
 mod erased;

@@ -81,9 +81,9 @@ fn an_effect_that_is_renewed_and_expired_over_and_over_is_stopped() {
             let life = cx.apply_self(Spec::new(HASTE).with_duration(secs(1.0)))?.handle().unwrap();
             cx.wait_effect_removed(life).then(Self::HATCH);
             cx.edit_effect(life, EffectEdit::remaining(secs(0.0)))?;
-            note(cx, "hatched");
-            // The generator counts the turns, so that a hang fails the test.
-            if cx.random() < 1e-5 { Err(Error::custom("hung"))?; }
+            // Counts the turns, so that a loop with no limit fails the test instead of hanging it.
+            cx.add_base(Vitals::MANA, 1.0)?;
+            assert!(cx.value(Vitals::MANA)? < 200_000.0);
         }
     });
     let (mut w, hero, _) = duel!(Mayfly);
