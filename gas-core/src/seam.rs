@@ -6,8 +6,10 @@ mod client;
 mod command;
 mod compare;
 mod effect_image;
+mod flashes;
 mod image;
 mod message;
+mod notices;
 mod predict;
 mod reconcile;
 mod replay;
@@ -54,9 +56,12 @@ pub mod exports {
     pub use super::reconcile::reconcile;
     pub use super::replica::{MAX_WATCHED, Outgoing};
     pub use super::serving::{
-        actor_at, index_of, join, leave, manifest, owner_of, serve, take_dirty, take_flashes,
-        take_notices,
+        actor_at, cancel_abandoned, index_of, join, leave, manifest, owner_of, serve, take_dirty,
+        take_flashes, take_notices,
     };
     pub use super::shadow::{Shadow, Viewer};
     pub use crate::world::Dirty;
+
+    /// A world does not tick past this.
+    pub const LAST_TICK: u64 = crate::time::LAST_TICK;
 }

@@ -39,7 +39,8 @@ pub enum ServerEvent {
         /// Who it is.
         player: PlayerId,
     },
-    /// A connection ended. The player's actors stay, and what the player was driving is cancelled.
+    /// A connection ended. The player's actors stay, and the next tick cancels what the
+    /// player was driving.
     #[non_exhaustive]
     Disconnected {
         /// Who it was.
@@ -215,6 +216,7 @@ impl Server {
     /// [`run_commands`](Self::run_commands), with the engine lent to ability code.
     pub fn run_commands_with(&mut self, host: &mut dyn Host) {
         self.follow_reload();
+        seam::cancel_abandoned(&mut self.world, host);
         self.peers
             .iter_mut()
             .for_each(|peer| peer.commands.renew_allowance());

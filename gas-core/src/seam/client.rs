@@ -8,7 +8,7 @@ use crate::time::LAST_TICK;
 use crate::world::Role;
 use crate::{Schema, World};
 
-/// The most notices and one-shot cues that wait for a reconcile. Past it, more cues are dropped.
+/// The most one-shot cues that wait for a reconcile. Past it, more are dropped.
 const MAX_STAGED: usize = 16_384;
 
 /// As of when an actor's state is confirmed.
@@ -203,16 +203,9 @@ pub fn settle(world: &mut World, last_run: u64) {
     });
 }
 
-/// A notice has arrived, in its turn.
+/// A notice has arrived, in its turn and after the state of its actor as of then.
 pub fn notice(world: &mut World, notice: Notice) {
-    let now = world.now();
-    with(world, |replica| {
-        // Only notices about actors that never arrive can pile up, and the oldest of those is stalest.
-        if replica.notices.len() >= MAX_STAGED {
-            replica.notices.pop_front();
-        }
-        replica.notices.push_back((now, notice));
-    });
+    with(world, |replica| replica.notices.push_back(notice));
 }
 
 /// A one-shot cue has arrived.

@@ -59,7 +59,16 @@ pub fn run_command(
         world,
         Some(envelope.view_tick.clamp(now.saturating_sub(second), now)),
     );
-    let result = world.call(host, |run| run.obey(envelope, command));
+    let result = world.call(host, |run| {
+        let at = run.w.find(command.actor);
+        let result = run.obey(envelope, command);
+        // A command has no caller to tell of a cascade, so it is reported as a timer's is.
+        if let Some(at) = at {
+            run.settle();
+            run.report_cascade(at);
+        }
+        result
+    });
     set_view_tick(world, None);
     match result {
         // The command itself ran, and only what it set off was cut short.

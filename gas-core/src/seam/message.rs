@@ -61,8 +61,8 @@ impl Command {
 /// Why the server rejected a prediction. Its `Display` is the server's own reason.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub struct Rejection {
-    reason: String,
-    dependent: bool,
+    /// `None` for a dependent one, of which there can be many at once.
+    reason: Option<String>,
 }
 
 impl Rejection {
@@ -70,8 +70,7 @@ impl Rejection {
         let mut reason = reason.to_string();
         reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
         Self {
-            reason,
-            dependent: false,
+            reason: Some(reason),
         }
     }
 
@@ -82,15 +81,12 @@ impl Rejection {
 
     #[doc(hidden)]
     pub fn base_rejected() -> Self {
-        Self {
-            dependent: true,
-            ..Self::new("a prediction that it depended on was rejected")
-        }
+        Self { reason: None }
     }
 
     /// Whether it fell only because a prediction that it depended on did.
     pub fn is_dependent(&self) -> bool {
-        self.dependent
+        self.reason.is_none()
     }
 
     /// The reason for an error, without what the client may not see.
@@ -111,13 +107,17 @@ impl Rejection {
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.reason)
+        f.write_str(
+            self.reason
+                .as_deref()
+                .unwrap_or("a prediction that it depended on was rejected"),
+        )
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) enum News {
-    /// The grant comes along, because the actor's update may be later than this.
+    /// The grant comes along, because it may have been revoked since.
     Start {
         activation: Id,
         grant: Granted,

@@ -5,21 +5,15 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use super::command::key_origin;
-use super::message::{Flash, News, Notice, Rejection};
+use super::message::Rejection;
 use super::replica::{Logged, PendingKey};
-use crate::ability::{Attempt, END_STEP, Ending, Inputs, Selection, Side};
+use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::handle::Id;
-use crate::montage::MontageOp;
 use crate::world::{Actor, Mode, Op, Run, Window};
-use crate::{
-    CuePhase, Event, EventKinds, Host, NetPolicy, PlayerId, PredictionKey, SpawnHandle, World,
-};
-
-/// For how many seconds a notice waits for its actor or its grant to arrive.
-const NOTICE_PATIENCE: u64 = 5;
+use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
 
 /// Reacting to what the server has already done.
-const BEHIND: Window = Window {
+pub(super) const BEHIND: Window = Window {
     mode: Mode::Open,
     behind: true,
     ..Window::CLOSED
@@ -36,17 +30,19 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
     _ = world.call(host, |run| {
         run.roll_back_rejections();
         run.retire_confirmed();
+        run.roll_back_unreached();
+        run.show_flashes(true);
         run.rebuild_staged();
         run.hear_notices();
         run.rebuild_staged();
-        run.show_flashes();
+        run.show_flashes(false);
         run.end_keys();
         Ok(())
     });
 }
 
 impl Run<'_> {
-    fn run_reactions(&mut self, at: u32) {
+    pub(super) fn run_reactions(&mut self, at: u32) {
         self.settle();
         self.report_cascade(at);
         (self.w.at, self.w.window) = (self.w.now, Window::CLOSED);
@@ -261,179 +257,6 @@ impl Run<'_> {
         }
     }
 
-    fn hear_notices(&mut self) {
-        while let Some((arrived, notice)) = self
-            .w
-            .replica_mut()
-            .and_then(|replica| replica.notices.pop_front())
-        {
-            let second = u64::from(self.schema.tick_rate);
-            let Some(at) = self
-                .w
-                .find(notice.actor)
-                .filter(|&at| self.can_hear(at, &notice.news))
-            else {
-                // One about an actor that has come and gone has nothing to wait for.
-                let gone = self
-                    .w
-                    .actors
-                    .get(notice.actor.index as usize)
-                    .is_some_and(|actor| actor.generation > notice.actor.generation);
-                if gone || self.w.now.abs_diff(arrived) > NOTICE_PATIENCE * second {
-                    continue;
-                }
-                self.w
-                    .replica_mut()
-                    .into_iter()
-                    .for_each(|replica| replica.notices.push_front((arrived, notice.clone())));
-                return;
-            };
-            (self.w.at, self.w.window) = (
-                notice
-                    .tick
-                    .clamp(self.w.now.saturating_sub(2 * second), self.w.now),
-                BEHIND,
-            );
-            self.hear(at, notice);
-            self.run_reactions(at);
-        }
-    }
-
-    fn can_hear(&self, at: u32, news: &News) -> bool {
-        match news {
-            News::Start { grant, .. } if grant.is_valid(self.schema) => {
-                let needs_grant = grant.info(self.schema).def.net == NetPolicy::LocalOnly;
-                self.w.actor(at).owner.is_some()
-                    && (!needs_grant || self.granted(at, grant.id).is_some())
-            }
-            _ => true,
-        }
-    }
-
-    fn hear(&mut self, at: u32, Notice { tick, news, .. }: Notice) {
-        match news {
-            News::Start { activation, .. } if self.w.has_seen(activation) => {
-                self.running(at, activation)
-                    .into_iter()
-                    .for_each(|position| self.activation_mut(at, position).commanded = true);
-            }
-            News::Start {
-                activation,
-                grant,
-                event,
-                by_input,
-            } => {
-                if !grant.is_valid(self.schema)
-                    || event
-                        .as_ref()
-                        .is_some_and(|event| event.check(self.schema).is_err())
-                {
-                    return;
-                }
-                let (ability, event) =
-                    (grant.ability, event.map(|event| self.w.share_event(event)));
-                let attempt = Attempt {
-                    id: activation,
-                    event,
-                    by_input,
-                    ..Attempt::by_game(grant.id)
-                };
-                if grant.info(self.schema).def.net == NetPolicy::LocalOnly {
-                    self.activate_or_report(at, attempt);
-                } else if let Err(error) = self.start(at, grant, Side::Driver, true, &attempt) {
-                    self.report_step(at, ability, error);
-                }
-            }
-            News::Ended {
-                activation,
-                steps,
-                cancelled,
-            } => {
-                self.unlog(
-                    true,
-                    |_,
-                     Logged {
-                         window,
-                         op,
-                         tick: when,
-                         ..
-                     }| {
-                        let cleans_up = matches!(
-                            op,
-                            Op::Release(_) | Op::RemoveCue(_) | Op::Montage(MontageOp::Stop(_))
-                        ) || (window.step == END_STEP
-                            && matches!(op, Op::Remove(..)));
-                        window.activation == activation
-                            && !cleans_up
-                            && if window.step == END_STEP {
-                                *when > tick
-                            } else {
-                                window.step > steps
-                            }
-                    },
-                );
-                if let Some(position) = self.running(at, activation) {
-                    self.activation_mut(at, position).tick = self.w.at;
-                    self.finish(
-                        at,
-                        position,
-                        Ending {
-                            cancelled,
-                            ..Ending::FORCED
-                        },
-                    );
-                }
-            }
-            News::Event { id, event }
-                if !self.w.has_seen(id) && event.check(self.schema).is_ok() =>
-            {
-                self.w.mark_seen(id);
-                let event = self.w.share_event(event);
-                self.emit(at, EventKinds::GAMEPLAY, |actor| Event::Gameplay {
-                    actor,
-                    event,
-                });
-            }
-            News::Event { .. } => {}
-        }
-    }
-
-    fn show_flashes(&mut self) {
-        let Some(mut flashes) = self
-            .w
-            .replica_mut()
-            .map(|replica| std::mem::take(&mut replica.flashes))
-        else {
-            return;
-        };
-        for Flash {
-            actor,
-            id,
-            cue,
-            since,
-            ..
-        } in flashes.drain(..)
-        {
-            let Some(at) = self.w.find(actor).filter(|_| !self.w.has_seen(id)) else {
-                continue;
-            };
-            self.w.mark_seen(id);
-            if since.is_none() {
-                self.announce_cue(at, CuePhase::Executed, &cue);
-                continue;
-            }
-            // An older update that still has it may be on its way.
-            self.w.mark_seen(flashed(id));
-            for phase in [CuePhase::OnActive, CuePhase::WhileActive, CuePhase::Removed] {
-                self.announce_cue(at, phase, &cue);
-            }
-        }
-        self.w
-            .replica_mut()
-            .into_iter()
-            .for_each(|replica| std::mem::swap(&mut replica.flashes, &mut flashes));
-    }
-
     /// Ends each key that was rejected, or whose results have all arrived.
     fn end_keys(&mut self) {
         let mut i = 0;
@@ -480,9 +303,4 @@ impl Run<'_> {
             }
         }
     }
-}
-
-/// Stands, among the ids seen, for a lasting cue that was shown whole from a flash.
-pub(super) fn flashed(cue: Id) -> Id {
-    cue.child(u64::MAX)
 }

@@ -3,8 +3,8 @@
 
 use smallvec::SmallVec;
 
+use super::flashes::flashed;
 use super::image::Image;
-use super::reconcile::flashed;
 use super::replica::{Confirmed, Logged};
 use crate::attribute::{Past, Slot};
 use crate::cue::LiveCue;

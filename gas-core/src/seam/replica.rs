@@ -82,7 +82,7 @@ pub(crate) struct Replica {
     pub(super) outbox: Vec<Outgoing>,
     /// The newest key that the server has run.
     pub(super) last_run: u64,
-    pub(super) notices: VecDeque<(u64, Notice)>,
+    pub(super) notices: VecDeque<Notice>,
     pub(super) flashes: Vec<Flash>,
     pub(super) corrections: u64,
     /// What the operation in progress has changed, while one is being predicted.

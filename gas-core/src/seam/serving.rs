@@ -1,11 +1,12 @@
 //! What a server's world collects for its clients.
 
 use super::message::{Flash, News, Notice};
-use crate::ability::{Ending, Selection, Side};
+use crate::ability::{Ending, Side};
 use crate::cue::LiveCue;
 use crate::effect::Prepared;
+use crate::handle::Id;
 use crate::world::{Dirty, Role, Run, Store};
-use crate::{ActorId, Cue, PlayerId, Schema, World};
+use crate::{ActorId, Cue, Host, PlayerId, Schema, World};
 
 #[derive(Clone, Default)]
 pub(crate) struct Serving {
@@ -15,6 +16,8 @@ pub(crate) struct Serving {
     notices: Vec<(PlayerId, Notice)>,
     /// The players who are connected, sorted.
     players: Vec<PlayerId>,
+    /// The activations of players who have gone.
+    abandoned: Vec<(ActorId, Id)>,
     grace: u64,
     client_wait: u64,
     /// While a command runs, the tick that its player was looking at.
@@ -77,7 +80,7 @@ impl Run<'_> {
     pub(crate) fn share_cue(&mut self, at: u32, cue: &Cue) -> bool {
         // Outside a window nothing is predicted, and making an id would change the state.
         let id = if self.w.window.origin == 0 {
-            crate::handle::Id::NONE
+            Id::NONE
         } else {
             self.fresh_id(at, cue.tag.hash.rotate_left(1))
         };
@@ -136,34 +139,32 @@ impl Run<'_> {
 
     pub(crate) fn set_owner(&mut self, at: u32, owner: Option<PlayerId>) {
         if self.w.actor(at).owner != owner {
-            self.drop_driver(at);
+            for id in self.w.drop_driver(at) {
+                self.end_activation(at, id, Ending::FORCED);
+            }
             self.w.actors[at as usize].owner = owner;
             self.w.state_mut(at, Dirty::all());
         }
     }
+}
 
-    /// Cancels what an actor's client asked for, and lets the rest go on without it.
-    fn drop_driver(&mut self, at: u32) {
-        let Some(local) = &mut self.w.actors[at as usize].local else {
-            return;
+impl Store {
+    /// Lets an actor go on without its client, and gives what that client asked for, to be cancelled.
+    fn drop_driver(&mut self, at: u32) -> Vec<Id> {
+        let mut asked = Vec::new();
+        let Some(local) = &mut self.actors[at as usize].local else {
+            return asked;
         };
         local.inputs.held.clear();
         local.inputs.buffered.clear();
-        let mut asked = Vec::new();
-        for running in local
-            .running
-            .iter_mut()
-            .filter(|running| running.side == Side::Follower)
-        {
-            if running.commanded {
-                asked.push(running.id)
-            } else {
-                running.side = Side::Solo
+        for running in &mut local.running {
+            match running.side {
+                Side::Follower if running.commanded => asked.push(running.id),
+                Side::Follower => running.side = Side::Solo,
+                _ => {}
             }
         }
-        for id in asked {
-            self.end_selected(at, &Selection::Only(id), Ending::FORCED);
-        }
+        asked
     }
 }
 
@@ -177,6 +178,7 @@ fn serving(world: &mut World) -> Option<&mut Serving> {
 
 /// Makes a world a server's, marks every actor as changed, and gives the stamp for its clients.
 pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32 {
+    let abandoned = serving(world).map(|serving| std::mem::take(&mut serving.abandoned));
     let w = &mut world.store;
     let dirty: Vec<u32> = w.living().collect();
     w.actors.iter_mut().for_each(|actor| {
@@ -188,6 +190,7 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
     });
     w.role = Role::Server(Box::new(Serving {
         dirty,
+        abandoned: abandoned.unwrap_or_default(),
         grace: grace_ticks.into(),
         client_wait: client_wait_ticks.max(1).into(),
         ..Serving::default()
@@ -204,7 +207,7 @@ pub fn join(world: &mut World, player: PlayerId) {
     }
 }
 
-/// A player has gone: what they were driving is cancelled.
+/// A player has gone: what they were driving is left for [`cancel_abandoned`].
 pub fn leave(world: &mut World, player: PlayerId) {
     let Some(serving) = serving(world) else {
         return;
@@ -217,9 +220,27 @@ pub fn leave(world: &mut World, player: PlayerId) {
         .map(|actor| actor.id())
         .collect();
     for actor in owned {
-        // An ability's end may have despawned it.
-        _ = world.call(&mut (), |run| {
-            run.w.index(actor).map(|at| run.drop_driver(at))
+        let asked = world.store.drop_driver(actor.index);
+        if let Some(serving) = self::serving(world) {
+            serving
+                .abandoned
+                .extend(asked.into_iter().map(|id| (actor, id)));
+        }
+    }
+}
+
+/// Cancels what players who have gone were driving. It is apart from [`leave`] because end hooks
+/// may need the engine.
+pub fn cancel_abandoned(world: &mut World, host: &mut dyn Host) {
+    let abandoned = serving(world).map(|serving| std::mem::take(&mut serving.abandoned));
+    for (actor, id) in abandoned.into_iter().flatten() {
+        // An earlier one's end may have despawned the actor.
+        _ = world.call(host, |run| {
+            let at = run.w.index(actor)?;
+            run.end_activation(at, id, Ending::FORCED);
+            run.settle();
+            run.report_cascade(at);
+            Ok(())
         });
     }
 }

@@ -59,7 +59,7 @@ impl Connection {
             tick,
             ..
         } = *welcome;
-        if !(1..=MAX_COUNTER).contains(&first_key) || tick > MAX_COUNTER {
+        if !(1..=MAX_COUNTER).contains(&first_key) || tick > seam::LAST_TICK {
             return Err(DecodeError::invalid("welcome"));
         }
         let timeline = Timeline::new(now, welcome, world.schema().tick_rate(), config.margin);

@@ -4,7 +4,8 @@
 //! packet left, this gives the tick to stamp at any local time. The estimate does not depend on
 //! the client's own tick, so steering towards it cannot oscillate.
 
-use crate::wire::{MAX_COUNTER, control::Welcome, downstream::Arrival};
+use crate::wire::{control::Welcome, downstream::Arrival};
+use gas_core::__private::seam;
 use std::{collections::VecDeque, time::Duration};
 
 /// The weight of one report in the running means.
@@ -92,7 +93,7 @@ impl Timeline {
 
     /// The tick that the world should have reached.
     pub(super) fn tick(&self) -> u64 {
-        (self.position as u64).min(MAX_COUNTER)
+        (self.position as u64).min(seam::LAST_TICK)
     }
 
     /// Gives a packet its sequence number.

@@ -13,7 +13,7 @@ use std::collections::VecDeque;
 
 /// Commands wait while this many bytes of rejections are unacknowledged, so that those always
 /// fit in a packet's header.
-const REJECTION_BYTES: usize = 400;
+const REJECTION_BYTES: usize = 512;
 
 struct Queued {
     stamp: u64,

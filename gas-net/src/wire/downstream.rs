@@ -67,14 +67,14 @@ impl<'a> Header<'a> {
     }
 
     pub(crate) fn read(body: &mut Cursor<'a>) -> Result<Self, DecodeError> {
-        let (tick, received) = (body.counter()?, body.counter()?);
+        let (tick, received) = (body.at_most(seam::LAST_TICK, "tick")?, body.counter()?);
         Ok(Self {
             tick,
             received,
             last_run: received - body.at_most(received, "last key run")?,
             arrival: Arrival {
                 seq: body.counter()?,
-                tick: body.near(tick)?,
+                tick: body.near(tick)?.min(tick),
             },
             rejections: body.slice()?,
         })

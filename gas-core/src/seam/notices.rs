@@ -1,0 +1,155 @@
+//! A client hearing that the server started or ended an ability, or sent an event.
+
+use smallvec::SmallVec;
+
+use super::message::{News, Notice};
+use super::reconcile::BEHIND;
+use crate::ability::{Attempt, END_STEP, Ending, Side};
+use crate::handle::Id;
+use crate::montage::MontageOp;
+use crate::world::{Op, Run};
+use crate::{Event, EventKinds, NetPolicy};
+
+impl Run<'_> {
+    /// Acts on the ends among the waiting notices ahead of their turn, so that an end and the
+    /// rejection or update that comes with it make one correction.
+    pub(super) fn roll_back_unreached(&mut self) {
+        let notices = self
+            .w
+            .replica()
+            .into_iter()
+            .flat_map(|replica| &replica.notices);
+        let ends: SmallVec<[_; 4]> = notices
+            .filter_map(|notice| match notice.news {
+                News::Ended {
+                    activation, steps, ..
+                } => Some((activation, steps, notice.tick)),
+                _ => None,
+            })
+            .collect();
+        for (activation, steps, tick) in ends {
+            self.unlog_unreached(activation, steps, tick);
+        }
+    }
+
+    /// Drops what an activation did here that it did not on the server, where it ended at `tick`
+    /// after so many `steps`. What only cleans up after it stays.
+    fn unlog_unreached(&mut self, activation: Id, steps: u32, tick: u64) {
+        self.unlog(true, |_, logged| {
+            let ending = logged.window.step == END_STEP;
+            let cleans_up = match logged.op {
+                Op::Release(_) | Op::RemoveCue(_) | Op::Montage(MontageOp::Stop(_)) => true,
+                Op::Remove(..) => ending,
+                _ => false,
+            };
+            let unreached = if ending {
+                logged.tick > tick
+            } else {
+                logged.window.step > steps
+            };
+            logged.window.activation == activation && unreached && !cleans_up
+        });
+    }
+
+    /// A notice never comes before its actor's state, so an actor that is missing is gone for good.
+    pub(super) fn hear_notices(&mut self) {
+        while let Some(notice) = self
+            .w
+            .replica_mut()
+            .and_then(|replica| replica.notices.pop_front())
+        {
+            let Some(at) = self.w.find(notice.actor) else {
+                self.hear_of_absent(notice);
+                continue;
+            };
+            let oldest = self
+                .w
+                .now
+                .saturating_sub(2 * u64::from(self.schema.tick_rate));
+            (self.w.at, self.w.window) = (notice.tick.clamp(oldest, self.w.now), BEHIND);
+            self.hear(at, notice);
+            self.run_reactions(at);
+        }
+    }
+
+    /// An event that was sent to an actor just before it went still reaches the game.
+    fn hear_of_absent(&mut self, Notice { actor, news, .. }: Notice) {
+        if let News::Event { id, event } = news
+            && event.to_owner
+            && !self.w.has_seen(id)
+            && event.check(self.schema).is_ok()
+            && self.w.kept.contains(EventKinds::GAMEPLAY)
+        {
+            self.w.mark_seen(id);
+            let event = self.w.share_event(event);
+            self.w.events.push_back(Event::Gameplay { actor, event });
+        }
+    }
+
+    fn hear(&mut self, at: u32, Notice { tick, news, .. }: Notice) {
+        match news {
+            News::Start { activation, .. } if self.w.has_seen(activation) => {
+                self.running(at, activation)
+                    .into_iter()
+                    .for_each(|position| self.activation_mut(at, position).commanded = true);
+            }
+            News::Start {
+                activation,
+                grant,
+                event,
+                by_input,
+            } => {
+                if self.w.actor(at).owner.is_none()
+                    || !grant.is_valid(self.schema)
+                    || event
+                        .as_ref()
+                        .is_some_and(|event| event.check(self.schema).is_err())
+                {
+                    return;
+                }
+                let (ability, event) =
+                    (grant.ability, event.map(|event| self.w.share_event(event)));
+                let attempt = Attempt {
+                    id: activation,
+                    event,
+                    by_input,
+                    ..Attempt::by_game(grant.id)
+                };
+                if grant.info(self.schema).def.net == NetPolicy::LocalOnly {
+                    self.activate_or_report(at, attempt);
+                } else if let Err(error) = self.start(at, grant, Side::Driver, true, &attempt) {
+                    self.report_step(at, ability, error);
+                }
+            }
+            News::Ended {
+                activation,
+                steps,
+                cancelled,
+            } => {
+                self.unlog_unreached(activation, steps, tick);
+                if let Some(position) = self.running(at, activation) {
+                    self.activation_mut(at, position).tick = self.w.at;
+                    self.finish(
+                        at,
+                        position,
+                        Ending {
+                            cancelled,
+                            ..Ending::FORCED
+                        },
+                    );
+                }
+            }
+            News::Event { id, event }
+                if !self.w.has_seen(id) && event.check(self.schema).is_ok() =>
+            {
+                self.w.mark_seen(id);
+                let event = self.w.share_event(event);
+                self.emit(at, EventKinds::GAMEPLAY, |actor| Event::Gameplay {
+                    actor,
+                    event,
+                });
+            }
+            News::Event { .. } => {}
+        }
+    }
+}
