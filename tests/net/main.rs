@@ -1,1 +1,25 @@
 //! The rules of replication and prediction, in virtual time.
+
+#[macro_use]
+mod fight;
+mod game;
+
+mod budget;
+mod connection;
+mod convergence;
+mod cues;
+mod events;
+mod fuzz;
+mod hold_fire;
+mod inventory;
+mod keys;
+mod montages;
+mod policies;
+mod prediction;
+mod relevancy;
+mod replication;
+mod secrecy;
+mod timeline;
+mod timing;
+mod trust;
+mod udp;
