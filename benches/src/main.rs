@@ -2,8 +2,10 @@
 
 mod compile;
 mod ours;
+mod reconcile;
 mod scaling;
 mod table;
+mod whole_match;
 mod workloads;
 
 use std::num::NonZeroUsize;
@@ -15,13 +17,15 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const USAGE: &str = "\
 usage: gas-bench [--json] [--rounds N] [WORKLOAD...]
-       gas-bench [--rounds N] [--scaling] [--compile]
+       gas-bench [--rounds N] [--scaling] [--reconcile] [--match] [--compile]
 
   WORKLOAD    run only these rows of the comparison
   --json      print the comparison as JSON
   --rounds N  turns that each side gets (default 11)
   --cpu-time  time the thread and not the wall, for a busy machine
   --scaling   the cost of a unit of work at ten times the size
+  --reconcile a predicting client's tick against the size of the world
+  --match     100 players and 10,000 minions
   --compile   build times";
 
 fn main() -> ExitCode {
@@ -44,6 +48,8 @@ fn run() -> Result<()> {
             Long("rounds") => rounds = parser.value()?.parse::<NonZeroUsize>()?.get(),
             Long("cpu-time") => harness::use_cpu_time(),
             Long("scaling") => reports.push(scaling::run),
+            Long("reconcile") => reports.push(reconcile::run),
+            Long("match") => reports.push(|_| whole_match::run()),
             Long("compile") => reports.push(|_| compile::run()),
             Long("help") | Short('h') => {
                 println!("{USAGE}\n\nworkloads: {}", names());

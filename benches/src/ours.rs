@@ -2,8 +2,10 @@
 
 mod attributes;
 mod cooldowns;
+mod network;
 mod stats;
 
 pub(crate) use attributes::{Scene, damage, derived, memory, modifier, read, tags};
 pub(crate) use cooldowns::{Cooldowns, activate};
-pub(crate) use stats::Stats;
+pub(crate) use network::{Network, Replicated};
+pub(crate) use stats::{Stats, stats};

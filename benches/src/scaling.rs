@@ -2,6 +2,7 @@
 
 use gas_core::delta::{Reader, Stamps, Writer};
 use gas_core::prelude::*;
+use harness::replication::{self, Report};
 use harness::{ACTORS, Digest, Sample, Side, compare, time, timers};
 
 use crate::Result;
@@ -50,6 +51,12 @@ const CASES: &[Case] = &[
         "an item, when a tenth change",
         fast_array,
     ),
+    (
+        "clients",
+        replication::CLIENTS,
+        "a client's share of `replicate_time`",
+        client_share,
+    ),
 ];
 
 pub(crate) fn run(rounds: usize) -> Result<()> {
@@ -95,6 +102,13 @@ fn carrying(effects: usize, on: Attribute) -> Scene {
 fn cooldown_end(actors: usize) -> Side {
     let due = actors * timers::SLOTS / timers::SHORT as usize;
     unchecked(timers::busy::<ours::Cooldowns>(actors), due)
+}
+
+fn client_share(clients: usize) -> Side {
+    unchecked(
+        replication::side::<ours::Replicated>(clients, 0, Report::Time),
+        clients,
+    )
 }
 
 #[derive(Replicate, Clone, Debug, PartialEq)]

@@ -1,5 +1,6 @@
 //! The side-by-side workloads: who does each, and what gas aims for.
 
+use harness::replication::{self, CLIENTS, Report, Session};
 use harness::{ACTORS, Side, floor, timers};
 use serde::Serialize;
 
@@ -40,6 +41,15 @@ pub(crate) struct Workload {
 
 const GAUGE: &str = "bevy_gauge 0.5";
 const LEAFWING: &str = "leafwing_abilities 0.13";
+const REPLICON: &str = "bevy_replicon 0.44";
+
+fn server_time<S: Session>() -> Side {
+    replication::side::<S>(CLIENTS, 0, Report::Time)
+}
+
+fn bytes<S: Session, const LAG: usize>() -> Side {
+    replication::side::<S>(CLIENTS, LAG, Report::Bytes)
+}
 
 pub(crate) const ALL: &[Workload] = &[
     Workload {
@@ -113,6 +123,33 @@ pub(crate) const ALL: &[Workload] = &[
         peer: peer!(|| timers::busy::<peers::leafwing::Cooldowns>(ACTORS)),
         peer_name: LEAFWING,
         target: Some(5.0),
+    },
+    Workload {
+        name: "replicate_time",
+        unit: Unit::Micros,
+        gas: server_time::<ours::Replicated>,
+        floor: server_time::<floor::Broadcast>,
+        peer: peer!(server_time::<peers::replicon::Apps>),
+        peer_name: REPLICON,
+        target: Some(5.0),
+    },
+    Workload {
+        name: "replicate_bytes",
+        unit: Unit::Bytes,
+        gas: bytes::<ours::Replicated, 0>,
+        floor: bytes::<floor::Broadcast, 0>,
+        peer: peer!(bytes::<peers::replicon::Apps, 0>),
+        peer_name: REPLICON,
+        target: Some(1.25),
+    },
+    Workload {
+        name: "replicate_bytes_lagged",
+        unit: Unit::Bytes,
+        gas: bytes::<ours::Replicated, 5>,
+        floor: bytes::<floor::Broadcast, 5>,
+        peer: peer!(bytes::<peers::replicon::Apps, 5>),
+        peer_name: REPLICON,
+        target: Some(4.0),
     },
     Workload {
         name: "memory",
