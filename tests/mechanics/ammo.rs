@@ -125,6 +125,16 @@ mod tests {
     }
 
     #[test]
+    fn a_trigger_still_held_fires_as_the_reload_ends() -> Outcome {
+        let (mut scene, hero) = armed(schema())?;
+        scene.hold(0..127, hero, TRIGGER);
+        for seen in scene.play(150)?.predicted() {
+            assert_eq!(display(seen, hero)[5..], [(120, (11, 0)), (126, (10, 0))]);
+        }
+        Ok(())
+    }
+
+    #[test]
     fn a_rejected_shot_refunds_exactly_one_round() -> Outcome {
         let (mut scene, hero) = armed(schema())?;
         scene.tap([0, 6, 12], hero, TRIGGER);

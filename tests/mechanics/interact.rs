@@ -152,7 +152,8 @@ mod tests {
                 assert_eq!(seen.executions(second, REWARD), []);
                 assert_eq!(interruptions(seen, second), [(180, rounded(110.0 / 120.0))]);
             }
-            // Even a client that finishes before it hears of its rival never shows a false reward.
+            // The client finishes before it can hear of its rival, and shows no false reward.
+            assert_eq!(show.player.ends::<Open>(hero), [(hero_from + 120, false)]);
             assert_eq!(
                 show.player.values(hero, Vitals::MANA).len(),
                 1 + usize::from(hero_first)

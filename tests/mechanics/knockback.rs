@@ -158,7 +158,10 @@ mod tests {
     fn a_dispel_stops_it() -> Outcome {
         let (mut scene, hero) = knocked(0.0, 100.0, &[])?;
         scene.server([12], move |world| world.remove_effects(hero, KNOCKBACK));
-        check(&scene.play(60)?, hero, 0.25, 12);
+        let show = scene.play(60)?;
+        check(&show, hero, 0.25, 12);
+        // The client hears too late to stop its body. Positions are the engine's to correct.
+        assert_eq!(show.player.engine(60).x, 6.0);
         Ok(())
     }
 

@@ -13,16 +13,18 @@ struct Stats {
 
 const IMPACT: EffectId = EffectId::new("Impact");
 const LEECH: EffectId = EffectId::new("Leech");
+/// A snapshot of the source is taken with the spec. The target is read when the spec is applied.
 const POWER: Capture = Capture::source(Stats::POWER);
+const ARMOUR: Capture = Capture::target(Vitals::ARMOUR);
 
 struct Impact;
 
 impl Execution for Impact {
     const NAME: &str = "Impact";
-    const CAPTURES: &[Capture] = &[POWER];
+    const CAPTURES: &[Capture] = &[POWER, ARMOUR];
 
     fn execute(cx: &mut ExecutionCx) -> Result<(), Error> {
-        let damage = mitigated(20.0 + 1.5 * cx.captured(POWER)?, cx.value(Vitals::ARMOUR)?);
+        let damage = mitigated(20.0 + 1.5 * cx.captured(POWER)?, cx.captured(ARMOUR)?);
         let dealt = -cx.add(Vitals::HEALTH, -damage)?;
         if let Some(caster) = cx.source_id() {
             // A caster who is gone is skipped: the handle never means a newcomer.

@@ -1,4 +1,4 @@
-//! Plays one script in a single world, again with saves, and over a round trip of 12 ticks.
+//! Plays one script in a single world, through saves, and over a steady and a rough network.
 //!
 //! A test spawns actors, says what the player and the server's own code do on which ticks, and
 //! reads the [`Show`]. What must hold for every mechanic is checked in [`checks`].
@@ -23,7 +23,7 @@ const CURTAIN: u64 = 120;
 /// How long the machines go on after the script, for its last packets to arrive.
 const TAIL: u64 = 30;
 /// A prime, so that saves fall at all points of the mechanics' rhythms.
-const SAVE_EVERY: u64 = 7;
+const SAVE_EVERY: u64 = 13;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Who {
@@ -218,7 +218,7 @@ impl<H: Host + Clone> Scene<H> {
         })?;
         checks::saving_changes_nothing(&alone, &reloaded);
 
-        let [server, player, observer] = networked::play(&self, last)?;
+        let [server, player, observer] = networked::play(&self, last, networked::steady(), 0)?;
         let show = Show {
             alone,
             server,
@@ -232,6 +232,15 @@ impl<H: Host + Clone> Scene<H> {
         checks::sees_only_the_truth(&show, &show.observer);
         if !self.rejections_expected && self.script.iter().all(|line| line.who == Who::Player) {
             show.assert_seamless();
+        }
+
+        let seeds = std::env::var("GAS_MECHANICS_SEEDS").map_or(Ok(1), |seeds| seeds.parse())?;
+        for seed in 0..seeds {
+            println!("Over a rough link, with seed {seed}:");
+            let [server, clients @ ..] = networked::play(&self, last, networked::rough(), seed)?;
+            for client in &clients {
+                checks::no_cue_is_doubled(&server, client);
+            }
         }
         Ok(show)
     }

@@ -6,43 +6,56 @@ use gas_core::prelude::*;
 
 use super::{Record, Show};
 
-/// Something that a player sees change: an actor, and one attribute, tag, cue or montage of it.
+/// Something that a player sees change: an actor, and the name of something of its.
 type Subject = (ActorId, String);
+
+fn is_cue(subject: &Subject) -> bool {
+    subject.1.starts_with("Cue.")
+}
+
+/// What an event is about and the state that it leaves that in, if a player would notice it.
+fn sight<'s>(schema: &'s Schema, event: &Event) -> Option<(Option<&'s str>, String)> {
+    Some(match *event {
+        Event::AttributeChanged { attribute, new, .. } => {
+            (schema.name(attribute), format!("{new:.4}"))
+        }
+        Event::TagAdded { tag, .. } => (schema.name(tag), "added".into()),
+        Event::TagRemoved { tag, .. } => (schema.name(tag), "removed".into()),
+        Event::EffectApplied { effect, .. } => (schema.name(effect), "applied".into()),
+        Event::EffectStacked { effect, new, .. } => (schema.name(effect), format!("x{new}")),
+        Event::EffectInhibited { effect, .. } => (schema.name(effect), "inhibited".into()),
+        Event::EffectResumed { effect, .. } => (schema.name(effect), "resumed".into()),
+        Event::EffectRemoved { effect, .. } => (schema.name(effect), "removed".into()),
+        Event::AbilityGranted { ability, .. } => (schema.name(ability), "granted".into()),
+        Event::AbilityRevoked { ability, .. } => (schema.name(ability), "revoked".into()),
+        Event::AbilityActivated { ability, .. } => (schema.name(ability), "activated".into()),
+        Event::AbilityEnded {
+            ability, cancelled, ..
+        } => (
+            schema.name(ability),
+            format!("ended, cancelled: {cancelled}"),
+        ),
+        Event::Cue { phase, ref cue, .. } => (schema.name(cue.tag()), format!("{phase:?}")),
+        Event::Montage {
+            montage, signal, ..
+        } => (schema.name(montage), format!("{signal:?}")),
+        Event::ComponentChanged { component, .. } => (Some(component), "changed".into()),
+        _ => return None,
+    })
+}
 
 /// The states that each subject went through, each with its tick.
 fn sights<H>(record: &Record<H>) -> BTreeMap<Subject, Vec<(u64, String)>> {
     let mut sights = BTreeMap::<_, Vec<_>>::new();
-    let schema = record.at(0).schema();
     for (tick, event) in &record.events {
-        let (actor, subject, state) = match event {
-            Event::AttributeChanged {
-                actor,
-                attribute,
-                new,
-                ..
-            } => (actor, schema.name(*attribute), format!("{new:.4}")),
-            Event::TagAdded { actor, tag, .. } => (actor, schema.name(*tag), "added".into()),
-            Event::TagRemoved { actor, tag, .. } => (actor, schema.name(*tag), "removed".into()),
-            Event::Cue {
-                actor, phase, cue, ..
-            } => (actor, schema.name(cue.tag()), format!("{phase:?}")),
-            Event::Montage {
-                actor,
-                montage,
-                signal,
-                ..
-            } => match signal {
-                MontageSignal::Started => (actor, schema.name(*montage), "started".into()),
-                MontageSignal::Notify(tag) => (actor, schema.name(*tag), "notified".into()),
-                _ => continue,
-            },
-            _ => continue,
-        };
-        let subject = (
-            *actor,
-            subject.expect("events name what the schema has").to_owned(),
-        );
-        sights.entry(subject).or_default().push((*tick, state));
+        if let Some((actor, (name, state))) = event.actor().zip(sight(record.at(0).schema(), event))
+        {
+            let name = name.expect("events name what the schema has");
+            sights
+                .entry((actor, name.to_owned()))
+                .or_default()
+                .push((*tick, state));
+        }
     }
     sights
 }
@@ -95,15 +108,26 @@ pub(super) fn sees_only_the_truth<H>(show: &Show<H>, client: &Record<H>) {
             client.name
         );
     }
-    for (subject, real) in truth
-        .iter()
-        .filter(|(subject, _)| subject.1.starts_with("Cue."))
-    {
+    for (subject, real) in truth.iter().filter(|(subject, _)| is_cue(subject)) {
         let due = real.iter().filter(|state| state.0 <= client.last).count();
         let shown = seen.get(subject).map_or(0, Vec::len);
         assert!(
             shown >= due,
             "{} saw {shown} of {due} for {subject:?}",
+            client.name
+        );
+    }
+}
+
+/// Over a rough link a cue may be lost, but none shows more often than the server fired it.
+pub(super) fn no_cue_is_doubled<H>(server: &Record<H>, client: &Record<H>) {
+    let truth = sights(server);
+    for (subject, states) in sights(client).iter().filter(|(subject, _)| is_cue(subject)) {
+        let shown = states.iter().filter(|state| state.0 <= client.last).count();
+        let fired = truth.get(subject).map_or(0, Vec::len);
+        assert!(
+            shown <= fired,
+            "{} saw {shown} of {fired} for {subject:?}",
             client.name
         );
     }

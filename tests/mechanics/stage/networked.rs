@@ -8,14 +8,29 @@ use gas_net::{Client, ClientConfig, Server, ServerConfig};
 
 use super::{CURTAIN, Outcome, PLAYER, Record, Scene, TAIL, Who};
 
-/// 12 ticks.
-const ROUND_TRIP: Duration = Duration::from_millis(200);
+/// A round trip of 12 ticks, and no other trouble.
+pub(super) fn steady() -> Conditions {
+    Conditions::new().round_trip(Duration::from_millis(200))
+}
+
+/// The same, with packets that are late, lost, doubled and out of order.
+pub(super) fn rough() -> Conditions {
+    steady()
+        .jitter(Duration::from_millis(30))
+        .loss(0.2)
+        .duplication(0.05)
+        .reordering(0.05)
+}
 
 /// Gives the three machines' records, once they have converged.
-pub(super) fn play<H: Host + Clone>(scene: &Scene<H>, last: u64) -> Outcome<[Record<H>; 3]> {
+pub(super) fn play<H: Host + Clone>(
+    scene: &Scene<H>,
+    last: u64,
+    link: Conditions,
+    seed: u64,
+) -> Outcome<[Record<H>; 3]> {
     let server = Server::new(scene.world.clone(), ServerConfig::new());
-    let conditions = Conditions::new().round_trip(ROUND_TRIP);
-    let mut net = Harness::with_host(server, scene.engine.clone(), conditions, 1);
+    let mut net = Harness::with_host(server, scene.engine.clone(), link, seed);
     for _ in 0..2 {
         let client = Client::new(scene.world.schema().clone(), ClientConfig::new());
         net.join_with(client, scene.engine.clone());

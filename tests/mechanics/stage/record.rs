@@ -45,13 +45,8 @@ impl<H> Record<H> {
             }
             self.events.push((tick, event));
         }
-        if tick <= self.last {
-            assert_eq!(
-                self.frames.len() as u64,
-                tick,
-                "the clock of {} jumped",
-                self.name
-            );
+        // On a bad link a client can skip ticks.
+        while self.frames.len() as u64 <= tick.min(self.last) {
             self.frames.push((world.clone(), engine.clone()));
         }
     }
