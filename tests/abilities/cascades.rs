@@ -30,6 +30,27 @@ fn two_abilities_that_trigger_each_other_are_named_in_the_error() {
 }
 
 #[test]
+fn a_runaway_cancels_the_listeners_that_feed_it_and_spares_the_others() -> Outcome {
+    ability!(#[gas(trigger(granted))] Parrot {
+        fn activate(cx) { cx.wait_event(tag::EVENT_PING).repeat().then(Self::SQUAWK); }
+        fn squawk(cx) { cx.send_event(cx.owner_id(), tag::EVENT_PING)?; }
+    });
+    ability!(#[gas(trigger(granted))] Sentry {
+        fn activate(cx) { cx.wait_event(tag::EVENT_HIT).then(Self::ALARM); }
+        fn alarm(cx) { note(cx, "alarm"); }
+    });
+    let (mut w, hero, _) = duel!(Parrot, Sentry);
+    assert_is!(
+        w.send_event(hero, tag::EVENT_PING),
+        Err(Error::Cascade { .. })
+    );
+    assert_eq!(running(&w, hero), ["Sentry"]);
+    w.send_event(hero, tag::EVENT_HIT)?;
+    assert_eq!(notes(), ["0 alarm"]);
+    Ok(())
+}
+
+#[test]
 fn an_ability_that_starts_itself_twice_over_is_stopped() {
     ability!(Hydra { fn activate(cx) { cx.activate::<Self>()?; cx.activate::<Self>()?; } });
     let (mut w, hero, _) = duel!(Hydra);

@@ -55,6 +55,10 @@ impl<'a, A> AbilityCx<'a, A> {
     }
 
     /// The schema.
+    #[allow(
+        clippy::misnamed_getters,
+        reason = "`run.schema` is the private data behind it"
+    )]
     pub fn schema(&self) -> &Schema {
         self.raw.run.shared
     }

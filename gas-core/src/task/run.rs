@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Poll, Wake};
-use crate::ability::{Arg, Granted, RawCx, Side};
+use crate::ability::{Arg, Ending, Granted, RawCx, Side};
 use crate::handle::Id;
 use crate::seam::News;
 use crate::world::{AbilityJob, Label, Run};
@@ -135,6 +135,22 @@ impl Run<'_> {
     }
 
     pub(crate) fn poll_task(&mut self, at: u32, id: Id, task: u32, stir: &Stir) -> Stirred {
+        self.poll_task_within(at, id, task, stir, true)
+    }
+
+    /// Past a cascade's limit, a task that would go on with it has its ability cancelled instead,
+    /// so that none is left waiting for what it missed. One that only overhears it is spared.
+    pub(crate) fn poll_task_within(
+        &mut self,
+        at: u32,
+        id: Id,
+        task: u32,
+        stir: &Stir,
+        within_limits: bool,
+    ) -> Stirred {
+        if !within_limits && !matches!(stir, Stir::Event(_)) {
+            self.end_activation(at, id, Ending::FORCED);
+        }
         let Some(position) = self.running(at, id) else {
             return Stirred::Ignored;
         };
@@ -158,7 +174,7 @@ impl Run<'_> {
             waiting.listens.1,
         );
 
-        let (tick, mut mistake) = (self.w.at, None);
+        let (tick, queued, mut mistake) = (self.w.at, self.w.cascade.lengths(), None);
         let outer = self.enter(at, position, steps, part);
         let cx = RawCx {
             run: self.reborrow(),
@@ -177,6 +193,11 @@ impl Run<'_> {
 
         let polled = mistake.map_or(polled, Err);
         let resumes = polled.as_ref().is_ok_and(|poll| *poll != Poll::Pending);
+        let stopped = !within_limits && (resumes || self.w.cascade.lengths() != queued);
+        if stopped {
+            self.activation_mut(at, position).ending = Some(Ending::FORCED);
+        }
+        let resumes = resumes && !stopped;
         let result = polled.and_then(|poll| {
             if !resumes {
                 return Ok(());

@@ -106,7 +106,7 @@ impl Cascade {
     }
 
     #[inline]
-    pub(super) fn lengths(&self) -> (usize, usize) {
+    pub(crate) fn lengths(&self) -> (usize, usize) {
         (self.effects.len(), self.abilities.len())
     }
 
@@ -306,10 +306,7 @@ impl Run<'_> {
                     activation,
                     task,
                     stir,
-                } if within_limits => _ = self.poll_task(at, activation, task, &stir),
-                AbilityJob::Wake { activation, .. } => {
-                    self.end_activation(at, activation, Ending::FORCED)
-                }
+                } => _ = self.poll_task_within(at, activation, task, &stir, within_limits),
                 AbilityJob::Montage { seq } if within_limits => self.advance_montage(at, seq),
                 AbilityJob::Montage { seq } => self.postpone_montage(at, seq),
                 AbilityJob::Despawn => self.despawn(at),
