@@ -1,0 +1,122 @@
+//! Systems that answer the requests of ability code.
+
+use std::any::TypeId;
+
+use bevy_app::App;
+use bevy_ecs::{prelude::*, system::BoxedSystem};
+use gas_core::{Ask, Host, Request};
+
+/// Adds to [`App`].
+pub trait GasAppExt: sealed::Sealed {
+    /// Has `system` answer every request of type `R`, in place of any system given before.
+    ///
+    /// It takes `In<R>` and returns `R::Answer`, or a Bevy `Result` of it. If it fails, the cause is
+    /// logged and the ability gets [`Unanswered`](gas_core::Error::Unanswered).
+    ///
+    /// It runs in the middle of a gas call, so it can use any parameter except [`Gas`](crate::Gas)
+    /// and [`GasWorld`](crate::GasWorld); [`Actors`](crate::Actors) finds an actor's entity. Its
+    /// `Commands` are applied when that call returns.
+    fn add_answer<R: Request, M>(
+        &mut self,
+        system: impl IntoSystem<In<R>, R::Answer, M>,
+    ) -> &mut Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for bevy_app::App {}
+}
+
+impl GasAppExt for App {
+    fn add_answer<R: Request, M>(
+        &mut self,
+        system: impl IntoSystem<In<R>, R::Answer, M>,
+    ) -> &mut Self {
+        let answer = SystemAnswer::<R> {
+            system: Box::new(IntoSystem::into_system(system)),
+            initialized: false,
+            ran: false,
+        };
+        let mut answers = self.world_mut().get_resource_or_init::<Answers>();
+        answers
+            .0
+            .retain(|other| other.request() != TypeId::of::<R>());
+        answers.0.push(Box::new(answer));
+        self
+    }
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Answers(Vec<Box<dyn Answer>>);
+
+trait Answer: Send + Sync {
+    fn request(&self) -> TypeId;
+    fn answer(&mut self, ask: &mut Ask<'_>, ecs: &mut World);
+    fn queue_commands(&mut self, ecs: &mut World);
+}
+
+struct SystemAnswer<R: Request> {
+    system: BoxedSystem<In<R>, R::Answer>,
+    initialized: bool,
+    ran: bool,
+}
+
+impl<R: Request> Answer for SystemAnswer<R> {
+    fn request(&self) -> TypeId {
+        TypeId::of::<R>()
+    }
+
+    fn answer(&mut self, ask: &mut Ask<'_>, ecs: &mut World) {
+        ask.try_on(|request: R| {
+            // Not sooner, since a `Local` may be built from what later plugins add.
+            if !self.initialized {
+                self.system.initialize(ecs);
+                self.initialized = true;
+            }
+            self.ran = true;
+            self.system
+                .run_without_applying_deferred(request, ecs)
+                .inspect_err(|error| tracing::warn!(request = R::NAME, %error, "the system that answers a request failed"))
+                .ok()
+        });
+    }
+
+    fn queue_commands(&mut self, ecs: &mut World) {
+        if std::mem::take(&mut self.ran) {
+            self.system.queue_deferred(ecs.into());
+        }
+    }
+}
+
+/// The ECS as the engine of one gas call.
+pub(crate) struct EcsHost<'a> {
+    pub(crate) ecs: &'a mut World,
+    answers: Answers,
+}
+
+impl<'a> EcsHost<'a> {
+    pub(crate) fn new(ecs: &'a mut World) -> Self {
+        let answers = std::mem::take(&mut *ecs.resource_mut::<Answers>());
+        Self { ecs, answers }
+    }
+}
+
+impl Host for EcsHost<'_> {
+    fn answer(&mut self, ask: &mut Ask<'_>) {
+        for answer in &mut self.answers.0 {
+            answer.answer(ask, self.ecs);
+        }
+    }
+}
+
+impl Drop for EcsHost<'_> {
+    /// The systems' commands have waited until now because they can set off observers that use `Gas`.
+    fn drop(&mut self) {
+        for answer in &mut self.answers.0 {
+            answer.queue_commands(self.ecs);
+        }
+        if let Some(mut answers) = self.ecs.get_resource_mut::<Answers>() {
+            *answers = std::mem::take(&mut self.answers);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+//! The plugin and its schedule.
+
+use std::time::Duration;
+
+use bevy_app::prelude::*;
+use bevy_ecs::prelude::*;
+use bevy_time::{Fixed, Time};
+
+use crate::{
+    Actors, CallFailed, ClientPackets, ConnectionEvent, GasEvent, GasWorld, ServerPackets,
+    answer::Answers,
+    bridge::{self, Bridge},
+    net,
+    world::Role,
+};
+
+/// Runs the app's [`GasWorld`], whenever it has one.
+///
+/// It needs Bevy's `TimePlugin`, which `DefaultPlugins` and `MinimalPlugins` include. It keeps the
+/// timestep of `Time<Fixed>` at the schema's tick rate, so that a fixed step is a tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GasPlugin;
+
+/// The plugin's systems, in the order of a frame.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum GasSystems {
+    /// In `PreUpdate`. A transport puts what has arrived in [`ServerPackets`] or [`ClientPackets`].
+    ReceivePackets,
+    /// In `PreUpdate`. Reads those packets and publishes [`ConnectionEvent`]s.
+    Receive,
+    /// In `FixedUpdate`. Advances the gas world and publishes its events. Act on input after it.
+    Tick,
+    /// In `PostUpdate`. Writes the packets that carry this frame's changes.
+    Send,
+    /// In `PostUpdate`. A transport drains those packets and sends them.
+    SendPackets,
+}
+
+/// The systems that send through the packet resources, which the UDP transport stands in for.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Queues {
+    Server,
+    Client,
+}
+
+impl Plugin for GasPlugin {
+    fn build(&self, app: &mut App) {
+        let receive = (net::receive, bridge::catch_up, net::announce_connections);
+        let send = (
+            net::drop_unsent,
+            net::send_as_server
+                .run_if(net::server_send_is_due)
+                .in_set(Queues::Server),
+            net::send_as_client.in_set(Queues::Client),
+        );
+        app.insert_resource(Actors::EMPTY)
+            .init_resource::<Answers>()
+            .init_resource::<Bridge>()
+            .init_resource::<ServerPackets>()
+            .init_resource::<ClientPackets>()
+            .add_message::<GasEvent>()
+            .add_message::<CallFailed>()
+            .add_message::<ConnectionEvent>()
+            .configure_sets(
+                PreUpdate,
+                (GasSystems::ReceivePackets, GasSystems::Receive).chain(),
+            )
+            .configure_sets(
+                PostUpdate,
+                (GasSystems::Send, GasSystems::SendPackets).chain(),
+            )
+            .add_systems(PreUpdate, receive.chain().in_set(GasSystems::Receive))
+            .add_systems(
+                RunFixedMainLoop,
+                follow_tick_rate.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+            )
+            .add_systems(FixedUpdate, tick.in_set(GasSystems::Tick))
+            .add_systems(PostUpdate, send.chain().in_set(GasSystems::Send));
+        #[cfg(feature = "udp")]
+        crate::udp::plugin(app);
+    }
+
+    fn finish(&self, app: &mut App) {
+        assert!(
+            app.world().contains_resource::<Time<Fixed>>(),
+            "`GasPlugin` needs Bevy's `TimePlugin`"
+        );
+    }
+}
+
+fn follow_tick_rate(gas: If<Res<GasWorld>>, mut fixed: ResMut<Time<Fixed>>) {
+    let timestep = Duration::from_secs(1) / gas.schema().tick_rate();
+    if fixed.timestep() != timestep {
+        fixed.set_timestep(timestep);
+    }
+}
+
+fn tick(ecs: &mut World) {
+    let now = net::step_time(ecs);
+    _ = bridge::lend(ecs, |gas, host| match (&mut gas.role, gas.paused) {
+        (Role::Local(world), false) => world.with(host).tick(),
+        (Role::Local(_), true) => {}
+        (Role::Server(server), false) => server.tick_with(host),
+        (Role::Server(server), true) => server.run_commands_with(host),
+        (Role::Client { client, .. }, _) => while client.tick_with(now, host) {},
+    });
+}

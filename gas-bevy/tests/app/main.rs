@@ -1,0 +1,9 @@
+//! The plugin in headless apps.
+
+mod actors;
+mod calls;
+mod events;
+mod game;
+mod network;
+mod requests;
+mod ticks;
