@@ -59,6 +59,10 @@ impl<'a, S> HookCx<'a, S> {
     }
 
     /// The tick at which this happens.
+    #[allow(
+        clippy::misnamed_getters,
+        reason = "a late command or a replay happens at an earlier tick"
+    )]
     pub fn now(&self) -> u64 {
         self.raw.run.w.at
     }

@@ -313,7 +313,7 @@ impl Prepared {
             .chance
             .as_ref()
             .and_then(Magnitude::constant)
-            .is_some_and(|chance| chance < 0.0 || chance > 1.0)
+            .is_some_and(|chance| chance.is_finite() && !(0.0..=1.0).contains(&chance))
         {
             checker.fault("has a chance outside 0 to 1");
         }

@@ -222,6 +222,7 @@ impl SchemaBuilder {
 
     /// The kind and name of everything registered so far, and the tag redirects, for gas-data to check files against.
     #[doc(hidden)]
+    #[allow(clippy::type_complexity, reason = "two lists of pairs, for one caller")]
     pub fn __names(&self) -> (Vec<(&'static str, String)>, Vec<(String, String)>) {
         let mut all = self.clone();
         all.expand_abilities(&mut Problems::default());
