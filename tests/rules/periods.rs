@@ -111,3 +111,18 @@ fn switching_off_and_on_within_a_period_does_not_double_it() {
     g.run_secs(10);
     assert_eq!(g.current(Stats::SCORE), 10.0);
 }
+
+#[test]
+fn other_effects_answer_to_a_granted_tag_after_the_first_execution() {
+    let boost = Modifier::new(Stats::POWER, ModifierOp::Add, 5.0).if_target(tag::STATE_BURNING);
+    let fire = Effect::infinite()
+        .period(secs(1.0))
+        .execute_on_apply()
+        .grants([tag::STATE_BURNING])
+        .add(Stats::SCORE, Capture::target(Stats::POWER).live());
+    let mut g = game([Effect::infinite().modifier(boost), fire]);
+    g.put(A);
+    assert_eq!(g.hit(B).change(Stats::SCORE), 10.0);
+    g.run_secs(1);
+    assert_eq!(g.current(Stats::SCORE), 25.0);
+}

@@ -26,6 +26,8 @@ pub struct Instance<'a> {
     might: f32,
     last_might: f32,
     next: u32,
+    /// The target's tags when it last answered to them. It does so after the change that moved them.
+    seen: [bool; TAGS],
 }
 
 impl<'a> Instance<'a> {
@@ -91,6 +93,10 @@ impl<'a> Model<'a> {
         self.count(actor, tag) > 0
     }
 
+    fn tags(&self, actor: usize) -> [bool; TAGS] {
+        std::array::from_fn(|tag| self.has(actor, tag))
+    }
+
     pub fn base(&self, actor: usize, attribute: usize) -> f32 {
         match attribute {
             TOTAL => self.current(actor, MIGHT) + self.current(actor, WARD),
@@ -122,9 +128,8 @@ impl<'a> Model<'a> {
                 _ => 1.0 + (one - 1.0) * it.stacks as f32,
             }
         };
-        let passes = |change: &&Change| {
-            wanted(change) && change.if_tag.is_none_or(|tag| self.has(it.target, tag))
-        };
+        let passes =
+            |change: &&Change| wanted(change) && change.if_tag.is_none_or(|tag| it.seen[tag]);
         it.def
             .changes
             .iter()
@@ -173,6 +178,10 @@ impl<'a> Model<'a> {
     }
 
     fn execute(&mut self, it: &Instance<'a>) {
+        let it = &Instance {
+            seen: self.tags(it.target),
+            ..it.clone()
+        };
         for (change, m) in self.changes(it, |_| true) {
             let base = self.base(it.target, change.attribute);
             let new = match change.op {
@@ -206,10 +215,12 @@ impl<'a> Model<'a> {
                 again = true;
                 continue;
             }
+            let target = it.target;
             if self.should_be_on(it) != it.on {
                 self.switch(i);
                 again = true;
             }
+            self.instances[i].seen = self.tags(target);
             i += 1;
         }
         if again {
@@ -265,6 +276,7 @@ impl<'a> Model<'a> {
             might,
             last_might: 0.0,
             next: 0,
+            seen: self.tags(target),
         };
         let Some(lasting) = &def.lasting else {
             self.execute(&new);
