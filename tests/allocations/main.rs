@@ -1,6 +1,7 @@
 //! Once its buffers have grown, a world or a server does the same work again without allocating.
 
 mod game;
+mod replication;
 mod world;
 
 /// Runs `work` until nothing should grow any more, then counts this thread's allocations.
