@@ -55,15 +55,15 @@ impl<'a, A> AbilityCx<'a, A> {
     }
 
     /// The schema.
-    #[allow(
-        clippy::misnamed_getters,
-        reason = "`run.schema` is the private data behind it"
-    )]
     pub fn schema(&self) -> &Schema {
         self.raw.run.shared
     }
 
     /// The tick at which this step counts as running. It is the same on a client and the server.
+    #[allow(
+        clippy::misnamed_getters,
+        reason = "a late command runs at an earlier tick"
+    )]
     pub fn now(&self) -> u64 {
         self.raw.run.w.at
     }
