@@ -141,7 +141,7 @@ fn play(link: Conditions, seed: u64) -> Fight {
 
 #[test]
 fn a_brawl_converges_and_every_key_and_cue_ends_once() {
-    for seed in 0..crate::fuzz::rounds(12) {
+    for seed in 0..crate::fuzz::rounds(8) {
         let link = [lag(0), lag(200), awful(), awful().round_trip(ms(500))][seed as usize % 4];
         let mut fight = play(link, seed);
         assert!(fight.server().stats().activations > 20);

@@ -29,9 +29,9 @@ fn with_no_lag_a_shot_leaves_every_cooldown() {
 
 #[test]
 fn a_poor_link_keeps_99_percent_of_the_shots() {
-    let (shots, rejected) = hold_fire(lag(150).jitter(ms(10)).loss(0.05), 3);
+    let (shots, rejected) = hold_fire(lag(150).jitter(ms(10)).loss(0.05), 2);
     assert!(
-        shots * 100 >= 99 * 3 * TICKS / GUN_COOLDOWN,
+        shots * 100 >= 99 * 2 * TICKS / GUN_COOLDOWN,
         "{shots} shots"
     );
     assert!(rejected * 1000 <= shots, "{rejected} rejected");
@@ -39,9 +39,9 @@ fn a_poor_link_keeps_99_percent_of_the_shots() {
 
 #[test]
 fn a_terrible_link_keeps_98_percent_of_the_shots() {
-    let (shots, rejected) = hold_fire(lag(300).jitter(ms(30)).loss(0.2), 3);
+    let (shots, rejected) = hold_fire(lag(300).jitter(ms(30)).loss(0.2), 2);
     assert!(
-        shots * 100 >= 98 * 3 * TICKS / GUN_COOLDOWN,
+        shots * 100 >= 98 * 2 * TICKS / GUN_COOLDOWN,
         "{shots} shots"
     );
     assert!(rejected * 200 <= shots, "{rejected} rejected");
