@@ -171,7 +171,13 @@ impl Receiver {
         if self.early.len() <= place {
             self.early.resize(place + 1, None);
         }
-        self.early[place] = Some(chunk.into());
+        if place == 0 {
+            self.early.pop_front();
+            self.bytes.buffer.extend_from_slice(chunk);
+            self.next_chunk += 1;
+        } else {
+            self.early[place] = Some(chunk.into());
+        }
         while let Some(chunk) = self.early.pop_front_if(|chunk| chunk.is_some()).flatten() {
             self.bytes.buffer.extend_from_slice(&chunk);
             self.next_chunk += 1;

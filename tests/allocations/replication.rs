@@ -8,9 +8,9 @@ use gas_net::{Client, ClientConfig, Server, ServerConfig};
 use crate::allocations_when_warm;
 use crate::game::*;
 
-/// The allocations of a server with two clients, while `change` happens to each actor on
+/// The allocations of the server and of its two clients, while `change` happens to each actor on
 /// every tick.
-fn replicate(change: impl Fn(&mut World, ActorId)) -> u64 {
+fn replicate(change: impl Fn(&mut World, ActorId)) -> (u64, u64) {
     let mut world = new_world();
     let actors = [(); 4].map(|()| spawn(&mut world));
     world.set_owner(actors[0], Some(PlayerId::new(0))).unwrap();
@@ -44,21 +44,21 @@ fn replicate(change: impl Fn(&mut World, ActorId)) -> u64 {
     assert!(health(server.world()) < FULL);
     assert_eq!(health(clients[1].world()), health(server.world()));
     let by_clients: u64 = by_clients[600..].iter().sum();
-    total - by_clients
+    (total - by_clients, by_clients)
 }
 
 #[test]
-fn a_server_sending_attribute_changes() {
+fn replicating_attribute_changes() {
     let hit = |world: &mut World, actor| drop(world.apply(HIT, actor).unwrap());
-    assert_eq!(replicate(hit), 0);
+    assert_eq!(replicate(hit), (0, 0));
 }
 
 #[test]
-fn a_server_sending_effects_that_come_and_go() {
+fn replicating_effects_that_come_and_go() {
     let burn = |world: &mut World, actor| {
         if world.now().is_multiple_of(5) {
             world.apply(BURN, actor).unwrap();
         }
     };
-    assert_eq!(replicate(burn), 0);
+    assert_eq!(replicate(burn), (0, 0));
 }

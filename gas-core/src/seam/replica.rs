@@ -117,6 +117,9 @@ impl Replica {
     pub(super) fn forget_seen(&mut self) {
         self.seen.clear();
         self.seen_order.clear();
+        // A table at most half full is tidied in place, so play never makes it grow.
+        self.seen.reserve(2 * (MAX_SEEN + 1));
+        self.seen_order.reserve(MAX_SEEN);
     }
 
     pub(super) fn confirmed(&self, at: u32) -> Option<&Confirmed> {

@@ -11,7 +11,7 @@ use crate::{
     wire::{
         Cursor, MAX_COUNTER,
         control::{Welcome, token_of},
-        downstream::{Header, read_entries},
+        downstream::Header,
         upstream::{Acks, Upstream},
     },
 };
@@ -104,7 +104,7 @@ impl Connection {
             ));
         }
         let rejections = header.decode_rejections()?;
-        let entries = read_entries(world.schema(), body)?;
+        self.inbox.read(world, body.0)?;
 
         for rejected in rejections.values() {
             if (self.outbox.last_run + 1..=header.last_run).contains(&rejected.key) {
@@ -121,7 +121,7 @@ impl Connection {
             tick: header.tick,
             last_run: header.last_run,
         };
-        self.inbox.apply(world, seq, confirmation, entries)?;
+        self.inbox.apply(world, seq, confirmation, body.0)?;
 
         self.acks.insert(seq);
         self.heard_at = now;

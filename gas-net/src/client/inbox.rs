@@ -5,7 +5,7 @@ use crate::{
     table::grown,
     wire::{
         Cursor,
-        downstream::{Entry, Preamble},
+        downstream::{Entry, Preamble, read_entries},
     },
 };
 use gas_core::{
@@ -43,49 +43,54 @@ impl Newest {
 pub(super) struct Inbox {
     newest: Newest,
     streams: [Receiver; 2],
+    entries: Vec<Entry>,
 }
 
 impl Inbox {
-    /// After an error the packet may be applied again: what is in by then is not repeated.
+    /// Parses a packet's entries, for [`Self::apply`].
+    pub(super) fn read(&mut self, world: &World, body: &[u8]) -> Result<(), DecodeError> {
+        read_entries(world.schema(), body, &mut self.entries)
+    }
+
+    /// Applies the entries last read from `body`. After an error the packet may be applied again:
+    /// what is in by then is not repeated.
     pub(super) fn apply(
         &mut self,
         world: &mut World,
         seq: u64,
         confirmation: Confirmation,
-        entries: Vec<Entry<'_>>,
+        body: &[u8],
     ) -> Result<(), DecodeError> {
-        let mut flashes = Vec::new();
-        let mut removed = Vec::new();
-        for entry in entries {
-            match entry {
-                Entry::Update { index, bytes } => {
-                    self.newest.advance(index, seq, || {
-                        seam::apply_update(world, index, bytes, confirmation)
-                    })?;
-                }
+        for entry in &self.entries {
+            match *entry {
+                Entry::Update { index, ref bytes } => self.newest.advance(index, seq, || {
+                    seam::apply_update(world, index, &body[bytes.clone()], confirmation)
+                })?,
                 Entry::Unchanged { index } => self.newest.advance(index, seq, || {
                     seam::confirm_unchanged(world, index, confirmation);
+                    Ok(())
+                })?,
+                Entry::Removed { index } => self.newest.advance(index, seq, || {
+                    seam::remove_actor(world, index);
                     Ok(())
                 })?,
                 Entry::Chunk {
                     lane,
                     number,
-                    bytes,
-                } => self.streams[lane as usize].insert(number, bytes)?,
-                Entry::Flash(flash) => flashes.push(flash),
-                Entry::Removed { index } => removed.push(index),
+                    ref bytes,
+                } => {
+                    self.streams[lane as usize].insert(number, &body[bytes.clone()])?;
+                }
+                Entry::Flash(_) => {}
             }
         }
-        // Cues come after the actors that they are on appear, and before those go.
-        flashes
-            .into_iter()
-            .for_each(|flash| seam::flash(world, flash));
-        removed.into_iter().try_for_each(|index| {
-            self.newest.advance(index, seq, || {
-                seam::remove_actor(world, index);
-                Ok(())
-            })
-        })
+        // Only now is it certain that the packet will not be applied again.
+        for entry in self.entries.drain(..) {
+            if let Entry::Flash(flash) = entry {
+                seam::flash(world, flash);
+            }
+        }
+        Ok(())
     }
 
     /// Passes on the large updates and notices that are complete. An error here is final,

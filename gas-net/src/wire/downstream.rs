@@ -7,6 +7,7 @@ use gas_core::{
     Replicate, Schema,
     delta::{DecodeError, FastArray},
 };
+use std::ops::Range;
 
 /// The most that an entry adds to its payload.
 pub(crate) const ENTRY_OVERHEAD: usize = 12;
@@ -88,10 +89,11 @@ impl<'a> Header<'a> {
     }
 }
 
-pub(crate) enum Entry<'a> {
+/// Ranges are of the bytes after the header, so that a list of entries can outlive its packet.
+pub(crate) enum Entry {
     Update {
         index: u32,
-        bytes: &'a [u8],
+        bytes: Range<usize>,
     },
     Unchanged {
         index: u32,
@@ -103,17 +105,22 @@ pub(crate) enum Entry<'a> {
     Chunk {
         lane: Lane,
         number: u64,
-        bytes: &'a [u8],
+        bytes: Range<usize>,
     },
 }
 
 /// Splits what follows the header, so that nothing is applied from a packet with a broken end.
-pub(crate) fn read_entries<'a>(
+pub(crate) fn read_entries(
     schema: &Schema,
-    mut body: Cursor<'a>,
-) -> Result<Vec<Entry<'a>>, DecodeError> {
-    let mut entries = Vec::new();
-    let mut last_index = 0;
+    all: &[u8],
+    entries: &mut Vec<Entry>,
+) -> Result<(), DecodeError> {
+    entries.clear();
+    let (mut body, mut last_index) = (Cursor(all), 0);
+    let just_taken = |taken: &[u8], rest: Cursor<'_>| {
+        let end = all.len() - rest.0.len();
+        end - taken.len()..end
+    };
     while !body.0.is_empty() {
         entries.push(match body.counter()? {
             code::UNCHANGED => Entry::Unchanged {
@@ -134,11 +141,11 @@ pub(crate) fn read_entries<'a>(
                     Lane::Notices
                 },
                 number: body.counter()?,
-                bytes: body.slice()?,
+                bytes: just_taken(body.slice()?, body),
             },
             code => {
                 last_index = checked_index(u64::from(last_index) + code - code::UPDATE)?;
-                let bytes = body.take(seam::measure_update(schema, body.0)?)?;
+                let bytes = just_taken(body.take(seam::measure_update(schema, body.0)?)?, body);
                 Entry::Update {
                     index: last_index,
                     bytes,
@@ -146,7 +153,7 @@ pub(crate) fn read_entries<'a>(
             }
         });
     }
-    Ok(entries)
+    Ok(())
 }
 
 /// Builds one packet at a time in a reused buffer.
