@@ -268,3 +268,37 @@ fn a_reload_disconnects_by_name_and_reloaded_clients_come_back() {
     assert!(!fight.world(BOB).contains(hero));
     assert_eq!(count!(fight.events(BOB), Event::Spawned { .. }), 1);
 }
+
+#[test]
+fn a_client_that_reloads_first_tells_the_server_what_changed() {
+    let mut fight = Fight::new();
+    fight
+        .world_mut(ANN)
+        .reload(builder().tag("Added").build().unwrap())
+        .unwrap();
+    fight.run(10);
+    let [(ANN, told)] = &departures(&mut fight)[..] else {
+        panic!()
+    };
+    assert_eq!(
+        differences(told.clone()),
+        [SchemaDifference::OnlyOnClient("tag added".into())]
+    );
+    assert_eq!(told, &reason(fight.client(ANN)));
+}
+
+#[test]
+fn predictions_pending_at_a_reconnect_are_refunded() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    fight.on(ANN).activate::<Flare>(hero).unwrap();
+    fight.client_mut(ANN).reconnect();
+    fight.converge();
+    assert_eq!(
+        (
+            rejections(&fight.events(ANN)).len(),
+            fight.host(ANN).fuel_spent
+        ),
+        (1, 0)
+    );
+}

@@ -355,3 +355,44 @@ fn a_backlog_of_commands_larger_than_a_packet_runs_once_in_order() {
         Vec::from_iter(0..30)
     );
 }
+
+#[test]
+fn too_many_unsettled_keys_pause_prediction_until_the_server_catches_up() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let made = (0..1000)
+        .take_while(|_| fight.on(ANN).activate::<Audit>(hero).is_ok())
+        .count();
+    assert_eq!(made, 512);
+    assert_eq!(
+        fight.on(ANN).activate::<Gun>(hero),
+        Err(gas_core::Refusal::Paused.into())
+    );
+    fight.converge();
+    assert_eq!(fight.value(ANN, Vitals::SHOTS), 512.0);
+    fight.on(ANN).activate::<Gun>(hero).unwrap();
+}
+
+#[test]
+fn a_burst_of_rejections_larger_than_a_packet_all_arrive() {
+    let mut fight = stunned();
+    let hero = fight.hero;
+    fight
+        .on(SERVER)
+        .apply(
+            gas_core::Spec::new(STUN).with_duration(gas_core::secs(20.0)),
+            hero,
+        )
+        .unwrap();
+    for _ in 0..100 {
+        fight.on(ANN).activate::<Flare>(hero).unwrap();
+    }
+    fight.converge();
+    assert_eq!(
+        (
+            rejections(&fight.events(ANN)).len(),
+            fight.host(ANN).fuel_spent
+        ),
+        (100, 0)
+    );
+}

@@ -454,3 +454,47 @@ fn a_discard_scope_changes_and_sends_nothing() {
     assert_eq!(fight.events(ANN), []);
     fight.check().unwrap();
 }
+
+#[test]
+fn actors_past_the_limit_are_left_to_the_server() {
+    let mut fight = Fight::new();
+    let spawn = |_| {
+        fight
+            .world_mut(SERVER)
+            .spawn()
+            .with(Vitals::default())
+            .id()
+            .unwrap()
+    };
+    let crowd: gas_core::TargetData = (0..100).map(spawn).collect();
+    fight.converge();
+    let hero = fight.hero;
+    fight
+        .on(ANN)
+        .activate_with::<Strike>(hero, using(HALVE).with_target(crowd))
+        .unwrap();
+    assert_eq!(
+        values(&fight.events(ANN), Vitals::HEALTH),
+        [50.0; 63],
+        "the hero is the 64th"
+    );
+    fight.converge();
+    assert_eq!(
+        (
+            values(&fight.events(ANN), Vitals::HEALTH),
+            fight.corrections()
+        ),
+        (vec![50.0; 37], 0)
+    );
+}
+
+#[test]
+fn a_cost_on_the_engine_is_refunded_when_its_actor_dies_first() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    fight.on(SERVER).despawn(hero).unwrap();
+    fight.on(ANN).activate::<Flare>(hero).unwrap();
+    fight.converge();
+    assert_eq!(count!(fight.events(ANN), Event::SpawnCancelled { .. }), 1);
+    assert_eq!(fight.host(ANN).fuel_spent, 0);
+}
