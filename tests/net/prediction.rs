@@ -489,12 +489,18 @@ fn actors_past_the_limit_are_left_to_the_server() {
 }
 
 #[test]
-fn a_cost_on_the_engine_is_refunded_when_its_actor_dies_first() {
-    let mut fight = Fight::new();
-    let hero = fight.hero;
-    fight.on(SERVER).despawn(hero).unwrap();
-    fight.on(ANN).activate::<Flare>(hero).unwrap();
-    fight.converge();
-    assert_eq!(count!(fight.events(ANN), Event::SpawnCancelled { .. }), 1);
-    assert_eq!(fight.host(ANN).fuel_spent, 0);
+fn a_spawn_and_an_engine_cost_are_undone_only_if_their_actor_dies_first() {
+    for (dies_after, undone) in [(0, 1), (7, 0)] {
+        let mut fight = Fight::new();
+        let hero = fight.hero;
+        fight.on(ANN).activate::<Flare>(hero).unwrap();
+        fight.run(dies_after);
+        fight.on(SERVER).despawn(hero).unwrap();
+        fight.converge();
+        assert_eq!(
+            count!(fight.events(ANN), Event::SpawnCancelled { .. }),
+            undone
+        );
+        assert_eq!(fight.host(ANN).fuel_spent, fight.host(SERVER).fuel_spent);
+    }
 }

@@ -42,7 +42,14 @@ pub fn welcome(
 ) {
     disconnected(world);
     for index in 0..with(world, |replica| replica.confirmed.len() as u32) {
-        remove_actor(world, index);
+        remove_actor(
+            world,
+            index,
+            Confirmation {
+                tick: 0,
+                last_run: 0,
+            },
+        );
     }
     super::reconcile::reconcile(world, &mut ());
     world.store.stamp = stamp;
@@ -172,7 +179,7 @@ pub fn confirm_unchanged(world: &mut World, index: u32, confirmation: Confirmati
 }
 
 /// An actor has despawned, or is no longer relevant.
-pub fn remove_actor(world: &mut World, index: u32) {
+pub fn remove_actor(world: &mut World, index: u32, confirmation: Confirmation) {
     with(world, |replica| {
         if replica
             .confirmed
@@ -180,6 +187,7 @@ pub fn remove_actor(world: &mut World, index: u32) {
             .and_then(Option::take)
             .is_some()
         {
+            replica.departed.push((index, confirmation));
             replica.staged.push(index);
         }
     });

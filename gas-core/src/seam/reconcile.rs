@@ -136,14 +136,17 @@ impl Run<'_> {
     /// An operation leaves the log in the same step that applies the state which includes it.
     fn retire_confirmed(&mut self) {
         self.unlog(false, |replica, logged| {
+            let at = logged.actor.index;
+            let covers = |tick, last_run| tick >= logged.tick && last_run >= logged.window.key;
+            let mut departed = replica.departed.iter().filter(|departed| departed.0 == at);
             replica
-                .confirmed(logged.actor.index)
-                .is_none_or(|confirmed| {
-                    confirmed.image.generation != logged.actor.generation.get()
-                        || (confirmed.tick >= logged.tick
-                            && confirmed.last_run >= logged.window.key)
-                })
+                .confirmed(at)
+                .is_some_and(|confirmed| covers(confirmed.tick, confirmed.last_run))
+                || departed.any(|(_, as_of)| covers(as_of.tick, as_of.last_run))
         });
+        if let Some(replica) = self.w.replica_mut() {
+            replica.departed.clear();
+        }
     }
 
     fn rebuild_staged(&mut self) {
@@ -196,6 +199,8 @@ impl Run<'_> {
             self.disown(at);
         }
         if !same && self.w.actor(at).live != 0 {
+            // What is still in the log came too late for the server to do it.
+            self.unlog(true, |_, logged| logged.actor.index == at);
             self.clear_presentation(at);
             self.vacate(at);
         }

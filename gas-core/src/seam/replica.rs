@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use smallvec::SmallVec;
 
+use super::client::Confirmation;
 use super::image::Image;
 use super::message::{Command, Flash, Notice, Rejection};
 use crate::handle::Id;
@@ -92,6 +93,8 @@ pub(crate) struct Replica {
     /// The actors whose view is to be rebuilt, and what operations that left the log had changed on them.
     pub(super) staged: Vec<u32>,
     pub(super) suspects: Vec<(u32, u64)>,
+    /// The actors removed since the last reconcile, and as of when.
+    pub(super) departed: Vec<(u32, Confirmation)>,
     // Buffers, kept between uses.
     pub(super) scratch: Vec<u8>,
     pub(super) spare_image: Image,

@@ -71,7 +71,7 @@ impl Inbox {
                     Ok(())
                 })?,
                 Entry::Removed { index } => self.newest.advance(index, seq, || {
-                    seam::remove_actor(world, index);
+                    seam::remove_actor(world, index, confirmation);
                     Ok(())
                 })?,
                 Entry::Chunk {
