@@ -13,7 +13,7 @@ mod store;
 mod table;
 mod write;
 
-pub(crate) use aggregate::{Mod, mods_of};
+pub(crate) use aggregate::{Mod, aggregate, mods_of};
 pub use def::{AttributeDef, Audience, Bound, Notify, SetDef};
 pub(crate) use depend::{Search, Watcher};
 pub use explain::{Contribution, Explanation, Silence};

@@ -24,10 +24,26 @@ pub trait Payload: Serialize + DeserializeOwned {
 }
 
 /// A [`Payload`] of any type, or none.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
 pub struct AnyPayload {
     kind: u64,
     pub(crate) bytes: SmallVec<[u8; 24]>,
+}
+
+/// Nearly all are empty, and those are copied with every grant and cue.
+impl Clone for AnyPayload {
+    #[inline]
+    fn clone(&self) -> Self {
+        let bytes = if self.bytes.is_empty() {
+            SmallVec::new()
+        } else {
+            SmallVec::from_slice(&self.bytes)
+        };
+        Self {
+            kind: self.kind,
+            bytes,
+        }
+    }
 }
 
 /// The kind of a value that failed to encode. Its bytes are the reason, reported when it is used.

@@ -140,14 +140,15 @@ impl World {
         let mut world = Self::new(schema);
         world.store.stamp = stamp;
         restore::restore(&mut world, body, schema_hash, migration)?;
-        world.store.events.clear();
+        world.store.events = Default::default();
         Ok(world)
     }
 
     /// Swaps the schema of a running world, wholly or not at all, as if by saving and loading.
     ///
     /// Effects already applied keep their time, period and stacks, and take on their new modifiers,
-    /// tags and cues. Current values that change give events. A client forgets all that it knew,
+    /// tags and cues. Current values that change give events. An ability whose configured
+    /// values changed starts from them, unless it is running. A client forgets all that it knew,
     /// and gas-net has it connect again.
     pub fn reload(&mut self, schema: Schema) -> Result<(), LoadError> {
         self.reload_with(schema, &Migration::new())
@@ -165,7 +166,7 @@ impl World {
         }
         let mut world = Self::new(schema);
         let (old, new) = (&self.store, &mut world.store);
-        (new.stamp, new.kept, new.event_limit) = (old.stamp, old.kept, old.event_limit);
+        (new.stamp, new.events) = (old.stamp, old.events.emptied());
         restore::restore(
             &mut world,
             &self.body().map_err(LoadError::incompatible)?,
@@ -174,11 +175,23 @@ impl World {
         )?;
 
         let (old, new) = (&mut self.store, &mut world.store);
-        old.events.append(&mut new.events);
-        (new.events, new.traced) = (std::mem::take(&mut old.events), old.traced);
+        old.events.fresh.extend(new.events.iter().cloned());
+        new.events = std::mem::take(&mut old.events);
         new.role = std::mem::replace(&mut old.role, Role::Alone);
         for (old, new) in old.actors.iter().zip(&mut new.actors) {
             new.dirty = old.dirty;
+            // A resting ability starts afresh if the values that it is configured with have changed.
+            let retuned = |id| {
+                let grant = new.state.more().grants.iter().find(|grant| grant.id == id);
+                grant.is_some_and(|grant| {
+                    let info = grant.info(&world.schema.0);
+                    let before = self.schema.0.abilities.find(info.id.hash);
+                    before.is_some_and(|before| grant.values(before) != grant.values(info))
+                })
+            };
+            if let Some(local) = &mut new.local {
+                local.instances.retain(|instance| !retuned(instance.0));
+            }
             for running in new.local.iter_mut().flat_map(|local| &mut local.running) {
                 if let Some(before) = old
                     .local()

@@ -4,6 +4,7 @@ mod actor;
 mod actor_ref;
 mod calls;
 mod cascade;
+mod events;
 mod op;
 mod report;
 mod run;
@@ -22,7 +23,7 @@ pub(crate) use cascade::{AbilityJob, EffectJob, Label};
 pub(crate) use op::Op;
 pub(crate) use run::{Checkpoint, Mode, Run, Window};
 pub use spawn::Spawning;
-pub(crate) use store::{Flag, Role, Store};
+pub(crate) use store::{Role, Store};
 pub(crate) use timers::{Timer, TimerKind};
 
 use crate::{
@@ -169,26 +170,31 @@ impl World {
     /// Takes all that has happened since the last drain, oldest first.
     #[inline]
     pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
-        self.store.traced = 0;
-        self.store.events.drain(..)
+        self.store.events.drain()
+    }
+
+    /// Shows all that has happened since the last drain, oldest first, and then drops it. It is
+    /// quicker than [`drain_events`](Self::drain_events), because no event is moved.
+    #[inline]
+    pub fn read_events(&mut self, each: impl FnMut(&Event)) {
+        self.store.events.read(each);
     }
 
     /// Takes the oldest event. Unlike [`drain_events`](Self::drain_events), it leaves the world
     /// free to be changed between events.
     pub fn next_event(&mut self) -> Option<Event> {
-        self.store.traced = self.store.traced.saturating_sub(1);
-        self.store.events.pop_front()
+        self.store.events.next()
     }
 
     /// Chooses which kinds of events are kept for the game. Tasks and triggers hear all kinds regardless.
     pub fn keep_events(&mut self, kinds: EventKinds) {
-        self.store.kept = kinds;
+        self.store.events.kept = kinds;
     }
 
     /// Sets how many undrained events are kept: 131,072 by default, and at least 16. Past it the
     /// oldest are dropped, and [`Event::Overflowed`] says how many.
     pub fn set_event_limit(&mut self, limit: usize) {
-        self.store.event_limit = limit.max(16);
+        self.store.events.limit = limit.max(16);
     }
 }
 

@@ -67,7 +67,5 @@ pub(crate) fn stats(actor: usize) -> Stats {
 /// Takes every event out and shows it to the optimiser as used.
 #[inline]
 pub(crate) fn drain(world: &mut World) {
-    for event in world.drain_events() {
-        black_box(&event);
-    }
+    world.read_events(|event| _ = black_box(event));
 }

@@ -351,7 +351,14 @@ impl Run<'_> {
         if hold.local {
             self.locally(at, |run| run.hold(at, hold));
         } else {
-            _ = self.submit_at(at, Op::Hold(hold));
+            _ = self.submit_as(
+                at,
+                || Op::Hold(hold),
+                |run| {
+                    run.hold(at, hold);
+                    Ok(())
+                },
+            );
         }
         self.w.mark_seen(id);
         let activation = self.activation_handle(at, id);

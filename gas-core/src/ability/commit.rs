@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{AbilityInfo, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
-use crate::effect::{ActiveEffect, Captured, Prepared};
+use crate::effect::{ActiveEffect, Captured, Origin, Prepared};
 use crate::time::fine;
 use crate::world::{Dirty, Op, Run, View};
 use crate::{ActorRef, CheckCx, CostCx, Error, Event, EventKinds, Refusal, Spec};
@@ -140,6 +140,14 @@ impl CheckCx<'_> {
     pub(crate) fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
         let (ActorRef { view, at, state }, payment) =
             (self.owner, Payment::of(self.grant, true, false));
+        if let [only] = info.costs[..]
+            && let Some(direct) = &view.schema.effects[only as usize].direct
+        {
+            return direct.mods.iter().try_for_each(|m| {
+                let attribute = view.schema.attributes.info(m.attribute);
+                self.check_left(attribute, |base| m.op.execute(base, m.magnitude))
+            });
+        }
         let mut after: SmallVec<[(&AttributeInfo, f32); 4]> = SmallVec::new();
         for def in info
             .costs
@@ -173,21 +181,33 @@ impl CheckCx<'_> {
                 }
             }
         }
-        for (attribute, base) in after {
-            let slot = state.attributes.get(attribute.place).unwrap_or_default();
-            let least = Some(attribute.bounds(&state.attributes).0)
-                .filter(|min| min.is_finite())
-                .unwrap_or(0.0);
-            let needed = slot.base - base;
-            // What is hidden from this client is NaN, and passes: the server will check it.
-            if needed > 0.0 && (base < least || base + (slot.current - slot.base) < least) {
-                let available = (slot.base.min(slot.current) - least).max(0.0);
-                return Err(Refusal::CannotAfford {
-                    attribute: attribute.attribute.clone(),
-                    needed,
-                    available,
-                });
-            }
+        after
+            .into_iter()
+            .try_for_each(|(attribute, base)| self.check_left(attribute, |_| base))
+    }
+
+    /// Whether enough is left of an attribute after a cost makes a new base of the old.
+    #[inline]
+    fn check_left(
+        &self,
+        attribute: &AttributeInfo,
+        paid: impl FnOnce(f32) -> f32,
+    ) -> Result<(), Refusal> {
+        let store = &self.owner.state.attributes;
+        let slot = store.get(attribute.place).unwrap_or_default();
+        let least = Some(attribute.bounds(store).0)
+            .filter(|min| min.is_finite())
+            .unwrap_or(0.0);
+        let base = paid(slot.base);
+        let needed = slot.base - base;
+        // What is hidden from this client is NaN, and passes: the server will check it.
+        if needed > 0.0 && (base < least || base + (slot.current - slot.base) < least) {
+            let available = (slot.base.min(slot.current) - least).max(0.0);
+            return Err(Refusal::CannotAfford {
+                attribute: attribute.attribute.clone(),
+                needed,
+                available,
+            });
         }
         Ok(())
     }
@@ -233,7 +253,7 @@ impl Run<'_> {
         {
             self.commit_with_engine(at, payment, &info.def.custom_costs)?;
         } else {
-            self.submit_at(at, Op::Pay(payment))?;
+            self.submit_as(at, || Op::Pay(payment), |run| run.pay(at, &payment))?;
         }
         let (ability, activation) = (info.id.id, self.activation_handle(at, id));
         self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityCommitted {
@@ -290,10 +310,54 @@ impl Run<'_> {
     /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
     pub(crate) fn pay(&mut self, at: u32, payment: &Payment) -> Result<(), Error> {
         let info = &self.schema.abilities[payment.ability as usize];
-        let cooldowns = info
-            .cooldowns
+        let mut cooldowns = &info.cooldowns[..if payment.cooldown {
+            info.cooldowns.len()
+        } else {
+            0
+        }];
+        if let ([cost], [], true) = (&info.costs[..], &info.def.custom_costs[..], payment.cost)
+            && cooldowns
+                .iter()
+                .all(|&effect| self.schema.effects[effect as usize].direct.is_some())
+            && self.pay_direct(at, payment, *cost).is_some()
+        {
+            while let [effect, rest @ ..] = cooldowns
+                && self.pay_direct(at, payment, *effect).is_some()
+            {
+                cooldowns = rest;
+            }
+            return if cooldowns.is_empty() {
+                Ok(())
+            } else {
+                self.pay_in_full(
+                    at,
+                    &Payment {
+                        cost: false,
+                        ..*payment
+                    },
+                    cooldowns,
+                )
+            };
+        }
+        self.pay_in_full(at, payment, cooldowns)
+    }
+
+    #[inline(always)]
+    fn pay_direct(&mut self, at: u32, payment: &Payment, effect: u32) -> Option<()> {
+        let ability = self.schema.abilities[payment.ability as usize].id.hash;
+        let origin = Origin {
+            source: Some(self.w.id(at)),
+            level: Some(payment.level),
+            ability,
+            source_object: payment.source_object,
+        };
+        self.land_direct(at, effect, &origin, None)
+    }
+
+    fn pay_in_full(&mut self, at: u32, payment: &Payment, cooldowns: &[u32]) -> Result<(), Error> {
+        let info = &self.schema.abilities[payment.ability as usize];
+        let cooldowns = cooldowns
             .iter()
-            .filter(|_| payment.cooldown)
             .map(|&effect| &self.schema.effects[effect as usize]);
         for def in cooldowns.clone().filter(|def| {
             def.timings()

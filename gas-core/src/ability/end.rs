@@ -213,7 +213,14 @@ impl Run<'_> {
         if info.def.net == NetPolicy::LocalOnly {
             self.locally(at, |run| run.release(at, id));
         } else {
-            _ = self.submit_at(at, Op::Release(id));
+            _ = self.submit_as(
+                at,
+                || Op::Release(id),
+                |run| {
+                    run.release(at, id);
+                    Ok(())
+                },
+            );
         }
         if !activation.bound.is_empty() {
             self.unbind(at, &mut activation.bound);

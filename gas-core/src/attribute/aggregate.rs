@@ -8,7 +8,7 @@ use crate::ModifierOp;
 use crate::effect::divide;
 
 /// One lasting modifier of one active effect.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Mod {
     pub(crate) attribute: u32,
     /// Its effect's place on the actor.
@@ -72,7 +72,16 @@ pub(super) fn strongest(mods: &[Mod]) -> SmallVec<[usize; 8]> {
 }
 
 /// The value that one attribute's modifiers make of its base, before hooks and bounds.
-pub(super) fn aggregate(mods: &[Mod], base: f32) -> f32 {
+#[inline]
+pub(crate) fn aggregate(mods: &[Mod], base: f32) -> f32 {
+    match mods {
+        [] => base,
+        [only] if only.on && only.op == ModifierOp::Add => base + only.magnitude,
+        _ => aggregate_all(mods, base),
+    }
+}
+
+fn aggregate_all(mods: &[Mod], base: f32) -> f32 {
     let mut winners = None;
     let (mut value, mut channel) = (base, Channel::NEUTRAL);
     for (i, m) in mods.iter().enumerate() {

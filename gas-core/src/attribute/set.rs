@@ -1,7 +1,7 @@
 //! Sets as Rust types, and the values that a set starts with.
 
-use super::{AttributeInfo, Slot};
-use crate::world::Flag;
+use super::Slot;
+use crate::world::View;
 use crate::{Attribute, Bound, SetDef, SetId};
 
 /// A struct that declares attributes. Derive it: the struct gives their starting values, and the
@@ -48,8 +48,8 @@ impl Bound {
 #[derive(Clone, Copy)]
 pub struct SetRef<'w> {
     pub(crate) slots: &'w [Slot],
-    pub(crate) infos: &'w [AttributeInfo],
-    pub(crate) guessed: &'w Flag,
+    pub(crate) view: View<'w>,
+    pub(crate) set: u16,
 }
 
 impl SetRef<'_> {
@@ -69,11 +69,22 @@ impl SetRef<'_> {
     #[inline]
     fn known(self, i: usize, value: f32) -> f32 {
         if value.is_nan() {
-            self.guessed.raise();
-            return self.infos.get(i).map_or(0.0, |info| info.def.default);
+            hidden(self.view, self.set, i)
+        } else {
+            value
         }
-        value
     }
+}
+
+#[cold]
+#[inline(never)]
+fn hidden(view: View<'_>, set: u16, i: usize) -> f32 {
+    view.w.guessed.raise();
+    view.schema
+        .attributes
+        .of_set(set)
+        .get(i)
+        .map_or(0.0, |info| info.def.default)
 }
 
 /// A set and its starting values. Any [`AttributeSet`] converts into one, and so does a [`SetId`],

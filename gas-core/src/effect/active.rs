@@ -112,10 +112,7 @@ impl Effects {
 
     #[inline]
     pub(crate) fn insert(&mut self, effect: ActiveEffect, traits: Traits) -> u32 {
-        let slot = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(None);
-            self.slots.len() as u32 - 1
-        });
+        let slot = self.next_slot();
         if !traits.is_empty() {
             self.notable.push(Notable {
                 slot,
@@ -123,8 +120,40 @@ impl Effects {
                 effect: effect.spec.effect.hash,
             });
         }
-        self.slots[slot as usize] = Some(effect);
+        *self.claim_slot() = Some(effect);
         slot
+    }
+
+    /// The slot that the next effect will get.
+    #[inline]
+    pub(super) fn next_slot(&self) -> u32 {
+        self.free.last().copied().unwrap_or(self.slots.len() as u32)
+    }
+
+    /// Takes the [next slot](Self::next_slot), for an effect to be built in place.
+    #[inline]
+    pub(super) fn claim_slot(&mut self) -> &mut Option<ActiveEffect> {
+        let slot = self
+            .free
+            .pop()
+            .map_or(self.slots.len(), |slot| slot as usize);
+        if slot == self.slots.len() {
+            // Effects are large and most actors have few, so the list starts smaller than a `Vec` would.
+            self.slots.reserve_exact(if slot == self.slots.capacity() {
+                slot / 2 + 1
+            } else {
+                0
+            });
+            self.slots.push(None);
+        }
+        &mut self.slots[slot]
+    }
+
+    /// Drops, in place, an effect that has no traits.
+    #[inline]
+    pub(super) fn discard(&mut self, slot: u32) {
+        self.slots[slot as usize] = None;
+        self.free.push(slot);
     }
 
     #[inline]

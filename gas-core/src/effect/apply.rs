@@ -18,7 +18,7 @@ pub struct Applied {
     pub(crate) count: u32,
     pub(crate) ends_with_ability: bool,
     /// Each attribute's name hash, and how much its current value changed.
-    changes: SmallVec<[(u64, f32); 3]>,
+    pub(super) changes: SmallVec<[(u64, f32); 3]>,
 }
 
 impl Applied {
@@ -55,7 +55,16 @@ impl Applied {
 }
 
 impl Run<'_> {
+    #[inline(always)]
     pub(crate) fn apply(&mut self, at: u32, spec: &mut Spec) -> Result<Applied, Error> {
+        let mut applied = Applied::default();
+        match self.apply_direct(at, spec, &mut applied) {
+            Some(()) => Ok(applied),
+            None => self.apply_in_full(at, spec),
+        }
+    }
+
+    fn apply_in_full(&mut self, at: u32, spec: &mut Spec) -> Result<Applied, Error> {
         let (index, def) = View::resolve(self.schema, spec)?;
         let def = &*def;
         self.view().check_spec(def, spec)?;

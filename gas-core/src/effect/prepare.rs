@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::direct::Direct;
 use super::magnitude::Input;
 use super::stacking::MAX_STACKS;
 use super::{Calculation, Lifetime, Traits};
@@ -29,6 +30,8 @@ pub(crate) struct Prepared {
     pub(crate) source_tags: Vec<(Tag, bool)>,
     /// Whether it is no more than constant, unconditional modifiers and granted tags.
     pub(crate) plain: bool,
+    /// Set for registered definitions that can take the short way.
+    pub(crate) direct: Option<Direct>,
 }
 
 impl Deref for Prepared {
@@ -130,6 +133,7 @@ impl Prepared {
             captures,
             source_tags,
             plain: false,
+            direct: None,
         }
     }
 
@@ -153,7 +157,12 @@ impl Prepared {
         })
     }
 
-    pub(crate) fn derive(&mut self, schema: &SchemaData) {
+    pub(crate) fn derive_registered(&mut self, schema: &SchemaData) {
+        self.derive(schema);
+        self.direct = Direct::of(self, schema);
+    }
+
+    fn derive(&mut self, schema: &SchemaData) {
         let effect = &self.effect;
         let registered = || {
             effect

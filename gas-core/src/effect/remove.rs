@@ -125,6 +125,13 @@ impl Run<'_> {
     }
 
     pub(crate) fn remove(&mut self, at: u32, slot: u32, removal: &Removal) {
+        if self.remove_direct(at, slot, removal).is_none() {
+            self.remove_in_full(at, slot, removal);
+        }
+    }
+
+    #[inline(never)]
+    fn remove_in_full(&mut self, at: u32, slot: u32, removal: &Removal) {
         let Some(active) = self.effect_at(at, slot) else {
             return;
         };

@@ -77,15 +77,33 @@ impl Run<'_> {
 
     #[inline]
     pub(crate) fn run_expiry(&mut self, at: u32, slot: u32) {
+        let Some(origin) = self.effect_at(at, slot).map(|effect| !effect.id.0) else {
+            return;
+        };
+        // The timer's window is empty, and is thrown away after it.
+        (self.w.window.origin, self.w.window.made_from) = (origin, self.w.made.len());
+        let expired = Removal {
+            reason: RemovalReason::Expired,
+            by: None,
+            stacks: None,
+        };
+        if self.remove_direct(at, slot, &expired).is_none() {
+            self.expire_in_full(at, slot, &expired);
+        }
+        self.settle_effects(at);
+        self.w.made.truncate(self.w.window.made_from);
+    }
+
+    #[inline(never)]
+    fn expire_in_full(&mut self, at: u32, slot: u32, expired: &Removal) {
         let Some(effect) = self.effect_at(at, slot) else {
             return;
         };
-        let (def, stacks, origin) = (effect.def_ref(self.schema), effect.stacks, !effect.id.0);
+        let (def, stacks) = (effect.def_ref(self.schema), effect.stacks);
         let policy = def
             .stacking
             .as_ref()
             .map_or(StackExpiry::Clear, |stacking| stacking.expiry);
-        let outer = self.open_window(origin);
         match policy {
             StackExpiry::Independent if effect_has_stacks_left(self.effect_at(at, slot)) => {
                 self.drop_stacks(at, slot, &def, 1);
@@ -100,19 +118,9 @@ impl Run<'_> {
                 if def.partial_last_period {
                     self.run_partial_period(at, slot, &def);
                 }
-                self.remove(
-                    at,
-                    slot,
-                    &Removal {
-                        reason: RemovalReason::Expired,
-                        by: None,
-                        stacks: None,
-                    },
-                );
+                self.remove(at, slot, expired);
             }
         }
-        self.settle_effects(at);
-        self.close_window(outer);
     }
 
     fn restart(&mut self, at: u32, slot: u32) {

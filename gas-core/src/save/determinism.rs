@@ -43,8 +43,7 @@ impl World {
                 what: format!("failing: {error}"),
                 copy: LOADED,
             })?;
-            (loaded.store.kept, loaded.store.event_limit) =
-                (self.store.kept, self.store.event_limit);
+            loaded.store.events = self.store.events.emptied();
             let mut copies = [
                 ("a clone", self.clone(), game.clone()),
                 (LOADED, loaded, game.clone()),

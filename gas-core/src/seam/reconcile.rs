@@ -291,8 +291,8 @@ impl Run<'_> {
                 ability.map(|ability| self.schema.abilities[ability as usize].id.id),
             );
             // Its actor may be gone, so this does not go through the actor's listeners.
-            if self.w.kept.contains(EventKinds::NETWORK) {
-                self.w.events.push_back(match rejection {
+            if self.w.events.kept.contains(EventKinds::NETWORK) {
+                self.w.events.fresh.push(match rejection {
                     Some(reason) => Event::PredictionRejected {
                         actor,
                         key,

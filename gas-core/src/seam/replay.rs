@@ -80,7 +80,7 @@ impl Run<'_> {
                 state.attributes.slots[position] = slot;
             }
         }
-        state.tags.held.clear();
+        state.tags.clear();
         for tag in image.lists.tags.values() {
             schema
                 .tag_of_code(tag.code)

@@ -32,13 +32,16 @@ impl Run<'_> {
             return 0;
         }
         self.w.touch(self.schema.tags.info(tag).tag.hash);
+        let counted =
+            (self.w.events.kept | self.w.actor(at).listening).contains(EventKinds::TAG_COUNTS);
         let mut next = Some(tag);
         while let Some(id) = next {
             let info = self.schema.tags.info(id);
             let new = self.w.state(at).tags.count_in(id..info.end);
             let old = (i64::from(new) - by).clamp(0, i64::from(u32::MAX)) as u32;
             self.announce_tag(at, id, old, new);
-            next = info.parent;
+            // Where a tag stays held, so do all its parents.
+            next = info.parent.filter(|_| old == 0 || new == 0 || counted);
         }
         self.review_effects_later(at, tag);
         by

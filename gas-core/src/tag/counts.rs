@@ -34,27 +34,68 @@ impl Held {
     }
 }
 
-#[derive(Debug, Default, PartialEq)]
+/// How many tags an actor can hold and still be asked about without a search.
+const FEW: usize = 8;
+
+#[derive(Debug, PartialEq)]
 pub(crate) struct TagCounts {
     /// Sorted by tag, with no entry all zero.
     pub(crate) held: Vec<Held>,
+    /// The first tags again, side by side in the actor itself. The rest of it is `u32::MAX`.
+    first: [u32; FEW],
 }
 
-crate::world::reusing_clone!(TagCounts { held });
+crate::world::reusing_clone!(TagCounts { held, first });
+
+impl Default for TagCounts {
+    fn default() -> Self {
+        Self {
+            held: Vec::new(),
+            first: [u32::MAX; FEW],
+        }
+    }
+}
 
 impl TagCounts {
     #[inline]
     pub(crate) fn has_in(&self, family: Range<u32>) -> bool {
-        if self.held.len() <= 16 {
-            let width = family.end - family.start;
-            return self.held.iter().fold(false, |found, held| {
-                found | (held.tag.wrapping_sub(family.start) < width)
-            });
+        if self.held.len() > FEW {
+            return self.search(family);
         }
+        let width = family.end - family.start;
+        self.first.iter().fold(0, |found, tag| {
+            found | u32::from(tag.wrapping_sub(family.start) < width)
+        }) != 0
+    }
+
+    fn search(&self, family: Range<u32>) -> bool {
         let first = self.held.partition_point(|held| held.tag < family.start);
         self.held
             .get(first)
             .is_some_and(|held| held.tag < family.end)
+    }
+
+    /// It has no branch on the answers, which a processor could not predict.
+    #[inline(always)]
+    pub(crate) fn has_any(&self, tree: &TagTree, tags: &[Tag]) -> bool {
+        if self.held.len() > FEW {
+            return tags
+                .iter()
+                .any(|&tag| tree.family(tag).is_some_and(|family| self.search(family)));
+        }
+        let mut found = [0; FEW];
+        for &tag in tags {
+            let Range { start, end } = tree.family(tag).unwrap_or_default();
+            for (found, held) in found.iter_mut().zip(self.first) {
+                *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
+            }
+        }
+        found.iter().fold(0, |any, found| any | found) != 0
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.held.clear();
+        self.first = [u32::MAX; FEW];
     }
 
     #[inline]
@@ -68,36 +109,54 @@ impl TagCounts {
 
     #[inline]
     pub(crate) fn count_in(&self, family: Range<u32>) -> u32 {
-        let first = self.held.partition_point(|held| held.tag < family.start);
-        let members = self.held[first..]
+        let members = self.held[self.position(family.start)..]
             .iter()
             .take_while(|held| held.tag < family.end);
         members.fold(0, |sum, held| sum.saturating_add(held.total()))
     }
 
+    /// Where a tag is, or would be.
+    #[inline]
+    fn position(&self, tag: u32) -> usize {
+        if self.held.len() > FEW {
+            return self.held.partition_point(|held| held.tag < tag);
+        }
+        self.first
+            .iter()
+            .map(|&held| u32::from(held < tag))
+            .sum::<u32>() as usize
+    }
+
     /// Changes a count, never below zero, and returns by how much it really changed.
     #[inline]
     pub(crate) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> i64 {
-        let at = match self.held.binary_search_by_key(&tag, |held| held.tag) {
-            Ok(at) => at,
-            Err(_) if by <= 0 => return 0,
-            Err(at) => {
-                self.held.insert(
-                    at,
-                    Held {
-                        tag,
-                        counts: [0; 3],
-                    },
-                );
-                at
-            }
-        };
-        let count = &mut self.held[at].counts[holding as usize];
-        let old = i64::from(*count);
+        let (at, before) = (self.position(tag), self.held.len());
+        let mut entry = self
+            .held
+            .get(at)
+            .copied()
+            .filter(|held| held.tag == tag)
+            .unwrap_or(Held {
+                tag,
+                counts: [0; 3],
+            });
+        let (was_held, old) = (
+            entry.counts != [0; 3],
+            i64::from(entry.counts[holding as usize]),
+        );
         let new = (old + by).clamp(0, i64::from(u32::MAX));
-        *count = new as u32;
-        if self.held[at].counts == [0; 3] {
-            self.held.remove(at);
+        entry.counts[holding as usize] = new as u32;
+        match (was_held, entry.counts != [0; 3]) {
+            (true, true) => self.held[at] = entry,
+            (true, false) if at + 1 == before => _ = self.held.pop(),
+            (true, false) => _ = self.held.remove(at),
+            (false, true) => self.held.insert(at, entry),
+            (false, false) => {}
+        }
+        if self.held.len() != before {
+            for i in at..FEW.min(before + 1) {
+                self.first[i] = self.held.get(i).map_or(u32::MAX, |held| held.tag);
+            }
         }
         new - old
     }

@@ -90,8 +90,8 @@ impl Run<'_> {
                 );
             }
         }
-        if self.w.kept.intersects(kind) {
-            self.w.events.push_back(event);
+        if self.w.events.kept.intersects(kind) {
+            self.w.events.fresh.push(event);
         }
     }
 

@@ -84,12 +84,25 @@ impl<'w> ActorRef<'w> {
     /// Its values of one set. On a client, one that is not replicated to it reads as its default.
     #[inline]
     pub fn get<S: AttributeSet>(self) -> Result<S::View<'w>, Error> {
-        let table = &self.view.schema.attributes;
-        let set = table.set_id(S::ID)?;
-        if self.state.attributes.start(set).is_none() {
-            return Err(self.lacks_set(set));
+        let store = &self.state.attributes;
+        let set = self.view.schema.attributes.sets.position(S::ID.hash);
+        match set.and_then(|set| Some((set as u16, store.slots.get(store.start(set as u16)?..)?))) {
+            Some((set, slots)) => Ok(S::__view(SetRef {
+                slots,
+                view: self.view,
+                set,
+            })),
+            None => Err(Self::no_set(self.view, self.at, S::ID)),
         }
-        Ok(S::__view(self.set_ref(set)))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn no_set(view: View<'_>, at: u32, set: SetId) -> Error {
+        view.schema
+            .attributes
+            .set_id(set)
+            .map_or_else(|error| error, |set| view.actor_at(at).lacks_set(set))
     }
 
     #[inline]
@@ -101,8 +114,8 @@ impl<'w> ActorRef<'w> {
             .unwrap_or_default();
         SetRef {
             slots,
-            infos: self.view.schema.attributes.of_set(set),
-            guessed: &self.view.w.guessed,
+            view: self.view,
+            set,
         }
     }
 
@@ -199,7 +212,7 @@ impl<'w> ActorRef<'w> {
     /// Whether it has any of the tags. Any of nothing is false.
     #[inline]
     pub fn has_any_tag(self, tags: &[Tag]) -> bool {
-        tags.iter().any(|&tag| self.has_tag(tag))
+        self.state.tags.has_any(&self.view.schema.tags, tags)
     }
 
     /// Whether it has all of the tags. All of nothing is true.

@@ -185,7 +185,9 @@ on_both! {
     /// it, the error is [`Error::Refused`].
     #[inline]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
-        self.run(|run| run.submit(target, Op::Apply(effect.into())))
+        let (mut spec, mut applied) = (effect.into(), Applied::default());
+        self.run(|run| run.submit_effect(target, &mut spec, &mut applied))?;
+        Ok(applied)
     }
 
     /// Ends a lasting effect early.
@@ -197,7 +199,10 @@ on_both! {
     /// Ends a lasting effect, or some of its stacks, saying by whom and why.
     #[inline]
     pub fn remove_effect_with(&mut self, handle: EffectHandle, removal: Removal) -> Result<(), Error> {
-        self.run(|run| run.submit(handle.actor, Op::Remove(handle, removal)).map(drop))
+        self.run(|run| {
+            let at = run.w.index(handle.actor)?;
+            run.submit_as(at, || Op::Remove(handle, removal), |run| run.remove_by_handle(at, handle, &removal))
+        })
     }
 
     /// Ends an actor's effects that match a query, a tag or an id, and lists them in order.

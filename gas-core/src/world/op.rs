@@ -61,6 +61,51 @@ impl Run<'_> {
         result
     }
 
+    /// [`submit`](Self::submit) for an application, which is common enough to spare it moving its large parts.
+    #[inline(always)]
+    pub(crate) fn submit_effect(
+        &mut self,
+        actor: ActorId,
+        spec: &mut Spec,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        let at = self.w.index(actor)?;
+        if self.apply_direct(at, spec, applied).is_none() {
+            return self.submit_effect_in_full(at, spec, applied);
+        }
+        self.settle_effects(at);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn submit_effect_in_full(
+        &mut self,
+        at: u32,
+        spec: &mut Spec,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        let spec = std::mem::replace(spec, Spec::new(spec.effect));
+        self.submit_at(at, Op::Apply(spec))
+            .map(|result| *applied = result)
+    }
+
+    /// [`submit_at`](Self::submit_at) for the commonest changes. `change` is what
+    /// [`perform`](Self::perform) does for `op`, which only a client has to build.
+    #[inline(always)]
+    pub(crate) fn submit_as(
+        &mut self,
+        at: u32,
+        op: impl FnOnce() -> Op,
+        change: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        if self.w.is_client() {
+            return self.predict(at, op()).map(drop);
+        }
+        let result = change(self);
+        self.settle_effects(at);
+        result
+    }
+
     /// Makes a change that stays on this machine, and so needs no authority.
     pub(crate) fn locally<R>(&mut self, at: u32, change: impl FnOnce(&mut Self) -> R) -> R {
         self.set_subject(at);

@@ -79,7 +79,7 @@ pub(crate) struct Checkpoint {
 
 impl World {
     /// Runs a call of the game's, then all that it sets off.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn call<R>(
         &mut self,
         host: &mut dyn Host,
@@ -124,7 +124,7 @@ impl Run<'_> {
     }
 
     /// Ends a call.
-    #[inline]
+    #[inline(always)]
     fn rest(&mut self) {
         let w = &mut *self.w;
         w.at = w.now;
@@ -132,42 +132,14 @@ impl Run<'_> {
         if w.window.origin == 0 {
             w.made.clear();
         }
-        if tracing::level_enabled!(tracing::Level::DEBUG) {
-            self.trace_events();
-        }
-        self.w.traced = self.w.events.len();
-        if self.w.events.len() > self.w.event_limit {
-            self.drop_oldest_events();
-        }
-    }
-
-    #[cold]
-    fn trace_events(&self) {
-        for event in self.w.events.iter().skip(self.w.traced) {
-            tracing::debug!(target: "gas", tick = self.w.now, "{}", event.describe(self.shared));
-        }
-    }
-
-    #[cold]
-    fn drop_oldest_events(&mut self) {
-        let excess = self.w.events.len() - self.w.event_limit / 2;
-        let count = |event| {
-            if let Event::Overflowed { lost } = event {
-                lost
-            } else {
-                1
-            }
-        };
-        let lost = self.w.events.drain(..excess).map(count).sum();
-        self.w.events.push_front(Event::Overflowed { lost });
-        self.w.traced = self.w.events.len();
+        self.publish_events();
     }
 
     /// Tells the game, and the tasks that listen to the actor.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn emit(&mut self, at: u32, kind: EventKinds, make: impl FnOnce(ActorId) -> Event) {
-        let actor = self.w.actor(at);
-        if self.w.muted || !(self.w.kept | actor.listening).intersects(kind) {
+        let (actor, events) = (&self.w.actors[at as usize], &mut self.w.events);
+        if self.w.muted || !(events.kept | actor.listening).intersects(kind) {
             return;
         }
         let id = ActorId {
@@ -175,10 +147,11 @@ impl Run<'_> {
             generation: actor.generation,
             world: self.w.stamp,
         };
-        if actor.listening.intersects(kind) {
-            self.emit_to_listeners(at, kind, make(id));
+        // With room already there, the event is built in place.
+        if !actor.listening.intersects(kind) && events.fresh.len() != events.fresh.capacity() {
+            events.fresh.push(make(id));
         } else {
-            self.w.events.push_back(make(id));
+            self.emit_to_listeners(at, kind, make(id));
         }
     }
 
@@ -234,7 +207,7 @@ impl Run<'_> {
         w.guessed.take();
         Checkpoint {
             undo: w.undo.len(),
-            events: w.events.len(),
+            events: w.events.fresh.len(),
             jobs: w.cascade.lengths(),
             made: w.made.len(),
             shown: w.shown(),
@@ -262,7 +235,7 @@ impl Run<'_> {
     pub(crate) fn roll_back(&mut self, to: &Checkpoint) {
         self.undo_attributes(to.undo);
         let w = &mut *self.w;
-        w.events.truncate(to.events);
+        w.events.fresh.truncate(to.events);
         w.cascade.truncate(to.jobs);
         w.made.truncate(to.made);
         w.unshow(to.shown);

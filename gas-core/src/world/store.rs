@@ -9,13 +9,14 @@ use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
 use super::cascade::Cascade;
+use super::events::Events;
 use super::timers::Timers;
 use super::{Actor, ActorState, Dirty, Local, More, Window};
 use crate::ability::Activation;
 use crate::attribute::{Search, Undo};
 use crate::seam::{Replica, Serving};
 use crate::task::AnyTask;
-use crate::{ActorId, Error, Event, EventKinds, GameplayEvent};
+use crate::{ActorId, Error, GameplayEvent};
 
 /// A flag that readers can raise.
 #[derive(Default)]
@@ -83,11 +84,7 @@ pub(crate) struct Store {
     pub(crate) eager: Vec<u32>,
 
     // What the game and the network read.
-    pub(crate) events: VecDeque<Event>,
-    /// How many of the events `tracing` has been offered.
-    pub(crate) traced: usize,
-    pub(crate) kept: EventKinds,
-    pub(crate) event_limit: usize,
+    pub(crate) events: Events,
     /// Tells this world's handles from another's. It is random, and no part of the state.
     pub(crate) stamp: u32,
     pub(crate) role: Role,
@@ -122,10 +119,7 @@ impl Store {
             free: Vec::new(),
             timers: Timers::default(),
             eager: Vec::new(),
-            events: VecDeque::new(),
-            traced: 0,
-            kept: EventKinds::default(),
-            event_limit: 1 << 17,
+            events: Events::default(),
             stamp: (RandomState::new().hash_one(0) as u32).max(1),
             role: Role::Alone,
             at: 0,

@@ -169,6 +169,31 @@ impl Run<'_> {
         }
         self.w.set_now(self.w.now + 1);
         self.w.timers.advance(self.w.now);
+        // Weeding first lets the processor fetch the timers' scattered objects side by side.
+        let mut today = std::mem::take(&mut self.w.timers.today);
+        let listed = today.len();
+        today.retain(|&timer| self.timer_due(timer).is_some_and(|due| due <= timer.tick));
+        for timer in &today {
+            let state = self.w.state(timer.at);
+            let effect = state.more().effects.get(timer.slot);
+            std::hint::black_box((
+                state.tags.held.first().map(|held| held.tag),
+                effect.map(|effect| {
+                    (
+                        effect.def,
+                        effect.spec.data.len(),
+                        effect.spec.built.is_some(),
+                    )
+                }),
+                state.more().watchers.len(),
+            ));
+        }
+        let timers = &mut self.w.timers;
+        (timers.len, timers.stale) = (
+            timers.len - (listed - today.len()),
+            timers.stale.saturating_sub(listed - today.len()),
+        );
+        timers.today = today;
         if self.w.is_client() {
             self.set_own_effect_timers();
         }
@@ -187,8 +212,9 @@ impl Run<'_> {
     }
 
     /// When the timer's object is really due, if it is still there.
+    #[inline]
     fn timer_due(&self, timer: Timer) -> Option<u64> {
-        let local = self.w.local(timer.at);
+        let local = || self.w.local(timer.at);
         match timer.kind {
             TimerKind::Period | TimerKind::Expiry => self
                 .w
@@ -198,7 +224,7 @@ impl Run<'_> {
                 .filter(|effect| effect.seq == timer.seq())?
                 .due(timer.kind),
             TimerKind::Task => {
-                local
+                local()
                     .running
                     .iter()
                     .flat_map(|run| &run.tasks)
@@ -206,7 +232,7 @@ impl Run<'_> {
                     .timer
             }
             TimerKind::Montage => {
-                local
+                local()
                     .cursors
                     .iter()
                     .find(|cursor| cursor.seq == timer.seq())?

@@ -1,0 +1,481 @@
+//! A short way for the commonest effects: constant modifiers and granted tags, on attributes that
+//! nothing hooks or follows. Nothing in such an application can fail half way or call the game's
+//! code, so it needs no checkpoint. It gives exactly the state and events of the general way,
+//! which takes over whenever a condition here does not hold.
+
+use smallvec::SmallVec;
+
+use super::{ActiveEffect, Applied, Captured, Lifetime, Prepared, Traits};
+use crate::attribute::{AttributeInfo, Mod, Slot, Undo, aggregate, mods_of};
+use crate::schema::SchemaData;
+use crate::tag::Holding;
+use crate::time::{Fine, fine};
+use crate::world::{ActorState, Dirty, Run, Timer, TimerKind};
+use crate::{Cause, Event, EventKinds, Removal, RemovalReason, Spec};
+
+const MAX_WRITES: usize = 4;
+
+/// A definition with its names resolved and its numbers worked out.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Direct {
+    /// One for each attribute, ready but for its effect's slot and order.
+    pub(crate) mods: Vec<Mod>,
+    tags: Vec<u32>,
+    duration: Option<Fine>,
+}
+
+impl Direct {
+    pub(super) fn of(def: &Prepared, schema: &SchemaData) -> Option<Self> {
+        let simple =
+            def.plain && def.traits.is_empty() && def.period.is_none() && !def.ends_with_source;
+        let lists = [
+            def.executions.len(),
+            def.cues.len(),
+            def.abilities.len(),
+            def.on_expire.len(),
+            def.on_early_removal.len(),
+        ];
+        if !simple || lists != [0; 5] || def.modifiers.len() > MAX_WRITES {
+            return None;
+        }
+        let mut mods: Vec<Mod> = Vec::new();
+        for (index, modifier) in (0..).zip(&def.modifiers) {
+            let info = schema.attributes.lookup(modifier.attribute).ok()?;
+            let repeats = mods
+                .iter()
+                .any(|earlier| earlier.attribute == info.place.id);
+            if repeats
+                || !info.is_inert()
+                || !modifier.if_source.is_empty()
+                || !modifier.if_target.is_empty()
+            {
+                return None;
+            }
+            let (attribute, magnitude) = (info.place.id, modifier.magnitude.constant()?);
+            let crate::Modifier {
+                group, channel, op, ..
+            } = *modifier;
+            mods.push(Mod {
+                attribute,
+                slot: 0,
+                seq: 0,
+                group,
+                magnitude,
+                index,
+                channel,
+                op,
+                on: true,
+                live: false,
+            });
+        }
+        let duration = match &def.lifetime {
+            Lifetime::Timed(timing) => Some(
+                timing
+                    .span(timing.amount.constant()?)
+                    .fine(schema.tick_rate)?,
+            ),
+            _ => None,
+        };
+        Some(Self {
+            mods,
+            tags: def
+                .grants
+                .iter()
+                .map(|&tag| schema.tags.find(tag))
+                .collect::<Option<_>>()?,
+            duration,
+        })
+    }
+}
+
+impl AttributeInfo {
+    /// Whether changing it sets nothing else off.
+    fn is_inert(&self) -> bool {
+        let hooks = &self.def.hooks;
+        let after = [
+            &hooks.after_change,
+            &hooks.after_base_change,
+            &hooks.after_execute,
+        ];
+        let before = [&hooks.before_change, &hooks.before_base_change];
+        self.downstream.is_empty()
+            && !self.def.meta
+            && hooks.before_execute.is_none()
+            && after.iter().all(|hook| hook.is_none())
+            && before.iter().all(|hook| hook.is_none())
+    }
+
+    /// What a base and the actor's modifiers make of it, unless that is not finite.
+    #[inline(always)]
+    fn settled(&self, state: &ActorState, base: f32) -> Option<Slot> {
+        let (min, max) = self.bounds(&state.attributes);
+        let bounded = |value: f32| {
+            let value = if value > max { max } else { value };
+            (if value < min { min } else { value }) + 0.0
+        };
+        let (mods, finite) = (&state.more().mods, base.is_finite());
+        let base = bounded(base);
+        let current = if mods.is_empty() {
+            base
+        } else {
+            aggregate(&mods[mods_of(mods, self.place.id)], base)
+        };
+        (finite && current.is_finite()).then(|| Slot {
+            base,
+            current: bounded(current),
+        })
+    }
+}
+
+/// A new value for the slot at a position.
+#[derive(Clone, Copy)]
+struct Write<'s> {
+    info: &'s AttributeInfo,
+    position: usize,
+    slot: Slot,
+}
+
+/// All that a spec on the short way can say.
+pub(crate) struct Origin {
+    pub(crate) source: Option<crate::ActorId>,
+    pub(crate) level: Option<f32>,
+    pub(crate) ability: u64,
+    pub(crate) source_object: Option<u64>,
+}
+
+impl<'s> Run<'s> {
+    /// Whether nothing on the actor could refuse a change or follow from it.
+    #[inline(always)]
+    fn is_unwatched(&self, at: u32) -> bool {
+        let unguarded = |more: &crate::world::More| {
+            more.effects
+                .notable
+                .iter()
+                .all(|notable| !notable.traits.contains(Traits::GUARDS))
+        };
+        !self.w.is_client()
+            && self
+                .w
+                .state(at)
+                .more
+                .as_deref()
+                .is_none_or(|more| more.watchers.is_empty() && unguarded(more))
+    }
+
+    /// Works out every new value before any is stored. `base` gives a modifier's new base from the old.
+    #[inline(always)]
+    fn plan_writes(
+        &self,
+        at: u32,
+        direct: &Direct,
+        writes: &mut [Option<Write<'s>>],
+        base: impl Fn(&Mod, f32) -> f32,
+    ) -> Option<()> {
+        let (schema, state): (&'s SchemaData, _) = (self.schema, self.w.state(at));
+        for (m, write) in direct.mods.iter().zip(writes) {
+            let info = schema.attributes.info(m.attribute);
+            if let Some(position) = state.attributes.position(info.place) {
+                *write = Some(Write {
+                    info,
+                    position,
+                    slot: info.settled(state, base(m, state.attributes.slots[position].base))?,
+                });
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn store_writes(
+        &mut self,
+        at: u32,
+        writes: &[Option<Write<'_>>],
+        cause: impl Fn() -> Cause,
+        mut changed: impl FnMut(u64, f32),
+    ) {
+        for &Write {
+            info,
+            position,
+            slot,
+        } in writes.iter().flatten()
+        {
+            let old = std::mem::replace(
+                &mut self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position],
+                slot,
+            );
+            self.w.undo.push(Undo {
+                at,
+                attribute: info.place.id,
+                old,
+            });
+            changed(info.attribute.hash, slot.current - old.current);
+            if slot.current != old.current {
+                let (old, new) = (old.current, slot.current);
+                self.emit(at, EventKinds::ATTRIBUTES, |actor| {
+                    Event::AttributeChanged {
+                        actor,
+                        attribute: info.attribute.id,
+                        old,
+                        new,
+                        cause: cause(),
+                    }
+                });
+            }
+        }
+    }
+
+    /// Applies an effect the short way and fills in `applied`, or changes nothing and gives `None`.
+    #[inline(always)]
+    pub(crate) fn apply_direct(
+        &mut self,
+        at: u32,
+        spec: &Spec,
+        applied: &mut Applied,
+    ) -> Option<()> {
+        let bare = spec.built.is_none()
+            && spec.stacks == 1
+            && spec.data.is_empty()
+            && spec.context.is_none()
+            && spec.level().is_finite();
+        if !bare
+            || spec
+                .source
+                .is_some_and(|source| self.w.find(source).is_none())
+        {
+            return None;
+        }
+        let origin = Origin {
+            source: spec.source,
+            level: spec.level,
+            ability: spec.ability,
+            source_object: spec.source_object,
+        };
+        self.land_direct(
+            at,
+            self.schema.effects.position(spec.effect.hash)?,
+            &origin,
+            Some(applied),
+        )
+    }
+
+    /// The code is compiled once for one modifier or none, without the loops, and once for several.
+    #[inline(always)]
+    pub(crate) fn land_direct(
+        &mut self,
+        at: u32,
+        index: u32,
+        origin: &Origin,
+        applied: Option<&mut Applied>,
+    ) -> Option<()> {
+        let def = &self.schema.effects[index as usize];
+        let direct = def.direct.as_ref().filter(|_| self.is_unwatched(at))?;
+        match (def.is_instant(), direct.mods.len() <= 1) {
+            (true, true) => self.execute_direct::<1>(at, def, direct, origin, applied),
+            (true, false) => self.execute_direct::<MAX_WRITES>(at, def, direct, origin, applied),
+            (false, true) => self.insert_direct::<1>(at, index, direct, origin, applied),
+            (false, false) => self.insert_direct::<MAX_WRITES>(at, index, direct, origin, applied),
+        }
+    }
+
+    fn execute_direct<const N: usize>(
+        &mut self,
+        at: u32,
+        def: &Prepared,
+        direct: &Direct,
+        origin: &Origin,
+        mut applied: Option<&mut Applied>,
+    ) -> Option<()> {
+        let (mut writes, source) = ([None; N], origin.source);
+        self.plan_writes(at, direct, &mut writes, |m, base| {
+            m.op.execute(base, m.magnitude)
+        })?;
+        let effect = &def.id.id;
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+            actor,
+            effect: *effect,
+            handle: None,
+            source,
+        });
+        self.store_writes(
+            at,
+            &writes,
+            || Cause::Effect {
+                effect: *effect,
+                source,
+            },
+            |attribute, by| {
+                applied
+                    .iter_mut()
+                    .for_each(|applied| applied.changes.push((attribute, by)))
+            },
+        );
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
+            actor,
+            effect: *effect,
+            handle: None,
+            source,
+        });
+        applied.into_iter().for_each(|applied| applied.count = 1);
+        Some(())
+    }
+
+    fn insert_direct<const N: usize>(
+        &mut self,
+        at: u32,
+        index: u32,
+        direct: &Direct,
+        origin: &Origin,
+        mut applied: Option<&mut Applied>,
+    ) -> Option<()> {
+        let (def, seq, mut writes) = (
+            &self.schema.effects[index as usize],
+            self.w.seq + 1,
+            [None; N],
+        );
+        let more = self.w.more_mut(at, Dirty::EFFECTS);
+        let slot = more.effects.next_slot();
+        for m in &direct.mods {
+            let new = Mod { slot, seq, ..*m };
+            match more.mods.last() {
+                Some(last) if last.order() > new.order() => more
+                    .mods
+                    .insert(more.mods.partition_point(|m| m.order() < new.order()), new),
+                _ => more.mods.push(new),
+            }
+        }
+        if self
+            .plan_writes(at, direct, &mut writes, |_, base| base)
+            .is_none()
+        {
+            self.w
+                .more_mut(at, Dirty::empty())
+                .mods
+                .retain(|m| m.slot != slot);
+            return None;
+        }
+        let (id, tick, effect, source) = (
+            self.fresh_id(at, def.id.hash),
+            self.w.at,
+            &def.id.id,
+            origin.source,
+        );
+        let end = direct.duration.map(|duration| fine(tick) + duration);
+        self.w.seq = seq;
+        let mut magnitudes = [0.0; MAX_WRITES];
+        magnitudes
+            .iter_mut()
+            .zip(&direct.mods)
+            .for_each(|(magnitude, m)| *magnitude = m.magnitude);
+        self.w
+            .more_mut(at, Dirty::empty())
+            .effects
+            .claim_slot()
+            .get_or_insert_with(|| ActiveEffect {
+                id,
+                seq,
+                def: index,
+                stacks: 1,
+                inhibited: false,
+                executions: 0,
+                applied: tick,
+                duration: direct.duration,
+                end,
+                period: 0,
+                next: fine(tick),
+                stack_ends: SmallVec::new(),
+                magnitudes: SmallVec::from_buf_and_len(magnitudes, direct.mods.len()),
+                spec: Spec {
+                    source,
+                    level: origin.level,
+                    ability: origin.ability,
+                    source_object: origin.source_object,
+                    captured: Captured::Yes,
+                    ..Spec::new(*effect)
+                },
+            });
+        let handle = Some(self.effect_handle(at, slot, id));
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+            actor,
+            effect: *effect,
+            handle,
+            source,
+        });
+        direct
+            .tags
+            .iter()
+            .for_each(|&tag| _ = self.change_tag(at, tag, Holding::Granted, 1));
+        self.store_writes(
+            at,
+            &writes,
+            || Cause::Effect {
+                effect: *effect,
+                source,
+            },
+            |attribute, by| {
+                applied
+                    .iter_mut()
+                    .for_each(|applied| applied.changes.push((attribute, by)))
+            },
+        );
+        if let Some(end) = end {
+            self.w.timers.add(
+                self.w.now,
+                Timer::new(crate::time::due_tick(end), TimerKind::Expiry, seq, at, slot),
+            );
+        }
+        if let Some(applied) = applied {
+            (applied.handle, applied.count, applied.ends_with_ability) =
+                (handle, 1, def.ends_with_ability);
+        }
+        Some(())
+    }
+
+    /// Ends a whole effect the short way, or changes nothing and gives `None`.
+    #[inline]
+    pub(super) fn remove_direct(
+        &mut self,
+        at: u32,
+        slot: u32,
+        &Removal { reason, by, stacks }: &Removal,
+    ) -> Option<()> {
+        let (active, schema): (_, &'s SchemaData) = (self.effect_at(at, slot)?, self.schema);
+        let def = schema.effects.get(active.def as usize)?;
+        let direct = def
+            .direct
+            .as_ref()
+            .filter(|_| stacks != Some(0) && !active.inhibited && self.is_unwatched(at))?;
+        let (id, timed, effect) = (active.id, active.end.is_some(), &def.id.id);
+        let more = self.w.more_mut(at, Dirty::EFFECTS);
+        more.effects.discard(slot);
+        if !direct.mods.is_empty() {
+            more.mods.retain(|m| m.slot != slot);
+        }
+        direct
+            .tags
+            .iter()
+            .for_each(|&tag| _ = self.change_tag(at, tag, Holding::Granted, -1));
+        if !direct.mods.is_empty() {
+            let (mut writes, cause) = ([None; MAX_WRITES], || Cause::EffectEnded {
+                effect: *effect,
+            });
+            match self.plan_writes(at, direct, &mut writes, |_, base| base) {
+                Some(()) => self.store_writes(at, &writes[..direct.mods.len()], cause, |_, _| {}),
+                None => self.refresh_modified(at, def, cause()),
+            }
+        }
+        self.note_ready(at, def, 1);
+        let handle = self.effect_handle(at, slot, id);
+        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
+            actor,
+            effect: *effect,
+            handle,
+            reason,
+            by,
+        });
+        if timed && reason != RemovalReason::Expired {
+            self.w.timers.abandon();
+            self.sweep_timers();
+        }
+        Some(())
+    }
+}
