@@ -14,6 +14,7 @@ mod lifecycle;
 mod magnitudes;
 mod periods;
 mod schema;
+mod short_way;
 mod specs;
 mod stacking;
 mod support;

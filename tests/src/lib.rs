@@ -1,1 +1,26 @@
-//! Compiles and runs the code in the README and the manual.
+//! Compiles and runs the code in the README and the manual. The Bevy page is compiled by gas-bevy.
+
+macro_rules! pages {
+    ($($module:ident = $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $module {}
+    )*};
+}
+
+pages! {
+    readme = "README.md",
+    abilities = "docs/abilities.md",
+    attributes = "docs/attributes.md",
+    cookbook = "docs/cookbook.md",
+    data_files = "docs/data-files.md",
+    effects = "docs/effects.md",
+    engines = "docs/engines.md",
+    macros = "docs/macros.md",
+    montages_and_cues = "docs/montages-and-cues.md",
+    multiplayer = "docs/multiplayer.md",
+    performance = "docs/performance.md",
+    prediction = "docs/prediction.md",
+    tags = "docs/tags.md",
+    tasks = "docs/tasks.md",
+}

@@ -78,11 +78,11 @@ impl Run<'_> {
             && event.to_owner
             && !self.w.has_seen(id)
             && event.check(self.schema).is_ok()
-            && self.w.kept.contains(EventKinds::GAMEPLAY)
+            && self.w.events.kept.contains(EventKinds::GAMEPLAY)
         {
             self.w.mark_seen(id);
             let event = self.w.share_event(event);
-            self.w.events.push_back(Event::Gameplay { actor, event });
+            self.w.events.fresh.push(Event::Gameplay { actor, event });
         }
     }
 
