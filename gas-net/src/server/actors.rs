@@ -89,7 +89,7 @@ impl Slot {
             let needed = peers.at(seat).mirror.changed(index, viewer);
             oldest_needed = needed.map_or(oldest_needed, |needed| needed.min(oldest_needed));
         }
-        if version % SWEEP_EVERY == 0 {
+        if version.is_multiple_of(SWEEP_EVERY) {
             self.view(viewer).shadow.forget(oldest_needed);
         }
     }
