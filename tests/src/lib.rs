@@ -11,11 +11,14 @@ macro_rules! pages {
 pages! {
     readme = "README.md",
     abilities = "docs/abilities.md",
+    architecture = "docs/architecture.md",
     attributes = "docs/attributes.md",
     cookbook = "docs/cookbook.md",
     data_files = "docs/data-files.md",
+    debugging = "docs/debugging.md",
     effects = "docs/effects.md",
     engines = "docs/engines.md",
+    first_game = "docs/first-game.md",
     macros = "docs/macros.md",
     montages_and_cues = "docs/montages-and-cues.md",
     multiplayer = "docs/multiplayer.md",
@@ -23,4 +26,5 @@ pages! {
     prediction = "docs/prediction.md",
     tags = "docs/tags.md",
     tasks = "docs/tasks.md",
+    unreal = "docs/unreal.md",
 }
