@@ -184,6 +184,8 @@ fn a_mutated_update_applies_whole_or_not_at_all() {
         }
         seam::apply_update(&mut replica, index, &update, confirmation).unwrap();
         seam::reconcile(&mut replica, &mut Engine::default());
+        // Otherwise each round would clone all the events so far.
+        replica.drain_events().for_each(drop);
     }
     assert!(refused > 100);
 }
