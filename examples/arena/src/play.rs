@@ -69,6 +69,7 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
     let (mut hud, mut debugger) = (Hud::default(), Debugger::default());
     let start = Instant::now();
     prevent_quit();
+    show_mouse(false);
     while !is_quit_requested() && !is_key_pressed(KeyCode::Escape) {
         let camera = paint::camera();
         let aim = paint::to_field(camera.screen_to_world(mouse_position().into()));

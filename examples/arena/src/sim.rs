@@ -149,3 +149,66 @@ fn print(summary: &Summary, json: bool) -> Outcome {
     )?;
     Ok(writeln!(out, "state hash   {}", summary.state_hash)?)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Vitals;
+
+    /// One brawling bot and no minions, settled and ready to play for so many ticks.
+    fn alone(seed: u64, rtt_ms: u32, ticks: u64) -> (Harness<Field>, Cast) {
+        let link = cli::Link {
+            rtt_ms,
+            jitter_ms: 0,
+            loss: 0.0,
+        };
+        let options = cli::Sim {
+            json: false,
+            seed,
+            clients: 1,
+            seconds: 0,
+            link,
+            script: Script::HoldFire,
+        };
+        let (mut net, mut cast) = set_up(&options).unwrap();
+        net.settle_with(|side, world, field| cast.after_tick(side, world, field))
+            .unwrap();
+        let start = net.world(Side::Server).now() + COUNTDOWN;
+        cast.bots[0].1 = Bot::new(Script::Brawl, seed, 0);
+        cast.playing = start..start + ticks;
+        (net, cast)
+    }
+
+    #[test]
+    fn a_hero_whom_no_one_attacks_is_never_corrected() {
+        for (seed, rtt_ms) in [(1, 0), (2, 100), (3, 200), (4, 400)] {
+            let (mut net, mut cast) = alone(seed, rtt_ms, 1800);
+            while net.world(Side::Server).now() < cast.playing.end {
+                net.step_with(|side, world, field| cast.after_tick(side, world, field));
+            }
+            net.settle_with(|side, world, field| cast.after_tick(side, world, field))
+                .unwrap();
+            assert!(cast.fault.is_none(), "{:?}", cast.fault);
+            let stats = net.client(cast.bots[0].0).stats();
+            assert!(net.server().stats().activations > 50);
+            assert_eq!(
+                (stats.corrections, stats.rejected),
+                (0, 0),
+                "at {rtt_ms} ms"
+            );
+        }
+    }
+
+    #[test]
+    fn the_convergence_check_notices_a_change_that_never_arrives() {
+        let (mut net, cast) = alone(1, 100, 0);
+        let hero = own_hero(net.world(cast.bots[0].0)).unwrap();
+        net.filter(|_, _| false);
+        net.world_mut(Side::Server)
+            .set_base(hero, Vitals::HEALTH, 1.0)
+            .unwrap();
+        net.run(30);
+        let complaint = net.check().unwrap_err().to_string();
+        assert!(complaint.contains("Vitals.health"), "{complaint}");
+    }
+}

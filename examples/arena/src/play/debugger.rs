@@ -11,10 +11,10 @@ use super::paint::*;
 use crate::game::Profile;
 
 const ROW: f32 = 13.0;
-const REPORT: Rect = Rect::new(36.0, 56.0, 380.0, 600.0);
-const LEDGER: Rect = Rect::new(924.0, 56.0, 320.0, 230.0);
-/// How many settled predictions are listed.
-const KEPT: usize = 8;
+const REPORT: Rect = Rect::new(864.0, 56.0, 380.0, 600.0);
+const LEDGER: Rect = Rect::new(36.0, 56.0, 290.0, 260.0);
+/// How many pending predictions are listed, and how many settled ones.
+const KEPT: usize = 6;
 
 #[derive(Default)]
 pub(super) struct Debugger {
@@ -99,7 +99,7 @@ impl Debugger {
             ),
         ];
         let pending: Vec<_> = world.actors().flat_map(ActorRef::predictions).collect();
-        let pending = pending.iter().rev().map(|&(key, ability)| {
+        let pending = pending.iter().rev().take(KEPT).map(|&(key, ability)| {
             (
                 format!("pending   {}", label(world.schema(), key, ability)),
                 AMBER,

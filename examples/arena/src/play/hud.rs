@@ -218,6 +218,7 @@ fn draw_slot(grant: GrantRef, area: Rect) {
         sweep(area, cooldown.remaining.secs() / cooldown.total.secs());
     }
     if cooldown.charges == 0 && cooldown.total.secs() > 0.5 {
+        fill(area, fade(NIGHT, 0.45));
         centred(
             &format!("{:.1}", cooldown.remaining.secs()),
             area.center() + vec2(0.0, 8.0),

@@ -11,6 +11,9 @@ use crate::game::{self, Field, Kind, Referee, TICK_RATE, drive, own_hero};
 use crate::online::{Guest, take_token};
 use crate::{Outcome, cli};
 
+/// How long the bots of a local match leave the player to find the keys.
+const HEAD_START: Duration = Duration::from_secs(3);
+
 pub(super) enum Session {
     Local(Box<Local>),
     Joined(Box<Guest>),
@@ -89,7 +92,7 @@ impl Session {
         };
         let mut fault = None;
         while pacer.due(now) && fault.is_none() {
-            let playing = net.client(*player).is_connected();
+            let playing = now > HEAD_START && net.client(*player).is_connected();
             net.step_with(|side, world, field| {
                 let result = if side == Side::Server {
                     referee.after_tick(world, field, playing)

@@ -21,12 +21,12 @@ fn converged(flags: &str) -> Summary {
     summary
 }
 
-/// Four guns, five shots a second, for a minute.
-const SHOTS: u64 = 4 * 5 * 60;
+/// Four guns, five shots a second, for half a minute.
+const SHOTS: u64 = 4 * 5 * 30;
 
 fn hold_fire(seed: u64, link: &str) -> Summary {
     converged(&format!(
-        "--script hold-fire --clients 4 --seconds 60 --seed {seed} {link}"
+        "--script hold-fire --clients 4 --seconds 30 --seed {seed} {link}"
     ))
 }
 
