@@ -94,7 +94,8 @@ impl Blast {
     }
 
     /// Pays, and warns everyone with a cue whose magnitude is the radius and whose level is the
-    /// delay in seconds. From here on a stun cannot call it back.
+    /// delay in seconds. It is a lasting cue, so that a rejection takes it back. From here on a stun
+    /// cannot stop the spell.
     fn throw<A>(&mut self, cx: &mut AbilityCx<A>, target: &TargetData, cue: Tag) -> AbilityResult {
         let aim = target
             .point()
@@ -102,7 +103,8 @@ impl Blast {
         cx.commit()?;
         cx.set_cancellable(false);
         self.centre = self.landing(position(cx)?, ground(aim)).into();
-        cx.fire_cue(self.cue(cue).with_level(cx.interval(self.delay)?.secs()))
+        let delay = cx.interval(self.delay)?.secs();
+        cx.add_cue(self.cue(cue).with_level(delay)).map(drop)
     }
 
     fn land<A>(&self, cx: &mut AbilityCx<A>, effect: EffectId) -> AbilityResult {

@@ -5,7 +5,7 @@ use glam::Vec2;
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
 
-use super::{Controls, Field, Figure, Heading, Kind, Meteor, Tap, Vitals, drive};
+use super::{Controls, Energy, Field, Figure, Heading, Kind, Meteor, Tap, Vitals, drive};
 
 /// How bots play.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -75,11 +75,14 @@ impl Bot {
             self.plan = self.think(me.at, foe.unwrap_or_default());
             let vitals = world.get::<Vitals>(me.id)?;
             let hurt = vitals.health() < vitals.max_health() / 2.0;
+            // Fireballs come out of the mana that the next meteor does not need.
+            let energy = world.get::<Energy>(me.id)?;
+            let rich = energy.mana() > energy.max_mana() * 0.6;
             let odds = [
                 (Tap::Confirm, if targeting { 0.8 } else { 0.0 }),
                 (Tap::Decline, if targeting { 0.5 } else { 0.0 }),
-                (Tap::Meteor, 0.3),
-                (Tap::Fireball, 0.25),
+                (Tap::Meteor, 0.6),
+                (Tap::Fireball, if rich { 0.4 } else { 0.03 }),
                 (Tap::Dash, 0.15),
                 (Tap::Jump, 0.15),
                 (Tap::Drink, if hurt { 0.6 } else { 0.0 }),
@@ -105,8 +108,8 @@ impl Bot {
         let sideways = toward.perp() * (self.roll() * 4.0 - 2.0);
         let stance = self.roll();
         Controls {
-            heading: Heading::along(toward * (distance - 7.0) * 0.4 + sideways - me * 0.06),
-            fire: self.roll() < 0.6,
+            heading: Heading::along(toward * (distance - 7.0) * 0.4 + sideways - me * 0.15),
+            fire: self.roll() < 0.85,
             sights: stance < 0.2,
             sprint: stance > 0.65,
             ..Controls::default()

@@ -21,7 +21,7 @@ impl Pair {
         let mut world = World::new(schema().unwrap());
         let [ada, bo] = [(); 2].map(|()| {
             let hero = Referee::spawn(&mut world, Kind::Hero, None).unwrap();
-            world.set_base(hero, Combat::CRIT_CHANCE, -1.0).unwrap();
+            world.set_base(hero, Combat::CRIT_CHANCE, 0.0).unwrap();
             hero
         });
         let mut field = Field::default();
@@ -336,4 +336,17 @@ fn a_brawl_uses_every_ability() {
         }
     }
     assert_eq!(unused, []);
+}
+
+#[test]
+fn three_shots_in_twenty_are_crits() {
+    let mut world = World::with_seed(schema().unwrap(), 1);
+    let [hero, dummy] =
+        [Kind::Hero, Kind::Dummy].map(|kind| Referee::spawn(&mut world, kind, None).unwrap());
+    let bullet = Spec::new(EffectId::new("Bullet")).with_source(hero);
+    (0..2000).for_each(|_| drop(world.apply(&bullet, dummy).unwrap()));
+    let is_crit = |event: &Event| matches!(event, Event::Cue { cue, .. } if cue.tag() == tag::CUE_DAMAGE_CRIT);
+    let crits = world.drain_events().filter(is_crit).count();
+    // Three standard deviations are 48.
+    assert!(crits.abs_diff(300) <= 48, "{crits}");
 }

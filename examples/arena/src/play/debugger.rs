@@ -11,7 +11,11 @@ use super::paint::*;
 use crate::game::Profile;
 
 const ROW: f32 = 13.0;
-const REPORT: Rect = Rect::new(864.0, 56.0, 380.0, 600.0);
+/// A long report goes on in the second area.
+const REPORT: [Rect; 2] = [
+    Rect::new(864.0, 56.0, 380.0, 600.0),
+    Rect::new(36.0, 330.0, 380.0, 326.0),
+];
 const LEDGER: Rect = Rect::new(36.0, 56.0, 290.0, 260.0);
 /// How many pending predictions are listed, and how many settled ones.
 const KEPT: usize = 6;
@@ -82,7 +86,7 @@ impl Debugger {
                 if row.starts_with(' ') { INK } else { SHIELD },
             )
         });
-        draw_rows(REPORT, rows);
+        draw_rows(&REPORT, rows);
 
         let world = client.world();
         let totals = [
@@ -106,7 +110,7 @@ impl Debugger {
             )
         });
         draw_rows(
-            LEDGER,
+            &[LEDGER],
             totals
                 .map(|row| (row, SHIELD))
                 .into_iter()
@@ -116,9 +120,10 @@ impl Debugger {
     }
 }
 
-/// Draws as many rows as fit in an area, wrapping the long ones, on a panel no taller than needed.
-fn draw_rows(area: Rect, rows: impl Iterator<Item = (String, Color)>) {
-    let columns = ((area.w - 16.0) / text_width("m", SMALL)) as usize;
+/// Draws as many rows as fit in areas of one width, wrapping the long ones, on panels no taller
+/// than needed.
+fn draw_rows(areas: &[Rect], rows: impl Iterator<Item = (String, Color)>) {
+    let columns = ((areas[0].w - 16.0) / text_width("m", SMALL)) as usize;
     let mut lines = Vec::new();
     for (mut row, colour) in rows {
         while let Some((limit, _)) = row.char_indices().nth(columns) {
@@ -131,21 +136,25 @@ fn draw_rows(area: Rect, rows: impl Iterator<Item = (String, Color)>) {
         }
         lines.push((row, colour));
     }
-    lines.truncate(((area.h - 10.0) / ROW) as usize);
-    panel(
-        Rect {
-            h: lines.len() as f32 * ROW + 12.0,
-            ..area
-        },
-        fade(NIGHT, 0.82),
-        EDGE,
-    );
-    for (n, (line, colour)) in (1u8..).zip(lines) {
-        text(
-            &line,
-            area.point() + vec2(8.0, 2.0 + ROW * f32::from(n)),
-            SMALL,
-            colour,
-        );
+    for area in areas {
+        let fit = lines.len().min(((area.h - 10.0) / ROW) as usize);
+        if fit > 0 {
+            panel(
+                Rect {
+                    h: fit as f32 * ROW + 12.0,
+                    ..*area
+                },
+                fade(NIGHT, 0.82),
+                EDGE,
+            );
+        }
+        for (n, (line, colour)) in (1u8..).zip(lines.drain(..fit)) {
+            text(
+                &line,
+                area.point() + vec2(8.0, 2.0 + ROW * f32::from(n)),
+                SMALL,
+                colour,
+            );
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! What gas's one-shot cues look like: shots, spells, and damage numbers.
+//! What gas's brief cues look like: shots, spells, and damage numbers.
 
 use gas_core::prelude::*;
 use macroquad::prelude::*;
@@ -11,6 +11,7 @@ use crate::game::tag;
 type Look = fn(&Spark, f32);
 
 struct Spark {
+    actor: ActorId,
     tag: Tag,
     look: Look,
     /// The cue's actor and its location, on the canvas.
@@ -33,14 +34,20 @@ pub(super) struct Sparks(Vec<Spark>);
 impl Sparks {
     pub(super) fn hear(&mut self, stage: &Stage, event: &Event) {
         let Event::Cue {
-            actor,
-            phase: CuePhase::Executed,
-            cue,
-            ..
+            actor, phase, cue, ..
         } = event
         else {
             return;
         };
+        match phase {
+            CuePhase::Executed | CuePhase::OnActive => {}
+            CuePhase::Removed => {
+                return self
+                    .0
+                    .retain(|spark| (spark.actor, spark.tag) != (*actor, cue.tag()));
+            }
+            _ => return,
+        }
         // A spell's cue has its delay as its level.
         let looks: [(Tag, Look, f32); 9] = [
             (tag::CUE_SHOT, shot, 0.16),
@@ -72,6 +79,7 @@ impl Sparks {
                 .location()
                 .map_or(from, |[x, y, _]| to_canvas(vec2(x, y)));
             self.0.push(Spark {
+                actor: *actor,
                 tag,
                 look,
                 from,
