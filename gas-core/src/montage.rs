@@ -6,6 +6,7 @@ mod def;
 mod playing;
 
 pub(crate) use cursor::Cursor;
+pub(crate) use def::Point;
 pub use def::{Montage, Play};
 pub(crate) use playing::{MontageOp, Playing};
 pub use playing::{MontageState, Playback};

@@ -1,1 +1,9 @@
 //! Saving, loading, hashing and determinism.
+
+mod damage;
+mod determinism;
+mod fixtures;
+mod game;
+mod migrations;
+mod resuming;
+mod updates;

@@ -206,7 +206,7 @@ pub(crate) struct Section {
     pub(crate) next: Option<u16>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Point {
     Close(u16),
     Notify(Tag),

@@ -1,6 +1,7 @@
 //! From a world to what a save holds.
 
 use super::NameKind;
+use super::migration::possible_ids;
 use super::model::{
     Names, SavedActivation, SavedActor, SavedBound, SavedBundle, SavedCursor, SavedEffect,
     SavedGrant, SavedInputs, SavedMontage, SavedTask, SavedWorld,
@@ -68,6 +69,17 @@ impl<'w> Capturing<'w> {
         }
     }
 
+    /// Notes the ids inside encoded state, whose types are the game's own, and gives it back.
+    fn uses_all_in(&mut self, bytes: Vec<u8>) -> Vec<u8> {
+        let schema = self.schema;
+        for (kind, hash) in possible_ids(&bytes) {
+            if let Some(name) = schema.name_of(kind, hash) {
+                self.uses(kind, name);
+            }
+        }
+        bytes
+    }
+
     fn actor(&mut self, actor: ActorRef<'w>) -> Result<SavedActor, Error> {
         let (schema, more, local) = (
             self.schema,
@@ -118,7 +130,10 @@ impl<'w> Capturing<'w> {
                 .find(|instance| keeps_state && instance.0 == grant.id);
             Ok((
                 self.grant(grant),
-                state.map(|instance| instance.1.encode()).transpose()?,
+                state
+                    .map(|instance| instance.1.encode())
+                    .transpose()?
+                    .map(|state| self.uses_all_in(state)),
             ))
         };
         let grants = more
@@ -129,9 +144,14 @@ impl<'w> Capturing<'w> {
         let component = |component: &crate::component::AnyComponent| {
             Ok((
                 schema.components[component.kind as usize].name.into(),
-                component.value.encode()?,
+                self.uses_all_in(component.value.encode()?),
             ))
         };
+        let components = more
+            .components
+            .iter()
+            .map(component)
+            .collect::<Result<_, Error>>()?;
         Ok(SavedActor {
             owner: actor.owner(),
             mode: match actor.replication() {
@@ -205,17 +225,15 @@ impl<'w> Capturing<'w> {
                 .iter()
                 .map(|playing| self.montage(actor, playing))
                 .collect(),
-            components: more
-                .components
-                .iter()
-                .map(component)
-                .collect::<Result<_, Error>>()?,
+            components,
         })
     }
 
     fn effect(&mut self, effect: &'w ActiveEffect) -> SavedEffect {
-        if effect.spec.built.is_none() {
-            self.uses(NameKind::Effect, effect.def(self.schema).id.name());
+        match &effect.spec.built {
+            // A definition is plain data, which always encodes.
+            Some(def) => _ = self.uses_all_in(postcard::to_allocvec(def).unwrap_or_default()),
+            None => self.uses(NameKind::Effect, effect.def(self.schema).id.name()),
         }
         let tags = effect
             .spec
@@ -282,10 +300,12 @@ impl<'w> Capturing<'w> {
             tasks.push(SavedTask {
                 id: waiting.id,
                 kind: kind.into(),
-                state: waiting
-                    .task
-                    .as_ref()
-                    .map_or(Ok(Vec::new()), |task| task.encode())?,
+                state: self.uses_all_in(
+                    waiting
+                        .task
+                        .as_ref()
+                        .map_or(Ok(Vec::new()), |task| task.encode())?,
+                ),
                 step: step.into(),
                 seq: waiting.seq,
                 timer: waiting.timer,
@@ -309,10 +329,12 @@ impl<'w> Capturing<'w> {
         Ok(SavedActivation {
             id: running.id,
             grant: self.grant(&running.grant),
-            state: running
-                .body
-                .as_ref()
-                .map_or(Ok(Vec::new()), |body| body.encode())?,
+            state: self.uses_all_in(
+                running
+                    .body
+                    .as_ref()
+                    .map_or(Ok(Vec::new()), |body| body.encode())?,
+            ),
             event: running.event.as_deref().cloned(),
             tasks,
             bound: bound.collect(),
@@ -387,7 +409,11 @@ impl<'w> Capturing<'w> {
                         .partition_point(|point| point.0 < cursor.position)
                         as u32,
                 ),
-                open: cursor.open.to_vec(),
+                open: cursor
+                    .open
+                    .iter()
+                    .map(|&window| timeline.windows[usize::from(window)].0)
+                    .collect(),
                 blending: cursor.blending,
             }),
         }

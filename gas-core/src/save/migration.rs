@@ -9,7 +9,7 @@ use super::LoadError;
 use super::model::Names;
 use crate::name::{hash_name, wire_salt};
 use crate::schema::SchemaData;
-use crate::{Attribute, Tag};
+use crate::{AbilityId, Attribute, Named, Tag};
 
 /// What a name in a save is the name of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,14 +35,14 @@ pub enum NameKind {
     Montage,
     /// A bundle. What it gave stays.
     Bundle,
-    /// The fields of an ability, by the ability's name. Drop it when they have changed: its grants
-    /// start again from their defaults, and its activations are gone.
+    /// The fields of an ability, by the ability's old or new name. Drop it when they have changed:
+    /// its grants start again from their defaults, and its activations are gone.
     AbilityState,
 }
 
 impl NameKind {
     /// As its id type calls it.
-    fn word(self) -> &'static str {
+    const fn word(self) -> &'static str {
         match self {
             Self::Tag => "tag",
             Self::Set => "attribute set",
@@ -90,7 +90,7 @@ impl Migration {
         self
     }
 
-    /// Leaves out whatever has this name.
+    /// Leaves out whatever has this name, and cancels the activations whose tasks refer to it.
     pub fn drop(mut self, kind: NameKind, name: &str) -> Self {
         self.rules
             .insert((kind, kind.hash(name)), (name.into(), None));
@@ -136,9 +136,29 @@ impl Migration {
         )))
     }
 
-    pub(super) fn drops(&self, kind: NameKind, name: &str) -> bool {
-        self.resolve(kind, name) == Ok(None)
+    /// Whether an ability's state is dropped, under its name in the save or its name now.
+    pub(super) fn drops_state(&self, saved: &str) -> bool {
+        let drops = |name: &str| self.resolve(NameKind::AbilityState, name) == Ok(None);
+        drops(saved)
+            || matches!(self.resolve(NameKind::Ability, saved), Ok(Some(now)) if drops(&now))
     }
+}
+
+/// Every run of eight bytes, read as an id of each kind. Only a real id matches a name.
+pub(super) fn possible_ids(bytes: &[u8]) -> impl Iterator<Item = (NameKind, u64)> {
+    const fn salted(kind: NameKind) -> (NameKind, u64) {
+        (kind, wire_salt(kind.word()))
+    }
+    const KINDS: [(NameKind, u64); 6] = [
+        salted(NameKind::Tag),
+        salted(NameKind::Attribute),
+        salted(NameKind::Effect),
+        salted(NameKind::Ability),
+        salted(NameKind::Montage),
+        salted(NameKind::Bundle),
+    ];
+    let words = bytes.array_windows().map(|&word| u64::from_le_bytes(word));
+    words.flat_map(|word| KINDS.map(|(kind, salt)| (kind, word ^ salt)))
 }
 
 /// What a migration means for one save.
@@ -147,7 +167,7 @@ pub(super) struct Plan {
     swaps: BTreeMap<[u8; 8], [u8; 8]>,
     dropped: BTreeSet<(NameKind, u64)>,
     /// Each ability's name in the save, by the hash of its name now.
-    pub(super) saved_abilities: BTreeMap<u64, String>,
+    saved_abilities: BTreeMap<u64, String>,
     pub(super) changes_anything: bool,
 }
 
@@ -186,7 +206,11 @@ impl Plan {
                 continue;
             };
             let Some(hash) = schema.current_hash(kind, &new) else {
-                gone.extend(listed.then_some((kind, new)));
+                let forgotten = kind == NameKind::Step
+                    && old
+                        .rsplit_once('.')
+                        .is_some_and(|step| migration.drops_state(step.0));
+                gone.extend((listed && !forgotten).then_some((kind, new)));
                 continue;
             };
             if kind == NameKind::Ability && listed {
@@ -233,6 +257,18 @@ impl Plan {
         }
     }
 
+    /// Whether encoded state holds an id that is dropped.
+    pub(super) fn drops_any_in(&self, bytes: &[u8]) -> bool {
+        !self.dropped.is_empty() && possible_ids(bytes).any(|id| self.dropped.contains(&id))
+    }
+
+    /// An ability's name in the save.
+    pub(super) fn saved_name<'a>(&'a self, ability: &'a Named<AbilityId>) -> &'a str {
+        self.saved_abilities
+            .get(&ability.hash)
+            .map_or(ability.name(), String::as_str)
+    }
+
     /// What the schema has for an id, or `None` if it is dropped.
     pub(super) fn find<T>(
         &self,
@@ -250,6 +286,26 @@ impl Plan {
 }
 
 impl SchemaData {
+    /// The name of one of the [`possible_ids`], if it is registered.
+    pub(super) fn name_of(&self, kind: NameKind, hash: u64) -> Option<&str> {
+        Some(match kind {
+            NameKind::Tag => self
+                .tags
+                .info(self.tags.find(Tag::from_hash(hash))?)
+                .tag
+                .name(),
+            NameKind::Attribute => {
+                let place = self.attributes.find(Attribute::from_hash(hash))?;
+                self.attributes.info(place.id).attribute.name()
+            }
+            NameKind::Effect => self.effects.find(hash)?.id.name(),
+            NameKind::Ability => self.abilities.find(hash)?.id.name(),
+            NameKind::Montage => self.montages.find(hash)?.0.name(),
+            NameKind::Bundle => self.bundles.find(hash)?.0.name(),
+            _ => return None,
+        })
+    }
+
     /// The hash that a name has here, if it is registered.
     fn current_hash(&self, kind: NameKind, name: &str) -> Option<u64> {
         let hash = kind.hash(name);

@@ -168,6 +168,7 @@ pub(super) struct SavedCursor {
     pub(super) section: String,
     /// How many of the points at `position` it has passed.
     pub(super) passed: u32,
-    pub(super) open: Vec<u16>,
+    /// The tags of its open windows.
+    pub(super) open: Vec<Tag>,
     pub(super) blending: bool,
 }

@@ -11,7 +11,7 @@ use crate::component::AnyComponent;
 use crate::cue::LiveCue;
 use crate::effect::{ActiveEffect, Fact};
 use crate::handle::Id;
-use crate::montage::{Cursor, Playing};
+use crate::montage::{Cursor, Playing, Point};
 use crate::name::hash_name;
 use crate::seam::MAX_ACTORS;
 use crate::tag::Holding;
@@ -152,6 +152,17 @@ impl Restoring<'_, '_> {
 
     fn actor(&mut self, at: u32, saved: SavedActor) -> Result<(), LoadError> {
         let schema = self.run.schema;
+        let distinct = |ids: &mut dyn Iterator<Item = Id>| {
+            let mut ids: Vec<_> = ids.collect();
+            ids.sort_unstable();
+            ids.is_sorted_by(|a, b| a < b) && !ids.contains(&Id::NONE)
+        };
+        require(
+            distinct(&mut saved.effects.iter().map(|effect| effect.id))
+                && distinct(&mut saved.grants.iter().map(|grant| grant.0.id))
+                && distinct(&mut saved.running.iter().map(|running| running.id)),
+            "an id",
+        )?;
         let modes = [
             ReplicationMode::Full,
             ReplicationMode::Mixed,
@@ -211,9 +222,10 @@ impl Restoring<'_, '_> {
                 )?
                 .is_some()
             {
+                let registered = |&set: &_| schema.attributes.set_id(set).is_ok();
                 let worn = Worn {
                     bundle: worn.bundle,
-                    sets: worn.sets,
+                    sets: worn.sets.into_iter().filter(registered).collect(),
                     grants: worn.grants,
                     effects: worn.effects,
                 };
@@ -312,15 +324,12 @@ impl Restoring<'_, '_> {
 
     fn effect(&mut self, at: u32, saved: SavedEffect) -> Result<(), LoadError> {
         let (schema, mut spec) = (self.run.schema, saved.spec);
-        if spec.built.is_none()
-            && self
-                .plan
-                .find(
-                    NameKind::Effect,
-                    spec.effect.hash,
-                    schema.effects.find(spec.effect.hash),
-                )?
-                .is_none()
+        let hash = spec.effect.hash;
+        let known = spec.built.is_some() || schema.effects.find(hash).is_some();
+        if self
+            .plan
+            .find(NameKind::Effect, hash, known.then_some(()))?
+            .is_none()
         {
             self.drop_effect(at, saved.id);
             return Ok(());
@@ -454,6 +463,7 @@ impl Restoring<'_, '_> {
         if let Some(saved) = saved.cursor {
             require(
                 saved.position >= 0
+                    && saved.seq <= self.run.w.seq
                     && (-LONGEST..=fine(self.run.w.now) + TICK).contains(&saved.time),
                 "a montage",
             )?;
@@ -476,11 +486,19 @@ impl Restoring<'_, '_> {
             cursor.point = points(|at, position| at < position)
                 .saturating_add(saved.passed)
                 .min(points(|at, position| at <= position));
-            cursor.open = saved
-                .open
-                .into_iter()
-                .filter(|&window| usize::from(window) < timeline.windows.len())
-                .collect();
+            for tag in saved.open {
+                // Of the windows with this tag, one that is due to be open here comes first.
+                let windows = (0..u16::MAX).zip(&timeline.windows);
+                let passed = |wanted| {
+                    timeline.points[..cursor.point as usize]
+                        .iter()
+                        .any(|point| point.1 == wanted)
+                };
+                let window = windows
+                    .filter(|(i, window)| window.0 == tag && !cursor.open.contains(i))
+                    .min_by_key(|&(i, _)| (passed(Point::Close(i)), !passed(Point::Open(i))));
+                cursor.open.extend(window.map(|window| window.0));
+            }
             (
                 cursor.seq,
                 cursor.time,

@@ -28,10 +28,8 @@ impl Restoring<'_, '_> {
         else {
             return Ok(None);
         };
-        let keeps_state = !self.migration.drops(
-            NameKind::AbilityState,
-            schema.abilities[ability as usize].id.name(),
-        );
+        let saved_name = self.plan.saved_name(&schema.abilities[ability as usize].id);
+        let keeps_state = !self.migration.drops_state(saved_name);
         let SavedGrant {
             id,
             level,
@@ -106,12 +104,7 @@ impl Restoring<'_, '_> {
                 && self.run.running(at, saved.id).is_none(),
             "an activation",
         )?;
-        let saved_name = self
-            .plan
-            .saved_abilities
-            .get(&info.id.hash)
-            .map_or(info.id.name(), String::as_str)
-            .to_owned();
+        let saved_name = self.plan.saved_name(&info.id).to_owned();
         let step = |this: &Self, step: &str| {
             let now = this
                 .migration
@@ -131,7 +124,7 @@ impl Restoring<'_, '_> {
                 .map(|step| self.task(task, step))
                 .transpose()?
                 .flatten();
-            whole &= waiting.is_some();
+            whole &= waiting.is_some() && !self.plan.drops_any_in(&task.state);
             tasks.extend(waiting);
         }
         if !whole {

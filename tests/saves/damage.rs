@@ -1,0 +1,176 @@
+//! Whatever the bytes, loading gives an error or a world that can be played.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::fixtures;
+use crate::game::*;
+
+const HEADER: usize = 32;
+
+fn body(save: &[u8]) -> &[u8] {
+    &save[HEADER..save.len() - 8]
+}
+
+/// A save with another body, and the length and checksum to match.
+fn reframe(save: &[u8], body: &[u8]) -> Vec<u8> {
+    let mut bytes = [&save[..HEADER], body].concat();
+    bytes[12..20].copy_from_slice(&(body.len() as u64).to_le_bytes());
+    bytes.extend(xxh3_64(&bytes).to_le_bytes());
+    bytes
+}
+
+fn varint(mut number: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+    bytes
+}
+
+fn error(bytes: &[u8]) -> LoadError {
+    World::load(schema(), bytes).unwrap_err()
+}
+
+#[test]
+fn a_save_cut_at_any_length_says_so() {
+    let save = fixtures::EFFECTS.bytes();
+    assert_eq!(error(&[]), LoadError::NotASave);
+    for length in 1..save.len() {
+        let LoadError::Truncated {
+            expected, actual, ..
+        } = error(&save[..length])
+        else {
+            panic!("cut to {length} bytes: {}", error(&save[..length]));
+        };
+        assert_eq!(actual, length as u64);
+        assert!(length < 20 || expected == save.len() as u64);
+    }
+}
+
+#[test]
+fn a_body_cut_at_any_length_is_damaged_even_under_a_right_checksum() {
+    let save = fixtures::EFFECTS.bytes();
+    for length in 0..body(&save).len() {
+        let error = error(&reframe(&save, &body(&save)[..length]));
+        assert!(
+            matches!(error, LoadError::Damaged { .. }),
+            "{length}: {error}"
+        );
+    }
+}
+
+#[test]
+fn a_changed_bit_in_any_byte_is_noticed() {
+    let save = fixtures::EFFECTS.bytes();
+    for at in 0..save.len() {
+        let mut bytes = save.clone();
+        bytes[at] ^= 1 << (at % 8);
+        let message = error(&bytes).to_string();
+        match at {
+            0..8 => assert_eq!(message, "this is not a gas save"),
+            8..20 => assert!(message.starts_with("the save is"), "{message}"),
+            _ => assert_eq!(message, "the save is damaged: its checksum does not match"),
+        }
+    }
+    assert!(matches!(
+        error(&[&save[..], &[0]].concat()),
+        LoadError::Damaged { .. }
+    ));
+}
+
+#[test]
+fn a_newer_format_says_so_whatever_follows_its_version() {
+    let error = error(b"GAS-SAVE\x02\0\0\0");
+    assert!(matches!(error, LoadError::Newer { version: 2, .. }));
+    assert!(error.to_string().contains("update the game"));
+}
+
+/// Changes a bit or a byte, puts an extreme value in the place of a number, or repeats or cuts a stretch.
+fn mutate(body: &mut Vec<u8>, dice: &mut Player) {
+    let at = dice.roll(body.len());
+    let end = (at + 1 + dice.roll(40)).min(body.len());
+    match dice.roll(10) {
+        0 | 1 => body[at] ^= 1 << dice.roll(8),
+        2 | 3 => body[at] = [0, 1, 2, 3, 0x7f][dice.roll(5)],
+        4..=7 => {
+            let length = body[at..]
+                .iter()
+                .position(|byte| byte & 0x80 == 0)
+                .map_or(1, |last| last + 1);
+            let number = [
+                0,
+                0xffff,
+                u32::MAX.into(),
+                u32::MAX.into(),
+                1 << 36,
+                1 << 60,
+                u64::MAX - 1,
+                u64::MAX,
+            ];
+            body.splice(at..at + length, varint(number[dice.roll(number.len())]));
+        }
+        8 => {
+            let floats = [f32::NAN, f32::INFINITY, f32::MAX, -1.0, f32::MIN_POSITIVE];
+            body.splice(
+                at..(at + 4).min(body.len()),
+                floats[dice.roll(floats.len())].to_le_bytes(),
+            );
+        }
+        _ if dice.roll(2) == 0 => _ = body.splice(at..at, body[at..end].to_vec()),
+        _ => _ = body.drain(at..end),
+    }
+}
+
+/// `GAS_MUTATIONS` sets how many are tried on each fixture, for a longer search.
+#[test]
+fn a_mutated_save_under_a_right_checksum_is_refused_or_can_be_played() -> Outcome {
+    let count = std::env::var("GAS_MUTATIONS").map_or(Ok(800), |count| count.parse())?;
+    let schemas = [schema(), tuned(&[]).tag("Added.Later").build()?];
+    let (mut opened, mut panicked) = (0, Vec::new());
+    for fixture in fixtures::ALL {
+        let save = fixture.bytes();
+        let actors = fixtures::cast(&fixture.load()?);
+        for seed in 0..count {
+            let (mut player, mut mutant) = (Player::new(seed, actors), body(&save).to_vec());
+            (0..=player.roll(4) / 3).for_each(|_| mutate(&mut mutant, &mut player));
+            let (bytes, schema) = (reframe(&save, &mutant), &schemas[player.roll(2)]);
+            let played = catch_unwind(AssertUnwindSafe(|| {
+                let mut loaded = None;
+                let memory = allocation_counter::measure(|| {
+                    loaded = World::load(schema.clone(), &bytes).ok()
+                });
+                assert!(memory.bytes_max < 100 * bytes.len() as u64, "{memory:?}");
+                let Some(mut w) = loaded else { return };
+                opened += 1;
+                (0..6).for_each(|_| _ = player.step(&mut w));
+                (0..45).for_each(|_| w.with(&mut Field::default()).tick());
+                w.save().unwrap();
+                for actor in w.actors().map(|actor| actor.id()).collect::<Vec<_>>() {
+                    _ = w.despawn(actor);
+                }
+            }));
+            panicked.extend(played.err().map(|_| (fixture.name, seed)));
+        }
+    }
+    assert_eq!(panicked, []);
+    assert!(
+        opened > count / 4,
+        "only {opened} got as far as being played"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_length_in_the_header_is_not_believed() {
+    let mut save = fixtures::EFFECTS.bytes();
+    save[12..20].copy_from_slice(&u64::MAX.to_le_bytes());
+    schema();
+    let memory = allocation_counter::measure(|| {
+        assert!(matches!(error(&save), LoadError::Truncated { .. }))
+    });
+    assert!(memory.bytes_max < 100 * save.len() as u64);
+}
