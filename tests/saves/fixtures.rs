@@ -129,7 +129,7 @@ fn saved_effects_run_on_by_the_rules() -> Outcome {
     assert_eq!(journal(&mut w, hero), ["20 bolt 1"]);
     w.revoke_bundle(hero, KIT)?;
     assert!(w.value(hero, Staff::CHARGE).is_err());
-    assert_eq!(w.state_hash(), 0x0, "{:#x}", w.state_hash());
+    assert_eq!(w.state_hash(), 15_129_629_463_157_180_327);
     Ok(())
 }
 
@@ -184,7 +184,7 @@ fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
         "45 open",
     ];
     assert_eq!(journal(&mut w, runner), expected);
-    assert_eq!(w.state_hash(), 0x1, "{:#x}", w.state_hash());
+    assert_eq!(w.state_hash(), 2_153_645_145_640_217_626);
     Ok(())
 }
 
@@ -239,7 +239,7 @@ fn each_saved_task_fires_for_its_own_cause() -> Outcome {
         ]
     );
     assert_eq!(w.actor(hero)?.running().count(), 0);
-    assert_eq!(w.state_hash(), 0x2, "{:#x}", w.state_hash());
+    assert_eq!(w.state_hash(), 5_089_017_548_156_024_248);
     Ok(())
 }
 
@@ -285,7 +285,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 0x3, "{:#x}", w.state_hash());
+    assert_eq!(w.state_hash(), 6_678_660_804_131_557_142);
     Ok(())
 }
 

@@ -1,5 +1,5 @@
-//! A small game that uses everything a save can hold. The fixtures were saved from it, so add to
-//! it, and leave what is here alone.
+//! A small game that uses everything a save can hold. The fixtures were saved from it and are
+//! played on by it, so change nothing that is here.
 
 mod abilities;
 mod player;

@@ -213,7 +213,7 @@ fn renaming_everything_and_back_loses_nothing() -> Outcome {
 
 #[test]
 fn a_renamed_world_plays_as_one_that_the_new_game_made() -> Outcome {
-    let ((mut loaded, hero), (mut native, _)) = (migrate(&renames(&RENAMES))?, new::stage()?);
+    let ((mut loaded, hero), (mut native, twin)) = (migrate(&renames(&RENAMES))?, new::stage()?);
     assert!(loaded.has_tag(hero, new::MARK)? && loaded.actor(hero)?.has_bundle(new::OUTFIT));
     assert_eq!(
         loaded
@@ -226,7 +226,7 @@ fn a_renamed_world_plays_as_one_that_the_new_game_made() -> Outcome {
     );
     assert_eq!(
         loaded.actor(hero)?.ability::<new::Spell>()?.can_activate(),
-        native.actor(hero)?.ability::<new::Spell>()?.can_activate()
+        native.actor(twin)?.ability::<new::Spell>()?.can_activate()
     );
     native.drain_events().for_each(drop);
     run_to(&mut loaded, 60);

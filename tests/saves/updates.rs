@@ -241,7 +241,10 @@ fn reloading_fits_stacks_and_inhibition_to_the_new_definition() -> Outcome {
     w.apply(Spec::new(AURA).with_source(hero), hero)?;
     let timed = || Effect::timed(ticks(40.0));
     let changes = [
-        (BURN, timed().add(Vitals::SPEED, 1.0)),
+        (
+            BURN,
+            timed().add(Vitals::SPEED, 1.0).grants([tag::STATE_MARKED]),
+        ),
         (
             VENOM,
             timed()
@@ -256,7 +259,7 @@ fn reloading_fits_stacks_and_inhibition_to_the_new_definition() -> Outcome {
         ),
     ];
     w.reload(tuned(&changes).build()?)?;
-    assert!(!w.effect(burn)?.is_inhibited());
+    assert!(!w.effect(burn)?.is_inhibited() && w.has_tag(hero, tag::STATE_MARKED)?);
     let values = [Vitals::SPEED, Stats::POWER, Stats::ARMOUR]
         .map(|attribute| w.value(hero, attribute).unwrap());
     assert_eq!(values, [11.0, 8.0, 0.0]);

@@ -24,6 +24,7 @@ pages! {
     multiplayer = "docs/multiplayer.md",
     performance = "docs/performance.md",
     prediction = "docs/prediction.md",
+    saves = "docs/saves.md",
     tags = "docs/tags.md",
     tasks = "docs/tasks.md",
     unreal = "docs/unreal.md",

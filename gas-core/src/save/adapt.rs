@@ -7,6 +7,7 @@ use crate::attribute::Slot;
 use crate::cue::LiveCue;
 use crate::effect::{Input, Side, Traits};
 use crate::handle::Id;
+use crate::tag::Holding;
 use crate::time::fine;
 use crate::world::{Dirty, EffectJob, Label};
 use crate::{Cause, Cue, Event, EventKinds, StackExpiry};
@@ -89,6 +90,12 @@ impl Restoring<'_, '_> {
         }) {
             Some(end) => effect.stack_ends.resize(effect.stacks as usize, end),
             None => effect.stack_ends.clear(),
+        }
+        if effect.inhibited && def.ongoing.is_empty() {
+            // It no longer answers to tags, so no review would ever resume it.
+            effect.inhibited = false;
+            effect.next = fine(view.w.now) + effect.period;
+            self.hold_tags(at, &def.grants, Holding::Granted);
         }
 
         let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;

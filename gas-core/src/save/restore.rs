@@ -259,7 +259,7 @@ impl Restoring<'_, '_> {
             .change(tag, holding, count.into());
     }
 
-    fn hold_tags(&mut self, at: u32, tags: &[crate::Tag], holding: Holding) {
+    pub(super) fn hold_tags(&mut self, at: u32, tags: &[crate::Tag], holding: Holding) {
         let tree = &self.run.schema.tags;
         tags.iter()
             .filter_map(|&tag| tree.find(tag))
