@@ -56,8 +56,8 @@ pub mod exports {
     pub use super::reconcile::reconcile;
     pub use super::replica::{MAX_WATCHED, Outgoing};
     pub use super::serving::{
-        actor_at, cancel_abandoned, index_of, join, leave, manifest, owner_of, serve, take_dirty,
-        take_flashes, take_notices,
+        actor_at, cancel_abandoned, index_of, is_served, join, leave, manifest, owner_of, serve,
+        take_dirty, take_flashes, take_notices,
     };
     pub use super::shadow::{Shadow, Viewer};
     pub use crate::world::Dirty;

@@ -148,6 +148,9 @@ impl Client {
     ///
     /// Call it until it says no. The client keeps its tick just far enough ahead of the server's
     /// that commands arrive in time, so now and then a frame has one tick more or fewer.
+    ///
+    /// With a [turn-based](crate::ServerConfig::turn_based) server it says yes only when a turn
+    /// ends. Still call it every frame, and take input outside its loop.
     pub fn tick(&mut self, now: Duration) -> bool {
         self.tick_with(now, &mut ())
     }

@@ -96,7 +96,11 @@ impl ServerConfig {
     /// Makes a tick a turn, which the game advances when it likes.
     ///
     /// Clients then follow the server's tick instead of running ahead, and there is no grace.
-    /// Between turns, call [`Server::run_commands`](crate::Server::run_commands).
+    /// Between turns, call [`Server::run_commands`](crate::Server::run_commands). A command made
+    /// for a turn that has ended is rejected, unless it only releases an input or ends an ability.
+    ///
+    /// [`Client::tick`](crate::Client::tick) says yes only when a turn ends, so take input outside
+    /// its loop.
     pub fn turn_based(self) -> Self {
         Self {
             turn_based: true,

@@ -79,6 +79,9 @@ pub enum DisconnectReason {
     /// The server has no record of this connection: it restarted, or dropped it long ago.
     #[error("the server does not know this connection")]
     Forgotten,
+    /// The server's game put another world in place of its own. Reconnect to receive it.
+    #[error("the server's world was replaced")]
+    WorldReplaced,
     /// The transport under the connection closed, or refused to open.
     #[error("the transport closed")]
     TransportClosed,

@@ -104,7 +104,9 @@ impl Server {
 
     /// The authoritative world. What changes in it goes out with the next send.
     ///
-    /// Reloading its schema disconnects every client, naming what changed.
+    /// Reloading its schema disconnects every client, naming what changed. So does putting another
+    /// world in its place, such as a loaded save or an earlier clone, with
+    /// [`DisconnectReason::WorldReplaced`]. Clients that reconnect get the new state.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -120,7 +122,7 @@ impl Server {
         packet: &[u8],
     ) -> Result<(), PacketError> {
         self.now = self.now.max(now);
-        self.follow_reload();
+        self.follow_world();
         self.dispatch(player, packet)
             .inspect_err(|error| tracing::debug!(?player, %error, "refused a packet"))
     }
@@ -215,7 +217,7 @@ impl Server {
 
     /// [`run_commands`](Self::run_commands), with the engine lent to ability code.
     pub fn run_commands_with(&mut self, host: &mut dyn Host) {
-        self.follow_reload();
+        self.follow_world();
         seam::cancel_abandoned(&mut self.world, host);
         self.peers
             .iter_mut()
@@ -234,7 +236,7 @@ impl Server {
     /// Every client gets at least one. Call it several times a second even if nothing changes.
     pub fn send(&mut self, now: Duration, mut transmit: impl FnMut(PlayerId, &[u8])) {
         self.now = self.now.max(now);
-        self.follow_reload();
+        self.follow_world();
         self.collect_changes();
         let mut ended = Vec::new();
         for peer in self.peers.iter_mut() {
@@ -332,6 +334,10 @@ impl Server {
         self.report.clone().unwrap_or_default()
     }
 
+    pub(crate) fn is_turn_based(&self) -> bool {
+        self.config.turn_based
+    }
+
     /// Whether the client has acknowledged every event meant for it.
     pub(crate) fn has_delivered(&self, player: PlayerId) -> bool {
         self.peers.get(player).is_none_or(Peer::has_delivered)
@@ -373,13 +379,18 @@ impl Server {
         self.events.push_back(event);
     }
 
-    /// Dense ids may all have moved in a reload, so nothing encoded before it can be used.
-    fn follow_reload(&mut self) {
-        if self.world.schema().hash() == self.door.manifest.hash {
+    /// After a reload, or with another world in its place, nothing encoded so far can be used.
+    fn follow_world(&mut self) {
+        let same_schema = self.world.schema().hash() == self.door.manifest.hash;
+        if same_schema && seam::is_served(&self.world, self.door.world_stamp()) {
             return;
         }
         let door = open_door(&mut self.world, &self.config);
-        let reason = manifest::mismatch(door.manifest.entries(), self.door.manifest.entries());
+        let reason = if same_schema {
+            DisconnectReason::WorldReplaced
+        } else {
+            manifest::mismatch(door.manifest.entries(), self.door.manifest.entries())
+        };
         self.door.reopen(door);
         for player in self.players().collect::<Vec<_>>() {
             self.disconnect(player, reason.clone());

@@ -185,7 +185,7 @@ fn disconnecting_rejects_pending_predictions_and_stops_new_ones() {
     assert_eq!(rejections(&fight.events(ANN)).len(), 1);
     assert_eq!(
         (fight.value(ANN, Vitals::MANA), fight.client(ANN).pending()),
-        (100.0, 0)
+        (100.0, running)
     );
     assert!(fight.on(ANN).activate::<Gun>(hero).is_err());
 }
@@ -301,4 +301,54 @@ fn predictions_pending_at_a_reconnect_are_refunded() {
         ),
         (1, 0)
     );
+}
+
+#[test]
+fn replacing_the_servers_world_has_clients_connect_again() {
+    let copies: [fn(&World) -> World; 2] = [World::clone, |world| {
+        World::load(schema(), &world.save().unwrap()).unwrap()
+    }];
+    // A save does not say who drove an ability, so there it goes on without its client.
+    for (copy, running) in copies.into_iter().zip([0, 1]) {
+        let mut fight = Fight::new();
+        let hero = fight.hero;
+        fight.on(ANN).activate::<Fireball>(hero).unwrap();
+        fight.converge();
+        let earlier = copy(fight.world(SERVER));
+        fight
+            .on(SERVER)
+            .set_base(hero, Vitals::HEALTH, 1.0)
+            .unwrap();
+        fight.run(100);
+        fight.check().unwrap();
+        *fight.world_mut(SERVER) = earlier;
+        fight.run(10);
+        for player in [ANN, BOB] {
+            assert_eq!(
+                reason(fight.client(player)),
+                DisconnectReason::WorldReplaced
+            );
+            fight.client_mut(player).reconnect();
+        }
+        fight.converge();
+        assert_eq!(
+            (fight.value(BOB, Vitals::HEALTH), fight.running(SERVER)),
+            (100.0, running)
+        );
+        fight.on(ANN).activate::<Gun>(hero).unwrap();
+        fight.converge();
+        assert_eq!(fight.value(BOB, Vitals::SHOTS), 1.0);
+    }
+}
+
+#[test]
+fn a_reload_that_changes_nothing_leaves_clients_connected() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    fight
+        .on(SERVER)
+        .set_base(hero, Vitals::HEALTH, 1.0)
+        .unwrap();
+    fight.world_mut(SERVER).reload(schema()).unwrap();
+    fight.converge();
 }

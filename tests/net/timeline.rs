@@ -163,9 +163,9 @@ fn in_turns_commands_run_between_ticks_and_clients_follow() {
     let hero = spawn_hero(&mut world, Some(ANN));
     let server = gas_net::Server::new(world, ServerConfig::new().turn_based());
     let mut net = Harness::with_host(server, Engine::default(), awful(), 1);
-    net.hold_server(true);
     net.join();
     net.settle().unwrap();
+    assert_eq!(net.world(SERVER).now(), 0, "steps spend no turns");
     for shots in [1.0, 2.0] {
         net.world_mut(ANN).activate::<Gun>(hero).unwrap();
         net.run(300);
@@ -191,7 +191,6 @@ fn in_turns_commands_run_between_ticks_and_clients_follow() {
 fn in_turns_a_periodic_effect_is_seen_once_a_period() {
     let mut fight = Fight::configured(ServerConfig::new().turn_based(), lag(100), 1);
     let hero = fight.hero;
-    fight.hold_server(true);
     fight.on(SERVER).apply(BURNING, hero).unwrap();
     for _ in 0..130 {
         fight.run(2);
@@ -202,4 +201,30 @@ fn in_turns_a_periodic_effect_is_seen_once_a_period() {
         values(&fight.events(ANN), Vitals::HEALTH),
         [95.0, 90.0, 85.0, 80.0]
     );
+}
+
+#[test]
+fn in_turns_a_command_for_a_past_turn_is_rejected_and_leaves_nothing_stuck() {
+    let mut fight = Fight::configured(ServerConfig::new().turn_based(), lag(100), 1);
+    let (hero, foe) = (fight.hero, fight.foe);
+    fight.on(ANN).press(hero, 9).unwrap();
+    fight.on(ANN).activate::<Combo>(hero).unwrap();
+    fight.converge();
+    fight.on(ANN).activate::<Gun>(hero).unwrap();
+    fight.on(ANN).supply_target(hero, foe).unwrap();
+    fight.on(ANN).release(hero, 9).unwrap();
+    fight.server_mut().tick();
+    fight.converge();
+    let reasons: Vec<_> = rejections(&fight.events(ANN))
+        .iter()
+        .map(ToString::to_string)
+        .collect();
+    assert_eq!(reasons, ["its turn was over"; 2]);
+    assert_eq!(
+        fight.value(ANN, Vitals::SHOTS),
+        1.0,
+        "the combo's first step"
+    );
+    assert_eq!([fight.running(SERVER), fight.running(ANN)], [0, 0]);
+    assert!(!fight.world(SERVER).actor(hero).unwrap().is_held(9));
 }

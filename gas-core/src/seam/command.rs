@@ -1,7 +1,7 @@
 //! Running a client's command on the server. Nothing in it is believed.
 
 use super::message::{Command, Order, Rejection};
-use crate::ability::{Attempt, Ender, Ending, Initiator, Side};
+use crate::ability::{Attempt, Ender, Ending, Initiator, Side, Signal};
 use crate::handle::Id;
 use crate::montage::MontageOp;
 use crate::name::mix;
@@ -24,6 +24,8 @@ pub struct Envelope {
     pub stamp: u64,
     /// The newest server tick that the client had seen.
     pub view_tick: u64,
+    /// Whether it was made for a turn that has ended.
+    pub expired: bool,
 }
 
 /// What came of a command.
@@ -99,6 +101,9 @@ impl Run<'_> {
             player: Some(envelope.player),
             ..Window::CLOSED
         };
+        if envelope.expired {
+            self.refuse_expired(at, &command.order)?;
+        }
         match &command.order {
             Order::Activate {
                 grant,
@@ -181,6 +186,30 @@ impl Run<'_> {
                 Ok(true)
             }
         }
+    }
+
+    /// Only letting go of something still counts after its turn, so that nothing is left stuck.
+    fn refuse_expired(&mut self, at: u32, order: &Order) -> Result<(), Error> {
+        match *order {
+            Order::Signal(Signal::Release(_)) | Order::End { .. } => return Ok(()),
+            // The client's copy has gone on, and cannot give its answer again.
+            Order::Message {
+                activation, task, ..
+            } => {
+                let running = self
+                    .running(at, activation)
+                    .map(|position| self.activation(at, position));
+                if running.is_some_and(|running| {
+                    running.side == Side::Follower
+                        && running.grant.info(self.schema).security.client_ends()
+                        && running.tasks.iter().any(|waiting| waiting.id == task)
+                }) {
+                    self.end_activation(at, activation, Ending::RULED);
+                }
+            }
+            _ => {}
+        }
+        Err(Refusal::custom("its turn was over").into())
     }
 
     /// A client's event, as coming from its own actor and naming each target once.

@@ -8,8 +8,19 @@ use crate::handle::Id;
 use crate::world::{Dirty, Role, Run, Store};
 use crate::{ActorId, Cue, Host, PlayerId, Schema, World};
 
+/// True only in the very world that [`serve`] was given, and in no clone of it.
+#[derive(Default)]
+struct Original(bool);
+
+impl Clone for Original {
+    fn clone(&self) -> Self {
+        Self(false)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Serving {
+    original: Original,
     /// The actors whose `dirty` is not empty.
     pub(crate) dirty: Vec<u32>,
     pub(crate) flashes: Vec<Flash>,
@@ -189,6 +200,7 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
         }
     });
     w.role = Role::Server(Box::new(Serving {
+        original: Original(true),
         dirty,
         abandoned: abandoned.unwrap_or_default(),
         grace: grace_ticks.into(),
@@ -196,6 +208,13 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
         ..Serving::default()
     }));
     w.stamp
+}
+
+/// Whether this is still the world for which [`serve`] gave `stamp`, and not a clone or another.
+#[inline]
+pub fn is_served(world: &World, stamp: u32) -> bool {
+    let w = &world.store;
+    w.stamp == stamp && matches!(&w.role, Role::Server(serving) if serving.original.0)
 }
 
 /// A player has connected.

@@ -1,7 +1,7 @@
 //! One client's commands: taken in order, run once each, and answered.
 
 use crate::{
-    Limit, PacketError, ServerStats, limits,
+    Limit, PacketError, ServerConfig, ServerStats, limits,
     wire::{Cursor, Put, downstream::Rejected, upstream::Upstream},
 };
 use gas_core::{
@@ -25,6 +25,7 @@ struct Queued {
 pub(super) struct Commands {
     player: PlayerId,
     salt: u64,
+    turn_based: bool,
     pub(super) last_run: u64,
     /// The commands after `last_run`.
     queue: VecDeque<Queued>,
@@ -36,11 +37,12 @@ pub(super) struct Commands {
 }
 
 impl Commands {
-    pub(super) fn new(player: PlayerId, salt: u64, first_key: u64) -> Self {
+    pub(super) fn new(player: PlayerId, salt: u64, config: &ServerConfig) -> Self {
         Self {
             player,
             salt,
-            last_run: first_key - 1,
+            turn_based: config.turn_based,
+            last_run: config.first_key - 1,
             queue: VecDeque::new(),
             allowance: limits::COMMANDS_PER_TICK,
             rejections: FastArray::new(),
@@ -139,6 +141,7 @@ impl Commands {
                 key,
                 stamp,
                 view_tick,
+                expired: self.turn_based && stamp < world.now(),
             };
             seam::run_command(world, host, &envelope, command)
         }

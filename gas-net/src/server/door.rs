@@ -81,6 +81,10 @@ impl Door {
         }
     }
 
+    pub(super) fn world_stamp(&self) -> u32 {
+        self.terms.world_stamp
+    }
+
     /// Takes the schema and terms of `fresh`, and withdraws the offers made under the old ones.
     pub(super) fn reopen(&mut self, fresh: Self) {
         (self.manifest, self.terms) = (fresh.manifest, fresh.terms);

@@ -64,7 +64,7 @@ impl Peer {
             packets_since_send: 0,
             watch_seq: 0,
             arrival: Arrival::default(),
-            commands: Commands::new(player, salt, config.first_key),
+            commands: Commands::new(player, salt, config),
             mirror: Mirror::default(),
             flight: Flight::default(),
             streams: Default::default(),

@@ -75,10 +75,14 @@ impl Harness {
 }
 
 impl<H: Host> Harness<H> {
-    /// Runs `server`, whose abilities ask `host`.
+    /// Runs `server`, whose abilities ask `host`. With `()` for the host, this is how to choose a
+    /// [`ServerConfig`].
+    ///
+    /// A turn-based server starts [held](Self::hold_server): end a turn with `server_mut().tick()`.
     pub fn with_host(server: Server, host: H, conditions: Conditions, seed: u64) -> Self {
         Self {
             tick_rate: server.world().schema().tick_rate(),
+            held: server.is_turn_based(),
             server,
             host,
             remotes: Vec::new(),
@@ -86,7 +90,6 @@ impl<H: Host> Harness<H> {
             conditions,
             seed,
             filter: Box::new(|_, _| true),
-            held: false,
             steps: 0,
         }
     }
