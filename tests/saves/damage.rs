@@ -92,6 +92,7 @@ fn a_newer_format_says_so_whatever_follows_its_version() {
 /// Changes a bit or a byte, puts an extreme value in the place of a number, or repeats or cuts a stretch.
 fn mutate(body: &mut Vec<u8>, dice: &mut Player) {
     let at = dice.roll(body.len());
+    let before = body.len();
     let end = (at + 1 + dice.roll(40)).min(body.len());
     match dice.roll(10) {
         0 | 1 => body[at] ^= 1 << dice.roll(8),
@@ -122,6 +123,13 @@ fn mutate(body: &mut Vec<u8>, dice: &mut Player) {
         }
         _ if dice.roll(2) == 0 => _ = body.splice(at..at, body[at..end].to_vec()),
         _ => _ = body.drain(at..end),
+    }
+    // The state of a task or an ability has its length before it. Guess where, and keep that right.
+    let holds_it = |&start: &usize| (at - start..64).contains(&usize::from(body[start]));
+    let starts: Vec<_> = (at.saturating_sub(40)..at).filter(holds_it).collect();
+    if !starts.is_empty() && dice.roll(3) == 0 {
+        let start = starts[dice.roll(starts.len())];
+        body[start] = body[start].wrapping_add(body.len().wrapping_sub(before) as u8);
     }
 }
 
@@ -158,7 +166,7 @@ fn a_mutated_save_under_a_right_checksum_is_refused_or_can_be_played() -> Outcom
     }
     assert_eq!(panicked, []);
     assert!(
-        opened > count / 4,
+        opened > count / 2,
         "only {opened} got as far as being played"
     );
     Ok(())
@@ -173,4 +181,23 @@ fn a_length_in_the_header_is_not_believed() {
         assert!(matches!(error(&save), LoadError::Truncated { .. }))
     });
     assert!(memory.bytes_max < 100 * save.len() as u64);
+}
+
+#[test]
+fn a_count_of_stacks_is_never_turned_into_as_many_timers() -> Outcome {
+    let mut w = World::new(schema());
+    let heap = Effect::timed(ticks(9.0)).stacking(Stacking::by_target(1_000_000));
+    w.spawn()
+        .effect(Spec::define("Heap", heap).with_stacks(1_000_000))
+        .id()?;
+    let (save, later) = (w.save()?, tuned(&[]).tag("Added.Later").build()?);
+    // One of these gives each stack of the saved definition a timer of its own.
+    for (at, byte) in (0..body(&save).len()).flat_map(|at| (1..4).map(move |byte| (at, byte))) {
+        let mut mutant = body(&save).to_vec();
+        mutant[at] = byte;
+        let bytes = reframe(&save, &mutant);
+        let memory = allocation_counter::measure(|| _ = World::load(later.clone(), &bytes));
+        assert!(memory.bytes_max < 100_000, "byte {at}: {memory:?}");
+    }
+    Ok(())
 }

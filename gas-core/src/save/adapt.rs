@@ -88,6 +88,8 @@ impl Restoring<'_, '_> {
                 .as_ref()
                 .is_some_and(|stacking| stacking.expiry == StackExpiry::Independent)
         }) {
+            // A definition from the save has not changed, and its stack limit is not to be believed.
+            Some(_) if effect.spec.built.is_some() => {}
             Some(end) => effect.stack_ends.resize(effect.stacks as usize, end),
             None => effect.stack_ends.clear(),
         }
