@@ -185,7 +185,7 @@ fn disconnecting_rejects_pending_predictions_and_stops_new_ones() {
     assert_eq!(rejections(&fight.events(ANN)).len(), 1);
     assert_eq!(
         (fight.value(ANN, Vitals::MANA), fight.client(ANN).pending()),
-        (100.0, running)
+        (100.0, 0)
     );
     assert!(fight.on(ANN).activate::<Gun>(hero).is_err());
 }

@@ -33,7 +33,7 @@ fn events_reach_the_owner_once_and_in_order_whatever_their_size() {
         }
         fight.converge();
         assert_eq!(magnitudes(fight.events(ANN)), Vec::from_iter(0..100));
-        assert_eq!(magnitudes(fight.events(BOB)), []);
+        assert_eq!(magnitudes(fight.events(BOB)), [0usize; 0]);
     }
 }
 

@@ -141,7 +141,7 @@ fn a_reused_index_is_a_new_actor() {
             count!(events, Event::Spawned { .. }),
             count!(events, Event::Despawned { .. }) + 1
         );
-        assert_eq!(values(&events, Vitals::SPEED), []);
+        assert_eq!(values(&events, Vitals::SPEED), [0f32; 0]);
     }
 }
 
