@@ -195,8 +195,7 @@ fn each_saved_task_fires_for_its_own_cause() -> Outcome {
     w.despawn(runner)?;
     assert_eq!(journal(&mut w, hero), ["8 repeat 1"]);
     let ping = |magnitude| GameplayEvent::new(tag::EVENT_PING).with_magnitude(magnitude);
-    type Cause<'a> = &'a dyn Fn(&mut World) -> Result<(), Error>;
-    let causes: [(Cause, &[&str]); 14] = [
+    let causes: [(Call, &[&str]); 14] = [
         (&|w| w.press(hero, 2), &["12 input after 12"]),
         (&|w| w.release(hero, 2), &["12 input after 0"]),
         (

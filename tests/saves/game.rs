@@ -11,6 +11,7 @@ pub(crate) use player::{Field, Player, brawl};
 pub(crate) use serde::{Deserialize, Serialize};
 
 pub(crate) type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+pub(crate) type Call<'a> = &'a dyn Fn(&mut World) -> Result<(), Error>;
 
 tags! {
     pub(crate) mod tag {

@@ -79,7 +79,7 @@ fn handles_stay_good_and_stale_ones_stay_stale() -> Outcome {
 #[test]
 fn the_hash_tells_apart_worlds_that_differ_in_any_one_thing() -> Outcome {
     let (w, hero, _) = duel()?;
-    let changes: [&dyn Fn(&mut World) -> Result<(), Error>; 12] = [
+    let changes: [Call; 12] = [
         &|_| Ok(()),
         &|w| {
             w.tick();
