@@ -232,18 +232,18 @@ impl<V: Copy + Default> NameMap<V> {
 
     #[inline]
     pub(crate) fn get(&self, hash: u64) -> Option<V> {
-        let mask = self.slots.len().wrapping_sub(1);
-        let mut at = hash as usize & mask;
-        loop {
-            let &(key, value) = self.slots.get(at)?;
-            if key == hash && hash != 0 {
-                return Some(value);
-            }
-            if key == 0 {
-                return None;
-            }
-            at = (at + 1) & mask;
+        match self.slots.get(hash as usize & self.slots.len().wrapping_sub(1)) {
+            Some(&(key, value)) if key == hash && hash != 0 => Some(value),
+            _ => self.probe(hash),
         }
+    }
+
+    /// Out of line, so that a caller's loop holds only the first try.
+    #[cold]
+    fn probe(&self, hash: u64) -> Option<V> {
+        let (before, from) = self.slots.split_at(hash as usize & (self.slots.len() - 1));
+        let mut run = from.iter().chain(before).take_while(|slot| slot.0 != 0);
+        run.find(|slot| slot.0 == hash).map(|slot| slot.1)
     }
 }
 

@@ -118,7 +118,8 @@ impl From<std::time::Duration> for Span {
     }
 }
 
-/// A length of time that gas reports, readable in ticks or in seconds.
+/// A length of time that gas reports, readable in ticks or in seconds. It prints in seconds, or
+/// in ticks if the schema has one tick a second, as a turn-based game should.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Interval {
     pub(crate) length: Fine,
@@ -150,6 +151,10 @@ impl From<Interval> for Span {
 
 impl fmt::Display for Interval {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.2}s", self.secs())
+        match (self.rate, self.ticks()) {
+ (1, 1) => f.write_str("1 tick"),
+ (1, ticks) => write!(f, "{ticks} ticks"),
+ _ => write!(f, "{:.2}s", self.secs()),
+ }
     }
 }

@@ -11,7 +11,8 @@ use crate::schema::SchemaData;
 use crate::tag::Holding;
 use crate::time::{Fine, fine};
 use crate::world::{ActorState, Dirty, Run, Timer, TimerKind};
-use crate::{Cause, Event, EventKinds, Removal, RemovalReason, Spec};
+use crate::handle::Hint;
+use crate::{Cause, EffectHandle, Event, EventKinds, Removal, RemovalReason, Spec};
 
 const MAX_WRITES: usize = 4;
 
@@ -393,11 +394,11 @@ impl<'s> Run<'s> {
                     ..Spec::new(*effect)
                 },
             });
-        let handle = Some(self.effect_handle(at, slot, id));
+        let handle = |actor| EffectHandle { actor, id, hint: Hint(slot) };
         self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect: *effect,
-            handle,
+            handle: Some(handle(actor)),
             source,
         });
         direct
@@ -425,7 +426,7 @@ impl<'s> Run<'s> {
         }
         if let Some(applied) = applied {
             (applied.handle, applied.count, applied.ends_with_ability) =
-                (handle, 1, def.ends_with_ability);
+                (Some(handle(self.w.id(at))), 1, def.ends_with_ability);
         }
         Some(())
     }
@@ -464,11 +465,10 @@ impl<'s> Run<'s> {
             }
         }
         self.note_ready(at, def, 1);
-        let handle = self.effect_handle(at, slot, id);
         self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
             actor,
             effect: *effect,
-            handle,
+            handle: EffectHandle { actor, id, hint: Hint(slot) },
             reason,
             by,
         });

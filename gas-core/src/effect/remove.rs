@@ -108,6 +108,7 @@ impl Run<'_> {
         query: &EffectQuery,
         removal: Removal,
     ) -> Result<Vec<EffectId>, Error> {
+        query.check(self.shared)?;
         let found = self.view().actor(actor)?.find_effects(query);
         let found: SmallVec<[_; 8]> = found
             .map(|effect| (effect.handle(), effect.active.spec.effect))

@@ -65,6 +65,11 @@ impl TagQuery {
         }
     }
 
+    /// Fails, with an error that names it, if it asks about a tag that the schema lacks.
+    pub fn check(&self, schema: &crate::Schema) -> Result<(), crate::Error> {
+        self.tags().try_for_each(|(tag, _)| schema.require(tag))
+    }
+
     fn group(kind: fn(u32) -> Term, parts: impl IntoIterator<Item = impl Into<Self>>) -> Self {
         let mut terms = vec![kind(0)];
         for (count, part) in (1..).zip(parts) {

@@ -13,15 +13,10 @@ pub use event::WaitEvent;
 pub use tags::WaitTags;
 
 use super::{TaskCx, Wait};
-use crate::{ActorId, ActorRef, Error, Schema, TagQuery};
+use crate::{ActorId, ActorRef};
 
 fn watched<'c>(cx: &'c TaskCx<'_>, actor: Option<ActorId>) -> Option<ActorRef<'c>> {
     cx.actor(actor.unwrap_or(cx.owner_id())).ok()
-}
-
-/// A query on a tag that is not in the schema would wait for ever.
-fn require_all(schema: &Schema, query: &TagQuery) -> Result<(), Error> {
-    query.tags().try_for_each(|(tag, _)| schema.require(tag))
 }
 
 /// Whether a condition has just come to hold.

@@ -53,19 +53,21 @@ bitflags::bitflags! {
     }
 }
 
+/// The fields are in a fixed order, so that what a read or a tag query needs is on as few cache lines as can be.
 #[derive(Clone)]
+#[repr(C)]
 pub(crate) struct Actor {
+    /// On a client, it is set on that client's own actors only.
+    pub(crate) owner: Option<PlayerId>,
+    pub(crate) local: Option<Box<Local>>,
+    pub(crate) dirty: Dirty,
+    pub(crate) mode: ReplicationMode,
+    /// The kinds of events that tasks are listening for on it.
+    pub(crate) listening: EventKinds,
     /// The generation while it lives, and 0 after, so that one comparison checks a handle.
     pub(crate) live: u32,
     pub(crate) generation: NonZeroU32,
-    /// The kinds of events that tasks are listening for on it.
-    pub(crate) listening: EventKinds,
-    pub(crate) dirty: Dirty,
-    pub(crate) mode: ReplicationMode,
-    /// On a client, it is set on that client's own actors only.
-    pub(crate) owner: Option<PlayerId>,
     pub(crate) state: ActorState,
-    pub(crate) local: Option<Box<Local>>,
 }
 
 impl Actor {
@@ -91,6 +93,7 @@ impl Actor {
 
 /// The part of an actor that is replicated, and that a client rebuilds by replaying.
 #[derive(Default)]
+#[repr(C)]
 pub(crate) struct ActorState {
     pub(crate) attributes: AttributeStore,
     pub(crate) tags: TagCounts,

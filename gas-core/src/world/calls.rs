@@ -185,8 +185,8 @@ on_both! {
     /// it, the error is [`Error::Refused`].
     #[inline]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
-        let (mut spec, mut applied) = (effect.into(), Applied::default());
-        self.run(|run| run.submit_effect(target, &mut spec, &mut applied))?;
+        let (spec, mut applied) = (effect.into(), Applied::default());
+        self.run(|run| run.submit_effect(target, spec, &mut applied))?;
         Ok(applied)
     }
 

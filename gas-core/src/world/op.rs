@@ -63,30 +63,18 @@ impl Run<'_> {
 
     /// [`submit`](Self::submit) for an application, which is common enough to spare it moving its large parts.
     #[inline(always)]
-    pub(crate) fn submit_effect(
-        &mut self,
-        actor: ActorId,
-        spec: &mut Spec,
-        applied: &mut Applied,
-    ) -> Result<(), Error> {
+    pub(crate) fn submit_effect(&mut self, actor: ActorId, spec: Spec, applied: &mut Applied) -> Result<(), Error> {
         let at = self.w.index(actor)?;
-        if self.apply_direct(at, spec, applied).is_none() {
-            return self.submit_effect_in_full(at, spec, applied);
+        if self.apply_direct(at, &spec, applied).is_none() {
+            return self.submit_in_full(at, Op::Apply(spec), applied);
         }
         self.settle_effects(at);
         Ok(())
     }
 
     #[inline(never)]
-    fn submit_effect_in_full(
-        &mut self,
-        at: u32,
-        spec: &mut Spec,
-        applied: &mut Applied,
-    ) -> Result<(), Error> {
-        let spec = std::mem::replace(spec, Spec::new(spec.effect));
-        self.submit_at(at, Op::Apply(spec))
-            .map(|result| *applied = result)
+    fn submit_in_full(&mut self, at: u32, op: Op, applied: &mut Applied) -> Result<(), Error> {
+        self.submit_at(at, op).map(|result| *applied = result)
     }
 
     /// [`submit_at`](Self::submit_at) for the commonest changes. `change` is what

@@ -85,13 +85,12 @@ fn a_bad_file_leaves_the_old_data_in_force() {
 
 #[test]
 fn granted_abilities_take_the_new_settings_and_a_running_cooldown_stays() {
-    const FRESH: &str =
-        "[abilities.Fireball]\ninstancing = 'per_activation'\nretriggerable = false\n";
-    let (mut world, hero) = start(schema(&format!("{FRESH}values.recoil = 2")));
+    const TABLE: &str = "[abilities.Fireball]\n";
+    let (mut world, hero) = start(schema(&format!("{TABLE}values.recoil = 2")));
     world.activate::<Fireball>(hero).unwrap();
     reload(
         &mut world,
-        &format!("{FRESH}cooldown = '9s'\ncost.Vitals.mana = 1\nvalues.recoil = 10"),
+        &format!("{TABLE}cooldown = '9s'\ncost.Vitals.mana = 1\nvalues.recoil = 10"),
     )
     .unwrap();
     let refused = world.activate::<Fireball>(hero).unwrap_err();

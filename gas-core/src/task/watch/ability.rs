@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::require_all;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 use crate::{Ability, AbilityCx, AbilityId, ActorId, Error, Event, EventKinds, TagQuery};
 
@@ -34,7 +33,7 @@ impl Task for WaitAbility {
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<AbilityNews>, Error> {
         Ok(match (self.commit, wake) {
-            (_, Wake::Start) => require_all(cx.schema(), &self.tags).map(|()| Poll::Pending)?,
+            (_, Wake::Start) => self.tags.check(cx.schema()).map(|()| Poll::Pending)?,
             (
                 false,
                 Wake::Event(&Event::AbilityActivated {

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::require_all;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 use crate::{
     Ability, AbilityCx, ActorId, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds,
@@ -70,7 +69,7 @@ impl Task for WaitEffect {
         };
         Ok(match (&self.condition, wake) {
             (Applied(query) | Blocked(query), Wake::Start) => {
-                require_all(cx.schema(), &query.tags).map(|()| Poll::Pending)?
+                query.check(cx.schema()).map(|()| Poll::Pending)?
             }
             (Removed(handle) | Stacked(handle), Wake::Start) => {
                 live(*handle).map(|_| Poll::Pending)?

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{require_all, rising, watched};
+use super::{rising, watched};
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, Tag, TagQuery};
 
@@ -57,7 +57,7 @@ impl Task for WaitTags {
                     == matches!(self.condition, TagCondition::Added(_))
             }
             (TagCondition::Passes(query), Wake::Start) => {
-                require_all(schema, query).map(|()| actor.matches(query))?
+                query.check(schema).map(|()| actor.matches(query))?
             }
             (TagCondition::Passes(query), Wake::Event(_)) => actor.matches(query),
             _ => return Ok(Poll::Pending),
