@@ -232,7 +232,10 @@ impl<V: Copy + Default> NameMap<V> {
 
     #[inline]
     pub(crate) fn get(&self, hash: u64) -> Option<V> {
-        match self.slots.get(hash as usize & self.slots.len().wrapping_sub(1)) {
+        match self
+            .slots
+            .get(hash as usize & self.slots.len().wrapping_sub(1))
+        {
             Some(&(key, value)) if key == hash && hash != 0 => Some(value),
             _ => self.probe(hash),
         }

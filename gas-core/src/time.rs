@@ -152,9 +152,9 @@ impl From<Interval> for Span {
 impl fmt::Display for Interval {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.rate, self.ticks()) {
- (1, 1) => f.write_str("1 tick"),
- (1, ticks) => write!(f, "{ticks} ticks"),
- _ => write!(f, "{:.2}s", self.secs()),
- }
+            (1, 1) => f.write_str("1 tick"),
+            (1, ticks) => write!(f, "{ticks} ticks"),
+            _ => write!(f, "{:.2}s", self.secs()),
+        }
     }
 }

@@ -18,6 +18,7 @@ mod host;
 mod input;
 mod instancing;
 mod leftovers;
+mod linked;
 mod montage_tasks;
 mod montages;
 mod motion;

@@ -68,7 +68,7 @@ fn each_event_is_traced_once_with_its_tick() -> Outcome {
     );
 
     let schema = world.schema().clone();
-    let line = |event: Event| format!("{} tick=7", event.describe(&schema));
+    let line = |event: Event| format!("{} tick=7 client=false", event.describe(&schema));
     assert_eq!(log, world.drain_events().map(line).collect::<Vec<_>>());
     Ok(())
 }
@@ -80,9 +80,11 @@ fn refusals_are_traced_with_their_reasons() -> Outcome {
     let mut expected = Vec::new();
     let log = traced(|| {
         let why = world.apply(HASTE, mage).unwrap_err();
-        expected.push(format!("{mage}: Haste refused: {why} tick=0"));
+        expected.push(format!("{mage}: Haste refused: {why} tick=0 client=false"));
         let why = world.activate::<Channel>(mage).unwrap_err();
-        expected.push(format!("{mage}: Channel refused: {why} tick=0"));
+        expected.push(format!(
+            "{mage}: Channel refused: {why} tick=0 client=false"
+        ));
         Ok(())
     })?;
     assert_eq!(log, expected);

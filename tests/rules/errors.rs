@@ -269,3 +269,11 @@ fn a_spawn_that_fails_takes_back_what_its_effects_did_to_others() {
     g.world.despawn(g.orc).unwrap();
     assert_eq!(g.log(), ["Stats.power 10 -> 1", "despawned"]);
 }
+
+#[test]
+fn removing_by_an_undeclared_tag_names_it() {
+    let mut g = game([Effect::infinite()]);
+    let actor = g.me().id();
+    let error = g.remove_effects(actor, Tag::new("Debuf")).unwrap_err();
+    assert!(matches!(error, Error::Unregistered { name, .. } if name == "Debuf"));
+}

@@ -53,3 +53,21 @@ fn the_world_can_be_changed_between_events() {
     }
     assert_eq!(g.current(Stats::SCORE), 5.0);
 }
+
+#[test]
+fn events_come_in_order_however_they_are_taken() {
+    let mut g = game([Effect::infinite(), Effect::infinite(), Effect::infinite()]);
+    let applied = |event: &Event| match event {
+        Event::EffectApplied { effect, .. } => *effect,
+        other => panic!("{other:?}"),
+    };
+    g.events();
+    g.put(A);
+    g.put(B);
+    assert_eq!(g.next_event().as_ref().map(applied), Some(A));
+    g.put(C);
+    let mut rest = Vec::new();
+    g.read_events(|event| rest.push(applied(event)));
+    assert_eq!(rest, [B, C]);
+    assert_eq!(g.next_event(), None);
+}

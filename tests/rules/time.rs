@@ -79,3 +79,16 @@ fn seconds_follow_the_tick_rate_and_ticks_can_be_turns() {
     let (two_seconds, three_turns) = (g.put(A), g.put(B));
     assert_eq!((g.end_of(three_turns), g.end_of(two_seconds)), (3, 20));
 }
+
+#[test]
+fn lengths_print_in_ticks_when_a_tick_is_a_turn() {
+    let left = |rate, length| {
+        let mut g = Game::new(builder([Effect::timed(ticks(length))]).tick_rate(rate));
+        let handle = g.put(A);
+        g.effect(handle).unwrap().remaining().unwrap().to_string()
+    };
+    assert_eq!(
+        [left(1, 1.0), left(1, 3.0), left(60, 90.0)],
+        ["1 tick", "3 ticks", "1.50s"]
+    );
+}

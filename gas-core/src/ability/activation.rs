@@ -8,9 +8,9 @@ use crate::handle::Id;
 use crate::name::mix;
 use crate::tag::Holding;
 use crate::task::Waiting;
-use crate::world::{Dirty, Mode, Run, Window};
+use crate::world::{Dirty, Mode, Op, Run, Window};
 use crate::{
-    AbilityResult, ActivationHandle, CueHandle, EffectHandle, Error, Event, EventKinds,
+    AbilityResult, ActivationHandle, Applied, CueHandle, EffectHandle, Error, Event, EventKinds,
     GameplayEvent, PlayHandle,
 };
 
@@ -108,6 +108,18 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn activation_mut(&mut self, at: u32, position: usize) -> &mut Activation {
         &mut self.w.local_mut(at).running[position]
+    }
+
+    /// Ties an effect that a step set off, through a link or a hook, to that step's activation.
+    pub(crate) fn bind_to_step(&mut self, op: &Op, applied: &Applied) {
+        if let (Op::Apply(spec), Some(handle), false) = (op, applied.handle, self.w.muted)
+            && let Some(at) = spec.source.and_then(|source| self.w.find(source))
+            && let Some(position) = self.running(at, self.w.window.activation)
+        {
+            self.activation_mut(at, position)
+                .bound
+                .push(Bound::Effect(handle, spec.stacks));
+        }
     }
 
     pub(crate) fn hold(&mut self, at: u32, hold: Hold) {

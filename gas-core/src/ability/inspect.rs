@@ -82,12 +82,13 @@ impl<'w> GrantRef<'w> {
     }
 
     /// Makes every check of an activation without activating. Checks that ask the engine need
-    /// [`WithHost::can_activate`].
+    /// [`can_activate_with_host`](Self::can_activate_with_host).
     pub fn can_activate(self) -> Result<(), Refusal> {
-        self.check(&mut ())
+        self.can_activate_with_host(&mut ())
     }
 
-    fn check(self, host: &mut dyn Host) -> Result<(), Refusal> {
+    /// Makes every check of an activation, those that ask the engine included.
+    pub fn can_activate_with_host(self, host: &mut dyn Host) -> Result<(), Refusal> {
         self.actor
             .route(self.granted.info(self.actor.view.schema), Initiator::Game)?;
         CheckCx {
@@ -318,6 +319,10 @@ impl<'w> ActorRef<'w> {
 impl WithHost<'_> {
     /// Makes every check of an activation without activating, those that ask the engine included.
     pub fn can_activate<A: Ability>(&mut self, actor: ActorId) -> Result<(), Error> {
-        Ok(self.world.actor(actor)?.ability::<A>()?.check(self.host)?)
+        Ok(self
+            .world
+            .actor(actor)?
+            .ability::<A>()?
+            .can_activate_with_host(self.host)?)
     }
 }

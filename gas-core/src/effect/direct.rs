@@ -7,11 +7,11 @@ use smallvec::SmallVec;
 
 use super::{ActiveEffect, Applied, Captured, Lifetime, Prepared, Traits};
 use crate::attribute::{AttributeInfo, Mod, Slot, Undo, aggregate, mods_of};
+use crate::handle::Hint;
 use crate::schema::SchemaData;
 use crate::tag::Holding;
 use crate::time::{Fine, fine};
 use crate::world::{ActorState, Dirty, Run, Timer, TimerKind};
-use crate::handle::Hint;
 use crate::{Cause, EffectHandle, Event, EventKinds, Removal, RemovalReason, Spec};
 
 const MAX_WRITES: usize = 4;
@@ -394,7 +394,11 @@ impl<'s> Run<'s> {
                     ..Spec::new(*effect)
                 },
             });
-        let handle = |actor| EffectHandle { actor, id, hint: Hint(slot) };
+        let handle = |actor| EffectHandle {
+            actor,
+            id,
+            hint: Hint(slot),
+        };
         self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect: *effect,
@@ -468,7 +472,11 @@ impl<'s> Run<'s> {
         self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
             actor,
             effect: *effect,
-            handle: EffectHandle { actor, id, hint: Hint(slot) },
+            handle: EffectHandle {
+                actor,
+                id,
+                hint: Hint(slot),
+            },
             reason,
             by,
         });

@@ -98,7 +98,8 @@ impl EffectQuery {
     /// Fails, with an error that names it, if it asks about a tag or an attribute that the schema lacks.
     pub fn check(&self, schema: &crate::Schema) -> Result<(), crate::Error> {
         self.tags.check(schema)?;
-        self.attribute.map_or(Ok(()), |attribute| schema.require(attribute))
+        self.attribute
+            .map_or(Ok(()), |attribute| schema.require(attribute))
     }
 
     /// Whether a plain application of a registered effect, from this source, would match.

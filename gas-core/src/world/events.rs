@@ -105,7 +105,7 @@ impl Run<'_> {
     #[cold]
     fn trace_events(&self) {
         for event in self.w.events.fresh.iter().skip(self.w.events.traced) {
-            tracing::debug!(target: "gas", tick = self.w.now, "{}", event.describe(self.shared));
+            tracing::debug!(target: "gas", tick = self.w.now, client = self.w.is_client(), "{}", event.describe(self.shared));
         }
     }
 }

@@ -63,7 +63,12 @@ impl Run<'_> {
 
     /// [`submit`](Self::submit) for an application, which is common enough to spare it moving its large parts.
     #[inline(always)]
-    pub(crate) fn submit_effect(&mut self, actor: ActorId, spec: Spec, applied: &mut Applied) -> Result<(), Error> {
+    pub(crate) fn submit_effect(
+        &mut self,
+        actor: ActorId,
+        spec: Spec,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
         let at = self.w.index(actor)?;
         if self.apply_direct(at, &spec, applied).is_none() {
             return self.submit_in_full(at, Op::Apply(spec), applied);
