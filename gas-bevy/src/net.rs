@@ -121,7 +121,7 @@ fn next_change(role: &mut Role) -> Option<ConnectionEvent> {
     match role {
         Role::Local(_) => None,
         Role::Server(server) => {
-            std::iter::from_fn(|| server.poll_event()).find_map(|event| match event {
+            std::iter::from_fn(|| server.next_event()).find_map(|event| match event {
                 ServerEvent::Connected { player, .. } => {
                     Some(ConnectionEvent::PlayerConnected { player })
                 }

@@ -101,8 +101,8 @@ fn tick(ecs: &mut World) {
     _ = bridge::lend(ecs, |gas, host| match (&mut gas.role, gas.paused) {
         (Role::Local(world), false) => world.with(host).tick(),
         (Role::Local(_), true) => {}
-        (Role::Server(server), false) => server.tick_with(host),
-        (Role::Server(server), true) => server.run_commands_with(host),
-        (Role::Client { client, .. }, _) => while client.tick_with(now, host) {},
+        (Role::Server(server), false) => server.tick_with_host(host),
+        (Role::Server(server), true) => server.run_commands_with_host(host),
+        (Role::Client { client, .. }, _) => while client.tick_with_host(now, host) {},
     });
 }

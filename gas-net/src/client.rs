@@ -152,11 +152,11 @@ impl Client {
     /// With a [turn-based](crate::ServerConfig::turn_based) server it says yes only when a turn
     /// ends. Still call it every frame, and take input outside its loop.
     pub fn tick(&mut self, now: Duration) -> bool {
-        self.tick_with(now, &mut ())
+        self.tick_with_host(now, &mut ())
     }
 
     /// [`tick`](Self::tick), with the engine lent to ability code.
-    pub fn tick_with(&mut self, now: Duration, host: &mut dyn Host) -> bool {
+    pub fn tick_with_host(&mut self, now: Duration, host: &mut dyn Host) -> bool {
         self.observe(now);
         self.collect_commands();
         let due = (self.connection.as_mut()).is_some_and(|connection| {

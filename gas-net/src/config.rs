@@ -110,7 +110,7 @@ impl ServerConfig {
 
     /// Starts each connection's prediction keys at `key`, for tests of long connections.
     #[doc(hidden)]
-    pub fn first_key(self, key: u64) -> Self {
+    pub fn __first_key(self, key: u64) -> Self {
         Self {
             first_key: key.clamp(1, crate::wire::MAX_COUNTER),
             ..self

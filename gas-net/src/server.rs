@@ -198,13 +198,13 @@ impl Server {
 
     /// Advances the world one tick, then runs the commands that are due, by ascending player id.
     pub fn tick(&mut self) {
-        self.tick_with(&mut ());
+        self.tick_with_host(&mut ());
     }
 
     /// [`tick`](Self::tick), with the engine lent to ability code.
-    pub fn tick_with(&mut self, host: &mut dyn Host) {
+    pub fn tick_with_host(&mut self, host: &mut dyn Host) {
         // A command that came just too late for the last tick can still run in it.
-        self.run_commands_with(host);
+        self.run_commands_with_host(host);
         self.world.with(host).tick();
         self.run_due(host);
     }
@@ -212,11 +212,11 @@ impl Server {
     /// Runs the commands that are due without advancing the world, as a turn-based game does
     /// between turns.
     pub fn run_commands(&mut self) {
-        self.run_commands_with(&mut ());
+        self.run_commands_with_host(&mut ());
     }
 
     /// [`run_commands`](Self::run_commands), with the engine lent to ability code.
-    pub fn run_commands_with(&mut self, host: &mut dyn Host) {
+    pub fn run_commands_with_host(&mut self, host: &mut dyn Host) {
         self.follow_world();
         seam::cancel_abandoned(&mut self.world, host);
         self.peers
@@ -279,7 +279,7 @@ impl Server {
     }
 
     /// The oldest connection event not yet taken.
-    pub fn poll_event(&mut self) -> Option<ServerEvent> {
+    pub fn next_event(&mut self) -> Option<ServerEvent> {
         self.events.pop_front()
     }
 

@@ -27,16 +27,16 @@ fn departures(fight: &mut Fight) -> Vec<(PlayerId, DisconnectReason)> {
         ServerEvent::Disconnected { player, reason, .. } => Some((player, reason)),
         _ => None,
     };
-    std::iter::from_fn(|| fight.server_mut().poll_event())
+    std::iter::from_fn(|| fight.server_mut().next_event())
         .filter_map(departure)
         .collect()
 }
 
 fn refusal_between(server: Schema, client: Schema) -> DisconnectReason {
     let mut net = Harness::new(World::new(server), lag(100).loss(0.3), 1);
-    let player = net.join_with(Client::new(client, ClientConfig::new()), ());
+    let player = net.join_with_host(Client::new(client, ClientConfig::new()), ());
     net.run(500);
-    assert_eq!(net.server_mut().poll_event(), None);
+    assert_eq!(net.server_mut().next_event(), None);
     reason(net.client(player))
 }
 
@@ -44,7 +44,7 @@ fn refusal_between(server: Schema, client: Schema) -> DisconnectReason {
 fn each_connection_is_announced_once_however_bad_the_link() {
     for seed in 0..10 {
         let mut fight = Fight::over(awful().duplication(0.9), seed);
-        let events: Vec<_> = std::iter::from_fn(|| fight.server_mut().poll_event()).collect();
+        let events: Vec<_> = std::iter::from_fn(|| fight.server_mut().next_event()).collect();
         assert_eq!(
             (events.len(), count!(events, ServerEvent::Connected { .. })),
             (2, 2)

@@ -146,7 +146,7 @@ fn keys_of_two_connections_do_not_mix() {
 #[test]
 fn keys_work_across_every_power_of_two() {
     for bits in [7, 8, 15, 16, 31, 32, 40] {
-        let config = ServerConfig::new().first_key((1 << bits) - 3);
+        let config = ServerConfig::new().__first_key((1 << bits) - 3);
         let mut fight = Fight::configured(config, lag(100).duplication(0.3), bits);
         let hero = fight.hero;
         for shot in 0..6 {

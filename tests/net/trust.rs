@@ -230,7 +230,7 @@ fn a_flood_of_commands_is_rationed_and_then_disconnected() {
     );
     let refusal = (0..30).find_map(|_| cheat.send(&mut fight, 0, &taunt[0], 40).err());
     assert_eq!(refusal, Some(PacketError::OverLimit(Limit::Commands)));
-    let last = std::iter::from_fn(|| fight.server_mut().poll_event()).last();
+    let last = std::iter::from_fn(|| fight.server_mut().next_event()).last();
     let expected = DisconnectReason::OverLimit(Limit::Commands);
     assert!(
         matches!(last, Some(ServerEvent::Disconnected { player: ANN, reason, .. }) if reason == expected)

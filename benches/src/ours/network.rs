@@ -55,7 +55,7 @@ impl Network {
         for (player, packet) in received.iter().flat_map(Packets::iter) {
             self.server.receive(self.now, player, packet).unwrap();
         }
-        while self.server.poll_event().is_some() {}
+        while self.server.next_event().is_some() {}
         self.server.tick();
         game(self.server.world_mut());
         drain(self.server.world_mut());

@@ -75,12 +75,12 @@ impl Rejection {
     }
 
     #[doc(hidden)]
-    pub fn too_early() -> Self {
+    pub fn __too_early() -> Self {
         Self::new("it was stamped more than a second ahead")
     }
 
     #[doc(hidden)]
-    pub fn base_rejected() -> Self {
+    pub fn __base_rejected() -> Self {
         Self { reason: None }
     }
 

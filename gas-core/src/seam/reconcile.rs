@@ -96,7 +96,7 @@ impl Run<'_> {
             if rejected.contains(&pending.base) {
                 pending
                     .rejection
-                    .get_or_insert_with(Rejection::base_rejected);
+                    .get_or_insert_with(Rejection::__base_rejected);
             }
             rejected.extend(pending.rejection.is_some().then_some(pending.key));
         }

@@ -126,12 +126,12 @@ impl Commands {
             ref command,
         } = *next;
         if too_early {
-            Verdict::Rejected(Rejection::too_early())
+            Verdict::Rejected(Rejection::__too_early())
         } else if command
             .base()
             .is_some_and(|base| self.rejected_keys.binary_search(&base).is_ok())
         {
-            Verdict::Rejected(Rejection::base_rejected())
+            Verdict::Rejected(Rejection::__base_rejected())
         } else if stamp > world.now() {
             Verdict::Wait
         } else {

@@ -101,11 +101,11 @@ impl<H: Host> Harness<H> {
         H: Default,
     {
         let schema = self.server.world().schema().clone();
-        self.join_with(Client::new(schema, ClientConfig::new()), H::default())
+        self.join_with_host(Client::new(schema, ClientConfig::new()), H::default())
     }
 
     /// Adds this client, whose abilities ask `host`.
-    pub fn join_with(&mut self, client: Client, host: H) -> PlayerId {
+    pub fn join_with_host(&mut self, client: Client, host: H) -> PlayerId {
         self.joined += 1;
         let player = PlayerId::new(self.joined);
         let [up, down] = Link::pair(self.conditions, self.seed ^ self.joined.rotate_right(16));
@@ -156,9 +156,9 @@ impl<H: Host> Harness<H> {
             }
         }
         if self.held {
-            self.server.run_commands_with(&mut self.host);
+            self.server.run_commands_with_host(&mut self.host);
         } else {
-            self.server.tick_with(&mut self.host);
+            self.server.tick_with_host(&mut self.host);
             each_tick(Side::Server, self.server.world_mut(), &mut self.host);
         }
         for Remote {
@@ -172,7 +172,7 @@ impl<H: Host> Harness<H> {
             while let Some(packet) = down.receive(now) {
                 let _ = client.receive(now, &packet);
             }
-            while client.tick_with(now, host) {
+            while client.tick_with_host(now, host) {
                 each_tick(Side::Client(*player), client.world_mut(), host);
             }
         }

@@ -33,7 +33,7 @@ pub(super) fn play<H: Host + Clone>(
     let mut net = Harness::with_host(server, scene.engine.clone(), link, seed);
     for _ in 0..2 {
         let client = Client::new(scene.world.schema().clone(), ClientConfig::new());
-        net.join_with(client, scene.engine.clone());
+        net.join_with_host(client, scene.engine.clone());
     }
 
     let mut records =

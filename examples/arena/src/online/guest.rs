@@ -48,7 +48,7 @@ impl Guest {
     ) -> Outcome {
         self.udp.receive(now, &mut self.client)?;
         let mut ticked = false;
-        while self.client.tick_with(now, &mut self.field) {
+        while self.client.tick_with_host(now, &mut self.field) {
             self.field.survey(self.client.world());
             input(self.client.world_mut(), &mut self.field)?;
             ticked = true;

@@ -38,10 +38,10 @@ impl Hosting {
     /// Receives, runs and sends the ticks that are due, and tells who came and went.
     pub(crate) fn turn(&mut self, now: Duration) -> Outcome<Vec<ServerEvent>> {
         self.udp.receive(now, &mut self.server)?;
-        let events: Vec<_> = std::iter::from_fn(|| self.server.poll_event()).collect();
+        let events: Vec<_> = std::iter::from_fn(|| self.server.next_event()).collect();
         events.iter().try_for_each(|event| self.seat(event))?;
         while self.pacer.due(now) {
-            self.server.tick_with(&mut self.field);
+            self.server.tick_with_host(&mut self.field);
             self.referee
                 .after_tick(self.server.world_mut(), &mut self.field, true)?;
             self.udp.send(now, &mut self.server)?;
