@@ -8,7 +8,7 @@ use crate::handle::Id;
 use crate::name::mix;
 use crate::tag::Holding;
 use crate::task::Waiting;
-use crate::world::{Dirty, Mode, Op, Run, Window};
+use crate::world::{Dirty, Mode, Op, Run, View, Window};
 use crate::{
     AbilityResult, ActivationHandle, Applied, CueHandle, EffectHandle, Error, Event, EventKinds,
     GameplayEvent, PlayHandle,
@@ -54,6 +54,20 @@ pub(crate) enum Bound {
     Effect(EffectHandle, u32),
     Cue(CueHandle),
     Play(PlayHandle),
+}
+
+impl Bound {
+    pub(crate) fn is_live(self, view: View<'_>) -> bool {
+        match self {
+            Bound::Effect(handle, _) => view
+                .actor(handle.actor)
+                .is_ok_and(|actor| actor.effect(handle).is_ok()),
+            Bound::Cue(cue) => view
+                .actor(cue.actor)
+                .is_ok_and(|actor| actor.state.more().cues.iter().any(|live| live.id == cue.id)),
+            Bound::Play(play) => view.playing(play).is_some(),
+        }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -110,15 +124,24 @@ impl Run<'_> {
         &mut self.w.local_mut(at).running[position]
     }
 
+    /// Has something end with an activation.
+    pub(super) fn bind(&mut self, at: u32, position: usize, item: Bound) {
+        let mut bound = std::mem::take(&mut self.activation_mut(at, position).bound);
+        // What has ended in the meantime is dropped, so that a long activation does not grow.
+        if bound.len() == bound.capacity() {
+            bound.retain(|item| item.is_live(self.view()));
+        }
+        bound.push(item);
+        self.activation_mut(at, position).bound = bound;
+    }
+
     /// Ties an effect that a step set off, through a link or a hook, to that step's activation.
     pub(crate) fn bind_to_step(&mut self, op: &Op, applied: &Applied) {
         if let (Op::Apply(spec), Some(handle), false) = (op, applied.handle, self.w.muted)
             && let Some(at) = spec.source.and_then(|source| self.w.find(source))
             && let Some(position) = self.running(at, self.w.window.activation)
         {
-            self.activation_mut(at, position)
-                .bound
-                .push(Bound::Effect(handle, spec.stacks));
+            self.bind(at, position, Bound::Effect(handle, spec.stacks));
         }
     }
 

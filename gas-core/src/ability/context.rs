@@ -263,24 +263,6 @@ impl<A> AbilityCx<'_, A> {
     }
 
     fn bind(&mut self, item: Bound) {
-        // What has ended in the meantime is dropped, so that a long activation does not grow.
-        let RawCx {
-            run, at, position, ..
-        } = &mut self.raw;
-        let mut bound = std::mem::take(&mut run.activation_mut(*at, *position).bound);
-        if bound.len() == bound.capacity() {
-            let view = run.view();
-            bound.retain(|item| match *item {
-                Bound::Effect(handle, _) => view
-                    .actor(handle.actor)
-                    .is_ok_and(|actor| actor.effect(handle).is_ok()),
-                Bound::Cue(cue) => view.actor(cue.actor).is_ok_and(|actor| {
-                    actor.state.more().cues.iter().any(|live| live.id == cue.id)
-                }),
-                Bound::Play(play) => view.playing(play).is_some(),
-            });
-        }
-        bound.push(item);
-        run.activation_mut(*at, *position).bound = bound;
+        self.raw.run.bind(self.raw.at, self.raw.position, item);
     }
 }

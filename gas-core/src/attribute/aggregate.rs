@@ -43,12 +43,7 @@ impl Mod {
 #[inline]
 pub(crate) fn mods_of(mods: &[Mod], attribute: u32) -> Range<usize> {
     let start = mods.partition_point(|m| m.attribute < attribute);
-    start
-        ..start
-            + mods[start..]
-                .iter()
-                .take_while(|m| m.attribute == attribute)
-                .count()
+    start..start + mods[start..].partition_point(|m| m.attribute == attribute)
 }
 
 /// The position of the modifier that counts in each group.
@@ -84,15 +79,23 @@ pub(crate) fn aggregate(mods: &[Mod], base: f32) -> f32 {
 fn aggregate_all(mods: &[Mod], base: f32) -> f32 {
     let mut winners = None;
     let (mut value, mut channel) = (base, Channel::NEUTRAL);
+    let mut number = mods.first().map_or(0, |m| m.channel);
     for (i, m) in mods.iter().enumerate() {
-        if m.on && (m.group == 0 || winners.get_or_insert_with(|| strongest(mods)).contains(&i)) {
+        if m.channel != number {
+            value = std::mem::replace(&mut channel, Channel::NEUTRAL).result(value);
+            number = m.channel;
+        }
+        if m.on && (m.group == 0 || wins(mods, i, &mut winners)) {
             channel.count(m);
         }
-        if mods.get(i + 1).is_none_or(|next| next.channel != m.channel) {
-            value = std::mem::replace(&mut channel, Channel::NEUTRAL).result(value);
-        }
     }
-    value
+    channel.result(value)
+}
+
+/// Out of line, so that the sums stay in registers where no modifier is in a group.
+#[cold]
+fn wins(mods: &[Mod], i: usize, winners: &mut Option<SmallVec<[usize; 8]>>) -> bool {
+    winners.get_or_insert_with(|| strongest(mods)).contains(&i)
 }
 
 struct Channel {

@@ -320,7 +320,7 @@ impl<'w> Capturing<'w> {
         let bound = running
             .bound
             .iter()
-            .filter(|item| is_live(item, actor.view))
+            .filter(|item| item.is_live(actor.view))
             .map(|item| match *item {
                 Bound::Effect(handle, stacks) => SavedBound::Effect(handle, stacks),
                 Bound::Cue(cue) => SavedBound::Cue(cue),
@@ -417,17 +417,5 @@ impl<'w> Capturing<'w> {
                 blending: cursor.blending,
             }),
         }
-    }
-}
-
-fn is_live(item: &Bound, view: crate::world::View<'_>) -> bool {
-    match *item {
-        Bound::Effect(handle, _) => view
-            .actor(handle.actor)
-            .is_ok_and(|actor| actor.effect(handle).is_ok()),
-        Bound::Cue(cue) => view
-            .actor(cue.actor)
-            .is_ok_and(|actor| actor.state.more().cues.iter().any(|live| live.id == cue.id)),
-        Bound::Play(play) => view.playing(play).is_some(),
     }
 }
