@@ -95,3 +95,19 @@ fn one_constant_works_under_two_schemas() {
         assert_eq!(g.get::<Stats>(g.hero).unwrap().power(), 3.0);
     }
 }
+
+#[test]
+fn a_chain_of_bounds_too_long_to_index_is_refused() {
+    // A chain of n has n × (n − 1) ÷ 2 pairs, which passes 2²⁰ at 1,449.
+    let chain = (1..1_449).fold(
+        SetDef::new("Chain").attribute(AttributeDef::new("a0")),
+        |set, n| {
+            let before = Attribute::named(&format!("Chain.a{}", n - 1));
+            set.attribute(AttributeDef::new(format!("a{n}")).max(before))
+        },
+    );
+    assert_problems(
+        builder([]).set_def(chain),
+        &["`Chain.a0` takes the schema past 1,048,576 pairs"],
+    );
+}

@@ -8,6 +8,9 @@ use crate::name::{NameMap, Table};
 use crate::schema::Problems;
 use crate::{Attribute, Error, Named, SetId};
 
+/// The most entries in all the `downstream` lists, which grow with the square of a chain's length.
+const MAX_PAIRS: usize = 1 << 20;
+
 /// A resolved bound. One that is absent is an infinite constant.
 #[derive(Clone, Copy)]
 pub(crate) enum Limit {
@@ -183,6 +186,7 @@ impl Attributes {
         for (position, &id) in order.iter().enumerate() {
             rank[id as usize] = position;
         }
+        let mut pairs = 0;
         for &id in order.iter().rev() {
             let reach = |&dependent: &u32| {
                 self.info(dependent)
@@ -195,6 +199,14 @@ impl Attributes {
                 self.info(id).dependents.iter().flat_map(reach).collect();
             downstream.sort_unstable_by_key(|&id| rank[id as usize]);
             downstream.dedup();
+            pairs += downstream.len();
+            if pairs > MAX_PAIRS {
+                return problems.add(
+                    "attribute",
+                    self.info(id).attribute.name(),
+                    "takes the schema past 1,048,576 pairs of attributes of which one depends on the other",
+                );
+            }
             self.infos[id as usize].downstream = downstream;
         }
         let mut sets = self.sets.to_vec();
