@@ -164,6 +164,33 @@ impl Clone for AnyComponent {
     }
 }
 
+/// Components as they were before a payment that may yet fail.
+#[derive(Default)]
+pub(crate) struct Backups {
+    /// One of each kind that was ever copied, so that the next copy reuses it.
+    copies: Vec<AnyComponent>,
+    /// The kinds that the payment has changed.
+    changed: Vec<u32>,
+}
+
+impl Backups {
+    pub(crate) fn clear(&mut self) {
+        self.changed.clear();
+    }
+
+    fn keep(&mut self, component: &AnyComponent) {
+        let kind = component.kind;
+        if self.changed.contains(&kind) {
+            return;
+        }
+        self.changed.push(kind);
+        match self.copies.iter_mut().find(|copy| copy.kind == kind) {
+            Some(copy) => copy.clone_from(component),
+            None => self.copies.push(component.clone()),
+        }
+    }
+}
+
 type Boxed<E> = Result<Box<dyn Erased>, E>;
 
 #[derive(Clone)]
@@ -273,6 +300,26 @@ impl Run<'_> {
             (Err(_), None) => return,
         }
         self.component_changed(at, kind, old);
+    }
+
+    /// Copies a component for [`restore_components`](Self::restore_components), unless that is done already.
+    pub(crate) fn back_up_component<C: Component>(&mut self, at: u32) -> Result<(), Error> {
+        let (kind, w) = (self.schema.component_kind::<C>()?, &mut *self.w);
+        let components = &w.actors[at as usize].state.more().components;
+        if let Some(component) = components.iter().find(|component| component.kind == kind) {
+            w.pools.backups.keep(component);
+        }
+        Ok(())
+    }
+
+    #[cold]
+    pub(crate) fn restore_components(&mut self, at: u32) {
+        let Backups { copies, changed } = std::mem::take(&mut self.w.pools.backups);
+        for copy in copies {
+            if changed.contains(&copy.kind) {
+                self.put_component(at, copy.kind, Some(copy));
+            }
+        }
     }
 
     /// A copy for `rep_notify` to compare with, where that will run.

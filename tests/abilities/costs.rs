@@ -261,3 +261,35 @@ fn a_payment_that_fails_takes_back_every_other() -> Outcome {
     assert_eq!(story(&mut w), ["Dud activated", "Dud cancelled"]);
     Ok(())
 }
+
+/// Takes two rounds, one at a time, and then finds that it cannot be paid.
+struct Misfire;
+
+impl Cost for Misfire {
+    const NAME: &str = "Misfire";
+
+    fn check(cx: &mut CheckCx) -> Result<(), Refusal> {
+        Round::check(cx)
+    }
+
+    fn pay(cx: &mut CostCx) -> Outcome {
+        Round::pay(cx)?;
+        Round::pay(cx)?;
+        Jam::pay(cx)
+    }
+}
+
+#[test]
+fn a_cost_that_fails_half_way_is_taken_back() -> Outcome {
+    instant!(
+        #[gas(custom_cost(Misfire))]
+        Dud
+    );
+    let (mut w, hero, _) = duel!(Dud);
+    for rounds in [2, 5] {
+        w.insert_component(hero, Ammo { rounds })?;
+        assert_eq!(w.activate::<Dud>(hero), Err(Error::custom("jammed")));
+        assert_eq!(w.component::<Ammo>(hero)?.rounds, rounds);
+    }
+    Ok(())
+}

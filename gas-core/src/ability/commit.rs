@@ -6,7 +6,7 @@ use super::{AbilityInfo, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
 use crate::effect::{ActiveEffect, Captured, Origin, Prepared};
 use crate::time::fine;
-use crate::world::{Dirty, Op, Run, View};
+use crate::world::{Op, Run, View};
 use crate::{ActorRef, CheckCx, CostCx, Error, Event, EventKinds, Refusal, Spec};
 
 /// What to pay for one activation.
@@ -400,7 +400,7 @@ impl Run<'_> {
             }
         }
         let mut custom = info.def.custom_costs.iter().filter(|cost| !cost.on_engine);
-        let before = (custom.clone().count() > 1).then(|| self.w.more(at).components.clone());
+        self.w.pools.backups.clear();
         let result = custom.try_for_each(|cost| {
             (cost.pay)(&mut CostCx {
                 run: self.reborrow(),
@@ -409,9 +409,6 @@ impl Run<'_> {
                 on_engine: false,
             })
         });
-        if let Some(before) = before.filter(|_| result.is_err()) {
-            self.w.more_mut(at, Dirty::COMPONENTS).components = before;
-        }
-        result
+        result.inspect_err(|_| self.restore_components(at))
     }
 }

@@ -23,7 +23,8 @@ pub trait Cost: 'static {
     /// Says whether it can be paid.
     fn check(cx: &mut CheckCx<'_>) -> Result<(), Refusal>;
 
-    /// Pays it. It has just been checked.
+    /// Pays it. It has just been checked. If it fails, its changes to components are taken back,
+    /// but what it asked of the engine is not.
     fn pay(cx: &mut CostCx<'_>) -> Result<(), Error>;
 
     /// Takes back a payment from the engine's state.
@@ -91,6 +92,7 @@ impl CostCx<'_> {
                 "a cost that is `ON_ENGINE` is not replayed, so it cannot change a component",
             ));
         }
+        self.run.back_up_component::<C>(self.at)?;
         self.run.change_component(self.at, change)
     }
 

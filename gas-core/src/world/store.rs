@@ -14,6 +14,7 @@ use super::timers::Timers;
 use super::{Actor, ActorState, Dirty, Local, More, Window};
 use crate::ability::Activation;
 use crate::attribute::{Search, Undo};
+use crate::component::Backups;
 use crate::seam::{Replica, Serving};
 use crate::task::AnyTask;
 use crate::{ActorId, Error, GameplayEvent};
@@ -56,6 +57,7 @@ pub(crate) struct Pools {
     pub(crate) tasks: Vec<Vec<Box<dyn AnyTask>>>,
     pub(crate) events: VecDeque<Arc<GameplayEvent>>,
     pub(crate) search: Search,
+    pub(crate) backups: Backups,
 }
 
 impl Clone for Pools {
