@@ -250,6 +250,9 @@ pub enum Refusal {
     /// The effect ends with its source, which is gone already.
     #[error("it ends with its source, which is gone")]
     SourceGone,
+    /// The target's interceptors shortened the effect to nothing.
+    #[error("it was shortened to nothing")]
+    Resisted,
     /// The stack is at its `limit` and denies more. Its overflow effects have fired.
     #[error("the stack is at its limit of {limit}")]
     #[non_exhaustive]

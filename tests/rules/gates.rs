@@ -104,6 +104,40 @@ fn the_target_can_rewrite_or_refuse_an_incoming_spec() {
     assert_eq!((g.current(Stats::SCORE), g.end_of(stun)), (2.0, 60));
 }
 
+/// Takes a tenth off every duration for each point of power.
+struct Resolve;
+
+impl Interceptor for Resolve {
+    const NAME: &str = "Resolve";
+
+    fn intercept(cx: &mut InterceptCx) -> Result<(), Refusal> {
+        let power = cx.incoming().target().value(Stats::POWER)?;
+        cx.scale_duration(1.0 - power / 10.0);
+        Ok(())
+    }
+}
+
+#[test]
+fn an_effect_that_is_shortened_to_nothing_is_refused() {
+    let mut g = game([
+        Effect::timed(secs(2.0)),
+        Effect::infinite().intercept::<Resolve>(),
+    ]);
+    // With two, a pair of negative factors must not make a positive one.
+    for _ in 0..2 {
+        g.put(B);
+        for power in [10.0, 30.0] {
+            g.set(Stats::POWER, power);
+            assert_eq!(g.rejects(A), Refusal::Resisted.into());
+        }
+    }
+    // A duration that was bad before it was shortened is still the caller's mistake.
+    assert_matches!(
+        g.rejects(Spec::new(A).with_duration(secs(0.0))),
+        Error::BadTime { .. }
+    );
+}
+
 #[test]
 fn a_shortened_duration_stays_shortened_as_it_follows_a_live_capture() {
     let length = Magnitude::attribute(Capture::target(Stats::POWER).live()).secs();

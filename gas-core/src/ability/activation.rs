@@ -141,7 +141,7 @@ impl Run<'_> {
             && let Some(at) = spec.source.and_then(|source| self.w.find(source))
             && let Some(position) = self.running(at, self.w.window.activation)
         {
-            self.bind(at, position, Bound::Effect(handle, spec.stacks));
+            self.bind(at, position, Bound::Effect(handle, applied.lent_stacks));
         }
     }
 

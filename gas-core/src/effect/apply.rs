@@ -16,7 +16,8 @@ use crate::{
 pub struct Applied {
     pub(crate) handle: Option<EffectHandle>,
     pub(crate) count: u32,
-    pub(crate) ends_with_ability: bool,
+    /// How many stacks it added that are to end with the ability that applied it.
+    pub(crate) lent_stacks: u32,
     /// Each attribute's name hash, and how much its current value changed.
     pub(super) changes: SmallVec<[(u64, f32); 3]>,
 }
@@ -69,15 +70,20 @@ impl Run<'_> {
         let def = &*def;
         self.view().check_spec(def, spec)?;
         let start = self.checkpoint();
+        let stacking = def.stacking.as_ref().filter(|_| def.ends_with_ability);
+        let joined = stacking.and_then(|stacking| self.find_stack(at, stacking, spec));
+        let stacks_before = self.stacks_in(at, joined);
         let outcome = self.land(at, index, def, spec);
         let handle = match outcome {
             Ok(handle) => handle,
             Err(error) => return Err(self.failed_application(at, def, spec, &start, error)),
         };
+        let lent = handle.filter(|_| def.ends_with_ability);
+        let lent = lent.and_then(|handle| self.w.more(at).effects.find(handle));
         let mut applied = Applied {
             handle,
             count: 1,
-            ends_with_ability: def.ends_with_ability,
+            lent_stacks: self.stacks_in(at, lent).saturating_sub(stacks_before),
             changes: SmallVec::new(),
         };
         self.list_changes(at, start.undo, &mut applied);
@@ -85,6 +91,11 @@ impl Run<'_> {
             self.follow_application(at, def, spec, handle);
         }
         Ok(applied)
+    }
+
+    fn stacks_in(&self, at: u32, slot: Option<u32>) -> u32 {
+        slot.and_then(|slot| self.effect_at(at, slot))
+            .map_or(0, |effect| effect.stacks)
     }
 
     #[inline]

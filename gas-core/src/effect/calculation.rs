@@ -223,9 +223,10 @@ impl<'a> InterceptCx<'a> {
         }
     }
 
-    /// Multiplies the incoming effect's duration.
+    /// Multiplies the incoming effect's duration. A factor below 0 counts as 0, and an effect with
+    /// no time left is refused with [`Refusal::Resisted`].
     pub fn scale_duration(&mut self, factor: f32) {
-        *self.duration_scale *= factor;
+        *self.duration_scale *= if factor < 0.0 { 0.0 } else { factor };
     }
 
     /// Rewrites the incoming spec. Its definition and source stay what they were.

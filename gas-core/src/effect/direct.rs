@@ -429,8 +429,8 @@ impl<'s> Run<'s> {
             );
         }
         if let Some(applied) = applied {
-            (applied.handle, applied.count, applied.ends_with_ability) =
-                (Some(handle(self.w.id(at))), 1, def.ends_with_ability);
+            (applied.handle, applied.count, applied.lent_stacks) =
+                (Some(handle(self.w.id(at))), 1, def.ends_with_ability.into());
         }
         Some(())
     }

@@ -11,7 +11,9 @@ use crate::handle::{Hint, Id};
 use crate::tag::Holding;
 use crate::time::fine;
 use crate::world::{Dirty, Run, Timer, TimerKind};
-use crate::{Capture, Cause, Cue, EffectHandle, Error, Event, EventKinds, Spec, StackExpiry};
+use crate::{
+    Capture, Cause, Cue, EffectHandle, Error, Event, EventKinds, Refusal, Spec, StackExpiry,
+};
 
 impl Run<'_> {
     #[inline]
@@ -45,7 +47,13 @@ impl Run<'_> {
         factor: f32,
     ) -> Result<EffectHandle, Error> {
         let (calc, now) = (self.view().calc(at, def, spec), fine(self.w.at));
-        let (duration, period) = (calc.duration(factor)?, calc.period()?);
+        let duration = calc.duration(factor).map_err(|error| match error {
+            Error::BadTime { .. } if factor < 1.0 && calc.duration(1.0).is_ok() => {
+                Refusal::Resisted.into()
+            }
+            error => error,
+        })?;
+        let period = calc.period()?;
         // A periodic effect works its magnitudes out each time; this finds what is missing now.
         let mut magnitudes = calc.magnitudes()?;
         if period > 0 {

@@ -62,10 +62,9 @@ impl<A> AbilityCx<'_, A> {
         target: ActorId,
     ) -> Result<Applied, Error> {
         let spec = self.stamped(effect.into());
-        let stacks = spec.stacks;
         let applied = self.raw.run.submit(target, Op::Apply(spec))?;
-        if let Some(handle) = applied.handle.filter(|_| applied.ends_with_ability) {
-            self.bind(Bound::Effect(handle, stacks));
+        if let Some(handle) = applied.handle.filter(|_| applied.lent_stacks > 0) {
+            self.bind(Bound::Effect(handle, applied.lent_stacks));
         }
         Ok(applied)
     }
