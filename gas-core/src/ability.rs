@@ -9,6 +9,8 @@ mod context;
 mod cost;
 mod def;
 mod end;
+mod from_effect;
+mod from_hook;
 mod gameplay_event;
 mod grant;
 mod input;
@@ -40,15 +42,4 @@ pub use policy::{Exclusive, Instancing, NetPolicy, Security, Trigger};
 pub use steps::{Ability, AbilityResult, Accepts, Arg, State, Step, Steps};
 pub(crate) use steps::{Body, Code};
 pub(crate) use table::AbilityInfo;
-pub(crate) use target::check_point;
-pub use target::{Hit, TargetData, Targets};
-
-crate::name::name_id! {
-    /// An ability, by name. Each [`Ability`] has its own as `ID`.
-    AbilityId, "ability", fold_case: false
-}
-
-crate::name::name_id! {
-    /// A [`Bundle`], by name.
-    BundleId, "bundle", fold_case: false
-}
+pub use target::{TargetData, Targets};

@@ -8,8 +8,8 @@ use serde::de::DeserializeOwned;
 use crate::delta::{Change, DecodeError, Reader, Stamps, Writer};
 use crate::name::hash_name;
 use crate::payload::{decode, encode};
+use crate::runtime::{Dirty, Op, Run};
 use crate::schema::SchemaData;
-use crate::world::{Dirty, Op, Run};
 use crate::{ActorRef, Audience, Error, Event, EventKinds, FastArray, ItemId, NotifyCx, Replicate};
 
 /// A game's own data on an actor. It is saved, replicated field by field, and predicted like

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::handle::Id;
+use crate::runtime::{Dirty, Op, Run};
 use crate::schema::SchemaData;
-use crate::world::{Dirty, Op, Run};
 use crate::{
-    ActorId, ActorRef, AnyPayload, CueHandle, Error, Event, EventKinds, Payload, Schema, Spec, Tag,
+    ActorId, ActorRef, AnyPayload, CueHandle, Error, Event, EventKinds, HookCx, Payload, Schema,
+    Tag,
 };
 
 /// What is happening to a cue.
@@ -49,21 +50,6 @@ impl Cue {
             location: None,
             payload: AnyPayload::NONE,
             local: false,
-        }
-    }
-
-    pub(crate) fn of_effect(tag: Tag, spec: &Spec, magnitude: f32) -> Self {
-        let (location, payload) = (
-            spec.hit().map(|hit| hit.point),
-            spec.context.as_ref().map(|context| context.payload.clone()),
-        );
-        Self {
-            instigator: spec.source,
-            magnitude,
-            level: spec.level,
-            location,
-            payload: payload.unwrap_or_default(),
-            ..Self::new(tag)
         }
     }
 
@@ -151,7 +137,7 @@ impl Cue {
             )));
         }
         self.location
-            .map_or(Ok(()), crate::ability::check_point)
+            .map_or(Ok(()), crate::hit::check_point)
             .and(self.payload.check())
     }
 }
@@ -215,6 +201,17 @@ impl<'w> ActorRef<'w> {
     /// Its lasting cues, oldest first.
     pub fn cues(self) -> impl Iterator<Item = &'w Cue> {
         self.state.more().cues.iter().map(|live| &live.cue)
+    }
+}
+
+impl<S> HookCx<'_, S> {
+    /// Shows a cue on the target once. Its instigator defaults to the effect's.
+    pub fn fire_cue(&mut self, cue: impl Into<Cue>) -> Result<(), Error> {
+        let mut cue: Cue = cue.into();
+        cue.check(self.raw.run.schema)?;
+        cue.instigator = cue.instigator.or(self.source_id());
+        self.raw.run.fire_cue(self.raw.at, cue, Reach::Everyone);
+        Ok(())
     }
 }
 
@@ -303,17 +300,6 @@ impl Run<'_> {
             self.w.touch(id.0);
             self.announce_cue(at, CuePhase::Removed, &live.cue);
             self.share_ended_cue(at, live);
-        }
-    }
-
-    /// Ends the cues and montages of an actor that is going.
-    pub(crate) fn clear_presentation(&mut self, at: u32) {
-        while let Some(live) = self.w.more(at).cues.first() {
-            self.remove_cue(at, live.id);
-        }
-        if !self.w.more(at).montages.is_empty() {
-            self.w.more_mut(at, Dirty::MONTAGES).montages.clear();
-            self.follow_montages(at, true);
         }
     }
 }

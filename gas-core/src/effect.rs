@@ -3,12 +3,13 @@
 mod active;
 mod apply;
 mod calculation;
-mod curve;
 mod def;
 mod direct;
 mod edit;
 mod evaluate;
 mod execute;
+mod explain;
+mod from_hook;
 mod gate;
 mod inspect;
 mod lasting;
@@ -27,31 +28,20 @@ pub(crate) use active::{ActiveEffect, Effects, Traits};
 pub use apply::Applied;
 pub use calculation::{CalcCx, CustomMagnitude, Execution, InterceptCx, Interceptor, Requirement};
 pub(crate) use calculation::{Calculation, Registered};
-pub use curve::Curve;
 pub(crate) use def::Lifetime;
 pub use def::{Effect, EffectGrant, OnRemoval, Resume};
 pub(crate) use direct::Origin;
 pub use edit::EffectEdit;
 pub(crate) use execute::Acting;
 pub use execute::{Executing, ExecutionCx};
+pub use explain::{Contribution, Explanation, Silence};
 pub use inspect::EffectRef;
 pub use magnitude::{Capture, Magnitude, Timing};
 pub(crate) use magnitude::{Input, Reading, Side};
-pub(crate) use modifier::divide;
-pub use modifier::{Modifier, ModifierOp};
+pub use modifier::Modifier;
 pub(crate) use prepare::Prepared;
 pub use query::EffectQuery;
 pub use remove::{Removal, RemovalReason};
 pub use spec::Spec;
 pub(crate) use spec::{Captured, Context, Datum, Fact};
 pub use stacking::{Overflow, StackDuration, StackExpiry, StackPeriod, Stacking};
-
-crate::name::name_id! {
-    /// An effect definition, by name: `const BURNING: EffectId = EffectId::new("Burning");`.
-    EffectId, "effect", fold_case: false
-}
-
-crate::name::name_id! {
-    /// A [`Curve`], by name.
-    CurveId, "curve", fold_case: false
-}

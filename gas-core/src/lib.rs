@@ -34,15 +34,20 @@ mod ability;
 mod attribute;
 mod component;
 mod cue;
+mod curve;
 pub mod delta;
 mod effect;
 mod error;
 mod event;
 mod handle;
+mod hit;
 mod host;
+mod id;
 mod montage;
 mod name;
 mod payload;
+mod role;
+mod runtime;
 mod save;
 mod schema;
 mod seam;
@@ -52,22 +57,23 @@ mod time;
 mod world;
 
 pub use ability::{
-    Ability, AbilityCx, AbilityDef, AbilityId, AbilityResult, ActivationRef, Bundle, BundleId,
-    CheckCx, Cooldown, Cost, CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Hit, Instancing,
-    NetPolicy, Security, Step, TagRelation, TargetData, Targets, Trigger,
+    Ability, AbilityCx, AbilityDef, AbilityResult, ActivationRef, Bundle, CheckCx, Cooldown, Cost,
+    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Security, Step,
+    TagRelation, TargetData, Targets, Trigger,
 };
 pub use attribute::{
-    Attribute, AttributeDef, AttributeSet, Audience, Bound, Contribution, Explanation, HookCx,
-    Notify, NotifyCx, SetDef, SetId, SetValues, Silence,
+    AttributeDef, AttributeSet, Audience, Bound, HookCx, ModifierOp, Notify, NotifyCx, SetDef,
+    SetValues,
 };
 pub use component::{ArrayItem, Component};
 pub use cue::{Cue, CueHandlers, CuePhase};
+pub use curve::Curve;
 pub use delta::{FastArray, ItemId, Replicate};
 pub use effect::{
-    Applied, CalcCx, Capture, Curve, CurveId, CustomMagnitude, Effect, EffectEdit, EffectGrant,
-    EffectId, EffectQuery, EffectRef, Executing, Execution, ExecutionCx, InterceptCx, Interceptor,
-    Magnitude, Modifier, ModifierOp, OnRemoval, Overflow, Removal, RemovalReason, Requirement,
-    Resume, Spec, StackDuration, StackExpiry, StackPeriod, Stacking, Timing,
+    Applied, CalcCx, Capture, Contribution, CustomMagnitude, Effect, EffectEdit, EffectGrant,
+    EffectQuery, EffectRef, Executing, Execution, ExecutionCx, Explanation, InterceptCx,
+    Interceptor, Magnitude, Modifier, OnRemoval, Overflow, Removal, RemovalReason, Requirement,
+    Resume, Silence, Spec, StackDuration, StackExpiry, StackPeriod, Stacking, Timing,
 };
 pub use error::{Error, Party, Refusal};
 pub use event::{Cause, Event, EventKinds};
@@ -76,16 +82,19 @@ pub use handle::{
     ActivationHandle, ActorId, CueHandle, EffectHandle, GrantHandle, PlayHandle, PlayerId,
     PredictionKey, SpawnHandle,
 };
+pub use hit::Hit;
 pub use host::{Ask, Host, Request};
-pub use montage::{Montage, MontageId, MontageSignal, MontageState, Play, Playback};
+pub use id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
+pub use montage::{Montage, MontageSignal, MontageState, Play, Playback};
 pub use name::Named;
 pub use payload::{AnyPayload, Payload};
+pub use role::{PredictionWindow, Rejection, ReplicationMode};
+pub use runtime::ActorRef;
 pub use save::{LoadError, Migration, NameKind, Nondeterminism};
 pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
-pub use seam::{PredictionWindow, Rejection, ReplicationMode};
-pub use tag::{Tag, TagQuery, TagSet};
+pub use tag::{TagQuery, TagSet};
 pub use time::{Interval, Span, secs, ticks};
-pub use world::{ActorRef, Spawning, WithHost, World};
+pub use world::{Spawning, WithHost, World};
 
 /// What most game code needs: `use gas_core::prelude::*;`.
 pub mod prelude {

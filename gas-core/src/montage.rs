@@ -13,11 +13,6 @@ pub use playing::{MontageState, Playback};
 
 use crate::Tag;
 
-crate::name::name_id! {
-    /// A [`Montage`], by name.
-    MontageId, "montage", fold_case: false
-}
-
 /// What a playing montage reached. Each playing has exactly one end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

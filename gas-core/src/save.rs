@@ -27,7 +27,7 @@ pub use determinism::Nondeterminism;
 pub use migration::{Migration, NameKind};
 
 use crate::payload::encode;
-use crate::world::Role;
+use crate::runtime::Role;
 use crate::{Error, Schema, World};
 
 const MAGIC: &[u8; 8] = b"GAS-SAVE";
@@ -204,7 +204,7 @@ impl World {
             }
         }
         for at in 0..new.actors.len() as u32 {
-            new.state_mut(at, crate::world::Dirty::all());
+            new.state_mut(at, crate::runtime::Dirty::all());
         }
         *self = world;
         Ok(())

@@ -1,34 +1,18 @@
 //! The world: all the gameplay state of one match. It is a thin front; each concept's folder has its rules.
 
-mod actor;
-mod actor_ref;
 mod calls;
-mod cascade;
-mod events;
-mod op;
-mod report;
-mod run;
 mod spawn;
-mod store;
-mod timers;
+mod window;
 
 use std::fmt;
 
-pub use actor::Dirty;
-pub(crate) use actor::{Actor, ActorState, Local, More, reusing_clone};
-pub use actor_ref::ActorRef;
-pub(crate) use actor_ref::View;
 pub use calls::WithHost;
-pub(crate) use cascade::{AbilityJob, EffectJob, Label};
-pub(crate) use op::Op;
-pub(crate) use run::{Checkpoint, Mode, Run, Window};
 pub use spawn::Spawning;
-pub(crate) use store::{Role, Store};
-pub(crate) use timers::{Timer, TimerKind};
 
+use crate::runtime::{Run, Store, View};
 use crate::{
-    Ability, ActorId, Attribute, AttributeSet, Component, EffectHandle, EffectRef, Error, Event,
-    EventKinds, Explanation, Host, Refusal, Schema, Spec, Tag,
+    Ability, ActorId, ActorRef, Attribute, AttributeSet, Component, EffectHandle, EffectRef, Error,
+    Event, EventKinds, Explanation, Host, Refusal, Schema, Spec, Tag,
 };
 
 /// All the gameplay state of one match.
@@ -82,6 +66,21 @@ impl World {
             schema: &self.schema.0,
             w: &self.store,
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn call<R>(
+        &mut self,
+        host: &mut dyn Host,
+        work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let run = Run {
+            shared: &self.schema,
+            schema: &self.schema.0,
+            w: &mut self.store,
+            host,
+        };
+        run.call(work)
     }
 
     /// Everything that can be read about an actor.

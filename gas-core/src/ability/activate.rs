@@ -6,8 +6,8 @@ use smallvec::SmallVec;
 
 use super::{AbilityInfo, Activation, Ending, Granted, Hold, Selection, Side};
 use crate::handle::Id;
-use crate::seam::{News, Order};
-use crate::world::{Mode, Op, Run};
+use crate::role::{News, Order};
+use crate::runtime::{Mode, Op, Run};
 use crate::{
     ActivationHandle, Error, Event, EventKinds, GameplayEvent, GrantHandle, Instancing, NetPolicy,
     Refusal, ReplicationMode, Tag,

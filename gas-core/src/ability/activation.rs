@@ -6,9 +6,9 @@ use super::context::RawCx;
 use super::{Body, Ending, Granted};
 use crate::handle::Id;
 use crate::name::mix;
+use crate::runtime::{Dirty, Mode, Op, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
-use crate::world::{Dirty, Mode, Op, Run, View, Window};
 use crate::{
     AbilityResult, ActivationHandle, Applied, CueHandle, EffectHandle, Error, Event, EventKinds,
     GameplayEvent, PlayHandle,

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Granted;
 use crate::handle::Id;
+use crate::runtime::{Dirty, Run};
 use crate::schema::Checker;
-use crate::world::{Dirty, Run};
 use crate::{Ability, BundleId, Error, Grant, Removal, RemovalReason, SetId, SetValues, Spec};
 
 /// Sets, abilities and effects that are granted together and revoked together, such as a weapon's.

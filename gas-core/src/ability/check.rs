@@ -3,7 +3,7 @@
 use super::{AbilityInfo, Granted};
 use crate::effect::Traits;
 use crate::handle::Id;
-use crate::world::View;
+use crate::runtime::View;
 use crate::{
     ActorId, ActorRef, Error, Exclusive, GameplayEvent, Host, Instancing, Party, Refusal, Request,
     Tag, TargetData,
@@ -258,7 +258,7 @@ impl View<'_> {
     }
 }
 
-impl crate::world::Run<'_> {
+impl crate::runtime::Run<'_> {
     #[inline]
     pub(crate) fn checker<'c>(
         &'c mut self,

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::{AbilityInfo, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
 use crate::effect::{ActiveEffect, Captured, Origin, Prepared};
+use crate::runtime::{Op, Run, View};
 use crate::time::fine;
-use crate::world::{Op, Run, View};
 use crate::{ActorRef, CheckCx, CostCx, Error, Event, EventKinds, Refusal, Spec};
 
 /// What to pay for one activation.
@@ -249,7 +249,7 @@ impl Run<'_> {
         }
         if cost
             && info.def.custom_costs.iter().any(|cost| cost.on_engine)
-            && self.w.window.mode != crate::world::Mode::Discard
+            && self.w.window.mode != crate::runtime::Mode::Discard
         {
             self.commit_with_engine(at, payment, &info.def.custom_costs)?;
         } else {

@@ -9,7 +9,7 @@ use std::marker::PhantomData;
 use super::activation::Bound;
 use super::{Activation, Ending};
 use crate::cue::Reach;
-use crate::world::{Mode, Op, Run};
+use crate::runtime::{Mode, Op, Run};
 use crate::{
     AbilityResult, ActivationHandle, ActorId, ActorRef, Attribute, AttributeSet, EffectRef, Error,
     GameplayEvent, GrantHandle, Interval, NetPolicy, Request, Schema, Span,

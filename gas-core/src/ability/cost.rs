@@ -2,7 +2,7 @@
 
 use super::Payment;
 use crate::name::hash_name;
-use crate::world::Run;
+use crate::runtime::Run;
 use crate::{ActorRef, CheckCx, Component, Error, Refusal, Request};
 
 /// A cost on the game's own state, such as ammo. Name it in `#[gas(custom_cost(..))]`.

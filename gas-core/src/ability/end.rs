@@ -6,9 +6,9 @@ use super::activation::{Bound, END_STEP};
 use super::{Activation, Side};
 use crate::handle::Id;
 use crate::montage::MontageOp;
+use crate::role::{News, Order};
+use crate::runtime::{Mode, Op, Run};
 use crate::schema::SchemaData;
-use crate::seam::{News, Order};
-use crate::world::{Mode, Op, Run};
 use crate::{
     ActivationHandle, Error, Event, EventKinds, Exclusive, Instancing, NetPolicy, Refusal, Removal,
     RemovalReason, Tag,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::runtime::Store;
 use crate::schema::SchemaData;
-use crate::world::Store;
 use crate::{ActorId, AnyPayload, Error, Payload, Replicate, Tag, TagSet, TargetData};
 
 /// A message to an actor, which triggers abilities and resumes tasks; also what an activation

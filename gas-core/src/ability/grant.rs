@@ -4,13 +4,11 @@ use serde::Serialize;
 
 use super::steps::configuration;
 use super::{AbilityInfo, Attempt, Ending, Selection};
-use crate::effect::Prepared;
 use crate::handle::Id;
+use crate::runtime::{AbilityJob, Dirty, Label, Op, Run};
 use crate::schema::SchemaData;
-use crate::world::{AbilityJob, Dirty, Label, Op, Run};
 use crate::{
-    Ability, AbilityId, ActorId, AnyPayload, Error, Event, EventKinds, GrantHandle, OnRemoval,
-    Spec, Trigger,
+    Ability, AbilityId, ActorId, AnyPayload, Error, Event, EventKinds, GrantHandle, Trigger,
 };
 
 /// An ability to grant, with its level, input and configured values. An [`AbilityId`] converts into one.
@@ -18,12 +16,12 @@ use crate::{
 #[must_use]
 pub struct Grant {
     pub(crate) ability: AbilityId,
-    level: f32,
-    input: Option<u32>,
-    source_object: Option<u64>,
-    config: AnyPayload,
-    activate: bool,
-    once: bool,
+    pub(super) level: f32,
+    pub(super) input: Option<u32>,
+    pub(super) source_object: Option<u64>,
+    pub(super) config: AnyPayload,
+    pub(super) activate: bool,
+    pub(super) once: bool,
 }
 
 impl Grant {
@@ -285,48 +283,6 @@ impl Run<'_> {
             .filter(|grant| grant.id == id)
             .for_each(|grant| grant.level = level);
         Ok(())
-    }
-
-    pub(crate) fn grant_from_effect(&mut self, at: u32, effect: Id, def: &Prepared, spec: &Spec) {
-        for (n, given) in (0..).zip(&def.abilities) {
-            let grant = Grant {
-                level: spec.level(),
-                input: given.input,
-                source_object: spec.source_object,
-                activate: given.activate,
-                ..given.ability.into()
-            };
-            if let Ok(granted) = grant.resolve(self.schema) {
-                self.add_grant(
-                    at,
-                    Granted {
-                        id: effect.child(!n),
-                        effect,
-                        ..granted
-                    },
-                );
-            }
-        }
-    }
-
-    pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: Id, def: &Prepared) {
-        for (n, given) in (0..).zip(&def.abilities) {
-            let id = effect.child(!n);
-            let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
-            match given.on_removal {
-                OnRemoval::Keep => {}
-                OnRemoval::Finish if running => {
-                    self.w
-                        .more_mut(at, Dirty::ABILITIES)
-                        .grants
-                        .iter_mut()
-                        .filter(|grant| grant.id == id)
-                        .for_each(|grant| grant.leaving = true);
-                }
-                // The game may have revoked it already.
-                OnRemoval::Finish | OnRemoval::Cancel => _ = self.revoke(at, id),
-            }
-        }
     }
 
     /// Revokes a grant that was to go once it is not running.

@@ -4,10 +4,10 @@ use smallvec::SmallVec;
 
 use super::{Attempt, Granted};
 use crate::handle::Id;
-use crate::seam::Order;
+use crate::role::Order;
+use crate::runtime::Run;
 use crate::task::{Stir, Stirred};
 use crate::time::due_tick;
-use crate::world::Run;
 use crate::{ActorId, Error, Refusal, TargetData, Trigger};
 
 /// The most inputs that an actor can hold down at once.

@@ -5,8 +5,8 @@ use std::fmt;
 use super::{Activation, Granted, Initiator};
 use crate::time::fine;
 use crate::{
-    Ability, AbilityId, ActivationHandle, ActorId, ActorRef, BundleId, CheckCx, EffectHandle,
-    Error, GrantHandle, Host, Interval, Named, Refusal, WithHost,
+    Ability, AbilityId, ActivationHandle, ActorRef, BundleId, CheckCx, EffectHandle, Error,
+    GrantHandle, Host, Interval, Named, Refusal,
 };
 
 /// The state of an ability's cooldown and charges.
@@ -313,16 +313,5 @@ impl<'w> ActorRef<'w> {
             .held
             .iter()
             .any(|held| held.input == input)
-    }
-}
-
-impl WithHost<'_> {
-    /// Makes every check of an activation without activating, those that ask the engine included.
-    pub fn can_activate<A: Ability>(&mut self, actor: ActorId) -> Result<(), Error> {
-        Ok(self
-            .world
-            .actor(actor)?
-            .ability::<A>()?
-            .can_activate_with_host(self.host)?)
     }
 }

@@ -1,8 +1,8 @@
 //! Tags and gameplay events starting and cancelling abilities.
 
 use super::{Ending, Selection};
-use crate::seam::{News, Order};
-use crate::world::{AbilityJob, Label, Run};
+use crate::role::{News, Order};
+use crate::runtime::{AbilityJob, Label, Run};
 use crate::{Error, Event, EventKinds, GameplayEvent, Refusal, Tag, Trigger};
 
 impl Run<'_> {

@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::ModifierOp;
-use crate::effect::divide;
+use super::op::{ModifierOp, divide};
 
 /// One lasting modifier of one active effect.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,7 +46,7 @@ pub(crate) fn mods_of(mods: &[Mod], attribute: u32) -> Range<usize> {
 }
 
 /// The position of the modifier that counts in each group.
-pub(super) fn strongest(mods: &[Mod]) -> SmallVec<[usize; 8]> {
+pub(crate) fn strongest(mods: &[Mod]) -> SmallVec<[usize; 8]> {
     let mut winners: SmallVec<[usize; 8]> = SmallVec::new();
     for (i, m) in mods
         .iter()

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::table::Limit;
 use super::{AttributeInfo, Slot};
-use crate::world::{EffectJob, Label, Run};
+use crate::runtime::{EffectJob, Label, Run};
 use crate::{Cause, Error};
 
 /// Kept on an actor for each way in which an effect, on any actor, follows it.

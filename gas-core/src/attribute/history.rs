@@ -1,6 +1,6 @@
 //! What an attribute was at a recent tick.
 
-use crate::world::{Run, Store};
+use crate::runtime::{Run, Store};
 use crate::{ActorRef, Attribute, Error};
 
 /// How many ticks back a value is known.

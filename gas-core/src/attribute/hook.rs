@@ -2,14 +2,8 @@
 
 use std::marker::PhantomData;
 
-use super::Because;
-use crate::ability::{Ending, Selection};
-use crate::cue::Reach;
-use crate::world::{AbilityJob, Label, Op, Run};
-use crate::{
-    ActorId, ActorRef, Attribute, AttributeSet, Cause, Cue, EffectEdit, EffectHandle, Error,
-    GameplayEvent, Grant, GrantHandle, Removal, Schema, Spec, Tag,
-};
+use crate::runtime::{Because, Label, Op, Run};
+use crate::{ActorId, ActorRef, Attribute, AttributeSet, Cause, Error, Schema};
 
 pub(crate) struct RawHookCx<'a> {
     pub(crate) run: Run<'a>,
@@ -32,11 +26,6 @@ impl<S: AttributeSet> HookCx<'_, S> {
     /// The target's values of this set.
     pub fn set(&self) -> S::View<'_> {
         S::__view(self.target().set_ref(self.raw.set))
-    }
-
-    /// The spec that is being executed, if that is the cause.
-    pub fn spec(&self) -> Option<&Spec> {
-        self.raw.because.acting.map(|acting| acting.spec)
     }
 
     /// Why the value is changing.
@@ -95,20 +84,6 @@ impl<'a, S> HookCx<'a, S> {
         })
     }
 
-    /// The lasting effect whose period is being executed, if one is.
-    pub fn effect_handle(&self) -> Option<EffectHandle> {
-        self.raw.because.acting?.handle
-    }
-
-    /// Whether the effect being executed has a tag: one that describes it, one that it grants, or its spec's own.
-    pub fn effect_has_tag(&self, tag: Tag) -> bool {
-        self.raw.because.acting.is_some_and(|acting| {
-            acting
-                .def
-                .carries(self.raw.run.schema, acting.spec, tag, false)
-        })
-    }
-
     /// The current value of one of the target's attributes.
     pub fn value(&self, attribute: Attribute) -> Result<f32, Error> {
         self.target().value(attribute)
@@ -154,84 +129,9 @@ impl<'a, S> HookCx<'a, S> {
         self.raw.run.w.random()
     }
 
-    fn queue(&mut self, actor: ActorId, op: Op) {
+    pub(crate) fn queue(&mut self, actor: ActorId, op: Op) {
         if let Some(at) = self.raw.run.w.find(actor) {
             self.raw.run.queue_op(at, op);
-        }
-    }
-
-    /// Queues an effect. Its source defaults to the hook's own actor, or in an execution to the
-    /// execution's source. A target that is gone is skipped.
-    pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) {
-        let mut spec = effect.into();
-        if spec.source.is_none() {
-            spec.source = if self.raw.set == u16::MAX {
-                self.source_id()
-            } else {
-                Some(self.target().id())
-            };
-            spec.captured = crate::effect::Captured::Linked;
-        }
-        self.queue(target, Op::Apply(spec));
-    }
-
-    /// Queues the end of a lasting effect, or of some of its stacks.
-    pub fn remove_effect(&mut self, handle: EffectHandle, removal: Removal) {
-        self.queue(handle.actor, Op::Remove(handle, removal));
-    }
-
-    /// Queues a change to a lasting effect.
-    pub fn edit_effect(&mut self, handle: EffectHandle, edit: EffectEdit) {
-        self.queue(handle.actor, Op::Edit(handle, edit));
-    }
-
-    /// Queues granting an ability.
-    pub fn grant(&mut self, actor: ActorId, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
-        let at = self.actor(actor)?.at;
-        let granted = self.raw.run.prepare_grant(at, &grant.into())?;
-        let handle = GrantHandle {
-            actor,
-            id: granted.id,
-        };
-        self.queue(actor, Op::Grant(granted));
-        Ok(handle)
-    }
-
-    /// Queues revoking an ability.
-    pub fn revoke(&mut self, grant: GrantHandle) {
-        self.queue(grant.actor, Op::Revoke(grant.id));
-    }
-
-    /// Sends a gameplay event. What it triggers runs after the current step. An actor that is gone is skipped.
-    pub fn send_event(
-        &mut self,
-        actor: ActorId,
-        event: impl Into<GameplayEvent>,
-    ) -> Result<(), Error> {
-        self.raw
-            .run
-            .w
-            .find(actor)
-            .map_or(Ok(()), |at| self.raw.run.send_event(at, event.into()))
-    }
-
-    /// Shows a cue on the target once. Its instigator defaults to the effect's.
-    pub fn fire_cue(&mut self, cue: impl Into<Cue>) -> Result<(), Error> {
-        let mut cue: Cue = cue.into();
-        cue.check(self.raw.run.schema)?;
-        cue.instigator = cue.instigator.or(self.source_id());
-        self.raw.run.fire_cue(self.raw.at, cue, Reach::Everyone);
-        Ok(())
-    }
-
-    /// Queues cancelling all of an actor's abilities that can be cancelled.
-    pub fn cancel_all(&mut self, actor: ActorId) {
-        if let Some(at) = self.raw.run.w.find(actor) {
-            self.raw.run.queue_ability(
-                at,
-                Label::Other("cancelling"),
-                AbilityJob::End(Selection::All, Ending::RULED),
-            );
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::aggregate::aggregate;
 use super::{Slot, mods_of};
+use crate::runtime::{Dirty, Run};
 use crate::schema::SchemaData;
-use crate::world::{Dirty, Run};
 use crate::{CurveId, Error, SetId, SetValues};
 
 impl SetValues {
@@ -122,7 +122,7 @@ impl Run<'_> {
             let bounded = base.min(max).max(min) + 0.0;
             self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position].base = bounded;
             let range = mods_of(&self.w.more(at).mods, info.place.id);
-            self.follow_live_captures(at, range.clone());
+            self.on_modifiers_needed(at, range.clone());
             let current = aggregate(&self.w.more(at).mods[range], bounded);
             let slot = if base.is_finite() && current.is_finite() {
                 Slot {
@@ -169,7 +169,7 @@ impl Run<'_> {
         if self.w.state(at).attributes.start(set).is_none() {
             return Err(self.view().actor_at(at).lacks_set(set));
         }
-        self.freeze_live_captures(at);
+        self.on_set_leaving(at);
         let len = self.schema.attributes.of_set(set).len();
         self.w
             .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)

@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use crate::world::Run;
+use crate::runtime::Run;
 use crate::{ActorRef, AnyPayload, AttributeSet, Error, Event, EventKinds, Payload, Request};
 
 /// What a `rep_notify` hook can do, on a client, once an actor's whole update is in. It reads the

@@ -1,7 +1,7 @@
 //! Sets as Rust types, and the values that a set starts with.
 
 use super::Slot;
-use crate::world::View;
+use crate::runtime::View;
 use crate::{Attribute, Bound, SetDef, SetId};
 
 /// A struct that declares attributes. Derive it: the struct gives their starting values, and the

@@ -24,7 +24,7 @@ pub(crate) struct AttributeStore {
     pub(crate) slots: Vec<Slot>,
 }
 
-crate::world::reusing_clone!(AttributeStore { sets, slots });
+crate::runtime::reusing_clone!(AttributeStore { sets, slots });
 
 impl AttributeStore {
     #[inline]

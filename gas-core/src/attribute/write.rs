@@ -4,27 +4,8 @@ use super::aggregate::aggregate;
 use super::def::Hook;
 use super::table::Limit;
 use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, mods_of};
-use crate::effect::Acting;
-use crate::world::{Dirty, Run};
+use crate::runtime::{Because, Dirty, Run};
 use crate::{Attribute, Cause, Error, Event, EventKinds};
-
-/// Why a value is changing, for its event and its hooks.
-#[derive(Clone, Copy)]
-pub(crate) struct Because<'a> {
-    pub(crate) cause: Cause,
-    /// The effect that is being executed, if one is.
-    pub(crate) acting: Option<&'a Acting<'a>>,
-}
-
-impl From<Cause> for Because<'_> {
-    #[inline]
-    fn from(cause: Cause) -> Self {
-        Self {
-            cause,
-            acting: None,
-        }
-    }
-}
 
 /// What a slot held before a write. The list tells a caller what changed, and undoes a failed application.
 #[derive(Clone, Copy)]
@@ -225,7 +206,7 @@ impl Run<'_> {
 
         let mut current = base;
         if !range.is_empty() {
-            self.follow_live_captures(at, range.clone());
+            self.on_modifiers_needed(at, range.clone());
             current = aggregate(&self.w.more(at).mods[range], base);
         }
         if current.is_finite() {
@@ -301,7 +282,7 @@ impl Run<'_> {
         }
         for i in len..self.w.undo.len() {
             let Undo { at, attribute, .. } = self.w.undo[i];
-            self.follow_live_captures(at, mods_of(&self.w.more(at).mods, attribute));
+            self.on_modifiers_needed(at, mods_of(&self.w.more(at).mods, attribute));
         }
         self.w.undo.truncate(len);
     }

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::Prepared;
 use crate::handle::Id;
+use crate::runtime::{TimerKind, reusing_clone};
 use crate::schema::SchemaData;
 use crate::time::{FORGIVEN, Fine, due_tick};
-use crate::world::{TimerKind, reusing_clone};
 use crate::{EffectHandle, Spec};
 
 bitflags::bitflags! {

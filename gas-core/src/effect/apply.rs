@@ -3,8 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Acting, Prepared};
-use crate::ability::{Ending, Selection};
-use crate::world::{AbilityJob, Checkpoint, Label, Op, Run, View};
+use crate::runtime::{Checkpoint, Op, Run, View};
 use crate::{
     Attribute, EffectHandle, Error, Event, EventKinds, Refusal, Removal, RemovalReason, Spec,
 };
@@ -223,7 +222,7 @@ impl Run<'_> {
             .and_then(|slot| effects.get(slot))
             .is_none_or(|effect| !effect.inhibited)
         {
-            self.cancel_by_effect(at, def);
+            self.on_effect_acting(at, def);
         }
         let removal = Removal {
             reason: RemovalReason::Displaced,
@@ -236,18 +235,6 @@ impl Run<'_> {
             }
         }
         self.queue_linked(at, spec, &def.on_apply);
-    }
-
-    pub(super) fn cancel_by_effect(&mut self, at: u32, def: &Prepared) {
-        if !def.cancels.is_empty() && !self.w.local(at).running.is_empty() {
-            let selection =
-                Selection::Tagged(def.cancels.iter().copied().collect(), Default::default());
-            self.queue_ability(
-                at,
-                Label::Effect(def.id.id),
-                AbilityJob::End(selection, Ending::RULED),
-            );
-        }
     }
 
     pub(super) fn queue_linked(&mut self, at: u32, spec: &Spec, effects: &[crate::EffectId]) {

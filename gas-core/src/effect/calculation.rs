@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Prepared;
 use crate::name::hash_name;
-use crate::world::View;
+use crate::runtime::View;
 use crate::{ActorRef, Capture, EffectRef, Error, ExecutionCx, Refusal, Spec, Tag};
 
 /// A number that the game works out, for [`Magnitude::custom`](crate::Magnitude::custom).

@@ -8,10 +8,10 @@ use smallvec::SmallVec;
 use super::{ActiveEffect, Applied, Captured, Lifetime, Prepared, Traits};
 use crate::attribute::{AttributeInfo, Mod, Slot, Undo, aggregate, mods_of};
 use crate::handle::Hint;
+use crate::runtime::{ActorState, Dirty, Run, Timer, TimerKind};
 use crate::schema::SchemaData;
 use crate::tag::Holding;
 use crate::time::{Fine, fine};
-use crate::world::{ActorState, Dirty, Run, Timer, TimerKind};
 use crate::{Cause, EffectHandle, Event, EventKinds, Removal, RemovalReason, Spec};
 
 const MAX_WRITES: usize = 4;
@@ -148,7 +148,7 @@ impl<'s> Run<'s> {
     /// Whether nothing on the actor could refuse a change or follow from it.
     #[inline(always)]
     fn is_unwatched(&self, at: u32) -> bool {
-        let unguarded = |more: &crate::world::More| {
+        let unguarded = |more: &crate::runtime::More| {
             more.effects
                 .notable
                 .iter()

@@ -1,8 +1,8 @@
 //! Changing a live effect.
 
 use super::{ActiveEffect, Fact, Prepared};
+use crate::runtime::Run;
 use crate::time::{LONGEST, SHORTEST, fine};
-use crate::world::Run;
 use crate::{AnyPayload, EffectHandle, Error, Payload, Removal, Span, Tag};
 
 /// A change to a live effect, for [`World::edit_effect`](crate::World::edit_effect).

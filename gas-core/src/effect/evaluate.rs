@@ -7,8 +7,8 @@ use super::calculation::Function;
 use super::magnitude::Input;
 use super::stacking::MAX_STACKS;
 use super::{Captured, Fact, Lifetime, Prepared, Reading, Side};
+use crate::runtime::View;
 use crate::time::{Fine, SHORTEST};
-use crate::world::View;
 use crate::{ActorRef, CalcCx, Capture, Error, Magnitude, Span, Spec, Tag, TagQuery, Timing};
 
 impl Capture {

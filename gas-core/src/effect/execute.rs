@@ -2,9 +2,9 @@
 
 use super::calculation::Function;
 use super::{Fact, Prepared};
-use crate::attribute::{AttributeInfo, Because, RawHookCx, Slot};
+use crate::attribute::{AttributeInfo, RawHookCx, Slot};
 use crate::cue::Reach;
-use crate::world::{Dirty, Run};
+use crate::runtime::{Because, Dirty, Run};
 use crate::{
     Attribute, CalcCx, Capture, Cause, Cue, CurveId, EffectHandle, Error, Event, EventKinds,
     HookCx, ModifierOp, Spec, Tag,

@@ -2,7 +2,7 @@
 
 use super::calculation::Function;
 use super::{Prepared, Traits};
-use crate::world::{Run, View};
+use crate::runtime::{Run, View};
 use crate::{Error, InterceptCx, Refusal, Spec};
 
 impl Run<'_> {

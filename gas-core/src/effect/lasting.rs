@@ -8,9 +8,9 @@ use super::{ActiveEffect, Prepared, Reading, Side};
 use crate::attribute::{Mod, Watcher, mods_of};
 use crate::cue::Reach;
 use crate::handle::{Hint, Id};
+use crate::runtime::{Dirty, Run, Timer, TimerKind};
 use crate::tag::Holding;
 use crate::time::fine;
-use crate::world::{Dirty, Run, Timer, TimerKind};
 use crate::{
     Capture, Cause, Cue, EffectHandle, Error, Event, EventKinds, Refusal, Spec, StackExpiry,
 };
@@ -143,9 +143,7 @@ impl Run<'_> {
             return Err(error);
         }
         self.set_timers(at, slot);
-        if !def.abilities.is_empty() {
-            self.grant_from_effect(at, id, def, spec);
-        }
+        self.on_effect_started(at, id, def, spec);
         Ok(handle)
     }
 

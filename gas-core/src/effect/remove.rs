@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::world::{Op, Run};
+use crate::runtime::{Op, Run};
 use crate::{ActorId, Cause, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds, Tag};
 
 /// Why a lasting effect ended. Only [`Expired`](Self::Expired) is a natural end.
@@ -142,7 +142,7 @@ impl Run<'_> {
             let apart = !active.stack_ends.is_empty();
             self.drop_stacks(at, slot, def, count);
             if apart {
-                self.set_timer(at, slot, crate::world::TimerKind::Expiry);
+                self.set_timer(at, slot, crate::runtime::TimerKind::Expiry);
             }
             return;
         }
@@ -157,9 +157,7 @@ impl Run<'_> {
         self.w.touch(active.id.0);
         self.refresh_modified(at, def, Cause::EffectEnded { effect });
         self.note_ready(at, def, active.stacks);
-        if !def.abilities.is_empty() {
-            self.revoke_from_effect(at, active.id, def);
-        }
+        self.on_effect_ended(at, active.id, def);
         match reason {
             RemovalReason::Expired => self.queue_linked(at, &active.spec, &def.on_expire),
             RemovalReason::Despawned => {}
@@ -226,7 +224,7 @@ impl Run<'_> {
             }
         }
         // The rest keep what was frozen, whatever happens to the source's values as it goes.
-        if let Some(more) = &mut self.w.state_mut(at, crate::world::Dirty::empty()).more {
+        if let Some(more) = &mut self.w.state_mut(at, crate::runtime::Dirty::empty()).more {
             more.watchers.retain(|watcher| watcher.target == at);
         }
     }

@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::{Prepared, Traits};
+use crate::runtime::{EffectJob, Label, Run, TimerKind};
 use crate::time::{FORGIVEN, fine};
-use crate::world::{EffectJob, Label, Run, TimerKind};
 use crate::{Cause, Event, EventKinds, Removal, RemovalReason, Resume};
 
 impl Run<'_> {
@@ -97,7 +97,7 @@ impl Run<'_> {
         self.reindex_modifiers(at, slot, def);
         self.refresh_modified(at, def, cause);
         if resumed {
-            self.cancel_by_effect(at, def);
+            self.on_effect_acting(at, def);
             self.set_timer(at, slot, TimerKind::Period);
             if def.period.is_some() && def.on_resume == Resume::Execute {
                 self.try_period(at, slot, def, 1.0);

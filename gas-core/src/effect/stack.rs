@@ -1,8 +1,8 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
 use super::{ActiveEffect, Prepared};
+use crate::runtime::Run;
 use crate::time::{LONGEST, fine, scale};
-use crate::world::Run;
 use crate::{
     Cause, EffectHandle, Error, Event, EventKinds, Overflow, Refusal, Removal, RemovalReason, Spec,
     StackDuration, StackPeriod, Stacking,
@@ -86,7 +86,7 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let (effect, source, stacks) = (new.spec.effect, new.spec.source, new.stacks);
         if new
-            .due(crate::world::TimerKind::Expiry)
+            .due(crate::runtime::TimerKind::Expiry)
             .is_some_and(|due| due <= self.w.at)
             && !self.w.muted
         {
@@ -104,8 +104,8 @@ impl Run<'_> {
             return Err(error);
         }
         for kind in [
-            crate::world::TimerKind::Period,
-            crate::world::TimerKind::Expiry,
+            crate::runtime::TimerKind::Period,
+            crate::runtime::TimerKind::Expiry,
         ] {
             if self
                 .effect_at(at, slot)

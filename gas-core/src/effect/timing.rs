@@ -2,8 +2,8 @@
 
 use super::{Acting, ActiveEffect, Prepared};
 use crate::name::mix;
+use crate::runtime::{Run, TimerKind};
 use crate::time::{FORGIVEN, Fine, fine, scale};
-use crate::world::{Run, TimerKind};
 use crate::{Error, Removal, RemovalReason, StackExpiry};
 
 impl ActiveEffect {

@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::Playing;
 use super::def::{Point, Timeline};
 use crate::handle::Id;
+use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::time::{Fine, due_tick, fine, scale};
-use crate::world::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::{Event, EventKinds, MontageSignal, PlayHandle};
 
 #[derive(Clone, Debug)]

@@ -6,10 +6,10 @@ use smallvec::SmallVec;
 use super::def::Timeline;
 use crate::cue::Reach;
 use crate::handle::Id;
+use crate::role::Order;
+use crate::runtime::{Dirty, Mode, Op, Run, View};
 use crate::schema::SchemaData;
-use crate::seam::Order;
 use crate::time::{FORGIVEN, Fine, LONGEST, fine, scale};
-use crate::world::{Dirty, Mode, Op, Run, View};
 use crate::{ActorId, ActorRef, Error, Interval, MontageId, Play, PlayHandle, Refusal, Replicate};
 
 #[derive(Clone, Debug, PartialEq, Replicate)]

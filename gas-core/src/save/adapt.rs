@@ -7,9 +7,9 @@ use crate::attribute::Slot;
 use crate::cue::LiveCue;
 use crate::effect::{Input, Side, Traits};
 use crate::handle::Id;
+use crate::runtime::{Dirty, EffectJob, Label};
 use crate::tag::Holding;
 use crate::time::fine;
-use crate::world::{Dirty, EffectJob, Label};
 use crate::{Cause, Cue, Event, EventKinds, StackExpiry};
 
 /// More cues than an effect ever has, for finding those of an older definition.

@@ -13,10 +13,10 @@ use crate::effect::{ActiveEffect, Fact};
 use crate::handle::Id;
 use crate::montage::{Cursor, Playing, Point};
 use crate::name::hash_name;
-use crate::seam::MAX_ACTORS;
+use crate::runtime::MAX_ACTORS;
+use crate::runtime::{Actor, Dirty, Run, TimerKind, View};
 use crate::tag::Holding;
 use crate::time::{Fine, LAST_TICK, LONGEST, SHORTEST, TICK, fine};
-use crate::world::{Actor, Dirty, Run, TimerKind, View};
 use crate::{ReplicationMode, World};
 
 pub(super) struct Restoring<'r, 'a> {

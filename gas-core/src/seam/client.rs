@@ -1,24 +1,15 @@
 //! What gas-net tells a client's world. These calls only stage; [`reconcile`](super::reconcile::reconcile) acts.
 
-use super::MAX_ACTORS;
-use super::message::{Flash, Notice, Rejection};
-use super::replica::{Confirmed, MAX_WATCHED, Outgoing, Replica};
 use crate::delta::DecodeError;
+use crate::role::message::{Flash, Notice, Rejection};
+use crate::role::replica::{Confirmation, Confirmed, MAX_WATCHED, Outgoing, Replica};
+use crate::runtime::MAX_ACTORS;
+use crate::runtime::Role;
 use crate::time::LAST_TICK;
-use crate::world::Role;
 use crate::{Schema, World};
 
 /// The most one-shot cues that wait for a reconcile. Past it, more are dropped.
 const MAX_STAGED: usize = 16_384;
-
-/// As of when an actor's state is confirmed.
-#[derive(Clone, Copy, Debug)]
-pub struct Confirmation {
-    /// The server's tick.
-    pub tick: u64,
-    /// The newest key that the server had run by then.
-    pub last_run: u64,
-}
 
 fn with<R: Default>(world: &mut World, work: impl FnOnce(&mut Replica) -> R) -> R {
     world.store.replica_mut().map(work).unwrap_or_default()

@@ -1,12 +1,11 @@
 //! Running a client's command on the server. Nothing in it is believed.
 
-use super::message::{Command, Order, Rejection};
 use crate::ability::{Attempt, Ender, Ending, Initiator, Side, Signal};
 use crate::handle::Id;
 use crate::montage::MontageOp;
-use crate::name::mix;
+use crate::role::message::{Command, Order, Rejection, key_origin};
+use crate::runtime::{Role, Run, Window};
 use crate::task::{Stir, Stirred};
-use crate::world::{Role, Run, Window};
 use crate::{
     Error, Event, EventKinds, GameplayEvent, Host, PlayerId, PredictionWindow, Refusal, World,
 };
@@ -37,11 +36,6 @@ pub enum Verdict {
     Wait,
     /// It was refused, or failed.
     Rejected(Rejection),
-}
-
-/// The origin of the ids made under a key, and the id of the activation that it asks for.
-pub(super) fn key_origin(salt: u64, key: u64) -> u64 {
-    mix(salt, key)
 }
 
 /// Runs a command whose stamp is not in the future.

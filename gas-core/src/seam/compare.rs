@@ -4,8 +4,8 @@
 use smallvec::SmallVec;
 
 use crate::attribute::AttributeInfo;
+use crate::runtime::{ActorState, More, Run};
 use crate::time::due_tick;
-use crate::world::{ActorState, More, Run};
 use crate::{Cause, CuePhase, Event, EventKinds, GrantHandle, Notify, NotifyCx, RemovalReason};
 
 /// One actor's comparison in progress.

@@ -1,9 +1,9 @@
 //! A client showing the server's one-shot cues, apart from those that it predicted.
 
-use super::message::Flash;
 use crate::CuePhase;
 use crate::handle::Id;
-use crate::world::Run;
+use crate::role::message::Flash;
+use crate::runtime::Run;
 
 impl Run<'_> {
     /// Shows all the waiting cues, or with `early` those that must come before their actor's update.

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::message::{News, Notice};
 use super::reconcile::BEHIND;
 use crate::ability::{Attempt, END_STEP, Ending, Side};
 use crate::handle::Id;
 use crate::montage::MontageOp;
-use crate::world::{Op, Run};
+use crate::role::message::{News, Notice};
+use crate::runtime::{Op, Run};
 use crate::{Event, EventKinds, NetPolicy};
 
 impl Run<'_> {

@@ -4,12 +4,11 @@ use std::num::NonZeroU32;
 
 use smallvec::SmallVec;
 
-use super::command::key_origin;
-use super::message::Rejection;
-use super::replica::{Logged, PendingKey};
 use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::handle::Id;
-use crate::world::{Actor, Mode, Op, Run, Window};
+use crate::role::message::{Rejection, key_origin};
+use crate::role::replica::{Logged, PendingKey};
+use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
 
 /// Reacting to what the server has already done.
@@ -53,7 +52,7 @@ impl Run<'_> {
     pub(super) fn unlog(
         &mut self,
         cancelled: bool,
-        leaves: impl Fn(&super::Replica, &Logged) -> bool,
+        leaves: impl Fn(&crate::role::Replica, &Logged) -> bool,
     ) {
         let Some(replica) = self.w.replica_mut() else {
             return;

@@ -4,13 +4,13 @@
 use smallvec::SmallVec;
 
 use super::flashes::flashed;
-use super::image::Image;
-use super::replica::{Confirmed, Logged};
 use crate::attribute::{Past, Slot};
 use crate::cue::LiveCue;
+use crate::role::image::Image;
+use crate::role::replica::{Confirmed, Logged};
+use crate::runtime::{ActorState, Dirty, Op, Run, Timer, TimerKind, Window};
 use crate::tag::Holding;
 use crate::time::{TICK, fine};
-use crate::world::{ActorState, Dirty, Op, Run, Timer, TimerKind, Window};
 use crate::{CheckCx, Refusal};
 
 /// The most periods and expiries that one rebuild catches up on.

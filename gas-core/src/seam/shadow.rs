@@ -1,13 +1,13 @@
 //! The server's copy of what one viewer was last told of an actor, and when each part changed.
 
-use super::effect_image::EffectImage;
-use super::image::{ComponentChange, Head, Lists, TagImage, write_length, write_value};
-use super::message::CueImage;
 use crate::attribute::Slot;
 use crate::component::Erased;
 use crate::delta::{Stamps, Writer};
+use crate::role::effect_image::EffectImage;
+use crate::role::image::{ComponentChange, Head, Lists, TagImage, write_length, write_value};
+use crate::role::message::CueImage;
+use crate::runtime::Dirty;
 use crate::schema::SchemaData;
-use crate::world::Dirty;
 use crate::{ActorId, ActorRef, FastArray, Replicate, ReplicationMode, Schema, World};
 
 /// Whose view of an actor it is.

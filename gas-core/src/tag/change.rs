@@ -1,7 +1,7 @@
 //! Changing an actor's tags, and what follows from it.
 
 use super::Holding;
-use crate::world::{Dirty, Run};
+use crate::runtime::{Dirty, Run};
 use crate::{Error, Event, EventKinds, Tag};
 
 impl Run<'_> {
@@ -43,7 +43,7 @@ impl Run<'_> {
             // Where a tag stays held, so do all its parents.
             next = info.parent.filter(|_| old == 0 || new == 0 || counted);
         }
-        self.review_effects_later(at, tag);
+        self.on_tag_counted(at, tag);
         by
     }
 
@@ -63,8 +63,6 @@ impl Run<'_> {
             0 => Event::TagRemoved { actor, tag },
             _ => Event::TagAdded { actor, tag },
         });
-        if self.schema.tag_moves_abilities[id as usize] {
-            self.tag_reaches_abilities(at, tag, new > 0);
-        }
+        self.on_tag_flipped(at, id, new > 0);
     }
 }

@@ -45,7 +45,7 @@ pub(crate) struct TagCounts {
     first: [u32; FEW],
 }
 
-crate::world::reusing_clone!(TagCounts { held, first });
+crate::runtime::reusing_clone!(TagCounts { held, first });
 
 impl Default for TagCounts {
     fn default() -> Self {

@@ -2,9 +2,9 @@
 
 use super::Stir;
 use crate::ability::{RawCx, Side};
-use crate::seam::Order;
+use crate::role::Order;
+use crate::runtime::{AbilityJob, Label, Timer, TimerKind, View, Window};
 use crate::time::{TICK, due_tick};
-use crate::world::{AbilityJob, Label, Timer, TimerKind, View, Window};
 use crate::{AbilityCx, AnyPayload, CheckCx, Error, Event, EventKinds, Party, Payload, TargetData};
 
 /// Marks the [`AbilityCx`] of a [`Task`](super::Task).

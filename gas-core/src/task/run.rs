@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 use super::{Poll, Wake};
 use crate::ability::{Arg, Ending, Granted, RawCx, Side};
 use crate::handle::Id;
-use crate::seam::News;
-use crate::world::{AbilityJob, Label, Run};
+use crate::role::News;
+use crate::runtime::{AbilityJob, Label, Run};
 use crate::{AbilityCx, AnyPayload, Error, Event, EventKinds, TargetData};
 
 /// A [`Wake`] that can wait in a queue.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Poll, Task, TaskCx, Wait, Wake};
-use crate::world::{Mode, Op};
+use crate::runtime::{Mode, Op};
 use crate::{Ability, AbilityCx, AnyPayload, Error, Payload, Request, SpawnHandle};
 
 /// Tells the engine to spawn something, such as a projectile. A predicting client and the server

@@ -8,7 +8,7 @@ use super::erased::boxed;
 use super::{Delay, Listener, Stir, Task, Waiting};
 use crate::ability::{Accepts, RawCx};
 use crate::name::hash_name;
-use crate::world::{AbilityJob, Label};
+use crate::runtime::{AbilityJob, Label};
 use crate::{Ability, AbilityCx, Error, Span, Step};
 
 /// A task of one activation, to cancel it or ask its progress.

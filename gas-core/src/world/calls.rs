@@ -3,11 +3,12 @@
 
 use std::ops::Deref;
 
-use super::{Dirty, Op, Run, Spawning, World};
+use super::{Spawning, World};
 use crate::ability::{Attempt, Ending, Selection, Signal};
 use crate::component::AnyComponent;
 use crate::cue::Reach;
 use crate::montage::MontageOp;
+use crate::runtime::{Dirty, Op, Run};
 use crate::{
     Ability, AbilityId, ActivationHandle, ActorId, Applied, Attribute, BundleId, Component, Cue,
     CueHandle, EffectEdit, EffectHandle, EffectId, EffectQuery, Error, GameplayEvent, Grant,
@@ -42,6 +43,15 @@ impl World {
 }
 
 impl WithHost<'_> {
+    /// Makes every check of an activation without activating, those that ask the engine included.
+    pub fn can_activate<A: Ability>(&mut self, actor: ActorId) -> Result<(), Error> {
+        Ok(self
+            .world
+            .actor(actor)?
+            .ability::<A>()?
+            .can_activate_with_host(self.host)?)
+    }
+
     /// Describes a new actor, as [`World::spawn`] does.
     pub fn spawn(&mut self) -> Spawning<'_> {
         Spawning::new(self.world, Some(self.host))

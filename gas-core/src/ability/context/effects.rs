@@ -5,7 +5,7 @@ use crate::ability::Bound;
 use crate::component::AnyComponent;
 use crate::cue::Reach;
 use crate::effect::Captured;
-use crate::world::Op;
+use crate::runtime::Op;
 use crate::{
     AbilityResult, ActorId, Applied, Attribute, Component, EffectEdit, EffectHandle, EffectId,
     EffectQuery, Error, Removal, Spec, Tag, Targets,

@@ -2,7 +2,7 @@
 
 use super::AbilityCx;
 use crate::ability::{Ending, Selection};
-use crate::world::{AbilityJob, Label, Op};
+use crate::runtime::{AbilityJob, Label, Op};
 use crate::{
     Ability, AbilityResult, ActorId, BundleId, Error, GameplayEvent, Grant, GrantHandle, Tag,
 };

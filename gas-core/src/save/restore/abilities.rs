@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::{Restoring, require};
 use crate::ability::{Activation, Bound, BufferedPress, Granted, HeldInput, Hold};
 use crate::name::hash_name;
+use crate::runtime::{Dirty, Timer, TimerKind};
 use crate::save::model::{SavedActivation, SavedBound, SavedGrant, SavedInputs, SavedTask};
 use crate::save::{LoadError, NameKind};
 use crate::task::{Listener, Waiting};
 use crate::time::LAST_TICK;
-use crate::world::{Dirty, Timer, TimerKind};
 use crate::{Error, EventKinds, Instancing, NetPolicy};
 
 fn changed_fields(error: Error) -> LoadError {

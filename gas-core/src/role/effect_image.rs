@@ -34,8 +34,8 @@ struct Rare {
 }
 
 #[derive(Clone, Debug, PartialEq, Replicate)]
-pub(super) struct EffectImage {
-    pub(super) id: Id,
+pub(crate) struct EffectImage {
+    pub(crate) id: Id,
     def: Option<u32>,
     source: Option<ActorId>,
     level: Option<f32>,
@@ -57,7 +57,7 @@ pub(super) struct EffectImage {
 
 impl EffectImage {
     /// `own` says whether the viewer owns `actor`, which has the effect.
-    pub(super) fn of(
+    pub(crate) fn of(
         schema: &SchemaData,
         effect: &ActiveEffect,
         actor: ActorId,
@@ -123,14 +123,14 @@ impl EffectImage {
         }
     }
 
-    pub(super) fn name<'s>(&self, schema: &'s SchemaData) -> &'s str {
+    pub(crate) fn name<'s>(&self, schema: &'s SchemaData) -> &'s str {
         self.def
             .and_then(|def| schema.effects.get(def as usize))
             .map_or("(built at run time)", |def| def.id.name())
     }
 
     /// The effect, confirmed as of `tick`. Its `seq` is left for the caller.
-    pub(super) fn restore(
+    pub(crate) fn restore(
         &self,
         schema: &SchemaData,
         tick: u64,

@@ -15,7 +15,7 @@ use super::{Actor, ActorState, Dirty, Local, More, Window};
 use crate::ability::Activation;
 use crate::attribute::{Search, Undo};
 use crate::component::Backups;
-use crate::seam::{Replica, Serving};
+use crate::role::{Replica, Serving};
 use crate::task::AnyTask;
 use crate::{ActorId, Error, GameplayEvent};
 

@@ -1,15 +1,8 @@
 //! Predicting, and declining to predict, from outside an ability.
 
-use super::Order;
-use crate::world::{Mode, Window};
-use crate::{ActorId, Error, GameplayEvent, PlayerId, Refusal, World};
-
-/// A client's [`World::predict`], as the server hears of it in [`Event::WindowOpened`](crate::Event::WindowOpened).
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PredictionWindow {
-    pub(super) origin: u64,
-    pub(super) player: PlayerId,
-}
+use crate::role::Order;
+use crate::runtime::{Mode, Window};
+use crate::{ActorId, Error, GameplayEvent, PredictionWindow, Refusal, World};
 
 impl World {
     /// Predicts changes from outside an ability, under one key. The server's game gets `request` in

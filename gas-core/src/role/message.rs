@@ -6,6 +6,7 @@ use crate::ability::{Granted, Signal};
 use crate::delta::{DecodeError, Reader, Writer};
 use crate::handle::Id;
 use crate::montage::MontageOp;
+use crate::name::mix;
 use crate::schema::SchemaData;
 use crate::{ActorId, AnyPayload, Cue, Error, GameplayEvent, PlayerId, Replicate, Schema, Tag};
 
@@ -41,9 +42,9 @@ pub(crate) enum Order {
 /// A client's intention for one of its actors.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub struct Command {
-    pub(super) actor: ActorId,
-    pub(super) base: Option<u64>,
-    pub(super) order: Order,
+    pub(crate) actor: ActorId,
+    pub(crate) base: Option<u64>,
+    pub(crate) order: Order,
 }
 
 impl Command {
@@ -66,7 +67,7 @@ pub struct Rejection {
 }
 
 impl Rejection {
-    pub(super) fn new(reason: impl fmt::Display) -> Self {
+    pub(crate) fn new(reason: impl fmt::Display) -> Self {
         let mut reason = reason.to_string();
         reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
         Self {
@@ -90,7 +91,7 @@ impl Rejection {
     }
 
     /// The reason for an error, without what the client may not see.
-    pub(super) fn of(error: &Error, schema: &SchemaData) -> Self {
+    pub(crate) fn of(error: &Error, schema: &SchemaData) -> Self {
         match error {
             Error::Refused(crate::Refusal::CannotAfford { attribute, .. })
                 if !schema
@@ -147,9 +148,9 @@ impl News {
 /// Something for one player to hear, once and in order.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub struct Notice {
-    pub(super) actor: ActorId,
-    pub(super) tick: u64,
-    pub(super) news: News,
+    pub(crate) actor: ActorId,
+    pub(crate) tick: u64,
+    pub(crate) news: News,
 }
 
 impl Notice {
@@ -162,13 +163,13 @@ impl Notice {
 /// A cue that is shown once: an executed one, or a lasting one that a client may have missed.
 #[derive(Clone, Debug)]
 pub struct Flash {
-    pub(super) actor: ActorId,
+    pub(crate) actor: ActorId,
     /// None if the receiver cannot have seen it before.
-    pub(super) id: Id,
-    pub(super) cue: Cue,
+    pub(crate) id: Id,
+    pub(crate) cue: Cue,
     /// The tick at which a lasting cue began.
-    pub(super) since: Option<u64>,
-    pub(super) predictors: [Option<PlayerId>; 2],
+    pub(crate) since: Option<u64>,
+    pub(crate) predictors: [Option<PlayerId>; 2],
 }
 
 impl Flash {
@@ -231,12 +232,12 @@ impl Flash {
 
 impl SchemaData {
     /// A tag's number on the network: the common ones first, so that they take the fewest bits.
-    pub(super) fn tag_code(&self, id: u32) -> u32 {
+    pub(crate) fn tag_code(&self, id: u32) -> u32 {
         let common = self.common_tags.binary_search(&self.tags.info(id).tag.id);
         common.map_or(self.common_tags.len() as u32 + id, |code| code as u32)
     }
 
-    pub(super) fn tag_of_code(&self, code: u32) -> Result<u32, DecodeError> {
+    pub(crate) fn tag_of_code(&self, code: u32) -> Result<u32, DecodeError> {
         let id = match self.common_tags.get(code as usize) {
             Some(&tag) => self.tags.find(tag),
             None => Some(code - self.common_tags.len() as u32)
@@ -248,8 +249,8 @@ impl SchemaData {
 
 /// A cue as it travels.
 #[derive(Clone, Debug, PartialEq, Replicate)]
-pub(super) struct CueImage {
-    pub(super) tag: u32,
+pub(crate) struct CueImage {
+    pub(crate) tag: u32,
     instigator: Option<ActorId>,
     magnitude: f32,
     level: Option<f32>,
@@ -258,7 +259,7 @@ pub(super) struct CueImage {
 }
 
 impl CueImage {
-    pub(super) fn of(schema: &SchemaData, cue: &Cue) -> Self {
+    pub(crate) fn of(schema: &SchemaData, cue: &Cue) -> Self {
         let Cue {
             instigator,
             magnitude,
@@ -280,7 +281,7 @@ impl CueImage {
         }
     }
 
-    pub(super) fn restore(&self, schema: &SchemaData) -> Result<Cue, DecodeError> {
+    pub(crate) fn restore(&self, schema: &SchemaData) -> Result<Cue, DecodeError> {
         let Self {
             instigator,
             magnitude,
@@ -302,4 +303,9 @@ impl CueImage {
             .map(|()| cue)
             .map_err(|_| DecodeError::invalid("cue"))
     }
+}
+
+/// The origin of the ids made under a key, and the id of the activation that it asks for.
+pub(crate) fn key_origin(salt: u64, key: u64) -> u64 {
+    mix(salt, key)
 }

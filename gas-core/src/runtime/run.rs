@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rand_pcg::Pcg32;
 
-use super::{Store, View, World};
+use super::{Store, View};
 use crate::handle::Id;
 use crate::name::mix;
 use crate::schema::SchemaData;
@@ -77,34 +77,25 @@ pub(crate) struct Checkpoint {
     rng: Pcg32,
 }
 
-impl World {
+impl Run<'_> {
     /// Runs a call of the game's, then all that it sets off.
     #[inline(always)]
     pub(crate) fn call<R>(
-        &mut self,
-        host: &mut dyn Host,
+        mut self,
         work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let mut run = Run {
-            shared: &self.schema,
-            schema: &self.schema.0,
-            w: &mut self.store,
-            host,
-        };
-        let result = work(&mut run);
-        if run.w.cascade.is_busy() || run.w.timers.any_due() {
-            run.settle();
-            if let Some(error) = run.w.cascade.finish() {
-                run.rest();
+        let result = work(&mut self);
+        if self.w.cascade.is_busy() || self.w.timers.any_due() {
+            self.settle();
+            if let Some(error) = self.w.cascade.finish() {
+                self.rest();
                 return Err(error);
             }
         }
-        run.rest();
+        self.rest();
         result
     }
-}
 
-impl Run<'_> {
     #[inline]
     pub(crate) fn reborrow(&mut self) -> Run<'_> {
         Run {

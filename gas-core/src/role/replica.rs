@@ -4,18 +4,17 @@ use std::collections::{HashSet, VecDeque};
 
 use smallvec::SmallVec;
 
-use super::client::Confirmation;
 use super::image::Image;
 use super::message::{Command, Flash, Notice, Rejection};
 use crate::handle::Id;
-use crate::world::{ActorState, Op, Role, Store, Window};
+use crate::runtime::{ActorState, Op, Role, Store, Window};
 use crate::{AbilityId, ActorId, ActorRef, PredictionKey};
 
 /// The most actors that can have predicted operations at once.
 pub const MAX_WATCHED: usize = 64;
 /// Past these, prediction pauses until the server has caught up.
-pub(super) const MAX_KEYS: usize = 512;
-pub(super) const MAX_LOG: usize = 8192;
+pub(crate) const MAX_KEYS: usize = 512;
+pub(crate) const MAX_LOG: usize = 8192;
 /// How many ids of cues, events, activations and plays are remembered, to show each once.
 const MAX_SEEN: usize = 8192;
 
@@ -31,74 +30,74 @@ pub struct Outgoing {
 }
 
 /// The hashes and ids of what an operation changed.
-pub(super) type Touched = SmallVec<[u64; 6]>;
+pub(crate) type Touched = SmallVec<[u64; 6]>;
 
 /// A predicted operation.
 #[derive(Clone)]
-pub(super) struct Logged {
-    pub(super) actor: ActorId,
-    pub(super) tick: u64,
-    pub(super) window: Window,
-    pub(super) op: Op,
+pub(crate) struct Logged {
+    pub(crate) actor: ActorId,
+    pub(crate) tick: u64,
+    pub(crate) window: Window,
+    pub(crate) op: Op,
     /// The ids that its window had made before it.
-    pub(super) made: SmallVec<[u64; 4]>,
-    pub(super) touched: Touched,
+    pub(crate) made: SmallVec<[u64; 4]>,
+    pub(crate) touched: Touched,
 }
 
 /// A key that has not ended yet.
 #[derive(Clone)]
-pub(super) struct PendingKey {
-    pub(super) key: u64,
-    pub(super) base: u64,
-    pub(super) stamp: u64,
-    pub(super) actor: ActorId,
-    pub(super) ability: Option<u32>,
-    pub(super) rejection: Option<Rejection>,
+pub(crate) struct PendingKey {
+    pub(crate) key: u64,
+    pub(crate) base: u64,
+    pub(crate) stamp: u64,
+    pub(crate) actor: ActorId,
+    pub(crate) ability: Option<u32>,
+    pub(crate) rejection: Option<Rejection>,
 }
 
 /// What the server has said of one actor.
 #[derive(Clone, Default)]
-pub(super) struct Confirmed {
-    pub(super) image: Image,
+pub(crate) struct Confirmed {
+    pub(crate) image: Image,
     /// The attributes that updates have changed since the view was last rebuilt.
-    pub(super) received: Vec<u32>,
-    pub(super) tick: u64,
-    pub(super) last_run: u64,
+    pub(crate) received: Vec<u32>,
+    pub(crate) tick: u64,
+    pub(crate) last_run: u64,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Replica {
-    pub(super) salt: u64,
-    pub(super) next_key: u64,
-    pub(super) grace: u64,
-    pub(super) connected: bool,
-    pub(super) paused: bool,
+    pub(crate) salt: u64,
+    pub(crate) next_key: u64,
+    pub(crate) grace: u64,
+    pub(crate) connected: bool,
+    pub(crate) paused: bool,
     /// By actor index.
-    pub(super) confirmed: Vec<Option<Box<Confirmed>>>,
+    pub(crate) confirmed: Vec<Option<Box<Confirmed>>>,
     /// This client's own actors, sorted.
-    pub(super) own: Vec<u32>,
+    pub(crate) own: Vec<u32>,
     /// In the order they were made.
-    pub(super) log: Vec<Logged>,
-    pub(super) keys: VecDeque<PendingKey>,
-    pub(super) outbox: Vec<Outgoing>,
+    pub(crate) log: Vec<Logged>,
+    pub(crate) keys: VecDeque<PendingKey>,
+    pub(crate) outbox: Vec<Outgoing>,
     /// The newest key that the server has run.
-    pub(super) last_run: u64,
-    pub(super) notices: VecDeque<Notice>,
-    pub(super) flashes: Vec<Flash>,
-    pub(super) corrections: u64,
+    pub(crate) last_run: u64,
+    pub(crate) notices: VecDeque<Notice>,
+    pub(crate) flashes: Vec<Flash>,
+    pub(crate) corrections: u64,
     /// What the operation in progress has changed, while one is being predicted.
-    pub(super) touching: Option<Touched>,
+    pub(crate) touching: Option<Touched>,
     /// The actor that is being predicted on, advanced or replayed.
-    pub(super) subject: u32,
+    pub(crate) subject: u32,
     /// The actors whose view is to be rebuilt, and what operations that left the log had changed on them.
-    pub(super) staged: Vec<u32>,
-    pub(super) suspects: Vec<(u32, u64)>,
+    pub(crate) staged: Vec<u32>,
+    pub(crate) suspects: Vec<(u32, u64)>,
     /// The actors removed since the last reconcile, and as of when.
-    pub(super) departed: Vec<(u32, Confirmation)>,
+    pub(crate) departed: Vec<(u32, Confirmation)>,
     // Buffers, kept between uses.
-    pub(super) scratch: Vec<u8>,
-    pub(super) spare_image: Image,
-    pub(super) spare_state: ActorState,
+    pub(crate) scratch: Vec<u8>,
+    pub(crate) spare_image: Image,
+    pub(crate) spare_state: ActorState,
     /// How many ids have ever been marked as seen.
     seen_count: usize,
     seen: HashSet<Id>,
@@ -117,7 +116,7 @@ impl Replica {
         }
     }
 
-    pub(super) fn forget_seen(&mut self) {
+    pub(crate) fn forget_seen(&mut self) {
         self.seen.clear();
         self.seen_order.clear();
         // A table at most half full is tidied in place, so play never makes it grow.
@@ -125,14 +124,14 @@ impl Replica {
         self.seen_order.reserve(MAX_SEEN);
     }
 
-    pub(super) fn confirmed(&self, at: u32) -> Option<&Confirmed> {
+    pub(crate) fn confirmed(&self, at: u32) -> Option<&Confirmed> {
         self.confirmed.get(at as usize)?.as_deref()
     }
 }
 
 impl Store {
     #[inline]
-    pub(super) fn replica(&self) -> Option<&Replica> {
+    pub(crate) fn replica(&self) -> Option<&Replica> {
         if let Role::Client(replica) = &self.role {
             Some(replica)
         } else {
@@ -141,7 +140,7 @@ impl Store {
     }
 
     #[inline]
-    pub(super) fn replica_mut(&mut self) -> Option<&mut Replica> {
+    pub(crate) fn replica_mut(&mut self) -> Option<&mut Replica> {
         if let Role::Client(replica) = &mut self.role {
             Some(replica)
         } else {
@@ -228,4 +227,13 @@ impl ActorRef<'_> {
             )
         })
     }
+}
+
+/// As of when an actor's state is confirmed.
+#[derive(Clone, Copy, Debug)]
+pub struct Confirmation {
+    /// The server's tick.
+    pub tick: u64,
+    /// The newest key that the server had run by then.
+    pub last_run: u64,
 }

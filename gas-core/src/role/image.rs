@@ -15,34 +15,34 @@ use crate::component::AnyComponent;
 use crate::delta::{DecodeError, Reader, Writer};
 use crate::handle::Id;
 use crate::montage::Playing;
+use crate::runtime::reusing_clone;
 use crate::schema::SchemaData;
-use crate::world::reusing_clone;
 use crate::{FastArray, Replicate, ReplicationMode, Schema};
 
 #[derive(Clone, Debug, Default, PartialEq, Replicate)]
-pub(super) struct Head {
+pub(crate) struct Head {
     /// Whether the viewer owns it.
-    pub(super) own: bool,
-    pub(super) mode: ReplicationMode,
-    pub(super) avatar: Option<u64>,
-    pub(super) sets: SmallVec<[u16; 4]>,
+    pub(crate) own: bool,
+    pub(crate) mode: ReplicationMode,
+    pub(crate) avatar: Option<u64>,
+    pub(crate) sets: SmallVec<[u16; 4]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Replicate)]
-pub(super) struct TagImage {
-    pub(super) code: u32,
-    pub(super) count: u32,
+pub(crate) struct TagImage {
+    pub(crate) code: u32,
+    pub(crate) count: u32,
 }
 
 #[derive(Debug, Default, PartialEq, Replicate)]
-pub(super) struct Lists {
-    pub(super) tags: FastArray<TagImage>,
-    pub(super) effects: FastArray<EffectImage>,
-    pub(super) grants: FastArray<Granted>,
-    pub(super) holds: FastArray<Hold>,
-    pub(super) bundles: FastArray<Worn>,
-    pub(super) cues: FastArray<(Id, CueImage)>,
-    pub(super) montages: FastArray<Playing>,
+pub(crate) struct Lists {
+    pub(crate) tags: FastArray<TagImage>,
+    pub(crate) effects: FastArray<EffectImage>,
+    pub(crate) grants: FastArray<Granted>,
+    pub(crate) holds: FastArray<Hold>,
+    pub(crate) bundles: FastArray<Worn>,
+    pub(crate) cues: FastArray<(Id, CueImage)>,
+    pub(crate) montages: FastArray<Playing>,
 }
 
 reusing_clone!(Lists {
@@ -57,15 +57,15 @@ reusing_clone!(Lists {
 
 /// A client's copy of what the server has confirmed.
 #[derive(Default)]
-pub(super) struct Image {
+pub(crate) struct Image {
     /// 0 until the first full update.
-    pub(super) generation: u32,
-    pub(super) head: Head,
+    pub(crate) generation: u32,
+    pub(crate) head: Head,
     /// Sorted by attribute.
-    pub(super) values: Vec<(u32, Slot)>,
-    pub(super) lists: Lists,
+    pub(crate) values: Vec<(u32, Slot)>,
+    pub(crate) lists: Lists,
     /// Sorted by kind.
-    pub(super) components: Vec<AnyComponent>,
+    pub(crate) components: Vec<AnyComponent>,
 }
 
 reusing_clone!(Image {
@@ -90,7 +90,7 @@ impl SchemaData {
 }
 
 #[inline]
-pub(super) fn write_value(schema: &SchemaData, attribute: u32, slot: Slot, w: &mut Writer<'_>) {
+pub(crate) fn write_value(schema: &SchemaData, attribute: u32, slot: Slot, w: &mut Writer<'_>) {
     let modified = slot.current != slot.base;
     w.bits(u64::from(attribute), schema.attribute_bits());
     w.bit(modified);
@@ -124,7 +124,7 @@ fn read_values(
 }
 
 /// Puts the length before an update that was written from `start`, after two bytes left for it.
-pub(super) fn write_length(out: &mut Vec<u8>, start: usize) {
+pub(crate) fn write_length(out: &mut Vec<u8>, start: usize) {
     let length = (out.len() - start - 2) as u32;
     if length < 1 << 14 {
         out[start..start + 2].copy_from_slice(&((length << 2) as u16).to_le_bytes());
@@ -170,7 +170,7 @@ impl Image {
     }
 
     /// Applies an update whole or not at all, and adds the attributes that it changed to `changed`.
-    pub(super) fn apply(
+    pub(crate) fn apply(
         &mut self,
         schema: &SchemaData,
         bytes: &[u8],
@@ -351,7 +351,7 @@ impl Granted {
 }
 
 #[derive(Clone, Copy, PartialEq, Replicate)]
-pub(super) enum ComponentChange {
+pub(crate) enum ComponentChange {
     Removed,
     Whole,
     Delta,

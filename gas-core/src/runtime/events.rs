@@ -44,13 +44,13 @@ impl Events {
     }
 
     #[inline]
-    pub(super) fn drain(&mut self) -> impl Iterator<Item = Event> {
+    pub(crate) fn drain(&mut self) -> impl Iterator<Item = Event> {
         self.traced = 0;
         self.older.drain(..).chain(self.fresh.drain(..))
     }
 
     #[inline]
-    pub(super) fn read(&mut self, mut each: impl FnMut(&Event)) {
+    pub(crate) fn read(&mut self, mut each: impl FnMut(&Event)) {
         while let Some(event) = self.older.pop_front() {
             each(&event);
         }
@@ -59,7 +59,7 @@ impl Events {
         self.traced = 0;
     }
 
-    pub(super) fn next(&mut self) -> Option<Event> {
+    pub(crate) fn next(&mut self) -> Option<Event> {
         self.age();
         self.older.pop_front()
     }

@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::aggregate::{aggregate, strongest};
-use super::{Mod, mods_of};
+use crate::attribute::{Mod, Place, aggregate, mods_of, strongest};
 use crate::{ActorId, ActorRef, Attribute, EffectHandle, EffectId, Error, ModifierOp, Named};
 
 /// Why a modifier does not count at the moment.
@@ -92,7 +91,7 @@ impl ActorRef<'_> {
         let all = &self.state.more().mods;
         let mods = &all[mods_of(all, info.place.id)];
         let (min, max) = info.bounds(&self.state.attributes);
-        let input = |&place: &super::store::Place| {
+        let input = |&place: &Place| {
             Some((
                 table.info(place.id).attribute.clone(),
                 self.state.attributes.get(place)?.current,

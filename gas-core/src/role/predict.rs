@@ -2,12 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::command::key_origin;
-use super::message::{Command, MAX_COMMAND_BYTES, Order};
+use super::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
 use super::replica::{Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
 use crate::delta::Writer;
 use crate::handle::Id;
-use crate::world::{Mode, Op, Run, Timer, TimerKind, Window};
+use crate::runtime::{Mode, Op, Run, Timer, TimerKind, Window};
 use crate::{
     ActorId, Applied, Error, Event, EventKinds, PredictionKey, Refusal, Replicate, ReplicationMode,
 };
@@ -205,7 +204,7 @@ impl Run<'_> {
     /// Sets the timers of the client's own effects that are due on this tick. Other actors are
     /// shown as the server last reported them.
     pub(crate) fn set_own_effect_timers(&mut self) {
-        let (crate::world::Role::Client(replica), now) = (&self.w.role, self.w.now) else {
+        let (crate::runtime::Role::Client(replica), now) = (&self.w.role, self.w.now) else {
             return;
         };
         for &at in &replica.own {

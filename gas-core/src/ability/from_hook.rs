@@ -1,0 +1,49 @@
+//! What a hook can do with abilities.
+
+use super::{Ending, Selection};
+use crate::runtime::{AbilityJob, Label, Op};
+use crate::{ActorId, Error, GameplayEvent, Grant, GrantHandle, HookCx};
+
+/// Abilities.
+impl<S> HookCx<'_, S> {
+    /// Queues granting an ability.
+    pub fn grant(&mut self, actor: ActorId, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
+        let at = self.actor(actor)?.at;
+        let granted = self.raw.run.prepare_grant(at, &grant.into())?;
+        let handle = GrantHandle {
+            actor,
+            id: granted.id,
+        };
+        self.queue(actor, Op::Grant(granted));
+        Ok(handle)
+    }
+
+    /// Queues revoking an ability.
+    pub fn revoke(&mut self, grant: GrantHandle) {
+        self.queue(grant.actor, Op::Revoke(grant.id));
+    }
+
+    /// Sends a gameplay event. What it triggers runs after the current step. An actor that is gone is skipped.
+    pub fn send_event(
+        &mut self,
+        actor: ActorId,
+        event: impl Into<GameplayEvent>,
+    ) -> Result<(), Error> {
+        self.raw
+            .run
+            .w
+            .find(actor)
+            .map_or(Ok(()), |at| self.raw.run.send_event(at, event.into()))
+    }
+
+    /// Queues cancelling all of an actor's abilities that can be cancelled.
+    pub fn cancel_all(&mut self, actor: ActorId) {
+        if let Some(at) = self.raw.run.w.find(actor) {
+            self.raw.run.queue_ability(
+                at,
+                Label::Other("cancelling"),
+                AbilityJob::End(Selection::All, Ending::RULED),
+            );
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! What every concept's rules run on: the store, and a world borrowed for reading or changing.
+
+mod actor;
+mod actor_ref;
+mod because;
+mod cascade;
+mod events;
+mod life;
+mod op;
+mod report;
+mod run;
+mod store;
+mod timers;
+mod upward;
+
+pub use actor::Dirty;
+pub(crate) use actor::{Actor, ActorState, Local, More, reusing_clone};
+pub use actor_ref::ActorRef;
+pub(crate) use actor_ref::View;
+pub(crate) use because::Because;
+pub(crate) use cascade::{AbilityJob, EffectJob, Label};
+pub use life::MAX_ACTORS;
+pub(crate) use op::Op;
+pub(crate) use run::{Checkpoint, Mode, Run, Window};
+pub(crate) use store::{Role, Store};
+pub(crate) use timers::{Timer, TimerKind};

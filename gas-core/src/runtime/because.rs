@@ -1,0 +1,22 @@
+//! Why an attribute is changing.
+
+use crate::Cause;
+use crate::effect::Acting;
+
+/// Why a value is changing, for its event and its hooks.
+#[derive(Clone, Copy)]
+pub(crate) struct Because<'a> {
+    pub(crate) cause: Cause,
+    /// The effect that is being executed, if one is.
+    pub(crate) acting: Option<&'a Acting<'a>>,
+}
+
+impl From<Cause> for Because<'_> {
+    #[inline]
+    fn from(cause: Cause) -> Self {
+        Self {
+            cause,
+            acting: None,
+        }
+    }
+}

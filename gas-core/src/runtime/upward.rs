@@ -1,0 +1,57 @@
+//! All that a change in one concept sets off in the concepts above it, which it may not call itself.
+
+use std::ops::Range;
+
+use super::Run;
+use crate::Spec;
+use crate::effect::Prepared;
+use crate::handle::Id;
+
+impl Run<'_> {
+    /// The count of a tag that the actor holds directly has changed.
+    #[inline]
+    pub(crate) fn on_tag_counted(&mut self, at: u32, tag: u32) {
+        self.review_effects_later(at, tag);
+    }
+
+    /// A tag, or a parent of one, has come or gone.
+    #[inline]
+    pub(crate) fn on_tag_flipped(&mut self, at: u32, tag: u32, gained: bool) {
+        if self.schema.tag_moves_abilities[tag as usize] {
+            self.tag_reaches_abilities(at, self.schema.tags.info(tag).tag.id, gained);
+        }
+    }
+
+    /// The actor's modifiers in `range` must be up to date.
+    #[inline]
+    pub(crate) fn on_modifiers_needed(&mut self, at: u32, range: Range<usize>) {
+        self.follow_live_captures(at, range);
+    }
+
+    /// An attribute set is about to be taken from the actor.
+    pub(crate) fn on_set_leaving(&mut self, at: u32) {
+        self.freeze_live_captures(at);
+    }
+
+    /// A lasting effect has been put on the actor, inhibited or not.
+    #[inline]
+    pub(crate) fn on_effect_started(&mut self, at: u32, effect: Id, def: &Prepared, spec: &Spec) {
+        if !def.abilities.is_empty() {
+            self.grant_from_effect(at, effect, def, spec);
+        }
+    }
+
+    /// An effect has been applied without being inhibited, or has resumed.
+    #[inline]
+    pub(crate) fn on_effect_acting(&mut self, at: u32, def: &Prepared) {
+        self.cancel_by_effect(at, def);
+    }
+
+    /// A lasting effect has been taken off the actor.
+    #[inline]
+    pub(crate) fn on_effect_ended(&mut self, at: u32, effect: Id, def: &Prepared) {
+        if !def.abilities.is_empty() {
+            self.revoke_from_effect(at, effect, def);
+        }
+    }
+}
