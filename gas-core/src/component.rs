@@ -1,6 +1,7 @@
 //! A game's own data on an actor, such as ammo or an inventory.
 
 use std::any::Any;
+use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -164,6 +165,9 @@ impl Clone for AnyComponent {
     }
 }
 
+/// A change to a component that a client can make any number of times.
+pub(crate) type Rerun = Arc<dyn Fn(&mut dyn Any) + Send + Sync>;
+
 /// Components as they were before a payment that may yet fail.
 #[derive(Default)]
 pub(crate) struct Backups {
@@ -285,6 +289,34 @@ impl Run<'_> {
         let value = AnyComponent::new(self.schema, value)?;
         self.submit_at(at, Op::Component(value.kind, Some(value)))
             .map(|_| result)
+    }
+
+    /// [`update_component`](Self::update_component) with a closure that can be replayed.
+    pub(crate) fn predict_change<C: Component, R>(
+        &mut self,
+        at: u32,
+        change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
+    ) -> Result<R, Error> {
+        if !self.w.is_client() {
+            return self.change_component(at, change);
+        }
+        let mut copy = self.view().actor_at(at).component::<C>()?.clone();
+        let (result, kind) = (
+            change.clone()(&mut copy),
+            self.schema.component_kind::<C>()?,
+        );
+        let rerun = move |value: &mut dyn Any| _ = value.downcast_mut().map(change.clone());
+        self.submit_at(at, Op::ChangeComponent(kind, Arc::new(rerun)))
+            .map(|_| result)
+    }
+
+    pub(crate) fn rerun_change(&mut self, at: u32, kind: u32, change: &Rerun) {
+        let old = self.old_component(at, kind);
+        let components = &mut self.w.more_mut(at, Dirty::COMPONENTS).components;
+        if let Some(found) = components.iter_mut().find(|found| found.kind == kind) {
+            change(&mut *found.value);
+            self.component_changed(at, kind, old);
+        }
     }
 
     pub(crate) fn put_component(&mut self, at: u32, kind: u32, value: Option<AnyComponent>) {

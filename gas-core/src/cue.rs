@@ -8,8 +8,8 @@ use crate::handle::Id;
 use crate::runtime::{Dirty, Op, Run};
 use crate::schema::SchemaData;
 use crate::{
-    ActorId, ActorRef, AnyPayload, CueHandle, Error, Event, EventKinds, HookCx, Payload, Schema,
-    Tag,
+    ActorId, ActorRef, AnyPayload, Audience, CueHandle, Error, Event, EventKinds, HookCx, Payload,
+    Schema, Tag,
 };
 
 /// What is happening to a cue.
@@ -33,10 +33,29 @@ pub struct Cue {
     pub(crate) tag: Tag,
     pub(crate) instigator: Option<ActorId>,
     pub(crate) magnitude: f32,
+    #[serde(skip)]
+    pub(crate) shown_to: ShownTo,
     pub(crate) level: Option<f32>,
     pub(crate) location: Option<[f32; 3]>,
     pub(crate) payload: AnyPayload,
     pub(crate) local: bool,
+}
+
+/// The clients that are sent a cue's magnitude; the rest get 0. It follows from an effect's
+/// definition, so it is neither saved nor compared.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ShownTo(pub(crate) Audience);
+
+impl Default for ShownTo {
+    fn default() -> Self {
+        Self(Audience::All)
+    }
+}
+
+impl PartialEq for ShownTo {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 impl Cue {
@@ -46,6 +65,7 @@ impl Cue {
             tag,
             instigator: None,
             magnitude: 0.0,
+            shown_to: ShownTo::default(),
             level: None,
             location: None,
             payload: AnyPayload::NONE,
@@ -63,7 +83,11 @@ impl Cue {
 
     /// Sets its magnitude.
     pub fn with_magnitude(self, magnitude: f32) -> Self {
-        Self { magnitude, ..self }
+        Self {
+            magnitude,
+            shown_to: ShownTo::default(),
+            ..self
+        }
     }
 
     /// Sets its level. From an ability it defaults to the ability's.
@@ -108,7 +132,8 @@ impl Cue {
         self.instigator
     }
 
-    /// Its magnitude. An effect's cue has that of its first modifier.
+    /// Its magnitude. An effect's cue has that of its first modifier, or 0 on a client that is not
+    /// sent that attribute, unless it is meta.
     pub fn magnitude(&self) -> f32 {
         self.magnitude
     }
@@ -126,6 +151,15 @@ impl Cue {
     /// The game's own data, if it is a `T`.
     pub fn payload<T: Payload>(&self) -> Option<T> {
         self.payload.get()
+    }
+
+    /// Its magnitude as a client is told it.
+    pub(crate) fn magnitude_for(&self, owner: bool) -> f32 {
+        if self.shown_to.0.includes(owner) {
+            self.magnitude
+        } else {
+            0.0
+        }
     }
 
     pub(crate) fn check(&self, schema: &SchemaData) -> Result<(), Error> {

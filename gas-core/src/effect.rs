@@ -3,6 +3,7 @@
 mod active;
 mod apply;
 mod calculation;
+mod cues;
 mod def;
 mod direct;
 mod edit;

@@ -158,7 +158,7 @@ impl World {
     pub fn reload_with(&mut self, schema: Schema, migration: &Migration) -> Result<(), LoadError> {
         if self.store.is_client() {
             if schema.hash() != self.schema.hash() {
-                crate::seam::exports::welcome(self, self.store.stamp, 0, 1, 0, self.now());
+                crate::seam::exports::welcome(self, &mut (), self.store.stamp, 0, 1, 0, self.now());
                 crate::seam::exports::disconnected(self);
             }
             (self.schema, self.store.pools) = (schema, Default::default());

@@ -9,7 +9,11 @@ mod timeline;
 use crate::{
     ClientConfig, ClientStats, DisconnectReason, PacketError,
     manifest::{self, Manifest},
-    wire::{self, PROTOCOL, control::Control, kind},
+    wire::{
+        self, PROTOCOL,
+        control::{Control, Welcome},
+        kind,
+    },
 };
 use connection::Connection;
 use gas_core::{__private::seam, Host, PlayerId, Schema, World, delta::DecodeError};
@@ -49,6 +53,9 @@ pub struct Client {
     status: Status,
     handshake: Handshake,
     connection: Option<Connection>,
+    /// A welcome and when it came. Taking it up ends the last connection's abilities, so it waits
+    /// for the engine.
+    welcome: Option<(Duration, Welcome)>,
     bye: Option<Control>,
     stats: ClientStats,
     buffer: Vec<u8>,
@@ -66,6 +73,7 @@ impl Client {
             status: Status::Connecting,
             handshake: Handshake::default(),
             connection: None,
+            welcome: None,
             bye: None,
             stats: ClientStats::default(),
             buffer: Vec::new(),
@@ -127,10 +135,11 @@ impl Client {
         let answers = |attempt| self.status == Status::Connecting && self.handshake.is(attempt);
         match control {
             Control::Welcome { attempt, welcome } if answers(attempt) => {
-                let connection =
-                    Connection::open(self.now, &mut self.world, &welcome, &self.config)?;
-                tracing::info!(player = welcome.player, "connected");
-                (self.status, self.connection) = (Status::Connected, Some(connection));
+                Connection::check(&welcome)?;
+                self.welcome = Some((self.now, welcome));
+                if self.world.actors().next().is_none() {
+                    self.take_welcome(&mut ());
+                }
             }
             Control::Mismatch { attempt, page } if answers(attempt) => {
                 if let Some(reason) = self.handshake.add_page(&self.manifest, page) {
@@ -142,6 +151,14 @@ impl Client {
             _ => {}
         }
         Ok(())
+    }
+
+    fn take_welcome(&mut self, host: &mut dyn Host) {
+        if let Some((at, welcome)) = self.welcome.take() {
+            let connection = Connection::open(at, &mut self.world, host, &welcome, &self.config);
+            tracing::info!(player = welcome.player, "connected");
+            (self.status, self.connection) = (Status::Connected, Some(connection));
+        }
     }
 
     /// Shows what has arrived, then runs one tick if one is due and says whether it did.
@@ -158,6 +175,7 @@ impl Client {
     /// [`tick`](Self::tick), with the engine lent to ability code.
     pub fn tick_with_host(&mut self, now: Duration, host: &mut dyn Host) -> bool {
         self.observe(now);
+        self.take_welcome(host);
         self.collect_commands();
         let due = (self.connection.as_mut()).is_some_and(|connection| {
             connection.is_due(self.now, &mut self.world, &mut self.stats)
@@ -302,6 +320,7 @@ impl Client {
         }
         let before = std::mem::replace(&mut self.manifest, Manifest::of(self.world.schema()));
         self.handshake.restart();
+        self.welcome = None;
         if self.is_connected() {
             self.leave(manifest::mismatch(
                 before.entries(),
@@ -327,6 +346,7 @@ impl Client {
             return;
         }
         tracing::info!(%reason, "disconnected");
+        self.welcome = None;
         if self.connection.take().is_some() {
             seam::disconnected(&mut self.world);
         }

@@ -62,8 +62,9 @@ impl ServerConfig {
         Self { timeout, ..self }
     }
 
-    /// How long, in game time, an ability waits for its client's target or input before it is
-    /// cancelled. The default is 60 s.
+    /// How long, in game time, an ability waits for its client's target, confirmation or sync
+    /// point before it is cancelled. The default is 60 s. A key may be held, or left alone, for as
+    /// long as the connection lasts.
     pub fn client_wait(self, wait: Duration) -> Self {
         Self {
             client_wait: wait,

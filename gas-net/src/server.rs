@@ -267,13 +267,27 @@ impl Server {
         // A cue on an actor that has just died goes to those who saw the actor.
         self.flashes
             .route(&self.world, &self.actors, &mut self.peers, false);
+        seam::take_notices(&mut self.world, &mut self.notices);
+        self.notices.retain(|(player, notice)| {
+            let (actors, actor) = (&self.actors, notice.actor());
+            let saw = |peer: &Peer| actors.viewers(actor).contains(&peer.seat);
+            match notice.is_overheard() {
+                false => true,
+                true if self.world.contains(actor) => {
+                    actors.viewer(&self.world, *player, actor).is_some()
+                }
+                true => self.peers.get(*player).is_some_and(saw),
+            }
+        });
         self.actors.sync(&mut self.world, &mut self.peers);
         self.flashes
             .route(&self.world, &self.actors, &mut self.peers, true);
-        seam::take_notices(&mut self.world, &mut self.notices);
         for (player, notice) in self.notices.drain(..) {
             if let Some(peer) = self.peers.get_mut(player) {
-                peer.notices.push_back(notice);
+                let mark = peer
+                    .mirror
+                    .mark(&mut self.actors, seam::index_of(notice.actor()));
+                peer.notices.push_back((mark, notice));
             }
         }
     }

@@ -38,7 +38,7 @@ fn an_ability_reads_and_changes_components() -> Outcome {
     ability!(Reload {
         fn activate(cx) {
             let (id, rounds) = cx.owner().component::<FastArray<Item>>()?.iter().map(|(id, item)| (id, item.0)).next().unwrap();
-            cx.update_component(|items: &mut FastArray<Item>| items.remove(id))?;
+            cx.update_component(move |items: &mut FastArray<Item>| items.remove(id))?;
             cx.insert_component(cx.owner_id(), Ammo { rounds: rounds.into() })?;
         }
     });

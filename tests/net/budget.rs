@@ -238,3 +238,45 @@ fn a_common_tag_has_a_short_code() {
     };
     assert!(cost(true) + 50 < cost(false));
 }
+
+#[test]
+fn events_keep_up_though_their_actors_are_always_behind() {
+    let mut fight = Fight::configured(ServerConfig::new().budget(300), lag(50), 1);
+    let units = minions(&mut fight, 200);
+    for &unit in &units {
+        fight.on(SERVER).set_owner(unit, Some(ANN)).unwrap();
+    }
+    fight.converge();
+    let (mut dice, mut heard) = (Dice(1), 0);
+    for _ in 0..300 {
+        let mut server = fight.on(SERVER);
+        for &unit in &units {
+            server.add_base(unit, Vitals::SPEED, 1.0).unwrap();
+        }
+        let news = gas_core::GameplayEvent::new(tag::EVENT_NEWS).replicated();
+        server.send_event(units[dice.below(200)], news).unwrap();
+        fight.step();
+        heard += count!(fight.events(ANN), Event::Gameplay { .. });
+        fight.forget_events();
+    }
+    assert!(
+        heard >= 300 - 60,
+        "only {heard} came, so some are over a second late"
+    );
+}
+
+#[test]
+fn rejections_do_not_starve_updates() {
+    let mut fight = Fight::configured(ServerConfig::new().budget(100), lag(300), 1);
+    let hero = fight.hero;
+    fight.on(SERVER).despawn(hero).unwrap();
+    fight.filter(|route, _| route != Route::ToClient(ANN));
+    for step in 0..180 {
+        if step == 30 {
+            fight.filter(|_, _| true);
+        }
+        _ = fight.on(ANN).activate::<Boast>(hero);
+        fight.step();
+    }
+    assert!(!fight.world(ANN).contains(hero));
+}

@@ -221,3 +221,40 @@ fn an_abilitys_lasting_cue_ends_with_it_everywhere() {
         );
     }
 }
+
+#[test]
+fn a_cue_starts_again_each_time_its_effect_resumes() {
+    // With no wait, its first showing falls between two sends.
+    for wait in [0, 30] {
+        let mut fight = Fight::new();
+        let hero = fight.hero;
+        fight.on(SERVER).apply(AURA, hero).unwrap();
+        fight.run(wait);
+        fight.on(SERVER).apply(STUN, hero).unwrap();
+        fight.run(120);
+        fight.converge();
+        for side in [SERVER, ANN.into(), BOB.into()] {
+            assert_eq!(
+                phases(&fight.events(side), tag::CUE_GLOW),
+                [OnActive, WhileActive, Removed, OnActive, WhileActive],
+                "on {side:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_brief_cue_shows_in_a_turn_that_has_already_had_an_update() {
+    let mut fight = Fight::configured(gas_net::ServerConfig::new().turn_based(), lag(50), 1);
+    let hero = fight.hero;
+    fight.server_mut().tick();
+    fight.on(SERVER).apply(HARDEN, hero).unwrap();
+    fight.run(30);
+    let glow = fight.on(SERVER).add_cue(hero, tag::CUE_GLOW).unwrap();
+    fight.on(SERVER).remove_cue(glow).unwrap();
+    fight.run(30);
+    assert_eq!(
+        phases(&fight.events(BOB), tag::CUE_GLOW),
+        [OnActive, WhileActive, Removed]
+    );
+}

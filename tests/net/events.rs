@@ -129,3 +129,68 @@ fn an_event_to_an_actor_that_dies_at_once_arrives_and_holds_up_no_other() {
     fight.run(6);
     assert_eq!(magnitudes(fight.events(ANN)), [0, 1]);
 }
+
+fn announcement(number: usize) -> GameplayEvent {
+    let event = GameplayEvent::new(tag::EVENT_NEWS);
+    event.with_magnitude(number as f32).replicated()
+}
+
+#[test]
+fn what_a_client_does_by_itself_is_not_taken_for_the_servers() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    for _ in 0..200 {
+        fight.on(ANN).activate::<Emote>(hero).unwrap();
+    }
+    let mut server = fight.on(SERVER);
+    (0..20).for_each(|n| server.send_event(hero, announcement(n)).unwrap());
+    fight.converge();
+    assert_eq!(magnitudes(fight.events(ANN)), Vec::from_iter(0..20));
+}
+
+#[test]
+fn a_window_that_is_entered_twice_makes_new_ids() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let client = fight.world_mut(ANN);
+    client.predict(hero, tag::EVENT_TAUNT, |_| ()).unwrap();
+    fight.run(30);
+    let opened = fight
+        .events(SERVER)
+        .into_iter()
+        .find_map(|event| match event {
+            Event::WindowOpened { window, .. } => Some(window),
+            _ => None,
+        });
+    let marks = [0, 1].map(|n| {
+        fight.world_mut(SERVER).in_window(opened.unwrap(), |world| {
+            world.send_event(hero, announcement(n)).unwrap();
+            world.apply(MARK, hero).unwrap().handle()
+        })
+    });
+    assert_ne!(marks[0], marks[1]);
+    fight.converge();
+    assert_eq!(magnitudes(fight.events(ANN)), [0, 1]);
+}
+
+#[test]
+fn an_event_that_an_ability_overhears_is_sent_only_if_its_actor_is_in_view() {
+    for (in_view, dies) in [(true, false), (true, true), (false, false), (false, true)] {
+        let mut fight = Fight::new();
+        let (hero, foe) = (fight.hero, fight.foe);
+        fight.on(ANN).activate_with::<Spy>(hero, foe).unwrap();
+        fight.converge();
+        fight.server_mut().set_relevant(ANN, foe, in_view).unwrap();
+        fight.converge();
+        fight.on(SERVER).send_event(foe, announcement(7)).unwrap();
+        if dies {
+            fight.on(SERVER).despawn(foe).unwrap();
+        }
+        fight.converge();
+        assert_eq!(fight.value(SERVER, Vitals::SHOTS), 1.0);
+        assert_eq!(
+            magnitudes(fight.events(ANN)),
+            Vec::from_iter(in_view.then_some(7))
+        );
+    }
+}

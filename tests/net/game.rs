@@ -136,6 +136,9 @@ effects! {
         .add(Vitals::SECRET, Capture::source(Vitals::MANA))
         .add(Vitals::MANA, Capture::source(Vitals::SECRET));
     MARK "Mark" = Effect::infinite();
+    AURA "Aura" = Effect::infinite().ongoing(TagQuery::none([tag::STATE_STUNNED])).cue(tag::CUE_GLOW);
+    DRAIN "Drain" = Effect::instant().add(Vitals::MANA, Magnitude::level()).cue(tag::CUE_FIRE);
+    VEIL "Veil" = Effect::infinite().add(Vitals::SECRET, Capture::target(Vitals::SECRET)).cue(tag::CUE_GLOW);
 }
 
 pub(crate) const SLASH: MontageId = MontageId::new("Slash");

@@ -141,3 +141,52 @@ fn only_the_changed_field_of_the_changed_item_travels() {
     let busy = fight.withhold(gas_net::sim::Route::ToClient(ANN), 1)[0].len();
     assert!((1..12).contains(&(busy - idle)), "{} bytes", busy - idle);
 }
+
+#[test]
+fn the_items_of_an_actor_that_goes_are_removed() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    fight.on(SERVER).insert_component(hero, hoard(1)).unwrap();
+    fight.converge();
+    fight.client_mut(ANN).reconnect();
+    fight.converge();
+    fight.on(SERVER).despawn(hero).unwrap();
+    fight.converge();
+    use Callback::{Added, Removed};
+    let calls = &fight.host(ANN).callbacks[..];
+    assert!(
+        matches!(calls, [Added(..), Removed(..), Added(..), Removed(..)]),
+        "{calls:?}"
+    );
+}
+
+#[test]
+fn the_servers_change_to_a_component_shows_under_steady_prediction() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let bolts = |fight: &Fight| fight.world(ANN).component::<Quiver>(hero).unwrap().bolts;
+    let pick_up = |quiver: &mut Quiver| quiver.bolts += 100;
+    fight.on(SERVER).update_component(hero, pick_up).unwrap();
+    for spent in 1..=20 {
+        fight.on(ANN).activate::<Spend>(hero).unwrap();
+        fight.run(4);
+        // The pickup takes half a round trip, which is 6 ticks, to arrive.
+        assert_eq!(bolts(&fight) + spent, if spent < 2 { 5 } else { 105 });
+    }
+}
+
+#[test]
+fn a_cost_is_not_replayed_on_a_component_that_can_no_longer_pay() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let empty = Quiver { bolts: 0 };
+    fight
+        .on(SERVER)
+        .insert_component(hero, empty.clone())
+        .unwrap();
+    fight.on(ANN).activate::<Crossbow>(hero).unwrap();
+    fight.run(9);
+    assert_eq!(fight.world(ANN).component(hero), Ok(&empty));
+    fight.converge();
+    assert_eq!(rejections(&fight.events(ANN)).len(), 1);
+}

@@ -153,3 +153,45 @@ fn the_seed_never_leaves_the_server() {
     };
     assert_eq!(packets(1), packets(2));
 }
+
+#[test]
+fn an_effects_cue_has_its_magnitude_only_for_those_who_see_the_attribute() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let mut server = fight.on(SERVER);
+    server
+        .apply(Spec::new(DRAIN).with_level(3.0), hero)
+        .unwrap();
+    server.apply(VEIL, hero).unwrap();
+    fight.converge();
+    for (side, drained, veiled) in [
+        (SERVER, 3.0, 7.0),
+        (ANN.into(), 3.0, 0.0),
+        (BOB.into(), 0.0, 0.0),
+    ] {
+        let events = fight.events(side);
+        let magnitude = |tag| {
+            events.iter().find_map(|event| match event {
+                gas_core::Event::Cue { cue, .. } if cue.tag() == tag => Some(cue.magnitude()),
+                _ => None,
+            })
+        };
+        assert_eq!(
+            [tag::CUE_FIRE, tag::CUE_GLOW].map(magnitude),
+            [Some(drained), Some(veiled)]
+        );
+    }
+}
+
+#[test]
+fn a_cues_magnitude_stays_hidden_in_a_loaded_world() {
+    let mut world = World::new(schema());
+    let hero = spawn_hero(&mut world, None);
+    world.apply(VEIL, hero).unwrap();
+    let loaded = World::load(schema(), &world.save().unwrap()).unwrap();
+    let mut net = gas_net::sim::Harness::new(loaded, lag(0), 1);
+    let player = net.join();
+    net.settle().unwrap();
+    let cues = net.world(player).actor(hero).unwrap().cues();
+    assert_eq!(Vec::from_iter(cues.map(|cue| cue.magnitude())), [0.0]);
+}

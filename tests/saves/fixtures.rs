@@ -184,7 +184,7 @@ fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
         "45 open",
     ];
     assert_eq!(journal(&mut w, runner), expected);
-    assert_eq!(w.state_hash(), 2_153_645_145_640_217_626);
+    assert_eq!(w.state_hash(), 5_132_727_421_684_663_823);
     Ok(())
 }
 
@@ -284,7 +284,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 6_678_660_804_131_557_142);
+    assert_eq!(w.state_hash(), 14_519_765_175_770_155_703);
     Ok(())
 }
 

@@ -207,7 +207,16 @@ impl Run<'_> {
         if route == Route::Skip {
             return Ok(route);
         }
-        self.checker(at, grant, attempt.event.as_deref()).check()?;
+        self.w.guessed.take();
+        if let Err(refusal) = self.checker(at, grant, attempt.event.as_deref()).check() {
+            // A client cannot judge by what is hidden from it.
+            let unsure = self.w.guessed.take() && route != Route::Run(Side::Solo);
+            return match attempt.initiator {
+                _ if !unsure => Err(refusal),
+                Initiator::Rules => Ok(Route::Skip),
+                _ => Ok(Route::Forward),
+            };
+        }
         if let Some(event) = attempt
             .event
             .as_ref()

@@ -6,7 +6,7 @@ use super::context::RawCx;
 use super::{Body, Ending, Granted};
 use crate::handle::Id;
 use crate::name::mix;
-use crate::runtime::{Dirty, Mode, Op, Run, View, Window};
+use crate::runtime::{Dirty, Mode, Op, Role, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
 use crate::{
@@ -96,6 +96,8 @@ pub(crate) struct Activation {
     pub(crate) side: Side,
     /// Whether the client asked for it.
     pub(crate) commanded: bool,
+    /// On a client: its code needed a roll or a hidden value, so the server's copy may take another path.
+    pub(crate) guessed: bool,
     /// The prediction key that it began under, and the newest that a step of it ran under.
     pub(crate) root_key: u64,
     pub(crate) key: u64,
@@ -223,6 +225,7 @@ impl Run<'_> {
             return Ok(());
         };
         let mut mistake = None;
+        self.w.guessed.take();
         let result = code(
             &mut *body,
             RawCx {
@@ -234,7 +237,50 @@ impl Run<'_> {
             },
         );
         self.activation_mut(at, position).body = Some(body);
-        mistake.map_or(result, Err)
+        self.excuse_guess(at, position, mistake.map_or(result, Err))
+            .unwrap_or(Ok(()))
+    }
+
+    /// If the ability code that is running has needed a roll or a hidden value, a client leaves the
+    /// rest of its step to the server.
+    #[inline]
+    pub(crate) fn note_guess(&mut self) {
+        if self.w.guessed.take() && self.w.window.activation != Id::NONE {
+            self.give_up_step();
+        }
+    }
+
+    #[cold]
+    fn give_up_step(&mut self) {
+        let Role::Client(replica) = &self.w.role else {
+            return;
+        };
+        let id = self.w.window.activation;
+        let found = |&at: &u32| Some((at, self.running(at, id)?));
+        if let Some((at, position)) = replica.own.iter().find_map(found)
+            && self.activation(at, position).side == Side::Driver
+        {
+            self.activation_mut(at, position).guessed = true;
+            self.w.window.mode = Mode::Discard;
+        }
+    }
+
+    /// What an activation's code returned, unless it failed after a guess. The server's copy may well
+    /// not, so this one just ends.
+    #[inline]
+    pub(crate) fn excuse_guess<T>(
+        &mut self,
+        at: u32,
+        position: usize,
+        result: Result<T, Error>,
+    ) -> Option<Result<T, Error>> {
+        self.note_guess();
+        if result.is_err() && self.activation(at, position).guessed {
+            let ending = &mut self.activation_mut(at, position).ending;
+            ending.get_or_insert(Ending::own(false));
+            return None;
+        }
+        Some(result)
     }
 
     #[inline]

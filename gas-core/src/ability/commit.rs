@@ -31,6 +31,15 @@ impl Payment {
         }
     }
 
+    fn grant(&self) -> Granted {
+        Granted {
+            ability: self.ability,
+            level: self.level,
+            source_object: self.source_object,
+            ..Granted::default()
+        }
+    }
+
     #[inline]
     fn spec(&self, view: View<'_>, at: u32, def: &Prepared) -> Spec {
         Spec {
@@ -222,6 +231,7 @@ impl Run<'_> {
         cost: bool,
         cooldown: bool,
     ) -> Result<(), Error> {
+        self.note_guess();
         let view = View {
             schema: self.schema,
             w: self.w,
@@ -245,6 +255,8 @@ impl Run<'_> {
             }
             if cost {
                 cx.check_cost()?;
+                // A price that is hidden from a client does not stop it predicting the rest.
+                self.w.guessed.take();
             }
         }
         if cost
@@ -402,6 +414,10 @@ impl Run<'_> {
         let mut custom = info.def.custom_costs.iter().filter(|cost| !cost.on_engine);
         self.w.pools.backups.clear();
         let result = custom.try_for_each(|cost| {
+            if self.w.muted {
+                // A replay pays from newer state than the commit checked.
+                (cost.check)(&mut self.checker(at, &payment.grant(), None))?;
+            }
             (cost.pay)(&mut CostCx {
                 run: self.reborrow(),
                 at,

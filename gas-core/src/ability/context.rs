@@ -164,11 +164,9 @@ impl<'a, A> AbilityCx<'a, A> {
     /// A number from 0 up to 1, from the world's seeded generator. A client has none: there this
     /// gives 0.5, and leaves the rest of the step's changes to the server.
     pub fn random(&mut self) -> f32 {
-        let w = &mut *self.raw.run.w;
-        if w.is_client() {
-            w.window.mode = Mode::Discard;
-        }
-        w.random()
+        let roll = self.raw.run.w.random();
+        self.raw.run.note_guess();
+        roll
     }
 }
 

@@ -300,6 +300,7 @@ impl Run<'_> {
         }
         let window = self.w.window;
         if ending.by == Ender::Itself
+            && !activation.guessed
             && !window.behind
             && window.mode == Mode::Open
             && activation.grant.info(self.schema).security.client_ends()

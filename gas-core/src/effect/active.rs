@@ -32,6 +32,8 @@ pub(crate) struct ActiveEffect {
     pub(crate) inhibited: bool,
     /// How many periods it has executed.
     pub(crate) executions: u32,
+    /// How many times it has resumed after being inhibited.
+    pub(crate) resumes: u32,
     /// The tick of its first application.
     pub(crate) applied: u64,
     /// The length of one application, and when the effect ends; both absent if it is infinite.

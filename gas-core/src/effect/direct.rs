@@ -378,6 +378,7 @@ impl<'s> Run<'s> {
                 stacks: 1,
                 inhibited: false,
                 executions: 0,
+                resumes: 0,
                 applied: tick,
                 duration: direct.duration,
                 end,

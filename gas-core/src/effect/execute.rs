@@ -6,8 +6,8 @@ use crate::attribute::{AttributeInfo, RawHookCx, Slot};
 use crate::cue::Reach;
 use crate::runtime::{Because, Dirty, Run};
 use crate::{
-    Attribute, CalcCx, Capture, Cause, Cue, CurveId, EffectHandle, Error, Event, EventKinds,
-    HookCx, ModifierOp, Spec, Tag,
+    Attribute, CalcCx, Capture, Cause, CurveId, EffectHandle, Error, Event, EventKinds, HookCx,
+    ModifierOp, Spec, Tag,
 };
 
 /// An effect in the act of executing.
@@ -40,7 +40,11 @@ impl Run<'_> {
                 .first()
                 .zip(magnitudes.first())
                 .map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
-            self.fire_cue(at, Cue::of_effect(tag, spec, magnitude), Reach::Everyone);
+            self.fire_cue(
+                at,
+                def.cue(self.schema, tag, spec, magnitude),
+                Reach::Everyone,
+            );
         }
         let (effect, source) = (spec.effect, spec.source);
         let because = Because {

@@ -11,9 +11,7 @@ use crate::handle::{Hint, Id};
 use crate::runtime::{Dirty, Run, Timer, TimerKind};
 use crate::tag::Holding;
 use crate::time::fine;
-use crate::{
-    Capture, Cause, Cue, EffectHandle, Error, Event, EventKinds, Refusal, Spec, StackExpiry,
-};
+use crate::{Capture, Cause, EffectHandle, Error, Event, EventKinds, Refusal, Spec, StackExpiry};
 
 impl Run<'_> {
     #[inline]
@@ -71,6 +69,7 @@ impl Run<'_> {
             stacks: 1,
             inhibited,
             executions: 0,
+            resumes: 0,
             applied: self.w.at,
             duration,
             end: duration.map(|duration| now + duration),
@@ -337,25 +336,16 @@ impl Run<'_> {
             let Some(effect) = self.effect_at(at, slot) else {
                 return;
             };
-            let cue = Cue::of_effect(
-                tag,
-                &effect.spec,
-                effect
-                    .magnitudes
-                    .first()
-                    .copied()
-                    .filter(|m| m.is_finite())
-                    .unwrap_or(0.0),
-            );
-            self.add_cue(at, effect.id.child(n), cue, Reach::Everyone);
+            let id = ActiveEffect::cue_id(effect.id, effect.resumes, n);
+            self.add_cue(at, id, effect.cue(self.schema, tag), Reach::Everyone);
         }
     }
 
     #[inline]
-    pub(super) fn switch_off(&mut self, at: u32, id: Id, def: &Prepared) {
+    pub(super) fn switch_off(&mut self, at: u32, id: Id, resumes: u32, def: &Prepared) {
         self.change_tags(at, &def.grants, Holding::Granted, -1);
         for n in 0..def.cues.len() as u64 {
-            self.remove_cue(at, id.child(n));
+            self.remove_cue(at, ActiveEffect::cue_id(id, resumes, n));
         }
     }
 
@@ -365,7 +355,7 @@ impl Run<'_> {
         let effect = self.w.more_mut(at, Dirty::EFFECTS).effects.remove(slot)?;
         self.unindex_effect(at, slot, def, effect.spec.source);
         if !effect.inhibited {
-            self.switch_off(at, effect.id, def);
+            self.switch_off(at, effect.id, effect.resumes, def);
         }
         Some(effect)
     }

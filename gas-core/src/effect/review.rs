@@ -68,6 +68,8 @@ impl Run<'_> {
             return;
         };
         active.inhibited = !active.inhibited;
+        active.resumes = active.resumes.wrapping_add((!active.inhibited).into());
+        let resumes = active.resumes;
         let (id, effect, resumed) = (active.id, active.spec.effect, !active.inhibited);
         if resumed && active.period > 0 {
             if def.on_resume != Resume::Keep {
@@ -91,7 +93,7 @@ impl Run<'_> {
                 effect,
                 handle,
             });
-            self.switch_off(at, id, def);
+            self.switch_off(at, id, resumes, def);
             self.w.timers.abandon();
         }
         self.reindex_modifiers(at, slot, def);

@@ -8,8 +8,7 @@ use smallvec::SmallVec;
 use super::Prepared;
 use super::magnitude::{Reading, Side};
 use crate::{
-    AbilityId, ActorId, AnyPayload, Capture, Cue, Effect, EffectId, Hit, Payload, Replicate, Span,
-    Tag,
+    AbilityId, ActorId, AnyPayload, Capture, Effect, EffectId, Hit, Payload, Replicate, Span, Tag,
 };
 
 /// What a [`Datum`] records.
@@ -295,22 +294,5 @@ impl From<EffectId> for Spec {
 impl From<&Self> for Spec {
     fn from(spec: &Self) -> Self {
         spec.clone()
-    }
-}
-
-impl Cue {
-    pub(crate) fn of_effect(tag: Tag, spec: &Spec, magnitude: f32) -> Self {
-        let (location, payload) = (
-            spec.hit().map(|hit| hit.point),
-            spec.context.as_ref().map(|context| context.payload.clone()),
-        );
-        Self {
-            instigator: spec.source,
-            magnitude,
-            level: spec.level,
-            location,
-            payload: payload.unwrap_or_default(),
-            ..Self::new(tag)
-        }
     }
 }

@@ -207,6 +207,7 @@ fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64
         seq: old.seq,
         inhibited: old.inhibited,
         executions: old.executions,
+        resumes: old.resumes,
         applied: old.applied,
         ..new
     }

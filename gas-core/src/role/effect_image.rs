@@ -44,6 +44,7 @@ pub(crate) struct EffectImage {
     stacks: u32,
     inhibited: bool,
     executions: u32,
+    resumes: u32,
     applied: u64,
     /// The duration and the end.
     timed: Option<(Time, Time)>,
@@ -104,6 +105,7 @@ impl EffectImage {
             stacks: effect.stacks,
             inhibited: effect.inhibited,
             executions: effect.executions,
+            resumes: effect.resumes,
             applied: effect.applied,
             timed: effect
                 .duration
@@ -181,6 +183,7 @@ impl EffectImage {
             stacks: self.stacks,
             inhibited: self.inhibited,
             executions: self.executions,
+            resumes: self.resumes,
             applied: self.applied.min(LAST_TICK),
             duration: self.timed.map(|timed| length(timed.0)),
             end: self.timed.map(|timed| timed.1.fine().max(earliest)),

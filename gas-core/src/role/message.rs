@@ -151,9 +151,16 @@ pub struct Notice {
     pub(crate) actor: ActorId,
     pub(crate) tick: u64,
     pub(crate) news: News,
+    #[gas(skip)]
+    pub(crate) overheard: bool,
 }
 
 impl Notice {
+    /// Whether it is about another actor than the player's own, which the player may not see.
+    pub fn is_overheard(&self) -> bool {
+        self.overheard
+    }
+
     /// The actor that it is about.
     pub fn actor(&self) -> ActorId {
         self.actor
@@ -169,6 +176,7 @@ pub struct Flash {
     pub(crate) cue: Cue,
     /// The tick at which a lasting cue began.
     pub(crate) since: Option<u64>,
+    /// The actor's owner, and the player whose window made it.
     pub(crate) predictors: [Option<PlayerId>; 2],
 }
 
@@ -193,8 +201,13 @@ impl Flash {
         self.predictors.contains(&Some(player))
     }
 
+    /// Whether a player owned its actor when it was shown.
+    pub fn is_owned_by(&self, player: PlayerId) -> bool {
+        self.predictors[0] == Some(player)
+    }
+
     /// Appends it in whole bytes. A lasting cue always carries its id.
-    pub fn write(&self, schema: &Schema, with_id: bool, out: &mut Vec<u8>) {
+    pub fn write(&self, schema: &Schema, with_id: bool, own: bool, out: &mut Vec<u8>) {
         let mut w = Writer::new(out);
         self.actor.write(&mut w);
         w.bit(self.since.is_some());
@@ -204,7 +217,7 @@ impl Flash {
             Id::NONE
         })
         .write(&mut w);
-        CueImage::of(&schema.0, &self.cue).write(&mut w);
+        CueImage::of(&schema.0, &self.cue, own).write(&mut w);
         w.finish();
     }
 
@@ -259,10 +272,9 @@ pub(crate) struct CueImage {
 }
 
 impl CueImage {
-    pub(crate) fn of(schema: &SchemaData, cue: &Cue) -> Self {
+    pub(crate) fn of(schema: &SchemaData, cue: &Cue, own: bool) -> Self {
         let Cue {
             instigator,
-            magnitude,
             level,
             location,
             ..
@@ -274,7 +286,7 @@ impl CueImage {
         Self {
             tag,
             instigator,
-            magnitude,
+            magnitude: cue.magnitude_for(own),
             level,
             location,
             payload: (!cue.payload.is_none()).then(|| cue.payload.clone()),
@@ -291,13 +303,12 @@ impl CueImage {
         } = *self;
         let tag = schema.tags.info(schema.tag_of_code(self.tag)?).tag.id;
         let cue = Cue {
-            tag,
             instigator,
             magnitude,
             level,
             location,
             payload: self.payload.clone().unwrap_or_default(),
-            local: false,
+            ..Cue::new(tag)
         };
         cue.check(schema)
             .map(|()| cue)

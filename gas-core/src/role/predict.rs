@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
-use super::replica::{Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
+use super::replica::{Doubt, Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
 use crate::delta::Writer;
 use crate::handle::Id;
 use crate::runtime::{Mode, Op, Run, Timer, TimerKind, Window};
@@ -120,6 +120,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn predict(&mut self, at: u32, mut op: Op) -> Result<Applied, Error> {
+        self.note_guess();
         let (window, actor) = (self.w.window, self.w.id(at));
         if window.mode == Mode::Closed {
             return Err(Error::NotAuthority);
@@ -143,7 +144,12 @@ impl Run<'_> {
             .for_each(|replica| (replica.touching, replica.subject) = (Some(SmallVec::new()), at));
         let result = self.perform(at, &mut op.clone());
         self.settle_effects(at);
+        if matches!(result, Ok(_) | Err(Error::NotAuthority | Error::Refused(_))) {
+            // What the operation itself had to guess is no concern of the step that made it.
+            self.w.guessed.take();
+        }
         let tick = self.w.at;
+        let doubt = Doubt::about(&op, &window);
         let Some(replica) = self.w.replica_mut() else {
             return result;
         };
@@ -157,6 +163,7 @@ impl Run<'_> {
                 op,
                 made,
                 touched,
+                doubt,
             }),
             Err(_) => {}
         }

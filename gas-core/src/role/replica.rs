@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::image::Image;
 use super::message::{Command, Flash, Notice, Rejection};
+use crate::ability::END_STEP;
 use crate::handle::Id;
 use crate::runtime::{ActorState, Op, Role, Store, Window};
 use crate::{AbilityId, ActorId, ActorRef, PredictionKey};
@@ -42,6 +43,36 @@ pub(crate) struct Logged {
     /// The ids that its window had made before it.
     pub(crate) made: SmallVec<[u64; 4]>,
     pub(crate) touched: Touched,
+    pub(crate) doubt: Doubt,
+}
+
+impl Logged {
+    /// Whether the server's state as of a tick and a key would include it.
+    pub(crate) fn is_covered(&self, tick: u64, last_run: u64) -> bool {
+        tick >= self.tick && last_run >= self.window.key
+    }
+}
+
+/// Whether the server may have ended an ability before the step that made an operation. It matters
+/// where the engine would have to undo it, since the news of that end can come after the state.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Doubt {
+    None,
+    /// No confirmed state covers it yet.
+    Open,
+    /// The ability is over on the server. If no news comes by this tick of its state, it stands.
+    Until(u64),
+}
+
+impl Doubt {
+    pub(crate) fn about(op: &Op, window: &Window) -> Self {
+        let later = (2..END_STEP).contains(&window.step);
+        if later && matches!(op, Op::Spawned(_) | Op::EnginePaid(..)) {
+            Self::Open
+        } else {
+            Self::None
+        }
+    }
 }
 
 /// A key that has not ended yet.

@@ -1,5 +1,7 @@
 //! What a server's world collects for its clients.
 
+use std::collections::VecDeque;
+
 use super::message::{Flash, News, Notice};
 use crate::ability::{Ending, Side};
 use crate::cue::LiveCue;
@@ -7,6 +9,9 @@ use crate::effect::Prepared;
 use crate::handle::Id;
 use crate::runtime::{Dirty, Role, Run, Store};
 use crate::{ActorId, Cue, PlayerId};
+
+/// How many windows wait for the game to enter them.
+const MAX_WINDOWS: usize = 4096;
 
 /// True only in the very world that a server was given, and in no clone of it.
 #[derive(Default)]
@@ -29,6 +34,8 @@ pub(crate) struct Serving {
     pub(crate) players: Vec<PlayerId>,
     /// The activations of players who have gone.
     pub(crate) abandoned: Vec<(ActorId, Id)>,
+    /// The origins of the windows that clients opened and the game has yet to enter, oldest first.
+    pub(crate) windows: VecDeque<u64>,
     pub(crate) grace: u64,
     pub(crate) client_wait: u64,
     /// While a command runs, the tick that its player was looking at.
@@ -54,6 +61,24 @@ impl Store {
             Role::Server(serving) => serving.grace,
             Role::Client(replica) => replica.grace,
         }
+    }
+
+    pub(crate) fn offer_window(&mut self, origin: u64) {
+        if let Role::Server(serving) = &mut self.role {
+            if serving.windows.len() == MAX_WINDOWS {
+                serving.windows.pop_front();
+            }
+            serving.windows.push_back(origin);
+        }
+    }
+
+    /// Gives a window's origin the first time only, since it would make the same ids again.
+    pub(crate) fn claim_window(&mut self, origin: u64) -> Option<u64> {
+        let Role::Server(serving) = &mut self.role else {
+            return None;
+        };
+        let position = serving.windows.iter().rposition(|&other| other == origin)?;
+        serving.windows.remove(position)
     }
 
     pub(crate) fn client_wait(&self) -> u64 {
@@ -82,7 +107,15 @@ impl Run<'_> {
     pub(crate) fn tell_owner_about(&mut self, at: u32, actor: ActorId, news: News) {
         let (player, tick) = (self.w.remote_owner(at), self.w.at);
         if let (Some(player), Role::Server(serving)) = (player, &mut self.w.role) {
-            serving.notices.push((player, Notice { actor, tick, news }));
+            serving.notices.push((
+                player,
+                Notice {
+                    actor,
+                    tick,
+                    news,
+                    overheard: actor.index != at,
+                },
+            ));
         }
     }
 
@@ -114,8 +147,9 @@ impl Run<'_> {
     }
 
     pub(crate) fn share_ended_cue(&mut self, at: u32, live: LiveCue) {
-        let (actor, recent) = (
+        let (actor, owner, recent) = (
             self.w.id(at),
+            self.w.actor(at).owner,
             self.w.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate),
         );
         if let (Role::Server(serving), true) = (&mut self.w.role, recent && !live.cue.local) {
@@ -124,7 +158,7 @@ impl Run<'_> {
                 id: live.id,
                 cue: live.cue,
                 since: Some(live.since),
-                predictors: [None; 2],
+                predictors: [owner, None],
             });
         }
     }
@@ -150,6 +184,21 @@ impl Run<'_> {
 
     pub(crate) fn set_owner(&mut self, at: u32, owner: Option<PlayerId>) {
         if self.w.actor(at).owner != owner {
+            // The client's copies end, even if it has the actor back before it hears of this.
+            for i in 0..self.w.local(at).running.len() {
+                let running = self.activation(at, i);
+                if running.side == Side::Follower && !running.commanded {
+                    let (activation, steps) = (running.id, running.steps);
+                    self.tell_owner(
+                        at,
+                        News::Ended {
+                            activation,
+                            steps,
+                            cancelled: true,
+                        },
+                    );
+                }
+            }
             for id in self.w.drop_driver(at) {
                 self.end_activation(at, id, Ending::FORCED);
             }

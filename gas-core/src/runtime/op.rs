@@ -2,7 +2,7 @@
 
 use super::{Dirty, Run};
 use crate::ability::{Granted, Hold, Payment};
-use crate::component::AnyComponent;
+use crate::component::{AnyComponent, Rerun};
 use crate::cue::Reach;
 use crate::handle::Id;
 use crate::montage::MontageOp;
@@ -37,6 +37,8 @@ pub(crate) enum Op {
     Montage(MontageOp),
     /// A kind of component, and its new value or `None` to remove it.
     Component(u32, Option<AnyComponent>),
+    /// A step's change to a kind of component, to be made again on whatever it then holds.
+    ChangeComponent(u32, Rerun),
     /// The engine spawned something. It changes nothing here, and is logged to be cancelled.
     Spawned(Id),
     /// The engine's own state paid a cost of an ability. It is logged to be refunded.
@@ -140,6 +142,7 @@ impl Run<'_> {
             Op::RemoveCue(id) => self.remove_cue(at, *id),
             Op::Montage(op) => self.change_montage(at, op)?,
             Op::Component(kind, value) => self.put_component(at, *kind, value.clone()),
+            Op::ChangeComponent(kind, change) => self.rerun_change(at, *kind, change),
             Op::Spawned(_) | Op::EnginePaid(..) => {}
         }
         Ok(Applied::default())

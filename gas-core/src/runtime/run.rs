@@ -177,7 +177,8 @@ impl Run<'_> {
         let w = &mut *self.w;
         if w.window.origin == 0 {
             w.serial += 1;
-            return Id(mix(w.serial, 0));
+            // A client counts for itself, so its ids must not be taken for the server's.
+            return Id(mix(w.serial, w.is_client().into()));
         }
         let mut id = mix(w.window.origin, what ^ u64::from(at));
         let made = w.made.get(w.window.made_from..).unwrap_or_default();

@@ -5,22 +5,23 @@ use super::restore::Restoring;
 use crate::ability::Ending;
 use crate::attribute::Slot;
 use crate::cue::LiveCue;
-use crate::effect::{Input, Side, Traits};
+use crate::effect::{ActiveEffect, Input, Side, Traits};
 use crate::handle::Id;
 use crate::runtime::{Dirty, EffectJob, Label};
 use crate::tag::Holding;
 use crate::time::fine;
-use crate::{Cause, Cue, Event, EventKinds, StackExpiry};
+use crate::{Cause, Event, EventKinds, StackExpiry};
 
 /// More cues than an effect ever has, for finding those of an older definition.
 const MAX_CUES: u64 = 64;
 
 impl Restoring<'_, '_> {
     /// Leaves out what an effect that is dropped had brought along.
-    pub(super) fn drop_effect(&mut self, at: u32, effect: Id) {
+    pub(super) fn drop_effect(&mut self, at: u32, effect: Id, resumes: u32) {
         let more = self.run.w.more_mut(at, Dirty::empty());
-        more.cues
-            .retain(|live| (0..MAX_CUES).all(|n| effect.child(n) != live.id));
+        more.cues.retain(|live| {
+            (0..MAX_CUES).all(|n| ActiveEffect::cue_id(effect, resumes, n) != live.id)
+        });
         more.grants.retain(|grant| grant.effect != effect);
     }
 
@@ -100,15 +101,17 @@ impl Restoring<'_, '_> {
             self.hold_tags(at, &def.grants, Holding::Granted);
         }
 
+        let schema = self.run.schema;
+        let cue_id = |n| ActiveEffect::cue_id(effect.id, effect.resumes, n);
         let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;
         let wanted = || {
             (0..)
                 .zip(&def.cues)
                 .filter(|_| !effect.inhibited)
-                .map(|(n, &tag)| (effect.id.child(n), tag))
+                .map(|(n, &tag)| (cue_id(n), tag))
         };
         cues.retain(|live| {
-            (0..MAX_CUES).all(|n| effect.id.child(n) != live.id)
+            (0..MAX_CUES).all(|n| cue_id(n) != live.id)
                 || wanted().any(|cue| cue == (live.id, live.cue.tag))
         });
         for (id, tag) in wanted() {
@@ -116,11 +119,7 @@ impl Restoring<'_, '_> {
                 cues.push(LiveCue {
                     id,
                     since: effect.applied,
-                    cue: Cue::of_effect(
-                        tag,
-                        &effect.spec,
-                        effect.magnitudes.first().copied().unwrap_or(0.0),
-                    ),
+                    cue: effect.cue(schema, tag),
                 });
             }
         }

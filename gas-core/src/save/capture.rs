@@ -248,6 +248,7 @@ impl<'w> Capturing<'w> {
             stacks: effect.stacks,
             inhibited: effect.inhibited,
             executions: effect.executions,
+            resumes: effect.resumes,
             applied: effect.applied,
             timed: effect.duration.zip(effect.end),
             periodic: (effect.period > 0).then_some((effect.period, effect.next)),

@@ -62,6 +62,7 @@ pub(super) struct SavedEffect {
     pub(super) stacks: u32,
     pub(super) inhibited: bool,
     pub(super) executions: u32,
+    pub(super) resumes: u32,
     pub(super) applied: u64,
     /// The duration and the end.
     pub(super) timed: Option<(Fine, Fine)>,

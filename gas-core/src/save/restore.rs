@@ -143,6 +143,13 @@ impl Restoring<'_, '_> {
                 .any(|&kind| effect.due(kind).is_some_and(|due| due < self.run.w.now));
             require(effect.is_valid(self.run.schema) && !overdue, "an effect")?;
             let def = effect.def_ref(self.run.schema);
+            let (id, resumes) = (effect.id, effect.resumes);
+            for id in (0..def.cues.len() as u64).map(|n| ActiveEffect::cue_id(id, resumes, n)) {
+                let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;
+                if let Some(live) = cues.iter_mut().find(|live| live.id == id) {
+                    live.cue.shown_to.0 = def.cue_audience(self.run.schema);
+                }
+            }
             self.run.index_effect(at, slot, &def);
             self.run.set_timers(at, slot);
         }
@@ -331,7 +338,7 @@ impl Restoring<'_, '_> {
             .find(NameKind::Effect, hash, known.then_some(()))?
             .is_none()
         {
-            self.drop_effect(at, saved.id);
+            self.drop_effect(at, saved.id, saved.resumes);
             return Ok(());
         }
         let (index, def) = View::resolve(schema, &mut spec).map_err(LoadError::incompatible)?;
@@ -372,6 +379,7 @@ impl Restoring<'_, '_> {
             stacks: saved.stacks,
             inhibited: saved.inhibited,
             executions: saved.executions,
+            resumes: saved.resumes,
             applied: saved.applied,
             duration: saved.timed.map(|timed| timed.0),
             end: saved.timed.map(|timed| timed.1),

@@ -3,6 +3,7 @@
 use super::client::{replica, resync};
 use super::reconcile::reconcile;
 use super::shadow::Viewer;
+use crate::ability::Side;
 use crate::delta::Writer;
 use crate::{ActorId, ActorRef, World};
 
@@ -86,7 +87,7 @@ fn lines(actor: ActorRef<'_>, own: Option<bool>) -> Vec<String> {
             "cue {} {:?} of {}",
             schema.tags.named(live.cue.tag),
             live.id,
-            live.cue.magnitude
+            own.map_or(live.cue.magnitude, |own| live.cue.magnitude_for(own))
         )
     }));
     lines.extend(
@@ -161,6 +162,19 @@ pub fn difference(
         .map_or(0, |confirmed| confirmed.tick);
     if !own {
         return differ(lines(truth, Some(own)), lines(view, Some(own)));
+    }
+    let held = |id| {
+        truth
+            .state
+            .more()
+            .holds
+            .iter()
+            .any(|hold| hold.activation == id)
+    };
+    let mut running = client.store.local(actor.index).running.iter();
+    if let Some(stray) = running.find(|running| running.side == Side::Driver && !held(running.id)) {
+        let ability = &stray.grant.info(&client.schema.0).id;
+        return Some(format!("`{ability}` runs on the client alone"));
     }
     // An owner's view runs ahead, so its confirmed state is what has to match at the server's
     // tick, and the view has to be that state advanced, with nothing left over from predictions.

@@ -6,7 +6,7 @@ use crate::role::replica::{Confirmation, Confirmed, MAX_WATCHED, Outgoing, Repli
 use crate::runtime::MAX_ACTORS;
 use crate::runtime::Role;
 use crate::time::LAST_TICK;
-use crate::{Schema, World};
+use crate::{Host, Schema, World};
 
 /// The most one-shot cues that wait for a reconcile. Past it, more are dropped.
 const MAX_STAGED: usize = 16_384;
@@ -25,6 +25,7 @@ pub fn replica(schema: Schema) -> World {
 /// The client has connected, or connected again: all that it knew is dropped, with events.
 pub fn welcome(
     world: &mut World,
+    host: &mut dyn Host,
     stamp: u32,
     salt: u64,
     first_key: u64,
@@ -42,7 +43,7 @@ pub fn welcome(
             },
         );
     }
-    super::reconcile::reconcile(world, &mut ());
+    super::reconcile::reconcile(world, host);
     world.store.stamp = stamp;
     resync(world, tick);
     with(world, |replica| {

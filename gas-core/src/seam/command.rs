@@ -165,6 +165,7 @@ impl Run<'_> {
             Order::Montage(op) => self.steer_for_client(at, op).map(|()| true),
             Order::Window(event) => {
                 let event = self.vetted(at, event)?;
+                self.w.offer_window(origin);
                 let (event, window) = (
                     self.w.share_event(event),
                     PredictionWindow {

@@ -7,6 +7,7 @@ use crate::ability::{Attempt, END_STEP, Ending, Side};
 use crate::handle::Id;
 use crate::montage::MontageOp;
 use crate::role::message::{News, Notice};
+use crate::role::replica::Doubt;
 use crate::runtime::{Op, Run};
 use crate::{Event, EventKinds, NetPolicy};
 
@@ -49,6 +50,13 @@ impl Run<'_> {
             };
             logged.window.activation == activation && unreached && !cleans_up
         });
+        let log = self
+            .w
+            .replica_mut()
+            .into_iter()
+            .flat_map(|replica| &mut replica.log);
+        log.filter(|logged| logged.window.activation == activation)
+            .for_each(|logged| logged.doubt = Doubt::None);
     }
 
     /// A notice never comes before its actor's state, so an actor that is missing is gone for good.

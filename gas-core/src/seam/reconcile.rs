@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::handle::Id;
 use crate::role::message::{Rejection, key_origin};
-use crate::role::replica::{Logged, PendingKey};
+use crate::role::replica::{Doubt, Logged, PendingKey};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
 
@@ -28,8 +28,9 @@ const UNDOING: Window = Window {
 pub fn reconcile(world: &mut World, host: &mut dyn Host) {
     _ = world.call(host, |run| {
         run.roll_back_rejections();
-        run.retire_confirmed();
         run.roll_back_unreached();
+        run.weigh_doubts();
+        run.retire_confirmed();
         run.show_flashes(true);
         run.rebuild_staged();
         run.hear_notices();
@@ -132,16 +133,41 @@ impl Run<'_> {
         });
     }
 
+    /// A confirmed state that covers a step and still has its ability running shows that it was reached.
+    fn weigh_doubts(&mut self) {
+        let patience = 2 * u64::from(self.schema.tick_rate);
+        let Some(replica) = self.w.replica_mut() else {
+            return;
+        };
+        for logged in replica
+            .log
+            .iter_mut()
+            .filter(|logged| logged.doubt != Doubt::None)
+        {
+            let Some(Some(confirmed)) = replica.confirmed.get(logged.actor.index as usize) else {
+                continue;
+            };
+            let mut holds = confirmed.image.lists.holds.values();
+            logged.doubt = match logged.doubt {
+                _ if !logged.is_covered(confirmed.tick, confirmed.last_run) => Doubt::Open,
+                _ if holds.any(|hold| hold.activation == logged.window.activation) => Doubt::None,
+                Doubt::Until(tick) if confirmed.tick > tick => Doubt::None,
+                Doubt::Open => Doubt::Until(confirmed.tick + patience),
+                doubt => doubt,
+            };
+        }
+    }
+
     /// An operation leaves the log in the same step that applies the state which includes it.
     fn retire_confirmed(&mut self) {
         self.unlog(false, |replica, logged| {
             let at = logged.actor.index;
-            let covers = |tick, last_run| tick >= logged.tick && last_run >= logged.window.key;
             let mut departed = replica.departed.iter().filter(|departed| departed.0 == at);
             replica
                 .confirmed(at)
-                .is_some_and(|confirmed| covers(confirmed.tick, confirmed.last_run))
-                || departed.any(|(_, as_of)| covers(as_of.tick, as_of.last_run))
+                .filter(|_| logged.doubt == Doubt::None)
+                .is_some_and(|confirmed| logged.is_covered(confirmed.tick, confirmed.last_run))
+                || departed.any(|(_, as_of)| logged.is_covered(as_of.tick, as_of.last_run))
         });
         if let Some(replica) = self.w.replica_mut() {
             replica.departed.clear();
@@ -201,6 +227,9 @@ impl Run<'_> {
             // What is still in the log came too late for the server to do it.
             self.unlog(true, |_, logged| logged.actor.index == at);
             self.clear_presentation(at);
+            while let Some(component) = self.w.more(at).components.last() {
+                self.put_component(at, component.kind, None);
+            }
             self.vacate(at);
         }
         let Some((generation, own, tick)) = found else {

@@ -380,7 +380,7 @@ impl Rest {
             let cues = more.cues.iter().filter(|live| !live.cue.local);
             follow_in_order(
                 &mut lists.cues,
-                cues.map(|live| (live.id, CueImage::of(schema, &live.cue))),
+                cues.map(|live| (live.id, CueImage::of(schema, &live.cue, own))),
                 |cue| cue.0,
             );
         }

@@ -3,9 +3,11 @@
 use super::Stir;
 use crate::ability::{RawCx, Side};
 use crate::role::Order;
-use crate::runtime::{AbilityJob, Label, Timer, TimerKind, View, Window};
+use crate::runtime::{AbilityJob, Label, Role, Timer, TimerKind, View, Window};
 use crate::time::{TICK, due_tick};
-use crate::{AbilityCx, AnyPayload, CheckCx, Error, Event, EventKinds, Party, Payload, TargetData};
+use crate::{
+    AbilityCx, AnyPayload, CheckCx, Error, Event, EventKinds, NetPolicy, Party, Payload, TargetData,
+};
 
 /// Marks the [`AbilityCx`] of a [`Task`](super::Task).
 #[non_exhaustive]
@@ -69,6 +71,13 @@ impl TaskCx<'_> {
     /// a [`Wake::Message`](super::Wake::Message) from there.
     pub fn follows_client(&self) -> bool {
         self.this().side == Side::Follower
+    }
+
+    /// Whether a client would have its part in this ability, were its player connected.
+    pub(super) fn misses_client(&self) -> bool {
+        let (run, at) = (&self.raw.run, self.raw.at);
+        let shared = self.this().grant.info(run.schema).def.net != NetPolicy::ServerOnly;
+        shared && matches!(run.w.role, Role::Server(_)) && run.w.actor(at).owner.is_some()
     }
 
     /// Sets the timer for as long as the server is willing to wait for a client.

@@ -56,7 +56,7 @@ impl Task for WaitRelease {
 pub(super) fn mind_timeout(cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<(), Error> {
     match wake {
         Wake::Timer => return Err(Error::TimedOut),
-        Wake::Start if cx.follows_client() => cx.wait_for_client(),
+        Wake::Start if cx.follows_client() || cx.misses_client() => cx.wait_for_client(),
         Wake::Message(_) | Wake::Confirmed | Wake::Declined
             if cx.follows_client() && cx.repeats() =>
         {

@@ -176,6 +176,7 @@ impl Run<'_> {
 
         let (tick, queued, mut mistake) = (self.w.at, self.w.cascade.lengths(), None);
         let outer = self.enter(at, position, steps, part);
+        self.w.guessed.take();
         let cx = RawCx {
             run: self.reborrow(),
             at,
@@ -184,6 +185,9 @@ impl Run<'_> {
             mistake: &mut mistake,
         };
         let polled = code.poll(&mut AbilityCx::new(cx), stir.wake());
+        let polled = self
+            .excuse_guess(at, position, mistake.map_or(polled, Err))
+            .unwrap_or(Ok(Poll::Pending));
         if self.w.made.len() > self.w.window.made_from {
             // The next poll's window must differ, or it would make these ids again.
             let waiting = &mut self.activation_mut(at, position).tasks[index];
@@ -191,7 +195,6 @@ impl Run<'_> {
         }
         self.leave(at, position, outer);
 
-        let polled = mistake.map_or(polled, Err);
         let resumes = polled.as_ref().is_ok_and(|poll| *poll != Poll::Pending);
         let stopped = !within_limits && (resumes || self.w.cascade.lengths() != queued);
         if stopped {

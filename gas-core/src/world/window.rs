@@ -39,14 +39,16 @@ impl World {
     }
 
     /// Makes, on the server, the changes that a client predicted, so that both give them the same handles.
+    /// That holds the first time that a window is entered, while it is among the newest 4,096.
     pub fn in_window<R>(
         &mut self,
         window: PredictionWindow,
         changes: impl FnOnce(&mut Self) -> R,
     ) -> R {
+        let origin = self.store.claim_window(window.origin).unwrap_or(0);
         self.within(
             Window {
-                origin: window.origin,
+                origin,
                 player: Some(window.player),
                 ..Window::CLOSED
             },

@@ -17,7 +17,7 @@ use crate::{
 };
 use gas_core::{
     __private::seam::{self, Confirmation},
-    PlayerId, World,
+    Host, PlayerId, World,
     delta::DecodeError,
 };
 use smallvec::SmallVec;
@@ -45,33 +45,42 @@ pub(super) struct Connection {
 }
 
 impl Connection {
+    pub(super) fn check(
+        &Welcome {
+            first_key, tick, ..
+        }: &Welcome,
+    ) -> Result<(), DecodeError> {
+        if !(1..=MAX_COUNTER).contains(&first_key) || tick > seam::LAST_TICK {
+            return Err(DecodeError::invalid("welcome"));
+        }
+        Ok(())
+    }
+
     pub(super) fn open(
         now: Duration,
         world: &mut World,
+        host: &mut dyn Host,
         welcome: &Welcome,
         config: &ClientConfig,
-    ) -> Result<Self, DecodeError> {
+    ) -> Self {
         let Welcome {
             world_stamp,
             salt,
             first_key,
             grace_ticks,
-            tick,
             ..
         } = *welcome;
-        if !(1..=MAX_COUNTER).contains(&first_key) || tick > seam::LAST_TICK {
-            return Err(DecodeError::invalid("welcome"));
-        }
         let timeline = Timeline::new(now, welcome, world.schema().tick_rate(), config.margin);
         seam::welcome(
             world,
+            host,
             world_stamp,
             salt,
             first_key,
             grace_ticks,
             timeline.tick(),
         );
-        Ok(Self {
+        Self {
             player: PlayerId::new(welcome.player),
             token: token_of(salt),
             heard_at: now,
@@ -83,7 +92,7 @@ impl Connection {
             next_send: now,
             last_said: (0, 0, 0),
             watched: Vec::new(),
-        })
+        }
     }
 
     pub(super) fn receive(

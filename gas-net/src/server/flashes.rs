@@ -30,7 +30,7 @@ impl Flashes {
                 continue;
             }
             // Only a client that may have played the cue already needs its id.
-            let mut places = [None; 2];
+            let mut places = [[None; 2]; 2];
             for &seat in actors.viewers(flash.actor()) {
                 let peer = peers.at(seat);
                 if flash
@@ -40,13 +40,15 @@ impl Flashes {
                     continue;
                 }
                 let with_id = flash.may_be_predicted_by(peer.player);
-                peer.flashes
-                    .push(*places[usize::from(with_id)].get_or_insert_with(|| {
+                let own = flash.is_owned_by(peer.player);
+                peer.flashes.push(
+                    *places[usize::from(with_id)][usize::from(own)].get_or_insert_with(|| {
                         let start = self.bytes.len();
-                        flash.write(world.schema(), with_id, &mut self.bytes);
+                        flash.write(world.schema(), with_id, own, &mut self.bytes);
                         self.encodings.push((flash.tag(), start..self.bytes.len()));
                         self.encodings.len() - 1
-                    }));
+                    }),
+                );
             }
         }
     }

@@ -41,6 +41,13 @@ impl Track {
     }
 }
 
+/// A point in an actor's history, as one client sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    epoch: u32,
+    version: u32,
+}
+
 /// What to tell the client of an actor.
 #[derive(Clone, Copy)]
 pub(super) enum Need {
@@ -260,19 +267,36 @@ impl Mirror {
         }
     }
 
-    /// Whether the client has acknowledged the actor as of `tick` or later.
+    /// Whether the client has acknowledged the actor as of a later tick. An update of `tick`
+    /// itself may have left before all of that tick had happened.
     pub(super) fn has_seen(&self, index: u32, tick: u64) -> bool {
         let track = &self.tracks[index as usize];
-        track.known && track.acked_tick >= tick
+        track.known && track.acked_tick > tick
     }
 
-    /// The packet from which the client can have the actor's latest state, if that has been
+    /// The actor's state as it is now.
+    pub(super) fn mark(&self, actors: &mut Actors, index: u32) -> Mark {
+        let track = self.tracks.get(index as usize).copied().unwrap_or_default();
+        Mark {
+            epoch: track.epoch,
+            version: track
+                .viewer
+                .map_or(0, |viewer| actors.shadow(index, viewer).version()),
+        }
+    }
+
+    /// The packet from which the client can have the actor as of `mark` or later, if that has been
     /// sent. For an actor that it is not to have, there is nothing to wait for.
-    pub(super) fn latest_since(&self, actors: &mut Actors, index: u32) -> Option<u64> {
-        let Some(viewer) = self.viewer(index) else {
+    pub(super) fn sent_since(&self, index: u32, mark: Mark) -> Option<u64> {
+        if self.viewer(index).is_none() {
             return Some(0);
-        };
+        }
         let track = &self.tracks[index as usize];
-        (track.sent == actors.shadow(index, viewer).version()).then_some(track.sent_seq)
+        let needed = if track.epoch == mark.epoch {
+            mark.version
+        } else {
+            1
+        };
+        (track.sent >= needed).then_some(track.sent_seq)
     }
 }

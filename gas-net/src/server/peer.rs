@@ -3,7 +3,7 @@
 use super::{
     commands::Commands,
     flight::{Cargo, Fate, Flight, Update},
-    mirror::Mirror,
+    mirror::{Mark, Mirror},
 };
 use crate::{
     Limit, PacketError, ServerConfig, ServerStats, limits,
@@ -39,7 +39,7 @@ pub(super) struct Peer {
     pub(super) streams: [Sender; 2],
     pub(super) large: VecDeque<LargeUpdate>,
     /// Waiting for their actor's state to be sent.
-    pub(super) notices: VecDeque<Notice>,
+    pub(super) notices: VecDeque<(Mark, Notice)>,
     /// This send's one-shot cues, as places in the server's batch.
     pub(super) flashes: Vec<usize>,
     pub(super) budget: usize,

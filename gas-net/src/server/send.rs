@@ -174,8 +174,10 @@ impl Output<'_> {
         let peer = self.peer;
         peer.stats.bytes_sent += self.flushed as u64;
         peer.stats.cues_dropped += peer.flashes.drain(..).len() as u64;
-        // The cap forgives a header that alone is over the budget, which could never be paid off.
-        peer.debt = (peer.debt + self.flushed)
+        // Rejections ride free: as debt they would hold back the updates that put an end to them.
+        let packets = (peer.flight.next_seq() - self.first_seq) as usize;
+        let charged = self.flushed - packets * self.header.rejections.len();
+        peer.debt = (peer.debt + charged)
             .saturating_sub(peer.budget)
             .min(4 * limits::PACKET_BYTES);
         peer.resolve();
@@ -345,9 +347,9 @@ impl Output<'_> {
 
     /// A notice may name a grant made in the same tick, so it must not overtake its actor's state.
     fn release_notices(&mut self) -> Result<(), Limit> {
-        while let Some(notice) = self.peer.notices.front() {
+        while let Some((mark, notice)) = self.peer.notices.front() {
             let index = seam::index_of(notice.actor());
-            let Some(seq) = self.peer.mirror.latest_since(self.actors, index) else {
+            let Some(seq) = self.peer.mirror.sent_since(index, *mark) else {
                 break;
             };
             self.message.clear();

@@ -51,7 +51,7 @@ impl Cost for Bolt {
     }
 
     fn pay(cx: &mut CostCx<'_>) -> Result<(), Error> {
-        cx.update_component(|quiver: &mut Quiver| quiver.bolts = quiver.bolts.saturating_sub(1))
+        cx.update_component(|quiver: &mut Quiver| quiver.bolts -= 1)
     }
 }
 
@@ -285,6 +285,105 @@ abilities! {
         fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
             cx.wait_delay(ticks(40.0)).then(Self::DONE);
             Ok(())
+        }
+
+        fn done(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            shoot(cx)
+        }
+    }
+
+    /// Shoots after as many ticks as its secret says.
+    Peek {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            let delay = cx.value(Vitals::SECRET)?;
+            cx.wait_delay(ticks(delay.into())).then(Self::DONE);
+            Ok(())
+        }
+
+        fn done(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            shoot(cx)
+        }
+    }
+
+    /// Adds its secret to its shots, through an accessor that cannot fail.
+    Boast {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            let secret = cx.owner().get::<Vitals>()?.secret();
+            cx.add_base(Vitals::SHOTS, secret)
+        }
+    }
+
+    /// Needs a secret above 0.
+    Gate {
+        fn can_activate(&self, cx: &mut CheckCx<'_>) -> Result<(), Refusal> {
+            if cx.owner().value(Vitals::SECRET)? > 0.0 { Ok(()) } else { Err(Refusal::custom("shut")) }
+        }
+
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            shoot(cx)
+        }
+    }
+
+    /// Shoots later, on any roll but the one that a client is given.
+    Echo {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_delay(ticks(2.0)).then(Self::ROLL);
+            Ok(())
+        }
+
+        fn roll(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            if cx.random() != 0.5 {
+                cx.wait_delay(ticks(10.0)).then(Self::AGAIN);
+            }
+            Ok(())
+        }
+
+        fn again(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            shoot(cx)
+        }
+    }
+
+    Spend {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.update_component(|quiver: &mut Quiver| quiver.bolts = quiver.bolts.saturating_sub(1))
+        }
+    }
+
+    #[gas(custom_cost(Fuel))]
+    Lob {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_delay(ticks(6.0)).then(Self::THROW);
+            Ok(())
+        }
+
+        fn throw(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.commit()?;
+            cx.spawn(&Note("grenade".into())).map(drop)
+        }
+    }
+
+    /// Waits for news of its target.
+    Spy {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            let target = cx.target().actor().ok_or_else(|| Error::custom("no target"))?;
+            cx.wait_event(tag::EVENT_NEWS).on(target).then(Self::HEARD);
+            Ok(())
+        }
+
+        fn heard(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            shoot(cx)
+        }
+    }
+
+    Handshake {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_sync().then(Self::SYNCED);
+            Ok(())
+        }
+
+        fn synced(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_confirm().then(Self::DONE);
+            shoot(cx)
         }
 
         fn done(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {

@@ -148,11 +148,14 @@ impl<A> AbilityCx<'_, A> {
     }
 
     /// Changes a component of the owner.
+    ///
+    /// A client runs `change` again whenever newer state arrives, until the server has run the step.
+    /// So write it with `move`, and make it safe for any value: `saturating_sub`, not `-`.
     pub fn update_component<C: Component, R>(
         &mut self,
-        change: impl FnOnce(&mut C) -> R,
+        change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
     ) -> Result<R, Error> {
-        self.raw.run.update_component(self.raw.at, change)
+        self.raw.run.predict_change(self.raw.at, change)
     }
 
     /// Gives an actor a component, or replaces the one it has.

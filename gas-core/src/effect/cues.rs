@@ -1,0 +1,45 @@
+//! The cues that an effect shows.
+
+use super::{ActiveEffect, Prepared};
+use crate::cue::ShownTo;
+use crate::handle::Id;
+use crate::schema::SchemaData;
+use crate::{Audience, Cue, Spec, Tag};
+
+impl Prepared {
+    /// Who may see the magnitude of its cues: those who see the attribute that it is for. A meta
+    /// attribute such as damage is never replicated, and is what cues are there to show.
+    pub(crate) fn cue_audience(&self, schema: &SchemaData) -> Audience {
+        let first = self.modifiers.first();
+        first
+            .and_then(|modifier| schema.attributes.lookup(modifier.attribute).ok())
+            .filter(|info| !info.def.meta)
+            .map_or(Audience::All, |info| info.def.audience)
+    }
+
+    pub(super) fn cue(&self, schema: &SchemaData, tag: Tag, spec: &Spec, magnitude: f32) -> Cue {
+        let payload = spec.context.as_ref().map(|context| context.payload.clone());
+        Cue {
+            instigator: spec.source,
+            magnitude,
+            shown_to: ShownTo(self.cue_audience(schema)),
+            level: spec.level,
+            location: spec.hit().map(|hit| hit.point),
+            payload: payload.unwrap_or_default(),
+            ..Cue::new(tag)
+        }
+    }
+}
+
+impl ActiveEffect {
+    /// The id of its `n`th cue. Each showing has its own, since a client shows an id only once.
+    pub(crate) fn cue_id(id: Id, resumes: u32, n: u64) -> Id {
+        id.child(u64::from(resumes) << 32 | n)
+    }
+
+    pub(crate) fn cue(&self, schema: &SchemaData, tag: Tag) -> Cue {
+        let magnitude = self.magnitudes.first().copied().filter(|m| m.is_finite());
+        self.def(schema)
+            .cue(schema, tag, &self.spec, magnitude.unwrap_or(0.0))
+    }
+}
