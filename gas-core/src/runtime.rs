@@ -9,6 +9,7 @@ mod life;
 mod op;
 mod report;
 mod run;
+mod snapshot;
 mod store;
 mod timers;
 mod upward;

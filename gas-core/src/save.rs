@@ -15,11 +15,13 @@
 //! Numbers are little-endian. The state hash is XXH3 of the body alone.
 
 mod adapt;
+mod announce;
 mod capture;
 mod determinism;
 mod migration;
 mod model;
 mod restore;
+mod revalue;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -139,7 +141,7 @@ impl World {
         let (body, schema_hash, stamp) = open(bytes)?;
         let mut world = Self::new(schema);
         world.store.stamp = stamp;
-        restore::restore(&mut world, body, schema_hash, migration)?;
+        restore::restore(&mut world, None, body, schema_hash, migration)?;
         world.store.events = Default::default();
         Ok(world)
     }
@@ -169,6 +171,7 @@ impl World {
         (new.stamp, new.events) = (old.stamp, old.events.emptied());
         restore::restore(
             &mut world,
+            Some(self.view()),
             &self.body().map_err(LoadError::incompatible)?,
             self.schema.hash(),
             migration,

@@ -135,3 +135,35 @@ fn a_cooldown_is_an_effect_that_can_be_cut_short() -> Outcome {
     w.remove_effect(effect)?;
     w.activate::<Jab>(hero).map(drop)
 }
+
+#[test]
+fn stacks_that_add_up_past_a_u32_leave_no_charges() -> Outcome {
+    instant!(
+        #[gas(cooldown = "1s", cooldown_tag = tag::COOLDOWN_POTION, charges = 2)]
+        Sip
+    );
+    let flood = EffectId::new("Flood");
+    let effect = Effect::timed(secs(1.0)).grants([tag::COOLDOWN_POTION]);
+    let schema = schema().effect(flood, effect.stacking(Stacking::by_source(1_000_000)));
+    let (mut w, hero, _) = duel!(@ schema => Sip);
+    for _ in 0..=u32::MAX / 1_000_000 {
+        let source = w.spawn().id()?;
+        w.apply(
+            Spec::new(flood).with_source(source).with_stacks(1_000_000),
+            hero,
+        )?;
+    }
+    assert_refused!(w.activate::<Sip>(hero), Refusal::NoCharges { .. });
+    assert_eq!(w.actor(hero)?.ability::<Sip>()?.cooldown().charges, 0);
+    Ok(())
+}
+
+#[test]
+fn a_cooldown_cannot_end_with_its_ability() {
+    instant!(
+        #[gas(cooldown_effect = STANCE)]
+        Brief
+    );
+    let error = schema().ability::<Brief>().build().unwrap_err();
+    assert!(error.to_string().contains("use `owned_tags`"), "{error}");
+}

@@ -149,7 +149,7 @@ impl Cost for Round {
 }
 
 /// Passes its check, and then cannot be paid.
-struct Jam;
+pub(crate) struct Jam;
 
 impl Cost for Jam {
     const NAME: &str = "Jam";

@@ -120,3 +120,15 @@ fn confirming_and_declining_reach_the_waiting_step() -> Outcome {
     assert_eq!(notes(), ["0 false", "0 true"]);
     Ok(())
 }
+
+#[test]
+fn a_press_that_started_its_ability_is_not_buffered_if_the_step_fails() -> Outcome {
+    ability!(#[gas(input = 0, input_buffer = "8 ticks", cost(Vitals::MANA = 10.0))] Fumble {
+        fn activate(cx) { cx.commit()?; Err(Refusal::custom("fumbled"))?; }
+    });
+    let (mut w, hero, _) = duel!(Fumble);
+    w.press(hero, 0)?;
+    run(&mut w, 20);
+    assert_eq!(w.value(hero, Vitals::MANA)?, 80.0);
+    Ok(())
+}

@@ -66,3 +66,25 @@ fn an_ability_takes_away_only_the_stacks_that_it_added() {
         }
     }
 }
+
+#[test]
+fn an_effect_that_an_expiry_links_to_ends_with_the_ability_or_at_once_if_that_is_over() {
+    let schema = Schema::builder()
+        .ability::<Roar>()
+        .effect(SHOUT, Effect::timed(ticks(1.0)).on_expire(RAGE))
+        .effect(RAGE, Effect::infinite().ends_with_ability());
+    let mut world = World::new(schema.build().unwrap());
+    let hero = world.spawn().grant::<Roar>().id().unwrap();
+    let rage = |world: &World| world.actor(hero).unwrap().stacks(RAGE);
+
+    let roar = world.activate::<Roar>(hero).unwrap();
+    world.tick();
+    assert_eq!(rage(&world), 1);
+    world.cancel(roar).unwrap();
+    assert_eq!(rage(&world), 0);
+
+    let roar = world.activate::<Roar>(hero).unwrap();
+    world.cancel(roar).unwrap();
+    world.tick();
+    assert_eq!(rage(&world), 0);
+}

@@ -4,6 +4,7 @@
 mod support;
 
 mod activating;
+mod all_or_none;
 mod bad_input;
 mod cascades;
 mod checks;
@@ -24,6 +25,7 @@ mod montages;
 mod motion;
 mod own_tasks;
 mod relations;
+mod reloading;
 mod targets;
 mod tasks;
 mod watching;

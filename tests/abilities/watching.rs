@@ -198,3 +198,35 @@ fn ability_tasks_hear_others_activate_and_commit() -> Outcome {
     assert_eq!(notes(), ["0 Jab", "0 true", "2 true"]);
     Ok(())
 }
+
+#[test]
+fn a_wait_hears_of_a_removal_later_in_its_own_step() -> Outcome {
+    ability!(Snuff {
+        fn activate(cx) {
+            let haste = cx.apply_self(HASTE)?.handle().unwrap();
+            cx.wait_effect_removed(haste).then(Self::GONE);
+            cx.remove_effect(haste)?;
+        }
+        fn gone(cx) { note(cx, "gone"); }
+    });
+    let (mut w, hero, _) = duel!(Snuff);
+    w.activate::<Snuff>(hero)?;
+    assert_eq!(notes(), ["0 gone"]);
+    Ok(())
+}
+
+#[test]
+fn a_refusal_that_a_task_overhears_changes_nothing() -> Outcome {
+    ability!(Listen {
+        fn activate(cx) { cx.wait_effect_applied(HASTE).then(Self::HEARD); }
+        fn heard(cx) { note(cx, "heard"); }
+    });
+    let (mut w, hero, _) = duel!(Listen);
+    w.activate::<Listen>(hero)?;
+    w.tick();
+    let before = w.state_hash();
+    let picky = Spec::define("Picky", Effect::instant().requires(tag::STATE_UNDEAD));
+    assert_refused!(w.apply(picky, hero), Refusal::TagRequirement);
+    assert_eq!(w.state_hash(), before);
+    Ok(())
+}

@@ -13,6 +13,8 @@ mod hooks;
 mod lifecycle;
 mod magnitudes;
 mod periods;
+mod reloading;
+mod removals;
 mod schema;
 mod short_way;
 mod specs;

@@ -191,3 +191,31 @@ fn stacks_can_be_removed_by_number() {
         );
     }
 }
+
+#[test]
+fn stacks_with_their_own_timers_that_end_together_go_in_one_change() {
+    let apart = Stacking::by_target(2_000).expiry(StackExpiry::Independent);
+    let mut g = game([Effect::timed(ticks(2.0)).stacking(apart)]);
+    g.put(Spec::new(A).with_stacks(1_000));
+    g.run_ticks(1);
+    g.put(A);
+    g.events();
+    g.run_ticks(1);
+    assert_matches!(
+        g.events().as_slice(),
+        [Event::EffectStacked {
+            old: 1_001,
+            new: 1,
+            ..
+        }]
+    );
+}
+
+#[test]
+fn a_timed_application_gives_its_time_to_stacks_that_had_none() {
+    let apart = Stacking::by_target(9).expiry(StackExpiry::Independent);
+    let mut g = game([Effect::infinite().stacking(apart)]);
+    g.put(Spec::new(A).with_stacks(3));
+    let stack = g.put(Spec::new(A).with_duration(ticks(5.0)));
+    assert_eq!((g.me().stacks(A), g.end_of(stack)), (4, 5));
+}

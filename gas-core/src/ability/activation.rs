@@ -11,7 +11,7 @@ use crate::tag::Holding;
 use crate::task::Waiting;
 use crate::{
     AbilityResult, ActivationHandle, Applied, CueHandle, EffectHandle, Error, Event, EventKinds,
-    GameplayEvent, PlayHandle,
+    GameplayEvent, PlayHandle, Removal, RemovalReason,
 };
 
 /// This machine's part in an activation.
@@ -137,13 +137,34 @@ impl Run<'_> {
         self.activation_mut(at, position).bound = bound;
     }
 
-    /// Ties an effect that a step set off, through a link or a hook, to that step's activation.
+    /// Ties an effect that an ability set off, through a link or a hook, to that activation. Outside
+    /// its steps that is the newest run of the spec's ability; with none left, the effect ends at once.
     pub(crate) fn bind_to_step(&mut self, op: &Op, applied: &Applied) {
-        if let (Op::Apply(spec), Some(handle), false) = (op, applied.handle, self.w.muted)
-            && let Some(at) = spec.source.and_then(|source| self.w.find(source))
-            && let Some(position) = self.running(at, self.w.window.activation)
+        let (Op::Apply(spec), Some((handle, stacks)), false) = (op, applied.lent(), self.w.muted)
+        else {
+            return;
+        };
+        let activation = |at| {
+            let mut running = self.w.local(at).running.iter();
+            let newest = running
+                .rposition(|running| running.grant.info(self.schema).id.hash == spec.ability);
+            Some((at, self.running(at, self.w.window.activation).or(newest)?))
+        };
+        match spec
+            .source
+            .and_then(|source| self.w.find(source))
+            .and_then(activation)
         {
-            self.bind(at, position, Bound::Effect(handle, applied.lent_stacks));
+            Some((at, position)) => self.bind(at, position, Bound::Effect(handle, stacks)),
+            None if spec.ability != 0 && !self.w.is_client() => {
+                let removal = Removal {
+                    reason: RemovalReason::AbilityEnded,
+                    by: spec.source,
+                    stacks: Some(stacks),
+                };
+                _ = self.remove_by_handle(handle.actor.index, handle, &removal);
+            }
+            None => {}
         }
     }
 

@@ -84,7 +84,7 @@ impl Run<'_> {
         if self.view().actor_at(at).has_bundle(id) {
             return Ok(());
         }
-        let start = self.checkpoint();
+        let (start, before) = (self.checkpoint(), self.snapshot(at));
         let mut worn = Worn {
             bundle: id,
             sets: Vec::new(),
@@ -92,7 +92,7 @@ impl Run<'_> {
             effects: Vec::new(),
         };
         if let Err(error) = self.put_on(at, bundle, &mut worn) {
-            self.take_off(at, &worn, RemovalReason::Despawned);
+            self.restore_snapshot(at, before);
             self.roll_back(&start);
             return Err(error);
         }
@@ -109,9 +109,11 @@ impl Run<'_> {
         }
         for spec in &bundle.effects {
             match self.apply(at, &mut spec.clone().with_source(self.w.id(at))) {
-                Ok(applied) => worn
-                    .effects
-                    .extend(applied.handle.map(|handle| (handle.id, spec.stacks))),
+                Ok(applied) => {
+                    let grown = applied.handle.filter(|_| applied.added_stacks > 0);
+                    worn.effects
+                        .extend(grown.map(|handle| (handle.id, applied.added_stacks)));
+                }
                 Err(Error::Refused(_)) => {}
                 Err(error) => return Err(error),
             }
@@ -125,7 +127,7 @@ impl Run<'_> {
     }
 
     /// The game may already have taken away some of what the bundle gave.
-    fn take_off(&mut self, at: u32, worn: &Worn, reason: RemovalReason) {
+    fn take_off(&mut self, at: u32, worn: &Worn) {
         for &grant in &worn.grants {
             _ = self.revoke(at, grant);
         }
@@ -135,7 +137,7 @@ impl Run<'_> {
                     at,
                     slot,
                     &Removal {
-                        reason,
+                        reason: RemovalReason::Removed,
                         by: None,
                         stacks: Some(stacks),
                     },
@@ -173,7 +175,7 @@ impl Run<'_> {
                 .more_mut(at, Dirty::ABILITIES)
                 .bundles
                 .remove(position);
-            self.take_off(at, &worn, RemovalReason::Removed);
+            self.take_off(at, &worn);
         }
         Ok(())
     }

@@ -63,6 +63,11 @@ impl Payment {
 }
 
 impl<'w> ActorRef<'w> {
+    pub(super) fn charges_spent(self, cooldown: &'w Prepared) -> u32 {
+        let stacks = self.cooling(cooldown).map(|effect| effect.stacks);
+        stacks.fold(0, u32::saturating_add)
+    }
+
     /// The active effects that grant any of the tags which a cooldown does.
     pub(crate) fn cooling(self, cooldown: &'w Prepared) -> impl Iterator<Item = &'w ActiveEffect> {
         let schema = self.view.schema;
@@ -115,13 +120,7 @@ impl CheckCx<'_> {
                 .filter(|_| i == 0)
                 .zip(ends().min().filter(|&end| end != i64::MAX))
             {
-                Some((charges, _))
-                    if self
-                        .owner
-                        .cooling(def)
-                        .map(|effect| effect.stacks)
-                        .sum::<u32>()
-                        < charges => {}
+                Some((charges, _)) if self.owner.charges_spent(def) < charges => {}
                 Some((_, next)) => return Err(Refusal::NoCharges { next: left(next) }),
                 None => longest = longest.max(Some(ends().max().unwrap_or(i64::MAX))),
             }
@@ -386,8 +385,16 @@ impl Run<'_> {
         }
         if payment.cost {
             let start = self.checkpoint();
-            self.pay_costs(at, payment, info)
-                .inspect_err(|_| self.roll_back(&start))?;
+            let displaces =
+                |&effect: &u32| !self.schema.effects[effect as usize].displaces.is_empty();
+            let before = info.costs.iter().any(displaces).then(|| self.snapshot(at));
+            if let Err(error) = self.pay_costs(at, payment, info) {
+                if let Some(before) = before {
+                    self.restore_snapshot(at, before);
+                }
+                self.roll_back(&start);
+                return Err(error);
+            }
         }
         for def in cooldowns {
             match self.apply(at, &mut payment.spec(self.view(), at, def)) {

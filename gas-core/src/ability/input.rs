@@ -140,20 +140,9 @@ impl Run<'_> {
             if self.stir_all(at, &Stir::Pressed, |grant| grant.id == id) != Stirred::Ignored {
                 continue;
             }
-            let started = !remote
-                && self.activate_or_report(
-                    at,
-                    Attempt {
-                        by_input: true,
-                        ..Attempt::by_game(id)
-                    },
-                );
-            if let Some(length) = info
-                .def
-                .input_buffer
-                .and_then(|span| span.fine(self.schema.tick_rate))
-                .filter(|_| !started)
-            {
+            let buffer = info.def.input_buffer;
+            if let Some(length) = buffer.and_then(|span| span.fine(self.schema.tick_rate)) {
+                // It is buffered first, so that an ability that starts and then fails has used it up.
                 let until = self.w.at + due_tick(length);
                 let buffered = &mut self.w.local_mut(at).inputs.buffered;
                 buffered.retain(|press| press.grant != id);
@@ -162,6 +151,14 @@ impl Run<'_> {
                     until,
                     remote,
                 });
+            }
+            let attempt = Attempt {
+                by_input: true,
+                ..Attempt::by_game(id)
+            };
+            if !remote && self.activate_or_report(at, attempt) {
+                let buffered = &mut self.w.local_mut(at).inputs.buffered;
+                buffered.retain(|press| press.grant != id);
             }
         }
         if let (true, Err(position)) = (

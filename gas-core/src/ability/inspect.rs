@@ -114,7 +114,7 @@ impl<'w> GrantRef<'w> {
             .max_by_key(|effect| (effect.end, effect.seq));
         let max_charges = info.def.charges.unwrap_or(1);
         let spent = match info.def.charges.and(defs().next()) {
-            Some(own) => self.actor.cooling(own).map(|effect| effect.stacks).sum(),
+            Some(own) => self.actor.charges_spent(own),
             None => u32::from(defs().any(|def| self.actor.has_any_tag(&def.grants))),
         };
         Cooldown {

@@ -194,6 +194,12 @@ impl AbilityInfo {
             .filter_map(|&effect| checker.effect(effect))
             .collect::<Vec<_>>()
         {
+            if cooldown.ends_with_ability {
+                checker.fault(format!(
+                    "has `{}` as a cooldown, which ends with the ability: use `owned_tags` for that",
+                    cooldown.id
+                ));
+            }
             if cooldown.grants.is_empty() {
                 checker.fault(format!(
                     "has `{}` as a cooldown, which grants no tag to check",

@@ -1,10 +1,10 @@
 //! Adding sets to an actor and removing them.
 
 use super::aggregate::aggregate;
-use super::{Slot, mods_of};
+use super::{AttributeInfo, Slot, mods_of};
 use crate::runtime::{Dirty, Run};
 use crate::schema::SchemaData;
-use crate::{CurveId, Error, SetId, SetValues};
+use crate::{Cause, CurveId, Error, SetId, SetValues};
 
 impl SetValues {
     /// The set's number, and the base that each of its attributes starts with.
@@ -103,7 +103,7 @@ impl Run<'_> {
 
     /// Gives a set's attributes their formulas, modifiers and bounds. These are first values, not
     /// changes, so there are no events or hooks.
-    pub(crate) fn start_values(&mut self, at: u32, set: u16) {
+    fn start_values(&mut self, at: u32, set: u16) {
         let table = &self.schema.attributes;
         for info in table.sets[usize::from(set)]
             .order
@@ -114,33 +114,52 @@ impl Run<'_> {
                 continue;
             };
             let given = self.slot(at, position).base;
-            if given.is_nan() {
-                continue;
+            if !given.is_nan() {
+                self.start_value(at, info, position, given, false);
             }
-            let (min, max) = info.bounds(&self.w.state(at).attributes);
-            let base = self.derived_base(at, info).unwrap_or(given);
-            let bounded = base.min(max).max(min) + 0.0;
-            self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position].base = bounded;
-            let range = mods_of(&self.w.more(at).mods, info.place.id);
-            self.on_modifiers_needed(at, range.clone());
-            let current = aggregate(&self.w.more(at).mods[range], bounded);
-            let slot = if base.is_finite() && current.is_finite() {
-                Slot {
-                    base: bounded,
-                    current: current.min(max).max(min) + 0.0,
-                }
-            } else {
-                self.w.fail(Error::not_finite(format!(
-                    "the starting value of `{}`",
-                    info.attribute
-                )));
-                Slot {
-                    base: given,
-                    current: given,
-                }
-            };
-            self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position] = slot;
         }
+    }
+
+    /// Works out one value from a `given` base. If it is `hooked`, its `before_change` has its say,
+    /// and whatever else that hook does is taken back.
+    pub(crate) fn start_value(
+        &mut self,
+        at: u32,
+        info: &AttributeInfo,
+        position: usize,
+        given: f32,
+        hooked: bool,
+    ) {
+        let (min, max) = info.bounds(&self.w.state(at).attributes);
+        let base = self.derived_base(at, info).unwrap_or(given);
+        let bounded = base.min(max).max(min) + 0.0;
+        self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position].base = bounded;
+        let range = mods_of(&self.w.more(at).mods, info.place.id);
+        self.on_modifiers_needed(at, range.clone());
+        let mut current = aggregate(&self.w.more(at).mods[range], bounded);
+        let hook = &info.def.hooks.before_change;
+        if hooked && hook.is_some() && current.is_finite() && self.w.fault.is_none() {
+            let start = self.checkpoint();
+            let said = self.hook(hook, at, info, &Cause::Direct.into(), current);
+            self.roll_back(&start);
+            current = said.filter(|said| said.is_finite()).unwrap_or(current);
+        }
+        let slot = if base.is_finite() && current.is_finite() {
+            Slot {
+                base: bounded,
+                current: current.min(max).max(min) + 0.0,
+            }
+        } else {
+            self.w.fail(Error::not_finite(format!(
+                "the starting value of `{}`",
+                info.attribute
+            )));
+            Slot {
+                base: given,
+                current: given,
+            }
+        };
+        self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position] = slot;
     }
 
     /// Updates what, outside a set, depends on it.

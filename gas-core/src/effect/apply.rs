@@ -15,8 +15,9 @@ use crate::{
 pub struct Applied {
     pub(crate) handle: Option<EffectHandle>,
     pub(crate) count: u32,
-    /// How many stacks it added that are to end with the ability that applied it.
-    pub(crate) lent_stacks: u32,
+    /// By how much the lasting effect's stack grew.
+    pub(crate) added_stacks: u32,
+    pub(crate) ends_with_ability: bool,
     /// Each attribute's name hash, and how much its current value changed.
     pub(super) changes: SmallVec<[(u64, f32); 3]>,
 }
@@ -40,6 +41,12 @@ impl Applied {
             .iter()
             .find(|change| change.0 == attribute.hash)
             .map_or(0.0, |change| change.1)
+    }
+
+    /// The effect and how many of its stacks are to end with the ability that applied it, if any are.
+    pub(crate) fn lent(&self) -> Option<(EffectHandle, u32)> {
+        let lent = self.ends_with_ability && self.added_stacks > 0;
+        Some((self.handle.filter(|_| lent)?, self.added_stacks))
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
@@ -69,7 +76,7 @@ impl Run<'_> {
         let def = &*def;
         self.view().check_spec(def, spec)?;
         let start = self.checkpoint();
-        let stacking = def.stacking.as_ref().filter(|_| def.ends_with_ability);
+        let stacking = def.stacking.as_ref();
         let joined = stacking.and_then(|stacking| self.find_stack(at, stacking, spec));
         let stacks_before = self.stacks_in(at, joined);
         let outcome = self.land(at, index, def, spec);
@@ -77,12 +84,12 @@ impl Run<'_> {
             Ok(handle) => handle,
             Err(error) => return Err(self.failed_application(at, def, spec, &start, error)),
         };
-        let lent = handle.filter(|_| def.ends_with_ability);
-        let lent = lent.and_then(|handle| self.w.more(at).effects.find(handle));
+        let slot = handle.and_then(|handle| self.w.more(at).effects.find(handle));
         let mut applied = Applied {
             handle,
             count: 1,
-            lent_stacks: self.stacks_in(at, lent).saturating_sub(stacks_before),
+            added_stacks: self.stacks_in(at, slot).saturating_sub(stacks_before),
+            ends_with_ability: def.ends_with_ability,
             changes: SmallVec::new(),
         };
         self.list_changes(at, start.undo, &mut applied);

@@ -430,8 +430,8 @@ impl<'s> Run<'s> {
             );
         }
         if let Some(applied) = applied {
-            (applied.handle, applied.count, applied.lent_stacks) =
-                (Some(handle(self.w.id(at))), 1, def.ends_with_ability.into());
+            (applied.handle, applied.count) = (Some(handle(self.w.id(at))), 1);
+            (applied.added_stacks, applied.ends_with_ability) = (1, def.ends_with_ability);
         }
         Some(())
     }

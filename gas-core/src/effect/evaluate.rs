@@ -218,7 +218,8 @@ impl CalcCx<'_> {
         };
         let live = || {
             capture.read(if capture.side == Side::Source {
-                self.source()?
+                self.source()
+                    .filter(|source| self.view.w.leaving != Some(source.at))?
             } else {
                 self.target()
             })

@@ -290,7 +290,7 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub(super) fn unindex_effect(
+    pub(crate) fn unindex_effect(
         &mut self,
         at: u32,
         slot: u32,

@@ -127,7 +127,7 @@ impl Run<'_> {
 
     pub(crate) fn remove(&mut self, at: u32, slot: u32, removal: &Removal) {
         if self.remove_direct(at, slot, removal).is_none() {
-            self.remove_in_full(at, slot, removal);
+            self.apart(at, |run| run.remove_in_full(at, slot, removal));
         }
     }
 

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Prepared, Traits};
 use crate::runtime::{EffectJob, Label, Run, TimerKind};
-use crate::time::{FORGIVEN, fine};
+use crate::time::fine;
 use crate::{Cause, Event, EventKinds, Removal, RemovalReason, Resume};
 
 impl Run<'_> {
@@ -54,10 +54,10 @@ impl Run<'_> {
                     },
                 );
             } else if actor.matches(&def.ongoing) == active.inhibited {
-                self.toggle(at, slot, &def, cause);
+                self.apart(at, |run| run.toggle(at, slot, &def, cause));
             } else if def.modifies_current() && self.conditions_changed(at, slot, &def) {
                 self.reindex_modifiers(at, slot, &def);
-                self.refresh_modified(at, &def, cause);
+                self.apart(at, |run| run.refresh_modified(at, &def, cause));
             }
         }
     }
@@ -74,8 +74,8 @@ impl Run<'_> {
         if resumed && active.period > 0 {
             if def.on_resume != Resume::Keep {
                 active.next = now + active.period;
-            } else if active.next <= now + FORGIVEN {
-                active.next += ((now + FORGIVEN - active.next) / active.period + 1) * active.period;
+            } else {
+                active.skip_missed_periods(now);
             }
         }
         let handle = self.effect_handle(at, slot, id);

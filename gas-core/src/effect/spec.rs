@@ -102,8 +102,8 @@ impl Spec {
         }
     }
 
-    /// A spec for a definition built at run time. Its clones share the definition, and specs of one
-    /// name stack together. Calculations that it uses must be registered.
+    /// A spec for a definition built at run time. Its clones share the definition, and specs stack
+    /// together if both their names and their definitions are equal. Calculations that it uses must be registered.
     pub fn define(name: &str, effect: Effect) -> Self {
         let id = EffectId::named(name);
         Self {

@@ -171,6 +171,9 @@ fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64
         let kept = (new.stacks as usize - new.stack_ends.len()).min(old.stack_ends.len());
         new.stack_ends
             .extend_from_slice(&old.stack_ends[old.stack_ends.len() - kept..]);
+        // Stacks that had no end take the new one.
+        new.stack_ends
+            .resize(new.stacks as usize, new.stack_ends[0]);
         new.stack_ends.sort_unstable();
         (new.end, new.stacks) = (new.stack_ends.last().copied(), new.stack_ends.len() as u32);
     } else if let (Some(end), Some(duration)) = (old.end, new.duration) {

@@ -3,15 +3,25 @@
 use super::{Acting, ActiveEffect, Prepared};
 use crate::name::mix;
 use crate::runtime::{Run, TimerKind};
-use crate::time::{FORGIVEN, Fine, fine, scale};
+use crate::time::{FORGIVEN, Fine, due_tick, fine, scale};
 use crate::{Error, Removal, RemovalReason, StackExpiry};
 
 impl ActiveEffect {
     /// Changes the period, keeping the progress through it.
     pub(super) fn stretch_period(&mut self, period: Fine, now: Fine) {
         if period != self.period {
+            if self.inhibited {
+                self.skip_missed_periods(now);
+            }
             self.next = now + scale(self.next - now, period as f64 / self.period as f64);
             self.period = period;
+        }
+    }
+
+    /// Moves on to the first period that is yet to come, keeping the phase.
+    pub(super) fn skip_missed_periods(&mut self, now: Fine) {
+        if self.next <= now + FORGIVEN {
+            self.next += ((now + FORGIVEN - self.next) / self.period + 1) * self.period;
         }
     }
 
@@ -49,12 +59,12 @@ impl Run<'_> {
 
     /// Executes one period on its own: if it fails, that is reported and the effect goes on.
     pub(super) fn try_period(&mut self, at: u32, slot: u32, def: &Prepared, share: f32) {
-        let earlier = self.w.fault.take();
-        match self.atomically(|run| run.execute_period(at, slot, def, share)) {
-            Ok(()) | Err(Error::NotAuthority | Error::Cascade { .. }) => {}
-            Err(error) => self.report(at, error),
-        }
-        self.w.fault = earlier;
+        self.apart(at, |run| {
+            match run.atomically(|run| run.execute_period(at, slot, def, share)) {
+                Ok(()) | Err(Error::NotAuthority | Error::Cascade { .. }) => {}
+                Err(error) => run.report(at, error),
+            }
+        });
     }
 
     pub(crate) fn run_period(&mut self, at: u32, slot: u32) {
@@ -105,8 +115,12 @@ impl Run<'_> {
             .as_ref()
             .map_or(StackExpiry::Clear, |stacking| stacking.expiry);
         match policy {
-            StackExpiry::Independent if effect_has_stacks_left(self.effect_at(at, slot)) => {
-                self.drop_stacks(at, slot, &def, 1);
+            StackExpiry::Independent if effect.stack_ends.len() > 1 && stacks > 1 => {
+                // The last stack takes the effect with it, when its own timer comes up.
+                let due = effect
+                    .stack_ends
+                    .partition_point(|&end| due_tick(end) <= self.w.at);
+                self.drop_stacks(at, slot, &def, (due as u32).clamp(1, stacks - 1));
                 self.set_timer(at, slot, TimerKind::Expiry);
             }
             StackExpiry::RemoveOne if stacks > 1 => {
@@ -203,8 +217,4 @@ impl Run<'_> {
             }
         }
     }
-}
-
-fn effect_has_stacks_left(effect: Option<&ActiveEffect>) -> bool {
-    effect.is_some_and(|effect| effect.stack_ends.len() > 1 && effect.stacks > 1)
 }

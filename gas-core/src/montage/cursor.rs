@@ -300,8 +300,9 @@ impl Run<'_> {
             cursor.seek(timeline, position, &mut signals);
         }
         let cursors = &mut self.w.local_mut(at).cursors;
-        cursors.push(cursor);
-        let index = cursors.len() - 1;
+        // By slot, as in a loaded world.
+        let index = cursors.partition_point(|other| other.playing.slot <= cursor.playing.slot);
+        cursors.insert(index, cursor);
         self.announce_montage(at, key, signals);
         self.schedule_cursor(at, index);
     }

@@ -254,7 +254,9 @@ impl Run<'_> {
             match job {
                 EffectJob::Op(mut op) if self.may_follow_up(at) => {
                     match self.perform(at, &mut op) {
-                        Ok(applied) if applied.lent_stacks > 0 => self.bind_to_step(&op, &applied),
+                        Ok(applied) if applied.ends_with_ability => {
+                            self.bind_to_step(&op, &applied)
+                        }
                         // A refusal has its own event, and what a job was for may have gone while it waited.
                         Ok(_)
                         | Err(

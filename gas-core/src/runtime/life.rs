@@ -57,9 +57,11 @@ impl Run<'_> {
     pub(crate) fn despawn(&mut self, at: u32) {
         self.end_selected(at, &Selection::All, Ending::FORCED);
         self.release_followers(at);
+        self.w.leaving = Some(at);
         self.clear_effects(at);
         self.clear_presentation(at);
         self.settle_effects(at);
+        self.w.leaving = None;
         // What hooks applied to it or bound to it just now goes too.
         self.release_followers(at);
         self.clear_effects(at);

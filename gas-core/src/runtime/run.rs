@@ -236,6 +236,17 @@ impl Run<'_> {
         w.fault = None;
     }
 
+    /// Does work that stands whatever a hook says. Its fault is reported, and it neither sees nor
+    /// spoils that of the work around it.
+    #[inline]
+    pub(crate) fn apart(&mut self, at: u32, work: impl FnOnce(&mut Self)) {
+        let earlier = self.w.fault.take();
+        work(self);
+        if let Some(error) = std::mem::replace(&mut self.w.fault, earlier) {
+            self.report(at, error);
+        }
+    }
+
     /// Does work that only writes attributes, announces and queues: all of it or none.
     #[inline]
     pub(crate) fn atomically(&mut self, work: impl FnOnce(&mut Self)) -> Result<(), Error> {

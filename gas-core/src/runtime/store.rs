@@ -104,6 +104,8 @@ pub(crate) struct Store {
     pub(crate) fault: Option<Error>,
     /// Raised on a client when a value hidden from it, or a random roll, was needed.
     pub(crate) guessed: Flag,
+    /// The actor that is despawning, whose values others have already frozen.
+    pub(crate) leaving: Option<u32>,
     /// Set during a replay, which gives no events and runs no ability code.
     pub(crate) muted: bool,
     pub(crate) cascade: Cascade,
@@ -131,6 +133,7 @@ impl Store {
             undo: Vec::new(),
             fault: None,
             guessed: Flag::default(),
+            leaving: None,
             muted: false,
             cascade: Cascade::default(),
             pools: Pools::default(),

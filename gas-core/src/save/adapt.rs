@@ -2,15 +2,14 @@
 
 use super::LoadError;
 use super::restore::Restoring;
+use crate::StackExpiry;
 use crate::ability::Ending;
-use crate::attribute::Slot;
 use crate::cue::LiveCue;
 use crate::effect::{ActiveEffect, Input, Side, Traits};
 use crate::handle::Id;
 use crate::runtime::{Dirty, EffectJob, Label};
 use crate::tag::Holding;
 use crate::time::fine;
-use crate::{Cause, Event, EventKinds, StackExpiry};
 
 /// More cues than an effect ever has, for finding those of an older definition.
 const MAX_CUES: u64 = 64;
@@ -57,10 +56,11 @@ impl Restoring<'_, '_> {
             }
         }
         let calc = view.calc(at, &def, &effect.spec);
-        let (mut magnitudes, period) = (
-            calc.magnitudes().map_err(LoadError::incompatible)?,
-            calc.period().map_err(LoadError::incompatible)?,
-        );
+        let mut magnitudes = calc.magnitudes().map_err(LoadError::incompatible)?;
+        let period = match effect.period {
+            kept @ 1.. if def.period.is_some() => kept,
+            _ => calc.period().map_err(LoadError::incompatible)?,
+        };
         if magnitudes.len() == effect.magnitudes.len() {
             // The game's own calculation may have read things that have moved on since.
             let saved = def
@@ -91,7 +91,15 @@ impl Restoring<'_, '_> {
         }) {
             // A definition from the save has not changed, and its stack limit is not to be believed.
             Some(_) if effect.spec.built.is_some() => {}
-            Some(end) => effect.stack_ends.resize(effect.stacks as usize, end),
+            Some(end) => {
+                // The oldest give way at the limit.
+                let excess = effect
+                    .stack_ends
+                    .len()
+                    .saturating_sub(effect.stacks as usize);
+                effect.stack_ends.drain(..excess);
+                effect.stack_ends.resize(effect.stacks as usize, end);
+            }
             None => effect.stack_ends.clear(),
         }
         if effect.inhibited && def.ongoing.is_empty() {
@@ -131,9 +139,7 @@ impl Restoring<'_, '_> {
 
     pub(super) fn adapt(&mut self) -> Result<(), LoadError> {
         let actors: Vec<u32> = self.run.w.living().collect();
-        for &at in &actors {
-            self.adapt_values(at)?;
-        }
+        self.run.revalue()?;
         for (at, id) in std::mem::take(&mut self.doomed) {
             self.run.end_activation(at, id, Ending::FORCED);
         }
@@ -153,66 +159,6 @@ impl Restoring<'_, '_> {
                 self.run
                     .queue_effect(at, Label::Other("a new schema"), EffectJob::Review);
                 self.run.settle_effects(at);
-            }
-        }
-        Ok(())
-    }
-
-    /// Works every value out again. That is not an event in the game, so only `before_change` hooks run.
-    fn adapt_values(&mut self, at: u32) -> Result<(), LoadError> {
-        let (table, run) = (&self.run.schema.attributes, &mut *self.run);
-        let before = run.w.state(at).attributes.clone();
-        // Sets can depend on one another, and each pass settles at least one more.
-        for _ in 0..before.sets.len() {
-            let last: Vec<Slot> = run.w.state(at).attributes.slots.clone();
-            before
-                .sets
-                .iter()
-                .for_each(|&(set, _)| run.start_values(at, set));
-            if run.w.state(at).attributes.slots == last {
-                break;
-            }
-        }
-        for info in before
-            .sets
-            .iter()
-            .flat_map(|&(set, _)| table.of_set(set))
-            .filter(|info| info.def.hooks.before_change.is_some())
-        {
-            let Some(position) = before.position(info.place) else {
-                continue;
-            };
-            let (min, max) = info.bounds(&run.w.state(at).attributes);
-            let hooked = run.hook(
-                &info.def.hooks.before_change,
-                at,
-                info,
-                &Cause::Direct.into(),
-                run.slot(at, position).current,
-            );
-            if let Some(value) = hooked.filter(|value| value.is_finite()) {
-                run.w.state_mut(at, Dirty::empty()).attributes.slots[position].current =
-                    value.min(max).max(min) + 0.0;
-            }
-        }
-        run.verdict().map_err(LoadError::incompatible)?;
-        let infos = before.sets.iter().flat_map(|&(set, _)| table.of_set(set));
-        for (position, (info, old)) in infos.zip(&before.slots).enumerate() {
-            let (attribute, old, new) = (
-                info.attribute.id,
-                old.current,
-                run.slot(at, position).current,
-            );
-            if old != new {
-                run.emit(at, EventKinds::ATTRIBUTES, |actor| {
-                    Event::AttributeChanged {
-                        actor,
-                        attribute,
-                        old,
-                        new,
-                        cause: Cause::Direct,
-                    }
-                });
             }
         }
         Ok(())

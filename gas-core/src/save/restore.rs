@@ -38,9 +38,10 @@ pub(super) fn require(holds: bool, what: &str) -> Result<(), LoadError> {
     }
 }
 
-/// Fills an empty world.
+/// Fills an empty world. `shown` is the world that the game has been looking at, in a reload.
 pub(super) fn restore(
     world: &mut World,
+    shown: Option<View<'_>>,
     body: &[u8],
     schema_hash: u64,
     migration: &Migration,
@@ -70,7 +71,7 @@ pub(super) fn restore(
             doomed: Vec::new(),
             unbound: Vec::new(),
         }
-        .world(saved))
+        .world(saved, shown))
     };
     world
         .call(&mut (), restore)
@@ -78,7 +79,7 @@ pub(super) fn restore(
 }
 
 impl Restoring<'_, '_> {
-    fn world(mut self, saved: SavedWorld) -> Result<(), LoadError> {
+    fn world(mut self, saved: SavedWorld, shown: Option<View<'_>>) -> Result<(), LoadError> {
         require(
             saved.now <= LAST_TICK && saved.serial < 1 << 62 && saved.seq < 1 << 62,
             "its clock",
@@ -113,6 +114,9 @@ impl Restoring<'_, '_> {
         }
         self.index()?;
         if self.changed {
+            if let Some(shown) = shown {
+                self.run.announce_changes(shown);
+            }
             self.adapt()?;
         }
         Ok(())
@@ -341,6 +345,10 @@ impl Restoring<'_, '_> {
             self.drop_effect(at, saved.id, saved.resumes);
             return Ok(());
         }
+        if self.changed && schema.effects.find(hash).is_some() {
+            // The game has since registered a definition under its name.
+            spec.built = None;
+        }
         let (index, def) = View::resolve(schema, &mut spec).map_err(LoadError::incompatible)?;
         spec.data.retain(|datum| {
             !matches!(datum.fact, Fact::Value | Fact::Tag)
@@ -472,7 +480,7 @@ impl Restoring<'_, '_> {
             require(
                 saved.position >= 0
                     && saved.seq <= self.run.w.seq
-                    && (-LONGEST..=fine(self.run.w.now) + TICK).contains(&saved.time),
+                    && (-LONGEST..=fine(self.run.w.now) + TICK + LONGEST).contains(&saved.time),
                 "a montage",
             )?;
             let position = saved.position.min(timeline.length);

@@ -57,16 +57,29 @@ impl TagQuery {
 
     /// Passes if both do.
     #[must_use]
-    pub fn and(self, other: impl Into<Self>) -> Self {
-        if self.is_empty() {
-            other.into()
-        } else {
-            Self::all([self, other.into()])
+    pub fn and(mut self, other: impl Into<Self>) -> Self {
+        let other = other.into();
+        match self.terms.first_mut() {
+            None => other,
+            Some(_) if other.is_empty() => self,
+            // Joining the group keeps a long chain from nesting.
+            Some(Term::All(members)) => {
+                *members = members.saturating_add(1);
+                self.terms.extend(other.terms);
+                self
+            }
+            Some(_) => Self::all([self, other]),
         }
     }
 
-    /// Fails, with an error that names it, if it asks about a tag that the schema lacks.
+    /// Fails, with an error that names it, if it asks about a tag that the schema lacks. It also
+    /// fails if it nests more than 64 deep, and then passes nothing.
     pub fn check(&self, schema: &crate::Schema) -> Result<(), crate::Error> {
+        if self.too_deep() {
+            return Err(crate::Error::invalid(format!(
+                "a tag query is nested more than {MAX_DEPTH} deep"
+            )));
+        }
         self.tags().try_for_each(|(tag, _)| schema.require(tag))
     }
 

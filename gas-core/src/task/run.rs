@@ -175,6 +175,7 @@ impl Run<'_> {
         );
 
         let (tick, queued, mut mistake) = (self.w.at, self.w.cascade.lengths(), None);
+        let last_tick = self.activation(at, position).tick;
         let outer = self.enter(at, position, steps, part);
         self.w.guessed.take();
         let cx = RawCx {
@@ -195,6 +196,10 @@ impl Run<'_> {
         }
         self.leave(at, position, outer);
 
+        if matches!((&polled, stir), (Ok(Poll::Pending), Stir::Event(_))) {
+            // What it only overhears leaves no trace.
+            self.activation_mut(at, position).tick = last_tick;
+        }
         let resumes = polled.as_ref().is_ok_and(|poll| *poll != Poll::Pending);
         let stopped = !within_limits && (resumes || self.w.cascade.lengths() != queued);
         if stopped {

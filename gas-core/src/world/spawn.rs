@@ -101,7 +101,8 @@ impl<'a> Spawning<'a> {
         Self { mode, ..self }
     }
 
-    /// Spawns it. If any part fails, there is no actor.
+    /// Spawns it. If any part fails, there is no actor. If what the parts set off has no end, the actor
+    /// stays, and that is an [`Event::Failed`].
     pub fn id(self) -> Result<ActorId, Error> {
         let Self {
             world,
@@ -131,7 +132,10 @@ impl<'a> Spawning<'a> {
                 return Err(error);
             }
             run.settle_effects(at);
-            Ok(run.w.id(at))
+            let actor = run.w.id(at);
+            run.settle();
+            run.report_cascade(at);
+            Ok(actor)
         })
     }
 }

@@ -117,7 +117,7 @@ impl Loot {
         cx.update_component(|profile: &mut Profile| profile.kills += 1)?;
         if cx.owner().component::<Pouch>()?.len() < self.limit {
             let found = cx.now();
-            cx.update_component(|pouch: &mut Pouch| pouch.push(Potion { found }))?;
+            cx.update_component(move |pouch: &mut Pouch| pouch.push(Potion { found }))?;
         }
         Ok(())
     }
@@ -133,6 +133,6 @@ impl Fall {
     fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         cx.fire_cue(Cue::new(tag::CUE_DEATH).with_location(position(cx)?.extend(0.0)))?;
         let (now, home) = (cx.now(), cx.owner().component::<Profile>()?.home());
-        cx.update_component(|body: &mut Body| body.place(now, home))
+        cx.update_component(move |body: &mut Body| body.place(now, home))
     }
 }

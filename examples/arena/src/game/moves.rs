@@ -21,7 +21,9 @@ impl Walk {
     fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         let heading: Option<Heading> = cx.event().and_then(GameplayEvent::payload);
         let (now, speed) = (cx.now(), cx.value(Combat::SPEED)?);
-        cx.update_component(|body: &mut Body| body.steer(now, heading.unwrap_or_default(), speed))
+        cx.update_component(move |body: &mut Body| {
+            body.steer(now, heading.unwrap_or_default(), speed)
+        })
     }
 }
 
@@ -81,7 +83,8 @@ impl Dash {
             Heading::STILL => (cx.target().point().map_or(from, ground) - from).normalize_or_zero(),
             heading => heading.unit(),
         };
-        cx.update_component(|body: &mut Body| body.place(now, from + direction * self.distance))?;
+        let to = from + direction * self.distance;
+        cx.update_component(move |body: &mut Body| body.place(now, to))?;
         cx.fire_cue(Cue::new(tag::CUE_DASH).with_location(from.extend(0.0)))
     }
 }

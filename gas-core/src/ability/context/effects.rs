@@ -63,8 +63,8 @@ impl<A> AbilityCx<'_, A> {
     ) -> Result<Applied, Error> {
         let spec = self.stamped(effect.into());
         let applied = self.raw.run.submit(target, Op::Apply(spec))?;
-        if let Some(handle) = applied.handle.filter(|_| applied.lent_stacks > 0) {
-            self.bind(Bound::Effect(handle, applied.lent_stacks));
+        if let Some((handle, stacks)) = applied.lent() {
+            self.bind(Bound::Effect(handle, stacks));
         }
         Ok(applied)
     }

@@ -56,16 +56,12 @@ impl<A> AbilityCx<'_, A> {
             .inspect(|playback| self.bind(Bound::Play(playback.handle())))
     }
 
-    /// The montage that this activation played last, if that has not been replaced.
+    /// The last montage that this activation played, of those that have not been replaced.
     pub fn montage(&self) -> Option<PlayHandle> {
-        let last = self.this().bound.iter().rev().find_map(|item| {
-            if let Bound::Play(play) = item {
-                Some(*play)
-            } else {
-                None
-            }
-        });
-        last.filter(|&play| self.raw.run.view().playing(play).is_some())
+        self.this().bound.iter().rev().find_map(|&item| match item {
+            Bound::Play(play) if item.is_live(self.raw.run.view()) => Some(play),
+            _ => None,
+        })
     }
 
     fn steer(

@@ -71,9 +71,6 @@ impl Task for WaitEffect {
             (Applied(query) | Blocked(query), Wake::Start) => {
                 query.check(cx.schema()).map(|()| Poll::Pending)?
             }
-            (Removed(handle) | Stacked(handle), Wake::Start) => {
-                live(*handle).map(|_| Poll::Pending)?
-            }
             (
                 Applied(query),
                 Wake::Event(&Event::EffectApplied {
@@ -159,17 +156,30 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
 
     /// Waits for a lasting effect to end. One that already has is an error.
     pub fn wait_effect_removed(&mut self, handle: EffectHandle) -> Wait<'_, 'a, A, WaitEffect> {
-        self.wait(WaitEffect {
-            actor: Some(handle.actor()),
-            condition: EffectCondition::Removed(handle),
-        })
+        self.wait_on_effect(handle, EffectCondition::Removed(handle))
     }
 
     /// Waits for the size of a stack to change. Its end is a change to 0.
     pub fn wait_effect_stacked(&mut self, handle: EffectHandle) -> Wait<'_, 'a, A, WaitEffect> {
+        self.wait_on_effect(handle, EffectCondition::Stacked(handle))
+    }
+
+    /// The handle is checked now, because the effect may end before the task starts.
+    fn wait_on_effect(
+        &mut self,
+        handle: EffectHandle,
+        condition: EffectCondition,
+    ) -> Wait<'_, 'a, A, WaitEffect> {
+        if let Some(error) = self
+            .actor(handle.actor())
+            .and_then(|actor| actor.effect(handle))
+            .err()
+        {
+            self.raw.mistake.get_or_insert(error);
+        }
         self.wait(WaitEffect {
             actor: Some(handle.actor()),
-            condition: EffectCondition::Stacked(handle),
+            condition,
         })
     }
 }
