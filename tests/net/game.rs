@@ -137,6 +137,10 @@ effects! {
         .add(Vitals::MANA, Capture::source(Vitals::SECRET));
     MARK "Mark" = Effect::infinite();
     AURA "Aura" = Effect::infinite().ongoing(TagQuery::none([tag::STATE_STUNNED])).cue(tag::CUE_GLOW);
+    FRENZY "Frenzy" = Effect::timed(ticks(25.0)).add(Vitals::ARMOUR, 1.0).on_expire(HASTE)
+        .stacking(Stacking::by_source(3).expiry(StackExpiry::Independent));
+    BLEED "Bleed" = Effect::timed(ticks(30.0)).period(ticks(7.0)).add(Vitals::SPEED, 1.0).cue(tag::CUE_FIRE)
+        .ongoing(TagQuery::none([tag::STATE_HASTED])).stacking(Stacking::by_target(3).expiry(StackExpiry::RemoveOne));
     DRAIN "Drain" = Effect::instant().add(Vitals::MANA, Magnitude::level()).cue(tag::CUE_FIRE);
     VEIL "Veil" = Effect::infinite().add(Vitals::SECRET, Capture::target(Vitals::SECRET)).cue(tag::CUE_GLOW);
 }

@@ -5,6 +5,7 @@ mod fight;
 mod game;
 
 mod budget;
+mod chaos;
 mod connection;
 mod convergence;
 mod cues;

@@ -121,3 +121,14 @@ fn an_effect_that_was_built_at_run_time_takes_on_a_definition_of_its_name() {
     reloaded(&mut g, builder([Effect::infinite().add(Stats::SPEED, 5.0)]));
     assert_eq!((g.effect_ids(), g.current(Stats::SPEED)), (vec![A], 105.0));
 }
+
+#[test]
+fn effects_that_switch_one_another_without_end_do_not_stop_a_load() {
+    let flicker = Effect::infinite().grants([tag::STATE_WET]);
+    let effects = || [flicker.clone().ongoing(TagQuery::none([tag::STATE_WET]))];
+    let mut g = game(effects());
+    assert_matches!(g.attempt(A), Err(Error::Cascade { .. }));
+    reloaded(&mut g, builder(effects()));
+    assert_eq!(g.effect_ids(), [A]);
+    assert_matches!(g.failures().as_slice(), [Error::Cascade { .. }]);
+}

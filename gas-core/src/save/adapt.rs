@@ -160,6 +160,9 @@ impl Restoring<'_, '_> {
                     .queue_effect(at, Label::Other("a new schema"), EffectJob::Review);
                 self.run.settle_effects(at);
             }
+            // Reactions without end are the game's fault, and no reason to refuse its save.
+            self.run.settle();
+            self.run.report_cascade(at);
         }
         Ok(())
     }
