@@ -97,6 +97,24 @@ fn a_command_short_only_of_cooldown_waits_out_the_grace() {
 }
 
 #[test]
+fn a_replay_holds_a_command_back_as_long_as_the_server_will() {
+    let mut fight = Fight::new();
+    let (hero, first) = (fight.hero, fight.world(SERVER).now());
+    fight.on(SERVER).activate::<Gun>(hero).unwrap();
+    // Ann has not heard of that shot, and fires 3 ticks before its cooldown is over.
+    fight.until(|fight| fight.world(ANN).now() == first + GUN_COOLDOWN - 3);
+    fight.on(ANN).activate::<Gun>(hero).unwrap();
+    fight.until(|fight| fight.value(ANN, Vitals::SHOTS) == 2.0);
+    assert_eq!(fight.value(SERVER, Vitals::SHOTS), 1.0, "it has yet to run");
+    let client = fight.world(ANN);
+    let gun = client.actor(hero).unwrap().ability::<Gun>().unwrap();
+    assert_eq!(
+        client.now() + gun.cooldown().remaining.ticks(),
+        first + 2 * GUN_COOLDOWN
+    );
+}
+
+#[test]
 fn a_command_short_only_of_cost_waits_and_holds_back_the_next() {
     for (wait, accepted) in [(4, 2), (GRACE + 2, 1)] {
         let mut fight = Fight::new();
