@@ -109,7 +109,8 @@ macro_rules! name_id {
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
                 if serializer.is_human_readable() {
-                    serializer.collect_str(self)
+                    let kind = if self.name.is_empty() { $kind } else { "" };
+                    serializer.collect_str(&format_args!("{kind}{self}"))
                 } else {
                     (self.hash ^ const { $crate::name::wire_salt($kind) }).to_le_bytes().serialize(serializer)
                 }
@@ -118,7 +119,7 @@ macro_rules! name_id {
 
         impl<'de> serde::Deserialize<'de> for $name {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                $crate::name::deserialize_hash(deserializer, $fold, const { $crate::name::wire_salt($kind) }).map(Self::from_hash)
+                $crate::name::deserialize_hash(deserializer, $kind, $fold, const { $crate::name::wire_salt($kind) }).map(Self::from_hash)
             }
         }
 
@@ -140,9 +141,10 @@ pub(crate) const fn wire_salt(kind: &str) -> u64 {
     hash_name(kind, false)
 }
 
-/// Text formats hold the name, or `#` and the hash; binary formats hold the hash.
+/// Text formats hold the name, or the kind, `#` and the hash; binary formats hold the hash.
 pub(crate) fn deserialize_hash<'de, D: serde::Deserializer<'de>>(
     deserializer: D,
+    kind: &str,
     fold_case: bool,
     salt: u64,
 ) -> Result<u64, D::Error> {
@@ -151,8 +153,9 @@ pub(crate) fn deserialize_hash<'de, D: serde::Deserializer<'de>>(
         return <[u8; 8]>::deserialize(deserializer).map(|bytes| u64::from_le_bytes(bytes) ^ salt);
     }
     let text = String::deserialize(deserializer)?;
-    let hash = text
+    let hash = (text.strip_prefix(kind).unwrap_or(&text))
         .strip_prefix('#')
+        .filter(|hex| hex.len() == 16)
         .and_then(|hex| u64::from_str_radix(hex, 16).ok());
     Ok(hash.unwrap_or_else(|| hash_name(&text, fold_case)))
 }

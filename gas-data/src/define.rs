@@ -166,14 +166,6 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
             builder.montage(&*entry.name.text, montage)
         });
     }
-    for entry in bundles {
-        let bundle = tracker.read("bundle", &entry, |item| {
-            item.table(|table| Some(bundle::read(table, &scope)))
-        });
-        builder = builder.each(bundle, |builder, bundle| {
-            builder.bundle(&*entry.name.text, bundle)
-        });
-    }
     for entry in tunings {
         let name = names.resolve("ability", &entry.name.text, &entry.name.span, sink);
         let edits = tracker.read("ability", &entry, |item| {
@@ -181,6 +173,14 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
         });
         builder = builder.each(edits, |builder, edits| {
             builder.tune(name, move |def| edits.apply(def))
+        });
+    }
+    for entry in bundles {
+        let bundle = tracker.read("bundle", &entry, |item| {
+            item.table(|table| Some(bundle::read(table, &scope)))
+        });
+        builder = builder.each(bundle, |builder, bundle| {
+            builder.bundle(&*entry.name.text, bundle)
         });
     }
     let relations = section("relations")

@@ -86,7 +86,7 @@ impl Contents {
     pub(crate) fn is_scenario(&self) -> bool {
         self.sections
             .iter()
-            .any(|(key, _)| ["actors", "steps"].contains(key))
+            .any(|(key, _)| ["actors", "steps", "scenario"].contains(key))
     }
 }
 

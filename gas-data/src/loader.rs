@@ -112,14 +112,16 @@ impl Loader {
         sink.finish(reloaded).map(|(_, warnings)| warnings)
     }
 
-    /// Loads the files, one of which has `[actors]` and `[[steps]]`, as a scenario to run.
+    /// Loads the first file that has `[actors]` and `[[steps]]` as a scenario to run, on top of those that have neither.
     /// With the game's builder it can use Rust sets, calculations and abilities. The report holds warnings.
     ///
     /// # Errors
     /// Every mistake in the files and in the schema.
     pub fn scenario(&self, game: Option<&SchemaBuilder>) -> Result<(Scenario, Report), Report> {
         let sink = Sink::default();
-        let tables = self.read(&sink);
+        let (mut files, mut found) = (input::parse_all(&self.inputs, &sink), false);
+        files.retain(|file| !file.is_scenario() || !std::mem::replace(&mut found, true));
+        let tables = Tables::merge(files, &sink);
         let game = game.map_or_else(Game::unknown, |game| self.game(game));
         let (schema, names) = define::schema(&tables, &game, &sink);
         let script = scenario::read(&tables, names, &game.code, schema.as_ref(), &sink);

@@ -69,6 +69,9 @@ fn tag_fault(name: &str) -> Option<String> {
             limits::TAG_DEPTH
         ));
     }
+    if name.contains(['"', ',']) {
+        return Some("holds a quote or a comma".into());
+    }
     name.split('.').find_map(|segment| match segment {
         "" => Some("has an empty segment".into()),
         _ if segment.trim() != segment => Some("has a space next to a dot".into()),

@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
-use notify::{Event, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::event::ModifyKind;
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::Loader;
 use crate::document::Format;
@@ -15,6 +16,7 @@ use crate::input::{Input, is_ignored};
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Watches the paths of a [`Loader`]. Make it before the first load, so that no change is missed.
+/// It does not see an edit to a file that a link in a folder leads to, unless that has a path of its own.
 ///
 /// ```no_run
 /// # use gas_core::{Schema, World};
@@ -116,7 +118,10 @@ fn matters(event: &Event, roots: &[PathBuf]) -> bool {
     let is_data = |path: &Path, root: &Path| match path.strip_prefix(root) {
         Ok(_) if path == root => true,
         Ok(below) => {
-            let may_be_folder = path.is_dir() || path.extension().is_none() && !path.exists();
+            // What has been moved away can no longer be asked.
+            let moved = matches!(event.kind, EventKind::Modify(ModifyKind::Name(_)));
+            let may_be_folder =
+                path.is_dir() || (moved || path.extension().is_none()) && !path.exists();
             !below.ancestors().any(is_ignored) && (Format::of(path).is_some() || may_be_folder)
         }
         Err(_) => false,
@@ -132,8 +137,7 @@ fn matters(event: &Event, roots: &[PathBuf]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use notify::EventKind;
-    use notify::event::{AccessKind, ModifyKind};
+    use notify::event::{AccessKind, RenameMode};
 
     use super::*;
 
@@ -143,6 +147,8 @@ mod tests {
         let seen = |kind, path: &str| matters(&Event::new(kind).add_path(path.into()), &roots);
         let write = EventKind::Modify(ModifyKind::Any);
         assert!(seen(write, "game/data/spells/fire.toml"));
+        let moved = EventKind::Modify(ModifyKind::Name(RenameMode::From));
+        assert!(seen(moved, "game/data/patch.1"));
         assert!(!seen(
             EventKind::Access(AccessKind::Any),
             "game/data/spells/fire.toml"

@@ -187,3 +187,34 @@ fn a_schema_reports_every_fault_of_its_abilities_and_montages() {
         assert!(report.contains(fault), "{fault} is not in {report}");
     }
 }
+
+#[test]
+fn two_steps_of_one_name_fail_the_schema() {
+    #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+    struct Twins;
+
+    #[ability_steps]
+    impl Twins {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.end()
+        }
+
+        #[cfg(test)]
+        #[gas(name = "twin")]
+        fn first(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.end()
+        }
+
+        #[cfg(test)]
+        #[gas(name = "twin")]
+        fn second(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.cancel()
+        }
+    }
+
+    let error = schema().ability::<Twins>().build().unwrap_err();
+    assert!(
+        error.to_string().contains("two steps named `twin`"),
+        "{error}"
+    );
+}

@@ -230,6 +230,14 @@ fn a_set_starts_from_values_an_effect_or_a_table() {
 }
 
 #[test]
+fn a_table_may_name_an_attribute_as_unreal_does() {
+    let mut g = Game::new(builder([]).curve("Orc.MaxHealth", Curve::linear([(1.0, 250.0)])));
+    let start = SetValues::new(Stats::ID).from_table("Orc", 1.0);
+    let orc = g.spawn().with(start).id().unwrap();
+    assert_eq!(g.value(orc, Stats::MAX_HEALTH), Ok(250.0));
+}
+
+#[test]
 fn a_set_can_be_described_at_run_time() {
     let heat = Attribute::named("Gun.heat");
     let gun = SetDef::new("Gun").attribute(AttributeDef::new("heat").default_value(4.0).max(10.0));

@@ -328,7 +328,7 @@ fn replicate_bounds_only_the_parameters_that_it_sends() {
     #[derive(Replicate, Clone, Debug, PartialEq)]
     struct Tree<K: Kind, M, S, const N: usize> {
         parts: [K::Part; N],
-        marker: std::marker::PhantomData<M>,
+        marker: std::marker::PhantomData<fn() -> M>,
         #[gas(skip)]
         cache: S,
         children: Vec<Self>,

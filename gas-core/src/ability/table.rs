@@ -207,6 +207,13 @@ impl AbilityInfo {
                 ));
             }
         }
+        let steps = self.code.steps;
+        for (_, step) in (0..)
+            .zip(steps)
+            .filter(|&(i, step)| steps[..i].contains(step))
+        {
+            checker.fault(format!("has two steps named `{step}`: rename one"));
+        }
         if def.charges.is_some() && def.cooldown.is_none() {
             checker.fault("has charges, but no cooldown to return them");
         }

@@ -6,6 +6,16 @@ use crate::runtime::{Dirty, Run};
 use crate::schema::SchemaData;
 use crate::{Cause, CurveId, Error, SetId, SetValues};
 
+/// `MaxHealth` for `max_health`, as Unreal's tables name it.
+fn pascal_case(name: &str) -> String {
+    let word = |word: &str| {
+        let mut chars = word.chars();
+        let first = chars.next().map(|first| first.to_ascii_uppercase());
+        first.into_iter().chain(chars).collect::<String>()
+    };
+    name.split('_').map(word).collect()
+}
+
 impl SetValues {
     /// The set's number, and the base that each of its attributes starts with.
     pub(crate) fn resolve(&self, schema: &SchemaData) -> Result<(u16, Vec<f32>), Error> {
@@ -24,8 +34,10 @@ impl SetValues {
                         .curves
                         .find(CurveId::named(&format!("{table}.{name}")).hash)
                 };
-                if let Some((_, curve)) =
-                    curve(info.attribute.name()).or_else(|| curve(&info.def.name))
+                let pascal = || curve(&pascal_case(&info.def.name));
+                if let Some((_, curve)) = curve(info.attribute.name())
+                    .or_else(|| curve(&info.def.name))
+                    .or_else(pascal)
                 {
                     (*base, found) = (curve.at(*level), true);
                 }

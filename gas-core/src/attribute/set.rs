@@ -116,9 +116,9 @@ impl SetValues {
         self
     }
 
-    /// Starts each attribute at its curve's value for a level. The curve of `Vitals.health` in
-    /// the table `Orc` is named `Orc.Vitals.health` or `Orc.health`; an attribute without one keeps
-    /// its value.
+    /// Starts each attribute at its curve's value for a level. The curve of `Vitals.max_health` in
+    /// the table `Orc` is named `Orc.Vitals.max_health`, `Orc.max_health` or `Orc.MaxHealth`. An
+    /// attribute without one keeps its value.
     pub fn from_table(mut self, table: impl Into<String>, level: f32) -> Self {
         self.table = Some((table.into(), level));
         self

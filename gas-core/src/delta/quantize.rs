@@ -5,7 +5,8 @@ use super::replicate::write_changed;
 use super::stamps::mark;
 use super::{DecodeError, Reader, Stamps, Writer};
 
-/// `2^bits` evenly spaced values, the first at `min` and the last at `max`.
+/// `2^bits` evenly spaced values, the first at `min` and the last at `max`. A range that is
+/// centred on 0 has one fewer, so that 0 is among them.
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
     min: f64,
@@ -26,7 +27,8 @@ impl Grid {
 
     #[inline]
     fn last(self) -> u64 {
-        (1 << self.bits) - 1
+        let centred = self.bits > 1 && self.min == -self.max;
+        (1 << self.bits) - 1 - u64::from(centred)
     }
 
     /// The nearest point. The cast saturates, which sends NaN and values below the range to `min`.
@@ -38,7 +40,7 @@ impl Grid {
 
     #[inline]
     fn value(self, index: u64) -> f64 {
-        let share = index as f64 / self.last() as f64;
+        let share = index.min(self.last()) as f64 / self.last() as f64;
         // This form gives both ends exactly.
         self.min * (1.0 - share) + self.max * share
     }

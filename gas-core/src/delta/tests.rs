@@ -233,10 +233,11 @@ fn a_quantised_value_goes_to_the_nearest_point_in_range() {
     #[derive(Replicate, Clone, PartialEq, Debug)]
     struct Aim(#[gas(quantize(-REACH..=REACH, bits = 2))] Option<[f32; 6]>);
 
-    let sent = Aim(Some([-9.0, -1.9, 0.1, 2.1, f32::INFINITY, f32::NAN]));
+    // A centred range gives up one of its four points, to have 0.
+    let sent = Aim(Some([-9.0, -1.9, 0.1, 1.6, f32::INFINITY, f32::NAN]));
     assert_eq!(
         decode(|w| sent.write(w)),
-        Ok(Aim(Some([-3.0, -1.0, 1.0, 3.0, 3.0, -3.0])))
+        Ok(Aim(Some([-3.0, -3.0, 0.0, 3.0, 3.0, -3.0])))
     );
     assert_eq!(round_trip(sent), 1 + 6 * 2);
 }

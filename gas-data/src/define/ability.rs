@@ -69,12 +69,13 @@ pub(super) fn read(name: &str, table: &Table<'_>, scope: &Scope<'_>) -> Edits {
     }
     payment(&mut edits, table, scope);
     policies(&mut edits, table, scope.names);
-    edits.0.extend(
-        table
-            .get("values")
-            .and_then(|item| values::read(name, item, scope))
-            .map(|values| values.edit),
-    );
+    if let Some(values) = table
+        .get("values")
+        .and_then(|item| values::read(name, item, scope))
+    {
+        scope.names.set_values(name, values.fields);
+        edits.0.push(values.edit);
+    }
     edits
 }
 
@@ -83,12 +84,9 @@ fn payment(edits: &mut Edits, table: &Table<'_>, scope: &Scope<'_>) {
     let costs = |item: Item<'_>| {
         // An attribute's name has two parts, so a table under one part is the rest of the name.
         let entries = item.dotted_entries(|name, _| name.contains('.'));
-        let cost = |(name, amount): (Name, Item<'_>)| {
-            let attribute =
-                Attribute::named(names.resolve("attribute", &name.text, &name.span, item.sink));
-            Some((attribute, magnitude(amount, names)?))
-        };
-        entries.into_iter().filter_map(cost).collect()
+        let costs = names.resolve_keys(entries, "attribute", |amount| magnitude(amount, names));
+        let cost = |(name, amount): (Name, _)| (Attribute::named(&name.text), amount);
+        costs.into_iter().map(cost).collect()
     };
     let effects = |item: Item<'_>| {
         item.list()

@@ -107,31 +107,32 @@ pub(crate) fn grant(item: Item<'_>, scope: &Scope<'_>) -> Option<Grant> {
                 )
                 .each(level.and_then(Item::number), Grant::level)
                 .each(input.and_then(|item| item.whole(0, u32::MAX)), Grant::input)
-                .each(
-                    object
-                        .and_then(|item| item.whole(0, i64::MAX))
-                        .map(i64::unsigned_abs),
-                    Grant::source_object,
-                )
+                .each(object.and_then(source_object), Grant::source_object)
                 .when(activate, Grant::activate)
                 .when(once, Grant::once),
         )
     })
 }
 
+fn source_object(item: Item<'_>) -> Option<u64> {
+    item.whole(0, i64::MAX).map(i64::unsigned_abs)
+}
+
 /// The keys that [`spec`] reads.
-pub(crate) const SPEC_KEYS: [&str; 6] = [
+pub(crate) const SPEC_KEYS: [&str; 7] = [
     "level",
     "stacks",
     "set_by_caller",
     "duration",
     "period",
     "tags",
+    "source_object",
 ];
 
 /// The details of one application, from keys beside the effect's name.
 pub(crate) fn spec(effect: Option<EffectId>, table: &Table<'_>, names: &Names) -> Option<Spec> {
-    let [level, stacks, values, duration, period, tags] = SPEC_KEYS.map(|key| table.get(key));
+    let [level, stacks, values, duration, period, tags, object] =
+        SPEC_KEYS.map(|key| table.get(key));
     Some(
         Spec::new(effect?)
             .each(level.and_then(Item::number), Spec::with_level)
@@ -143,6 +144,7 @@ pub(crate) fn spec(effect: Option<EffectId>, table: &Table<'_>, names: &Names) -
                 names.keyed(values, "tag", Item::number),
                 |spec, (tag, value)| spec.with_value(Tag::named(&tag.text), value),
             )
+            .each(object.and_then(source_object), Spec::with_source_object)
             .each(duration.and_then(span), Spec::with_duration)
             .each(period.and_then(span), Spec::with_period)
             .each(

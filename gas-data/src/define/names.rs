@@ -1,6 +1,6 @@
 //! Every name that a file may use, and where it was defined.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use gas_core::{AbilityId, Attribute, CurveId, EffectId, SetId, Tag};
@@ -24,6 +24,8 @@ pub(crate) struct Names {
     /// Whether the game's Rust types are unknown, which may be why a name is.
     pub(crate) without_game: bool,
     unknown: Cell<usize>,
+    /// The `values` that files give each ability, for its grants to start from.
+    values: RefCell<HashMap<String, serde_json::Value>>,
 }
 
 impl Names {
@@ -115,10 +117,12 @@ impl Names {
             .is_some_and(|names| names.contains_key(name))
     }
 
-    pub(crate) fn has_any(&self, name: &str) -> bool {
-        self.open
-            || self.find_tag(name).is_some()
-            || self.defined.values().any(|names| names.contains_key(name))
+    pub(super) fn set_values(&self, ability: &str, values: serde_json::Value) {
+        self.values.borrow_mut().insert(ability.to_owned(), values);
+    }
+
+    pub(super) fn values_of(&self, ability: &str) -> Option<serde_json::Value> {
+        self.values.borrow().get(ability).cloned()
     }
 
     /// Where a file defines this.
@@ -132,13 +136,6 @@ impl Names {
             .into_iter()
             .flatten();
         tags.chain(self.defined.get(kind).into_iter().flat_map(HashMap::keys))
-            .map(String::as_str)
-    }
-
-    pub(crate) fn all(&self) -> impl Iterator<Item = &str> {
-        self.tags
-            .values()
-            .chain(self.defined.values().flat_map(HashMap::keys))
             .map(String::as_str)
     }
 
@@ -202,11 +199,25 @@ impl Names {
         let entries = item
             .into_iter()
             .flat_map(|item| item.dotted_entries(|_, _| false));
+        self.resolve_keys(entries, kind, read)
+    }
+
+    /// Two keys that TOML tells apart may still be one name.
+    pub(super) fn resolve_keys<'i, T>(
+        &self,
+        entries: impl IntoIterator<Item = (Name, Item<'i>)>,
+        kind: &str,
+        read: impl Fn(Item<'i>) -> Option<T>,
+    ) -> Vec<(Name, T)> {
+        let mut seen = HashMap::new();
         let resolve = |(key, item): (Name, Item<'i>)| {
             let name = self.resolve(kind, &key.text, &key.span, item.sink);
+            if let Some(first) = seen.insert(name.to_owned(), key.span.clone()) {
+                item.sink.duplicate("key", &key, &first);
+            }
             Some((Name::new(name, key.span.clone()), read(item)?))
         };
-        entries.filter_map(resolve).collect()
+        entries.into_iter().filter_map(resolve).collect()
     }
 
     pub(crate) fn tag(&self, item: Item<'_>) -> Option<Tag> {

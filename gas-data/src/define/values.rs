@@ -1,25 +1,26 @@
 //! An ability's configured values: a file's `values` laid over the type's default, through serde.
 
-use gas_core::{Ability, Grant};
+use gas_core::{Ability, EffectId, Grant, Tag};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value as Json;
+use serde_json::{Map, Value as Json};
 
 use super::ability::Edit;
 use super::quantity::span;
-use super::{Names, Scope};
+use super::{Names, Scope, Time};
 use crate::item::Item;
+use crate::name::Name;
 use crate::report::quote;
 use crate::tree::Value;
 
-type Decode = fn(Json) -> serde_json::Result<(Configured, Json)>;
+type Decode = fn(Json) -> serde_json::Result<Configured>;
 
 /// What the loader knows of an ability's type.
 #[derive(Clone, Debug)]
 pub(crate) struct Shape {
-    /// Its default value, or why JSON cannot hold that.
+    /// Its default value, with each id as its kind and hash, or why JSON cannot hold that.
     pub(crate) default: Result<Json, String>,
-    /// Gives the values, and the same as the type understood it. An exported schema has none.
+    /// An exported schema has none.
     pub(crate) decode: Option<Decode>,
 }
 
@@ -27,28 +28,37 @@ pub(crate) struct Shape {
 pub(crate) struct Configured {
     pub(super) edit: Edit,
     pub(super) grant: Grant,
+    /// Every field, as the type understood it.
+    pub(super) fields: Json,
 }
 
 impl Shape {
     pub(crate) fn of<A: Ability + Serialize + DeserializeOwned>() -> Self {
+        let decode: Decode = |json| {
+            let values: A = serde_json::from_value(json)?;
+            Ok(Configured {
+                fields: serde_json::to_value(&values)?,
+                grant: Grant::configured(values.clone()),
+                edit: Box::new(move |def| def.configure(&values)),
+            })
+        };
+        let encoded = |grant: &Grant| serde_json::to_value(grant).ok();
+        let default = serde_json::to_value(A::default())
+            .map_err(|error| error.to_string())
+            .and_then(|json| {
+                let whole = |back: &Configured| encoded(&back.grant) == encoded(&Grant::configured(A::default()));
+                decode(json).ok().filter(whole).map(|back| back.fields).ok_or_else(|| {
+                    "a file cannot hold its default; use `f32::MAX` for infinity, and `BTreeMap` for a map".into()
+                })
+            });
         Self {
-            default: serde_json::to_value(A::default()).map_err(|error| error.to_string()),
-            decode: Some(|json| {
-                let values: A = serde_json::from_value(json)?;
-                let understood = serde_json::to_value(&values)?;
-                let grant = Grant::configured(values.clone());
-                Ok((
-                    Configured {
-                        grant,
-                        edit: Box::new(move |def| def.configure(&values)),
-                    },
-                    understood,
-                ))
-            }),
+            default,
+            decode: Some(decode),
         }
     }
 }
 
+/// Lays `item` over the values that the files give the ability as a whole, or else over its default.
 pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<Configured> {
     let Some(shape) = scope.code.shapes.get(ability) else {
         if scope.names.has("ability", ability) {
@@ -57,13 +67,14 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
         }
         return None;
     };
-    let default = match &shape.default {
+    let default = match scope
+        .names
+        .values_of(ability)
+        .map_or(shape.default.clone(), Ok)
+    {
         Ok(Json::Object(fields)) => fields,
         other => {
-            let why = other
-                .as_ref()
-                .err()
-                .map_or("it has no named fields", String::as_str);
+            let why = other.err().unwrap_or("it has no named fields".into());
             item.error(format!("{} cannot be configured: {why}", quote(ability)));
             return None;
         }
@@ -79,111 +90,190 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
                 .suggest_or_list(&key.text, &fields);
             continue;
         };
-        let Some(new) = overlay(old, item, shape.decode.is_some()) else {
+        let understood = |decode: Decode, new: Json| {
+            let mut trial = default.clone();
+            trial.insert(key.text.clone(), new);
+            decode(trial.into()).map(|mut configured| configured.fields[&key.text].take())
+        };
+        let guide = shape.decode.and_then(|decode| {
+            let mut drafts = Draft::ALL.into_iter().map(|draft| draft.of(old, item));
+            drafts.find_map(|draft| understood(decode, draft).ok())
+        });
+        let reader = Reader {
+            names: scope.names,
+            has_type: shape.decode.is_some(),
+            is_sure: guide.is_some(),
+        };
+        let Some(new) = reader.overlay(old, guide.as_ref().unwrap_or(old), item) else {
             continue;
         };
-        let mut trial = default.clone();
-        trial.insert(key.text.clone(), new.clone());
-        match shape.decode.map(|decode| decode(trial.into())) {
+        match shape.decode.map(|decode| understood(decode, new.clone())) {
             Some(Err(error)) => {
-                item.error(format!("{} does not fit: {error}", quote(&key.text)));
+                _ = item.error(format!("{} does not fit: {error}", quote(&key.text)))
+            }
+            _ => _ = all.insert(key.text.clone(), new),
+        }
+    }
+    shape.decode?(all.into())
+        .map_err(|error| _ = item.error(format!("the values do not fit: {error}")))
+        .ok()
+}
+
+/// A guess at what a field's text means. Serde does not tell a type's shape, but shows it in what
+/// it gives back for the first guess that fits.
+#[derive(Clone, Copy)]
+struct Draft {
+    /// Whether a table of one field takes more, as a map does, or is replaced, as an enum is.
+    merges: bool,
+    /// Whether text that reads as a time is a `Span` even where the default does not show one.
+    has_times: bool,
+}
+
+impl Draft {
+    const ALL: [Self; 4] = [
+        Self {
+            merges: true,
+            has_times: false,
+        },
+        Self {
+            merges: false,
+            has_times: false,
+        },
+        Self {
+            merges: true,
+            has_times: true,
+        },
+        Self {
+            merges: false,
+            has_times: true,
+        },
+    ];
+
+    fn of(self, old: &Json, item: Item<'_>) -> Json {
+        match item.value() {
+            Value::Text(_) if self.has_times || is_span(old) => {
+                let time = Time::read(Item {
+                    sink: &item.sink.fork(),
+                    ..item
+                });
+                time.map_or_else(
+                    || item.node.to_json(),
+                    |time| serde_json::json!(time.span()),
+                )
+            }
+            Value::List(_) => item.list().map(|item| self.of(&old[0], item)).collect(),
+            Value::Table(entries) => {
+                let mut fields = old.as_object().cloned().unwrap_or_default();
+                let is_other = entries
+                    .iter()
+                    .any(|(key, _)| !fields.contains_key(&key.text));
+                if fields.len() == 1 && is_other && !self.merges {
+                    fields.clear();
+                }
+                for (key, item) in item.entries() {
+                    fields.insert(key.text.clone(), self.of(&old[&key.text], item));
+                }
+                fields.into()
+            }
+            _ => item.node.to_json(),
+        }
+    }
+}
+
+struct Reader<'a> {
+    names: &'a Names,
+    has_type: bool,
+    /// Whether the guide came from the type, and so has every key that the type took.
+    is_sure: bool,
+}
+
+impl Reader<'_> {
+    /// `old` with the item's changes. `guide` is a value of the same shape as the result.
+    fn overlay(&self, old: &Json, guide: &Json, item: Item<'_>) -> Option<Json> {
+        match (guide, item.value()) {
+            (_, Value::Invalid) => None,
+            _ if is_span(guide) => serde_json::to_value(span(item)?).ok(),
+            (Json::String(id), _) if let Some(kind) = kind_of(id) => Some(
+                self.id(kind, &Name::new(item.text()?, item.span().clone()), item)
+                    .into(),
+            ),
+            (Json::Object(guide), Value::Table(_)) => self.table(old, guide, item),
+            (Json::Array(guides), Value::List(_)) => {
+                let guide = |i| guides.get(i).or(guides.first()).unwrap_or(&Json::Null);
+                let items = (0..).zip(item.list());
+                let items: Vec<_> = items
+                    .map(|(i, item)| self.overlay(&old[0], guide(i), item))
+                    .collect();
+                items.into_iter().collect()
+            }
+            (Json::Array(_), _) => item.expected("a list", "`[...]`"),
+            (Json::Number(number), Value::Float(_)) if !self.has_type && !number.is_f64() => {
+                item.whole(i64::MIN, i64::MAX).map(Json::from)
+            }
+            (
+                Json::Number(_),
+                Value::Text(_) | Value::Bool(_) | Value::List(_) | Value::Table(_),
+            ) => item.number().map(Json::from),
+            // JSON has no infinity, which is what a number too large for its field becomes.
+            (Json::Null, Value::Float(_)) => item.number().map(|_| item.node.to_json()),
+            (Json::Bool(_), _) => item.flag().map(Json::from),
+            _ => Some(item.node.to_json()),
+        }
+    }
+
+    fn table(&self, old: &Json, guide: &Map<String, Json>, item: Item<'_>) -> Option<Json> {
+        let mut fields = old.as_object().cloned().unwrap_or_default();
+        // The variant of an enum that has been replaced.
+        fields.retain(|key, _| guide.contains_key(key));
+        let keyed = guide
+            .iter()
+            .find_map(|(key, value)| Some((kind_of(key)?, value)));
+        let (mut given, mut whole) = (Vec::<(String, &Name)>::new(), true);
+        for (name, item) in item.entries() {
+            let key =
+                keyed.map_or_else(|| name.text.clone(), |(kind, _)| self.id(kind, name, item));
+            if let Some((_, first)) = given.iter().find(|(other, _)| *other == key) {
+                item.sink.duplicate("key", name, &first.span);
+            }
+            let guide_of = guide.get(&key).or(keyed.map(|(_, value)| value));
+            if guide_of.is_none() && self.is_sure {
+                item.sink
+                    .error(&name.span, format!("unknown key {}", quote(&name.text)))
+                    .suggest(&name.text, guide.keys().map(String::as_str));
                 continue;
             }
-            Some(Ok((_, understood))) => {
-                check_understood(item, &understood[&key.text], scope.names)
+            match self.overlay(&old[&key], guide_of.unwrap_or(&Json::Null), item) {
+                Some(new) => _ = fields.insert(key.clone(), new),
+                None => whole = false,
             }
-            None => check_name(item, old, scope.names),
+            given.extend(keyed.map(|_| (key, name)));
         }
-        all.insert(key.text.clone(), new);
+        whole.then(|| fields.into())
     }
-    let decoded = shape.decode?(all.into())
-        .map_err(|error| _ = item.error(format!("the values do not fit: {error}")));
-    decoded.ok().map(|(configured, _)| configured)
-}
 
-/// `old` with the item's changes. Without the type to judge, the old value's kind stands for it.
-fn overlay(old: &Json, item: Item<'_>, has_type: bool) -> Option<Json> {
-    match (old, item.value()) {
-        (_, Value::Invalid) => None,
-        (Json::Object(fields), _) if fields.keys().eq(["amount", "unit"]) && !item.is_table() => {
-            serde_json::to_value(span(item)?).ok()
+    /// The id that a name means, after redirects, as gas-core writes it.
+    fn id(&self, kind: &str, name: &Name, item: Item<'_>) -> String {
+        let listed = if kind == "attribute set" { "set" } else { kind };
+        let name = self
+            .names
+            .resolve(listed, &name.text, &name.span, item.sink);
+        match kind {
+            "tag" => format!("{kind}{}", Tag::named(name)),
+            // All other kinds hash alike.
+            _ => format!("{kind}{}", EffectId::named(name)),
         }
-        // An object of one field may be an enum's variant, which another variant replaces whole.
-        (Json::Object(fields), Value::Table(entries))
-            if fields.len() > 1
-                || entries
-                    .iter()
-                    .all(|(key, _)| fields.contains_key(&key.text)) =>
-        {
-            let mut fields = fields.clone();
-            for (key, item) in item.entries() {
-                let new = overlay(fields.get(&key.text).unwrap_or(&Json::Null), item, has_type)?;
-                fields.insert(key.text.clone(), new);
-            }
-            Some(fields.into())
-        }
-        (Json::Number(number), Value::Float(_)) if !has_type && !number.is_f64() => {
-            item.whole(i64::MIN, i64::MAX).map(Json::from)
-        }
-        (Json::Number(_), Value::Text(_) | Value::Bool(_) | Value::List(_) | Value::Table(_)) => {
-            item.number().map(Json::from)
-        }
-        (Json::Bool(_), _) => item.flag().map(Json::from),
-        (Json::Array(_), value) if !matches!(value, Value::List(_)) => {
-            item.expected("a list", "`[...]`")
-        }
-        _ => Some(item.node.to_json()),
     }
 }
 
-/// Serde passes over unknown keys, and takes any text for a tag. Comparing what was written with
-/// what the type gives back finds both.
-fn check_understood(item: Item<'_>, understood: &Json, names: &Names) {
-    match (item.value(), understood) {
-        (Value::Table(_), Json::Object(fields)) => {
-            for (key, inner) in item.entries() {
-                match fields.get(&key.text) {
-                    Some(understood) => check_understood(inner, understood, names),
-                    None if fields.keys().any(|key| is_id(key)) && names.has_any(&key.text) => {}
-                    None => {
-                        _ = item
-                            .sink
-                            .error(&key.span, format!("unknown key {}", quote(&key.text)))
-                            .suggest(&key.text, fields.keys().map(String::as_str))
-                    }
-                }
-            }
-        }
-        (Value::List(_), Json::Array(items)) => item
-            .list()
-            .zip(items)
-            .for_each(|(item, json)| check_understood(item, json, names)),
-        (Value::Float(_), Json::Null) => _ = item.number(),
-        (Value::Text(text), Json::String(id)) if is_id(id) && id != text => {
-            report_unknown(item, text, names)
-        }
-        _ => {}
-    }
+fn is_span(json: &Json) -> bool {
+    let has_keys = |fields: &Map<String, Json>| fields.keys().eq(["amount", "unit"]);
+    json.as_object().is_some_and(has_keys)
+        && matches!(json["unit"].as_str(), Some("Seconds" | "Ticks"))
 }
 
-/// Without the type, a field whose default is the name of something must be given such a name.
-fn check_name(item: Item<'_>, old: &Json, names: &Names) {
-    if let (Value::Text(text), Json::String(old)) = (item.value(), old)
-        && (is_id(old) || old.contains('.') && names.has_any(old))
-    {
-        report_unknown(item, text, names);
-    }
-}
-
-fn report_unknown(item: Item<'_>, name: &str, names: &Names) {
-    if !names.has_any(name) {
-        item.error(format!("unknown name {}", quote(name)))
-            .suggest(name, names.all());
-    }
-}
-
-/// How gas-core writes a tag or an id that was read from text.
-fn is_id(text: &str) -> bool {
-    text.strip_prefix('#')
-        .is_some_and(|hash| hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+/// The kind of an id that was read from text, which gas-core writes like `tag#0123456789abcdef`.
+fn kind_of(id: &str) -> Option<&str> {
+    let (kind, hash) = id.split_once('#')?;
+    let is_hash = hash.len() == 16 && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_hash && !kind.is_empty()).then_some(kind)
 }

@@ -90,7 +90,11 @@ pub(crate) fn read(
     sink: &Sink,
 ) -> Option<Script> {
     let section = |key| tables.section(key).map(|node| Item { node, sink });
-    let first = section("steps").chain(section("actors")).next()?;
+    let Some(first) = section("steps").chain(section("actors")).next() else {
+        section("scenario")
+            .for_each(|item| _ = item.error("this scenario has no `[actors]` and no `[[steps]]`"));
+        return None;
+    };
     let declared = section("actors")
         .flat_map(Item::entries)
         .filter(|(name, _)| names.define("actor", name, sink));

@@ -101,19 +101,12 @@ impl Tables {
     /// The tags as a `tags!` block that declares the module `tag`.
     ///
     /// # Errors
-    /// Each tag that holds a quote or a comma, which `tags!` does not take.
+    /// Each tag that holds an apostrophe, which `tags!` does not take.
     pub fn to_rust(&self) -> Result<String, Report> {
         let sink = Sink::default();
-        for tag in self
-            .tags
-            .iter()
-            .filter(|tag| tag.name.text.contains([',', '"', '\'']))
-        {
-            sink.error(
-                &tag.name.span,
-                "a tag in `tags!` cannot hold a quote or a comma",
-            )
-            .help("rename it, or import it as TOML");
+        for tag in self.tags.iter().filter(|tag| tag.name.text.contains('\'')) {
+            sink.error(&tag.name.span, "a tag in `tags!` cannot hold an apostrophe")
+                .help("rename it, or import it as TOML");
         }
         sink.finish(Some(self.tags_block())).map(|(rust, _)| rust)
     }

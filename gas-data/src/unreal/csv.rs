@@ -37,7 +37,11 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
     });
     let separator = best.unwrap_or(',');
 
-    let reader = Reader { source, sink };
+    let reader = Reader {
+        source,
+        sink,
+        separator,
+    };
     let rows = Rows::new(text, separator).filter_map(|row| {
         row.map_err(|fault| match fault {
             Fault::Quote(at) => sink
@@ -60,7 +64,7 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
             ..Contents::default()
         },
         None => Contents {
-            curves: reader.curves(&rows, separator),
+            curves: reader.curves(&rows),
             ..Contents::default()
         },
     }
@@ -104,6 +108,7 @@ fn tag_header(rows: &[Row<'_>]) -> Option<(usize, usize)> {
 struct Reader<'a> {
     source: &'a Arc<Source>,
     sink: &'a Sink,
+    separator: char,
 }
 
 impl Reader<'_> {
@@ -125,6 +130,12 @@ impl Reader<'_> {
         let comments = header.iter().position(|cell| is_titled(cell, "DevComment"));
         let mut tags = Vec::with_capacity(rows.len());
         for row in rows.iter().filter(|row| !same_cells(row, header)) {
+            let has = |title| row.iter().any(|cell| is_titled(cell, title));
+            if has("Tag") && (has("DevComment") || starts_like(row, header)) {
+                self.report_second_header(row, header);
+                continue;
+            }
+            self.warn_of_swallowed_rows(row, column);
             let Some(tag) = row.get(column).filter(|cell| !cell.text.is_empty()) else {
                 self.sink.error(
                     &self.name(&row[0]).span,
@@ -160,12 +171,12 @@ impl Reader<'_> {
         tags
     }
 
-    fn curves(&self, rows: &[Row<'_>], separator: char) -> Vec<CurveEntry> {
+    fn curves(&self, rows: &[Row<'_>]) -> Vec<CurveEntry> {
         let Some((header, rows)) = self.skip_title(rows).and_then(<[_]>::split_first) else {
             return Vec::new();
         };
         let cells = rows.iter().chain([header]).flat_map(|row| &row[1..]);
-        let notation = Notation::of(cells.map(|cell| &*cell.text), separator);
+        let notation = Notation::of(cells.map(|cell| &*cell.text), self.separator);
         let number = |cell: &Cell<'_>, what: &dyn Fn() -> String| {
             let failed = |why| {
                 _ = self
@@ -195,6 +206,10 @@ impl Reader<'_> {
             .iter()
             .filter(|row| !same_cells(row, header) && self.fits(row, header))
         {
+            if starts_like(row, header) {
+                self.report_second_header(row, header);
+                continue;
+            }
             let name = self.name(&row[0]);
             if let Some(lacking) = header.get(row.len()) {
                 let message = format!(
@@ -258,6 +273,13 @@ impl Reader<'_> {
             .iter()
             .position(|row| row.len() >= rows[numeric].len())
             .unwrap_or(numeric);
+        if let Some(bare) = rows[..header].iter().find(|row| is_corner(&row[0]))
+            && !is_corner(&rows[header][0])
+        {
+            self.sink
+                .error(&self.name(&bare[0]).span, "this header has no levels");
+            return None;
+        }
         for title in rows[..header].iter().filter(|row| row.len() > 1) {
             self.sink.warning(
                 &self.name(&title[0]).span,
@@ -265,6 +287,32 @@ impl Reader<'_> {
             );
         }
         Some(&rows[header..])
+    }
+
+    fn report_second_header(&self, row: &Row<'_>, header: &Row<'_>) {
+        let line = self.name(&header[0]).span.line();
+        let message =
+            format!("this row looks like another header, and differs from the one on line {line}");
+        self.sink
+            .error(&self.name(&row[0]).span, message)
+            .help("give each table its own file, and keep numbers out of a title's row");
+    }
+
+    /// Two stray quotes make one cell of all the rows between them.
+    fn warn_of_swallowed_rows(&self, row: &Row<'_>, column: usize) {
+        let is_tag = |text: &&str| text.trim_matches('.').contains('.') && !text.contains(' ');
+        for cell in row {
+            let mut later_lines = cell.text.lines().skip(1);
+            if let Some(tag) =
+                later_lines.find_map(|line| line.split(self.separator).nth(column).filter(is_tag))
+            {
+                let message = format!(
+                    "this quoted cell runs on over what looks like a row for {}",
+                    quote(tag)
+                );
+                self.sink.warning(&self.name(cell).span, message);
+            }
+        }
     }
 
     fn fits(&self, row: &Row<'_>, header: &Row<'_>) -> bool {
@@ -289,4 +337,13 @@ fn same_cells(a: &Row<'_>, b: &Row<'_>) -> bool {
     a.iter()
         .map(|cell| &cell.text)
         .eq(b.iter().map(|cell| &cell.text))
+}
+
+/// What the editor writes in a header's first cell.
+fn is_corner(cell: &Cell<'_>) -> bool {
+    cell.text == "---" || is_titled(cell, "Name")
+}
+
+fn starts_like(row: &Row<'_>, header: &Row<'_>) -> bool {
+    is_corner(&row[0]) || (!row[0].text.is_empty() && row[0].text == header[0].text)
 }

@@ -38,7 +38,9 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
         }
         if line.starts_with('[') && !line.contains('=') {
             about_tags = fold(line).contains("gameplaytag");
-        } else if let Some((key, value)) = line.split_once('=') {
+        } else if let Some((key, value)) =
+            line.split_once('=').filter(|(key, _)| !key.contains('('))
+        {
             reader.assignment(key.trim_end(), value.trim_start(), about_tags);
         } else if line.starts_with('!') {
             reader.assignment(line, line, about_tags);
@@ -135,7 +137,10 @@ impl Reader<'_> {
             .position(|(name, _)| name.eq_ignore_ascii_case(bare))
         else {
             let fields = fold(value).replace(' ', "");
-            if about_tags && (fields.starts_with("(tag=") || fields.starts_with("(oldtagname=")) {
+            let has_tag = ["(tag=", ",tag=", "(oldtagname=", ",oldtagname="]
+                .iter()
+                .any(|field| fields.contains(field));
+            if about_tags && has_tag {
                 self.sink
                     .warning(
                         &self.source.span_of(key),

@@ -146,3 +146,9 @@ fn a_setting_that_contradicts_the_rust_ones_is_reported_in_the_file() {
         &[(2, "retriggerable")],
     );
 }
+
+#[test]
+fn a_cost_given_twice_in_two_spellings_is_a_duplicate() {
+    let toml = "abilities.Fireball.cost = { 'Vitals.mana' = 5, Vitals.mana = 7 }";
+    assert_says(&mistakes(toml), &[(1, "duplicate")]);
+}

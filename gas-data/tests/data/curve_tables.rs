@@ -139,3 +139,23 @@ fn every_broken_json_row_is_reported() {
         &[(2, "invalid JSON")],
     );
 }
+
+#[test]
+fn a_second_header_is_never_read_as_a_curve() {
+    for (text, line) in [
+        ("Balance patch, 2024\nName,1\nBase,0.5", 2),
+        ("---,1,2\nA,10,20\n---,1,5\nB,30,40", 3),
+        ("Level,1,2\nA,10,20\nLevel,1,5\nB,30,40", 3),
+    ] {
+        assert_says(
+            &refused("c.csv", text),
+            &[(line, "looks like another header")],
+        );
+    }
+}
+
+#[test]
+fn a_header_that_has_lost_its_level_is_not_taken_for_a_title() {
+    let report = refused("c.csv", "---,\nA,0.5\nB,1250");
+    assert_says(&report, &[(1, "has no levels")]);
+}

@@ -8,7 +8,7 @@ const AWKWARD: &str = r#"+GameplayTagList=(Tag="A]\\.}{ #",DevComment="x\n[effec
 +GameplayTagList=(Tag="HUDLayer.AimDown")
 +GameplayTagList=(Tag="HUD.Layer")
 +GameplayTagList=(Tag="9.雨")
-+GameplayTagRedirects=(OldTagName="O\"=1.'",NewTagName="All")"#;
++GameplayTagRedirects=(OldTagName="O]=1.'",NewTagName="All")"#;
 
 #[test]
 fn json_has_tags_redirects_and_curves() {
@@ -47,10 +47,10 @@ fn generated_rust_keeps_text_as_text_and_constants_apart() {
         include_str!("imported.rs")
     );
     assert_eq!(crate::imported::tag::A_2, gas_core::Tag::new("A]\\.}{ #"));
-    let quoted = tables("a.ini", r#"+GameplayTagList=(Tag="A\", B")"#);
+    let quoted = tables("a.ini", r#"+GameplayTagList=(Tag="A' B")"#);
     assert_says(
         &quoted.to_rust().unwrap_err(),
-        &[(1, "cannot hold a quote")],
+        &[(1, "cannot hold an apostrophe")],
     );
-    assert_eq!(tables("a.toml", quoted.to_toml()).tags(), ["A\", B"]);
+    assert_eq!(tables("a.toml", quoted.to_toml()).tags(), ["A' B"]);
 }

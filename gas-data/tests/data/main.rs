@@ -16,4 +16,5 @@ mod scenarios;
 mod support;
 mod tag_files;
 #[cfg(feature = "watch")]
+mod values;
 mod watch;

@@ -200,3 +200,33 @@ fn the_manuals_toml_is_one_scenario_that_holds() {
         2,
     );
 }
+
+#[test]
+fn other_scenarios_among_the_files_are_left_aside() {
+    let scenario = |health| {
+        format!("actors.a = ['V']\n[[steps]]\nat = '0s'\nactor = 'a'\nexpect_values.V.h = {health}")
+    };
+    let loader = crate::support::file("first.toml", scenario(100))
+        .text("defs.toml", "attributes.V.h = 100")
+        .text("second.toml", scenario(5));
+    let outcome = loader.scenario(None).unwrap().0.run();
+    assert_eq!((outcome.passed(), outcome.expectations()), (true, 1));
+}
+
+#[test]
+fn a_name_given_twice_in_two_spellings_is_a_duplicate() {
+    let start = "tags = ['D.X']\nattributes.V.h = 1\neffects.E = {}\nactors.a = ['V']\n[[steps]]\nat = '0s'\nactor = 'a'";
+    for step in [
+        "set_base = { 'V.h' = 1, V.h = 2 }",
+        "apply = 'E'\nset_by_caller = { 'D.X' = 1, 'd.x' = 2 }",
+    ] {
+        let report = crate::support::file("a.toml", format!("{start}\n{step}")).check(None);
+        crate::support::assert_says(&report, &[(7 + step.lines().count(), "duplicate")]);
+    }
+}
+
+#[test]
+fn settings_without_a_scenario_are_reported() {
+    let report = crate::support::file("a.toml", "[scenario]\ntitel = 3").check(None);
+    crate::support::assert_says(&report, &[(1, "no `[actors]`")]);
+}

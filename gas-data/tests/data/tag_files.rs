@@ -155,3 +155,36 @@ fn redirects_may_chain_but_not_loop_or_disagree() {
         &[(3, "first defined at t.toml:2")],
     );
 }
+
+#[test]
+fn a_second_header_is_never_read_as_a_tag() {
+    for header in ["Name,Tag", "---,DevComment,Tag"] {
+        let text = format!("---,Tag,DevComment\n0,A.B,x\n{header}\n0,C.D");
+        assert_says(&refused("t.csv", text), &[(3, "looks like another header")]);
+    }
+}
+
+#[test]
+fn a_row_that_two_stray_quotes_swallow_gives_a_warning() {
+    let text =
+        "---,Tag,DevComment\n0,A.B,\"5 inch\n1,C.D,pipe 3\"\n2,E.F,\"wet,\nor damp, at times\"";
+    let (_, warnings) = file("t.csv", text).tables().unwrap();
+    assert_says(&warnings, &[(2, "`C.D`")]);
+}
+
+#[test]
+fn a_broken_line_does_not_lose_its_tag_in_silence() {
+    let ini = |line| format!("+GameplayTagList=(Tag=\"A\")\n{line}");
+    for line in [
+        "+GameplayTagList(Tag=\"C\")",
+        "+GameplayTagList:(Tag=\"C\")",
+        "(Tag=\"C\")",
+    ] {
+        assert_says(&refused("t.ini", ini(line)), &[(2, "expected `Key=Value`")]);
+    }
+    let misspelt = ini("+GameplayTagLst=(DevComment=\"x\",Tag=\"C\")");
+    let (_, warnings) = file("t.ini", misspelt).tables().unwrap();
+    assert_says(&warnings, &[(2, "did you mean `GameplayTagList`?")]);
+    let unparted = ini("+GameplayTagList=(Tag=C DevComment=\"x\")");
+    assert_says(&refused("t.ini", unparted), &[(2, "a quote or a comma")]);
+}

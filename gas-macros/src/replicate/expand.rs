@@ -113,7 +113,9 @@ fn find_params(ty: TokenStream, params: &[&Ident], used: &mut Vec<TokenStream>) 
     let trees: Vec<_> = ty.into_iter().collect();
     let mut phantom_depth = None;
     for index in 0..trees.len() {
+        let ends_arrow = matches!(&trees[..index], [.., Punct(dash)] if dash.as_char() == '-');
         match (&trees[index..], &mut phantom_depth) {
+            ([Punct(_), ..], Some(_)) if ends_arrow => {}
             ([Punct(open), ..], Some(depth)) if open.as_char() == '<' => *depth += 1,
             ([Punct(close), ..], Some(1)) if close.as_char() == '>' => phantom_depth = None,
             ([Punct(close), ..], Some(depth)) if close.as_char() == '>' => *depth -= 1,
