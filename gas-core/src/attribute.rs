@@ -15,7 +15,7 @@ mod write;
 
 pub(crate) use aggregate::{Mod, aggregate, mods_of, strongest};
 pub use def::{AttributeDef, Audience, Bound, Notify, SetDef};
-pub(crate) use depend::{Search, Watcher};
+pub(crate) use depend::{Search, Watcher, rescaled};
 pub(crate) use history::Past;
 pub use hook::HookCx;
 pub(crate) use hook::RawHookCx;
@@ -23,5 +23,5 @@ pub use notify::NotifyCx;
 pub use op::ModifierOp;
 pub use set::{AttributeSet, SetRef, SetValues};
 pub(crate) use store::{AttributeStore, Place, Slot};
-pub(crate) use table::{AttributeInfo, Attributes};
+pub(crate) use table::{AttributeInfo, Attributes, Limit};
 pub(crate) use write::Undo;

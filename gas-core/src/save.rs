@@ -30,7 +30,7 @@ pub use migration::{Migration, NameKind};
 
 use crate::payload::encode;
 use crate::runtime::Role;
-use crate::{Error, Schema, World};
+use crate::{Error, Host, Schema, WithHost, World};
 
 const MAGIC: &[u8; 8] = b"GAS-SAVE";
 const VERSION: u32 = 1;
@@ -138,10 +138,21 @@ impl World {
         bytes: &[u8],
         migration: &Migration,
     ) -> Result<Self, LoadError> {
+        Self::load_with_host(schema, bytes, migration, &mut ())
+    }
+
+    /// [`load_with`](Self::load_with), with the engine lent to the abilities that a change to the
+    /// game ends or starts.
+    pub fn load_with_host(
+        schema: Schema,
+        bytes: &[u8],
+        migration: &Migration,
+        host: &mut dyn Host,
+    ) -> Result<Self, LoadError> {
         let (body, schema_hash, stamp) = open(bytes)?;
         let mut world = Self::new(schema);
         world.store.stamp = stamp;
-        restore::restore(&mut world, None, body, schema_hash, migration)?;
+        restore::restore(&mut world, host, None, body, schema_hash, migration)?;
         world.store.events = Default::default();
         Ok(world)
     }
@@ -149,7 +160,7 @@ impl World {
     /// Swaps the schema of a running world, wholly or not at all, as if by saving and loading.
     ///
     /// Effects already applied keep their time, period and stacks, and take on their new modifiers,
-    /// tags and cues. Current values that change give events. An ability whose configured
+    /// tags and cues. What changes gives events. An ability whose configured
     /// values changed starts from them, unless it is running. A client forgets all that it knew,
     /// and gas-net has it connect again.
     pub fn reload(&mut self, schema: Schema) -> Result<(), LoadError> {
@@ -158,9 +169,18 @@ impl World {
 
     /// [`reload`](Self::reload)s, renaming and dropping what the new schema no longer has.
     pub fn reload_with(&mut self, schema: Schema, migration: &Migration) -> Result<(), LoadError> {
+        self.swap_schema(schema, migration, &mut ())
+    }
+
+    fn swap_schema(
+        &mut self,
+        schema: Schema,
+        migration: &Migration,
+        host: &mut dyn Host,
+    ) -> Result<(), LoadError> {
         if self.store.is_client() {
             if schema.hash() != self.schema.hash() {
-                crate::seam::exports::welcome(self, &mut (), self.store.stamp, 0, 1, 0, self.now());
+                crate::seam::exports::welcome(self, host, self.store.stamp, 0, 1, 0, self.now());
                 crate::seam::exports::disconnected(self);
             }
             (self.schema, self.store.pools) = (schema, Default::default());
@@ -171,6 +191,7 @@ impl World {
         (new.stamp, new.events) = (old.stamp, old.events.emptied());
         restore::restore(
             &mut world,
+            host,
             Some(self.view()),
             &self.body().map_err(LoadError::incompatible)?,
             self.schema.hash(),
@@ -183,18 +204,6 @@ impl World {
         new.role = std::mem::replace(&mut old.role, Role::Alone);
         for (old, new) in old.actors.iter().zip(&mut new.actors) {
             new.dirty = old.dirty;
-            // A resting ability starts afresh if the values that it is configured with have changed.
-            let retuned = |id| {
-                let grant = new.state.more().grants.iter().find(|grant| grant.id == id);
-                grant.is_some_and(|grant| {
-                    let info = grant.info(&world.schema.0);
-                    let before = self.schema.0.abilities.find(info.id.hash);
-                    before.is_some_and(|before| grant.values(before) != grant.values(info))
-                })
-            };
-            if let Some(local) = &mut new.local {
-                local.instances.retain(|instance| !retuned(instance.0));
-            }
             for running in new.local.iter_mut().flat_map(|local| &mut local.running) {
                 if let Some(before) = old
                     .local()
@@ -211,6 +220,18 @@ impl World {
         }
         *self = world;
         Ok(())
+    }
+}
+
+impl WithHost<'_> {
+    /// [`World::reload`], with the engine lent to the abilities that it ends or starts.
+    pub fn reload(&mut self, schema: Schema) -> Result<(), LoadError> {
+        self.reload_with(schema, &Migration::new())
+    }
+
+    /// [`World::reload_with`], with the engine lent to the abilities that it ends or starts.
+    pub fn reload_with(&mut self, schema: Schema, migration: &Migration) -> Result<(), LoadError> {
+        self.world.swap_schema(schema, migration, self.host)
     }
 }
 

@@ -83,3 +83,17 @@ fn a_spawn_that_sets_off_too_much_still_gives_its_handle() -> Outcome {
     assert_is!(failures.as_slice(), [Error::Cascade { .. }]);
     Ok(())
 }
+
+#[test]
+fn a_full_stack_that_two_bundles_give_goes_with_the_last() -> Outcome {
+    let (other, ring) = (BundleId::new("Other"), || Bundle::new().effect(FIRST));
+    let schema = schema().effect(FIRST, Effect::infinite().stacking(Stacking::by_target(1)));
+    let (mut w, hero, _) = duel!(@ schema.bundle(KIT, ring()).bundle(other, ring()) =>);
+    w.grant_bundle(hero, KIT)?;
+    w.grant_bundle(hero, other)?;
+    for (bundle, left) in [(KIT, 1), (other, 0)] {
+        w.revoke_bundle(hero, bundle)?;
+        assert_eq!(w.actor(hero)?.stacks(FIRST), left);
+    }
+    Ok(())
+}

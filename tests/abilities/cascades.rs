@@ -146,3 +146,15 @@ fn a_reaction_on_each_of_thousands_of_targets_is_no_runaway() -> Outcome {
     assert_eq!(notes().len(), 3000);
     Ok(())
 }
+
+#[test]
+fn a_once_grant_that_a_runaway_never_started_is_revoked() -> Outcome {
+    ability!(Echo { fn activate(cx) { cx.grant(cx.owner_id(), Grant::new::<Echo>().once())?; } });
+    let (mut w, hero, _) = begin(schema().ability::<Echo>(), &[]);
+    assert_is!(
+        w.grant_with(hero, Grant::new::<Echo>().once()),
+        Err(Error::Cascade { .. })
+    );
+    assert_eq!(w.actor(hero)?.grants().count(), 0);
+    Ok(())
+}

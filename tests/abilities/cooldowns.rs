@@ -167,3 +167,26 @@ fn a_cooldown_cannot_end_with_its_ability() {
     let error = schema().ability::<Brief>().build().unwrap_err();
     assert!(error.to_string().contains("use `owned_tags`"), "{error}");
 }
+
+#[test]
+fn the_next_charge_returns_at_the_newest_uses_pace() -> Outcome {
+    instant!(
+        #[gas(cooldown = Magnitude::level().ticks(), charges = 2)]
+        Dash
+    );
+    let (mut w, hero, _) = begin(schema().ability::<Dash>(), &[]);
+    let grant = w.grant_with(hero, Grant::new::<Dash>().level(100.0))?;
+    w.activate::<Dash>(hero)?;
+    w.set_level(grant, 10.0)?;
+    for _ in 0..=120 {
+        _ = w.activate::<Dash>(hero);
+        let cooldown = w.actor(hero)?.ability::<Dash>()?.cooldown();
+        assert!(cooldown.remaining <= cooldown.total);
+        w.tick();
+    }
+    assert_eq!(
+        notes(),
+        ["0 Dash", "0 Dash", "100 Dash", "110 Dash", "120 Dash"]
+    );
+    Ok(())
+}

@@ -58,3 +58,31 @@ fn a_stack_grants_once_and_binds_the_input() -> Outcome {
     assert_eq!(notes(), ["0 level 1 true"]);
     Ok(())
 }
+
+#[test]
+fn an_effects_new_level_reaches_its_ability_and_its_cue() -> Outcome {
+    instant!(Rend);
+    let rage = EffectId::new("Rage");
+    let effect = Effect::infinite()
+        .add(Vitals::SPEED, Magnitude::level())
+        .cue(tag::CUE_GLOW);
+    let effect = effect
+        .grants_ability(Rend::ID)
+        .stacking(Stacking::by_target(3));
+    let (mut w, hero, _) = begin(schema().ability::<Rend>().effect(rage, effect), &[]);
+    let levels = |w: &World| {
+        let hero = w.actor(hero).unwrap();
+        let cue = hero.cues().next().unwrap();
+        [
+            hero.ability::<Rend>().unwrap().level(),
+            cue.level(),
+            cue.magnitude(),
+        ]
+    };
+    let stack = w.apply(rage, hero)?.handle().unwrap();
+    w.apply(Spec::new(rage).with_level(3.0), hero)?;
+    assert_eq!(levels(&w), [3.0; 3]);
+    w.edit_effect(stack, EffectEdit::level(5.0))?;
+    assert_eq!(levels(&w), [5.0; 3]);
+    Ok(())
+}

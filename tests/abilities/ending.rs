@@ -130,3 +130,31 @@ fn effects_bound_to_an_ability_end_with_it_on_every_actor_and_others_stay() -> O
     assert_eq!(w.value(foe, Vitals::SPEED)?, 6.0);
     Ok(())
 }
+
+#[test]
+fn a_linked_effect_ends_with_its_own_ability_and_not_the_one_that_set_it_off() -> Outcome {
+    const WARD: EffectId = EffectId::new("Ward");
+    ability!(Guard { fn activate(cx) { cx.apply_self(WARD)?; cx.stay(); } });
+    ability!(Cleanse { fn activate(cx) { cx.remove_effects(cx.owner_id(), WARD)?; } });
+    let schema = schema().effect(WARD, Effect::infinite().on_early_removal(STANCE));
+    let (mut w, hero, _) = duel!(@ schema => Guard, Cleanse);
+    let guard = w.activate::<Guard>(hero)?;
+    w.activate::<Cleanse>(hero)?;
+    assert_eq!(w.actor(hero)?.stacks(STANCE), 1);
+    w.end(guard)?;
+    assert_eq!(w.actor(hero)?.stacks(STANCE), 0);
+    Ok(())
+}
+
+#[test]
+fn a_captured_spec_that_the_game_applies_ends_with_its_ability() -> Outcome {
+    thread_local!(static THROWN: std::cell::Cell<Option<Spec>> = const { std::cell::Cell::new(None) });
+    ability!(Hook { fn activate(cx) { THROWN.set(Some(cx.capture(STANCE)?)); cx.stay(); } });
+    let (mut w, hero, foe) = duel!(Hook);
+    let hook = w.activate::<Hook>(hero)?;
+    w.apply(THROWN.take().unwrap(), foe)?;
+    assert_eq!(w.actor(foe)?.stacks(STANCE), 1);
+    w.end(hook)?;
+    assert_eq!(w.actor(foe)?.stacks(STANCE), 0);
+    Ok(())
+}

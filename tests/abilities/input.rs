@@ -132,3 +132,34 @@ fn a_press_that_started_its_ability_is_not_buffered_if_the_step_fails() -> Outco
     assert_eq!(w.value(hero, Vitals::MANA)?, 80.0);
     Ok(())
 }
+
+#[test]
+fn a_buffered_or_held_press_starts_a_second_run_when_the_cooldown_ends() -> Outcome {
+    ability!(#[gas(input = 0, input_buffer = "8 ticks", cooldown = "10 ticks", retriggerable)] Jab {
+        fn activate(cx) { cx.commit()?; note(cx, "jab"); cx.stay(); }
+    });
+    ability!(#[gas(input = 1, trigger(input_held), cooldown = "10 ticks", instancing = per_activation)] Lob {
+        fn activate(cx) { cx.commit()?; note(cx, "lob"); cx.stay(); }
+    });
+    let (mut w, hero, _) = duel!(Jab, Lob);
+    tap(&mut w, hero, 0)?;
+    w.press(hero, 1)?;
+    run(&mut w, 8);
+    tap(&mut w, hero, 0)?;
+    run(&mut w, 12);
+    assert_eq!(notes(), ["0 jab", "0 lob", "10 jab", "10 lob", "20 lob"]);
+    Ok(())
+}
+
+#[test]
+fn a_menu_does_not_stop_a_passive_that_is_equipped_in_it() -> Outcome {
+    lasting!(
+        #[gas(trigger(granted))]
+        Aura
+    );
+    let (mut w, hero, _) = begin(schema().ability::<Aura>(), &[]);
+    w.inhibit_abilities(hero, true)?;
+    w.grant::<Aura>(hero)?;
+    assert_eq!(running(&w, hero), ["Aura"]);
+    Ok(())
+}

@@ -24,6 +24,7 @@ mod montage_tasks;
 mod montages;
 mod motion;
 mod own_tasks;
+mod patches;
 mod relations;
 mod reloading;
 mod targets;

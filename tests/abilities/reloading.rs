@@ -110,3 +110,18 @@ fn a_montage_that_is_nearly_paused_just_past_a_notify_loads() -> Outcome {
     assert_eq!(loaded(&w).state_hash(), w.state_hash());
     Ok(())
 }
+
+#[test]
+fn a_montage_that_a_cascade_put_off_loads_as_it_was() -> Outcome {
+    let burst = MontageId::new("Burst");
+    let notify = |montage: Montage, _| montage.notify(tag::ANIM_STEP, ticks(0.0));
+    let montage = (0..70).fold(Montage::new(ticks(20.0)), notify);
+    let (mut w, hero, _) = duel!(@ schema().montage(burst, montage) =>);
+    assert_is!(w.play_montage(hero, burst), Err(Error::Cascade { .. }));
+    story(&mut w);
+    let mut copy = loaded(&w);
+    w.tick();
+    copy.tick();
+    assert_eq!(story(&mut copy), story(&mut w));
+    Ok(())
+}

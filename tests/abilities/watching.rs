@@ -230,3 +230,50 @@ fn a_refusal_that_a_task_overhears_changes_nothing() -> Outcome {
     assert_eq!(w.state_hash(), before);
     Ok(())
 }
+
+#[test]
+fn a_repeating_threshold_fires_once_for_a_crossing_in_its_own_step() -> Outcome {
+    ability!(Wince {
+        fn activate(cx) {
+            cx.wait_at_most(Vitals::HEALTH, 85.0).repeat().then(Self::LOW);
+            cx.apply_self(WOUND)?;
+            cx.apply_self(WOUND)?;
+        }
+        fn low(cx) { note(cx, "low"); }
+    });
+    let (mut w, hero, _) = duel!(Wince);
+    w.activate::<Wince>(hero)?;
+    assert_eq!(notes(), ["0 low"]);
+    Ok(())
+}
+
+#[test]
+fn an_instant_effect_that_was_built_at_run_time_is_heard_by_its_name() -> Outcome {
+    ability!(Ground {
+        fn activate(cx) { cx.wait_effect_applied(EffectId::new("Zap")).repeat().then(Self::HEARD); }
+        fn heard(cx) { note(cx, "zap"); }
+    });
+    let (mut w, hero, _) = duel!(Ground);
+    w.activate::<Ground>(hero)?;
+    w.apply(Spec::define("Zip", Effect::instant()), hero)?;
+    w.apply(Spec::define("Zap", Effect::instant()), hero)?;
+    assert_eq!(notes(), ["0 zap"]);
+    Ok(())
+}
+
+#[test]
+fn a_timeout_still_fires_when_the_watched_actor_is_gone() -> Outcome {
+    ability!(Stalk {
+        fn activate(cx) {
+            let prey = cx.target().actor().unwrap();
+            cx.wait_event(tag::EVENT_HIT).on(prey).timeout(ticks(10.0), Self::LATE).then(Self::LATE);
+        }
+        fn late(cx) { note(cx, "late"); }
+    });
+    let (mut w, hero, foe) = duel!(Stalk);
+    w.activate_with::<Stalk>(hero, foe)?;
+    w.despawn(foe)?;
+    run(&mut w, 20);
+    assert_eq!(notes(), ["10 late"]);
+    Ok(())
+}

@@ -132,3 +132,20 @@ fn effects_that_switch_one_another_without_end_do_not_stop_a_load() {
     assert_eq!(g.effect_ids(), [A]);
     assert_matches!(g.failures().as_slice(), [Error::Cascade { .. }]);
 }
+
+#[derive(AttributeSet)]
+struct Pool {
+    #[gas(default = 50.0, max = depth, keep_ratio)]
+    water: f32,
+    #[gas(default = 100.0)]
+    depth: f32,
+}
+
+#[test]
+fn a_ratio_is_kept_when_its_maximum_is_tuned() {
+    let dig = |by: f32| [Effect::infinite().add(Pool::DEPTH, by)];
+    let mut g = game_with::<Pool, _>(dig(100.0));
+    g.put(A);
+    reloaded(&mut g, builder(dig(300.0)).set::<Pool>());
+    assert_eq!(g.current(Pool::WATER), 200.0);
+}

@@ -129,7 +129,7 @@ fn saved_effects_run_on_by_the_rules() -> Outcome {
     assert_eq!(journal(&mut w, hero), ["20 bolt 1"]);
     w.revoke_bundle(hero, KIT)?;
     assert!(w.value(hero, Staff::CHARGE).is_err());
-    assert_eq!(w.state_hash(), 15_129_629_463_157_180_327);
+    assert_eq!(w.state_hash(), 3_320_519_407_435_828_679);
     Ok(())
 }
 
@@ -184,7 +184,7 @@ fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
         "45 open",
     ];
     assert_eq!(journal(&mut w, runner), expected);
-    assert_eq!(w.state_hash(), 5_132_727_421_684_663_823);
+    assert_eq!(w.state_hash(), 13_626_498_336_037_922_415);
     Ok(())
 }
 
@@ -238,7 +238,7 @@ fn each_saved_task_fires_for_its_own_cause() -> Outcome {
         ]
     );
     assert_eq!(w.actor(hero)?.running().count(), 0);
-    assert_eq!(w.state_hash(), 5_089_017_548_156_024_248);
+    assert_eq!(w.state_hash(), 2_785_640_653_129_305_326);
     Ok(())
 }
 
@@ -284,7 +284,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 14_519_765_175_770_155_703);
+    assert_eq!(w.state_hash(), 5_513_025_312_195_051_473);
     Ok(())
 }
 

@@ -6,12 +6,12 @@ use super::context::RawCx;
 use super::{Body, Ending, Granted};
 use crate::handle::Id;
 use crate::name::mix;
-use crate::runtime::{Dirty, Mode, Op, Role, Run, View, Window};
+use crate::runtime::{Dirty, Mode, Role, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
 use crate::{
-    AbilityResult, ActivationHandle, Applied, CueHandle, EffectHandle, Error, Event, EventKinds,
-    GameplayEvent, PlayHandle, Removal, RemovalReason,
+    AbilityResult, ActivationHandle, ActorId, Applied, CueHandle, EffectHandle, Error, Event,
+    EventKinds, GameplayEvent, PlayHandle, Removal, RemovalReason,
 };
 
 /// This machine's part in an activation.
@@ -137,29 +137,34 @@ impl Run<'_> {
         self.activation_mut(at, position).bound = bound;
     }
 
-    /// Ties an effect that an ability set off, through a link or a hook, to that activation. Outside
-    /// its steps that is the newest run of the spec's ability; with none left, the effect ends at once.
-    pub(crate) fn bind_to_step(&mut self, op: &Op, applied: &Applied) {
-        let (Op::Apply(spec), Some((handle, stacks)), false) = (op, applied.lent(), self.w.muted)
-        else {
+    /// Ties an effect that came through a link, a hook or a stored spec to the activation behind it:
+    /// the one in whose step this is, or the newest of the spec's `ability`. With none left it ends at once.
+    pub(crate) fn bind_to_step(
+        &mut self,
+        source: Option<ActorId>,
+        ability: u64,
+        applied: &Applied,
+    ) {
+        let Some((handle, stacks)) = applied.lent().filter(|_| !self.w.muted) else {
             return;
         };
         let activation = |at| {
-            let mut running = self.w.local(at).running.iter();
-            let newest = running
-                .rposition(|running| running.grant.info(self.schema).id.hash == spec.ability);
-            Some((at, self.running(at, self.w.window.activation).or(newest)?))
+            let running = &self.w.local(at).running;
+            let fits = |&i: &usize| running[i].grant.info(self.schema).id.hash == ability;
+            let current = self
+                .running(at, self.w.window.activation)
+                .filter(|i| ability == 0 || fits(i));
+            Some((at, current.or_else(|| (0..running.len()).rfind(fits))?))
         };
-        match spec
-            .source
+        match source
             .and_then(|source| self.w.find(source))
             .and_then(activation)
         {
             Some((at, position)) => self.bind(at, position, Bound::Effect(handle, stacks)),
-            None if spec.ability != 0 && !self.w.is_client() => {
+            None if ability != 0 && !self.w.is_client() => {
                 let removal = Removal {
                     reason: RemovalReason::AbilityEnded,
-                    by: spec.source,
+                    by: source,
                     stacks: Some(stacks),
                 };
                 _ = self.remove_by_handle(handle.actor.index, handle, &removal);

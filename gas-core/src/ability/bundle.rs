@@ -109,11 +109,11 @@ impl Run<'_> {
         }
         for spec in &bundle.effects {
             match self.apply(at, &mut spec.clone().with_source(self.w.id(at))) {
-                Ok(applied) => {
-                    let grown = applied.handle.filter(|_| applied.added_stacks > 0);
-                    worn.effects
-                        .extend(grown.map(|handle| (handle.id, applied.added_stacks)));
-                }
+                Ok(applied) => worn.effects.extend(
+                    applied
+                        .handle
+                        .map(|handle| (handle.id, applied.added_stacks)),
+                ),
                 Err(Error::Refused(_)) => {}
                 Err(error) => return Err(error),
             }
@@ -131,8 +131,22 @@ impl Run<'_> {
         for &grant in &worn.grants {
             _ = self.revoke(at, grant);
         }
-        for &(effect, stacks) in worn.effects.iter().rev() {
-            if let Some(slot) = self.w.more(at).effects.find_id(effect) {
+        for &(effect, mut stacks) in worn.effects.iter().rev() {
+            // Other bundles that found the stack full each take one over.
+            let others = self.w.more_mut(at, Dirty::ABILITIES).bundles.iter_mut();
+            let waiting = others
+                .flat_map(|other| &mut other.effects)
+                .filter(|other| **other == (effect, 0));
+            for heir in waiting.take(stacks as usize) {
+                (heir.1, stacks) = (1, stacks - 1);
+            }
+            if let Some(slot) = self
+                .w
+                .more(at)
+                .effects
+                .find_id(effect)
+                .filter(|_| stacks > 0)
+            {
                 self.remove(
                     at,
                     slot,

@@ -6,7 +6,7 @@ use crate::handle::Id;
 use crate::runtime::View;
 use crate::{
     ActorId, ActorRef, Error, Exclusive, GameplayEvent, Host, Instancing, Party, Refusal, Request,
-    Tag, TargetData,
+    Tag, TargetData, Trigger,
 };
 
 /// What an ability's `can_activate` and `validate_target`, and a [`Cost`](crate::Cost)'s check, can read.
@@ -88,7 +88,8 @@ impl<'a> CheckCx<'a> {
 
     #[inline]
     fn check_inhibited(&self) -> Result<(), Refusal> {
-        if self.owner.view.w.local(self.owner.at).inputs.inhibited {
+        let passive = || self.info().def.triggers.contains(&Trigger::Granted);
+        if self.owner.view.w.local(self.owner.at).inputs.inhibited && !passive() {
             Err(Refusal::Inhibited)
         } else {
             Ok(())

@@ -1,5 +1,7 @@
 //! What an effect does to abilities: granting, cancelling and revoking them.
 
+use smallvec::SmallVec;
+
 use super::{Ending, Granted, Selection};
 use crate::effect::Prepared;
 use crate::handle::Id;
@@ -29,11 +31,44 @@ impl Run<'_> {
         }
     }
 
+    /// Each grant that an effect gave, with its rule unless the definition no longer lists it.
+    pub(crate) fn granted_by(
+        &self,
+        at: u32,
+        effect: Id,
+        def: &Prepared,
+    ) -> SmallVec<[(Id, Option<OnRemoval>); 4]> {
+        let grants = self.w.more(at).grants.iter();
+        let rule = |grant: &Granted| {
+            // Its place in the list tells one ability given twice apart, until the list changes.
+            let ability = grant.info(self.schema).id.id;
+            let listed = || {
+                (0_u64..)
+                    .zip(&def.abilities)
+                    .filter(move |(_, given)| given.ability == ability)
+            };
+            let given = listed()
+                .find(|(n, _)| effect.child(!n) == grant.id)
+                .or(listed().next());
+            (grant.id, given.map(|(_, given)| given.on_removal))
+        };
+        grants
+            .filter(|grant| grant.effect == effect)
+            .map(rule)
+            .collect()
+    }
+
+    pub(crate) fn level_from_effect(&mut self, at: u32, effect: Id, level: f32) {
+        let grants = self.w.more_mut(at, Dirty::ABILITIES).grants.iter_mut();
+        grants
+            .filter(|grant| grant.effect == effect)
+            .for_each(|grant| grant.level = level);
+    }
+
     pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: Id, def: &Prepared) {
-        for (n, given) in (0..).zip(&def.abilities) {
-            let id = effect.child(!n);
+        for (id, rule) in self.granted_by(at, effect, def) {
             let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
-            match given.on_removal {
+            match rule.unwrap_or(OnRemoval::Cancel) {
                 OnRemoval::Keep => {}
                 OnRemoval::Finish if running => {
                     self.w
@@ -43,7 +78,6 @@ impl Run<'_> {
                         .filter(|grant| grant.id == id)
                         .for_each(|grant| grant.leaving = true);
                 }
-                // The game may have revoked it already.
                 OnRemoval::Finish | OnRemoval::Cancel => _ = self.revoke(at, id),
             }
         }

@@ -297,14 +297,20 @@ impl Run<'_> {
 
     pub(crate) fn restart_passives(&mut self, at: u32) {
         for i in 0..self.w.more(at).grants.len() {
-            let grant = &self.w.more(at).grants[i];
-            let passive = |trigger: &Trigger| match trigger {
-                Trigger::TagPresent(tag) => self.view().actor_at(at).has_tag(*tag),
-                other => *other == Trigger::Granted,
-            };
-            if grant.info(self.schema).def.triggers.iter().any(passive) {
-                self.trigger(at, grant.id, grant.ability, None);
-            }
+            self.restart_passive(at, self.w.more(at).grants[i].id);
+        }
+    }
+
+    /// Starts a grant if it is one that runs for as long as it is granted, or a tag is held.
+    pub(crate) fn restart_passive(&mut self, at: u32, id: Id) {
+        let passive = |trigger: &Trigger| match trigger {
+            Trigger::TagPresent(tag) => self.view().actor_at(at).has_tag(*tag),
+            other => *other == Trigger::Granted,
+        };
+        if let Some(grant) = self.granted(at, id)
+            && grant.info(self.schema).def.triggers.iter().any(passive)
+        {
+            self.trigger(at, id, grant.ability, None);
         }
     }
 }

@@ -8,7 +8,7 @@ use crate::role::Order;
 use crate::runtime::Run;
 use crate::task::{Stir, Stirred};
 use crate::time::due_tick;
-use crate::{ActorId, Error, Refusal, TargetData, Trigger};
+use crate::{ActorId, Error, Instancing, Refusal, TargetData, Trigger};
 
 /// The most inputs that an actor can hold down at once.
 const MAX_HELD: usize = 64;
@@ -189,35 +189,17 @@ impl Run<'_> {
                 self.w.eager.retain(|&eager| eager != at);
                 continue;
             }
-            let inputs = &self.w.local(at).inputs;
-            let wanted = |grant: &&Granted| {
-                let held = || {
-                    inputs
-                        .held
-                        .iter()
-                        .any(|held| !held.remote && Some(held.input) == grant.input)
-                };
-                (grant
-                    .info(self.schema)
-                    .def
-                    .triggers
-                    .contains(&Trigger::InputHeld)
-                    && held())
-                    || inputs
-                        .buffered
-                        .iter()
-                        .any(|press| press.grant == grant.id && !press.remote)
-            };
-            for id in self
+            let grants = self
                 .w
                 .more(at)
                 .grants
                 .iter()
-                .filter(wanted)
-                .map(|grant| grant.id)
-                .collect::<SmallVec<[_; 4]>>()
-            {
-                if self.w.more(at).holds.iter().all(|hold| hold.grant != id) {
+                .filter(|grant| grant.input.is_some());
+            for id in grants.map(|grant| grant.id).collect::<SmallVec<[_; 8]>>() {
+                if self
+                    .granted(at, id)
+                    .is_some_and(|grant| self.input_wants(at, grant))
+                {
                     self.activate_or_report(
                         at,
                         Attempt {
@@ -231,6 +213,30 @@ impl Run<'_> {
                 }
             }
         }
+    }
+
+    fn input_wants(&self, at: u32, grant: &Granted) -> bool {
+        let (inputs, info) = (&self.w.local(at).inputs, grant.info(self.schema));
+        let held = || {
+            let pressed = |held: &HeldInput| !held.remote && Some(held.input) == grant.input;
+            // Holding starts runs side by side only where a cooldown spaces them.
+            let overlaps =
+                info.def.instancing != Instancing::PerActor && !info.cooldowns.is_empty();
+            info.def.triggers.contains(&Trigger::InputHeld)
+                && inputs.held.iter().any(pressed)
+                && (overlaps
+                    || self
+                        .w
+                        .more(at)
+                        .holds
+                        .iter()
+                        .all(|hold| hold.grant != grant.id))
+        };
+        inputs
+            .buffered
+            .iter()
+            .any(|press| press.grant == grant.id && !press.remote)
+            || held()
     }
 
     pub(crate) fn supply_target(&mut self, at: u32, target: &TargetData) -> Result<bool, Error> {

@@ -122,7 +122,16 @@ impl<'w> GrantRef<'w> {
                 last.and_then(|effect| effect.end)
                     .map_or(0, |end| end - now),
             ),
-            total: schema.interval(last.and_then(|effect| effect.duration).unwrap_or(0)),
+            total: schema.interval(
+                last.and_then(|effect| {
+                    Some(
+                        effect
+                            .duration?
+                            .max(effect.end? - fine(self.actor.view.w.now)),
+                    )
+                })
+                .unwrap_or(0),
+            ),
             charges: max_charges.saturating_sub(spent),
             max_charges,
             effect: last.map(|effect| EffectHandle {

@@ -50,6 +50,11 @@ pub(crate) struct Search {
     finished: Vec<Node>,
 }
 
+/// A base that keeps its share of a maximum which goes from `old` to `new`.
+pub(crate) fn rescaled(base: f32, old: f32, new: f32) -> f32 {
+    (f64::from(base) * f64::from(new) / f64::from(old)) as f32
+}
+
 fn followed(root: &AttributeInfo) -> Cause {
     Cause::Followed {
         attribute: root.attribute.id,
@@ -238,7 +243,7 @@ impl Run<'_> {
             && let Some(&(_, (old, new))) = changes.iter().find(|change| change.0 == (at, max.id))
             && old != 0.0
         {
-            base = (f64::from(base) * f64::from(new) / f64::from(old)) as f32;
+            base = rescaled(base, old, new);
         }
         if base != old_base {
             base = self.rewritten_base(at, info, base, &because);

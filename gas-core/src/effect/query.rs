@@ -102,23 +102,26 @@ impl EffectQuery {
             .map_or(Ok(()), |attribute| schema.require(attribute))
     }
 
-    /// Whether a plain application of a registered effect, from this source, would match.
+    /// Whether a plain application of an effect, from this source, would match. One that is not
+    /// registered counts as having no tags and no modifiers.
     pub fn matches_definition(
         &self,
         schema: &crate::Schema,
         effect: EffectId,
         source: Option<ActorId>,
     ) -> bool {
-        schema.0.effects.find(effect.hash).is_some_and(|def| {
-            self.matches(
+        let spec = Spec {
+            source,
+            ..Spec::new(effect)
+        };
+        match schema.0.effects.find(effect.hash) {
+            Some(def) => self.matches(&schema.0, def, &spec),
+            None => self.matches(
                 &schema.0,
-                def,
-                &Spec {
-                    source,
-                    ..Spec::new(effect)
-                },
-            )
-        })
+                &Prepared::unchecked(effect, "", crate::Effect::instant()),
+                &spec,
+            ),
+        }
     }
 
     pub(crate) fn matches(&self, schema: &SchemaData, def: &Prepared, spec: &Spec) -> bool {

@@ -5,7 +5,7 @@ use crate::runtime::Run;
 use crate::time::{LONGEST, fine, scale};
 use crate::{
     Cause, EffectHandle, Error, Event, EventKinds, Overflow, Refusal, Removal, RemovalReason, Spec,
-    StackDuration, StackPeriod, Stacking,
+    StackDuration, StackExpiry, StackPeriod, Stacking,
 };
 
 impl Run<'_> {
@@ -115,6 +115,12 @@ impl Run<'_> {
                 self.set_timer(at, slot, kind);
             }
         }
+        if let Some(level) = self.effect_at(at, slot).map(|new| new.spec.level())
+            && level != old.spec.level()
+        {
+            self.on_effect_levelled(at, old.id, def, level);
+        }
+        self.refresh_cues(at, slot, def, &old);
         self.sweep_timers();
         Ok(())
     }
@@ -187,7 +193,12 @@ fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64
             }
         };
         new.end = Some(now + length.min(LONGEST));
-        new.duration = if stacking.duration == StackDuration::Keep {
+        // A stack that restarts does so for as long as its newest application says.
+        let restarts = matches!(
+            stacking.expiry,
+            StackExpiry::RemoveOne | StackExpiry::Restart
+        );
+        new.duration = if stacking.duration == StackDuration::Keep && !restarts {
             old.duration
         } else {
             new.duration

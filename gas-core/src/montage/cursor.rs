@@ -71,7 +71,7 @@ impl Cursor {
         }
     }
 
-    fn next_due(&self, timeline: &Timeline) -> Option<u64> {
+    pub(crate) fn next_due(&self, timeline: &Timeline) -> Option<u64> {
         self.time_at(self.next(timeline).0)
             .filter(|_| !self.done)
             .map(due_tick)

@@ -122,6 +122,13 @@ impl Cascade {
         self.tripped.take()
     }
 
+    /// Drops the events that wait for a task.
+    pub(crate) fn forget_events(&mut self, of: (Id, u32)) {
+        self.abilities.retain(|(_, job, ..)| {
+            !matches!(job, AbilityJob::Wake { activation, task, stir: Stir::Event(_) } if (*activation, *task) == of)
+        });
+    }
+
     /// Puts back the error of a finished cascade, for its caller to collect.
     pub(super) fn restore(&mut self, tripped: Option<Error>) {
         self.tripped = tripped;
@@ -255,7 +262,9 @@ impl Run<'_> {
                 EffectJob::Op(mut op) if self.may_follow_up(at) => {
                     match self.perform(at, &mut op) {
                         Ok(applied) if applied.ends_with_ability => {
-                            self.bind_to_step(&op, &applied)
+                            if let Op::Apply(spec) = &op {
+                                self.bind_to_step(spec.source, spec.ability, &applied);
+                            }
                         }
                         // A refusal has its own event, and what a job was for may have gone while it waited.
                         Ok(_)
@@ -303,7 +312,7 @@ impl Run<'_> {
                 AbilityJob::Activate(attempt) if within_limits => {
                     self.activate_by_rule(at, attempt)
                 }
-                AbilityJob::Activate(_) => {}
+                AbilityJob::Activate(attempt) => self.revoke_if_leaving(at, attempt.grant),
                 AbilityJob::End(selection, ending) => _ = self.end_selected(at, &selection, ending),
                 AbilityJob::Wake {
                     activation,

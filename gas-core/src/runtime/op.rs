@@ -72,8 +72,12 @@ impl Run<'_> {
         applied: &mut Applied,
     ) -> Result<(), Error> {
         let at = self.w.index(actor)?;
+        let (source, ability) = (spec.source, spec.ability);
         if self.apply_direct(at, &spec, applied).is_none() {
-            return self.submit_in_full(at, Op::Apply(spec), applied);
+            self.submit_in_full(at, Op::Apply(spec), applied)?;
+        }
+        if applied.ends_with_ability {
+            self.bind_to_step(source, ability, applied);
         }
         self.settle_effects(at);
         Ok(())

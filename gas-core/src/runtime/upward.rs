@@ -47,6 +47,13 @@ impl Run<'_> {
         self.cancel_by_effect(at, def);
     }
 
+    /// A lasting effect has been stacked or edited to another level.
+    pub(crate) fn on_effect_levelled(&mut self, at: u32, effect: Id, def: &Prepared, level: f32) {
+        if !def.abilities.is_empty() {
+            self.level_from_effect(at, effect, level);
+        }
+    }
+
     /// A lasting effect has been taken off the actor.
     #[inline]
     pub(crate) fn on_effect_ended(&mut self, at: u32, effect: Id, def: &Prepared) {

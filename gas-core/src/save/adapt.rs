@@ -2,17 +2,26 @@
 
 use super::LoadError;
 use super::restore::Restoring;
-use crate::StackExpiry;
-use crate::ability::Ending;
+use crate::ability::{Bound, Ending};
 use crate::cue::LiveCue;
 use crate::effect::{ActiveEffect, Input, Side, Traits};
 use crate::handle::Id;
 use crate::runtime::{Dirty, EffectJob, Label};
 use crate::tag::Holding;
 use crate::time::fine;
+use crate::{AbilityId, Event, EventKinds, StackExpiry};
 
 /// More cues than an effect ever has, for finding those of an older definition.
 const MAX_CUES: u64 = 64;
+
+/// An activation whose ability or state is dropped.
+pub(super) struct Lost {
+    pub(super) at: u32,
+    pub(super) activation: Id,
+    pub(super) grant: Id,
+    pub(super) ability: AbilityId,
+    pub(super) bound: Vec<Bound>,
+}
 
 impl Restoring<'_, '_> {
     /// Leaves out what an effect that is dropped had brought along.
@@ -137,16 +146,45 @@ impl Restoring<'_, '_> {
         Ok(())
     }
 
+    /// Revokes what effects granted and no longer do.
+    fn revoke_unlisted(&mut self, at: u32) {
+        let run = &mut *self.run;
+        let effects = run.w.more(at).effects.ordered().into_iter();
+        let grants: Vec<_> = effects
+            .flat_map(|(_, effect)| run.granted_by(at, effect.id, effect.def(run.schema)))
+            .collect();
+        for (grant, _) in grants.into_iter().filter(|(_, rule)| rule.is_none()) {
+            _ = run.revoke(at, grant);
+        }
+    }
+
     pub(super) fn adapt(&mut self) -> Result<(), LoadError> {
         let actors: Vec<u32> = self.run.w.living().collect();
         self.run.revalue()?;
-        for (at, id) in std::mem::take(&mut self.doomed) {
+        let mut stopped = Vec::new();
+        for (at, id, grant) in std::mem::take(&mut self.doomed) {
             self.run.end_activation(at, id, Ending::FORCED);
+            stopped.push((at, grant));
         }
-        if let Some(&at) = actors.first() {
-            self.run.unbind(at, &mut self.unbound);
+        for mut lost in std::mem::take(&mut self.lost) {
+            self.run.unbind(lost.at, &mut lost.bound);
+            let activation = self.run.activation_handle(lost.at, lost.activation);
+            self.run.emit(lost.at, EventKinds::ABILITIES, |actor| {
+                Event::AbilityEnded {
+                    actor,
+                    ability: lost.ability,
+                    activation,
+                    cancelled: true,
+                }
+            });
+            self.run.revoke_if_leaving(lost.at, lost.grant);
+            stopped.push((lost.at, lost.grant));
+        }
+        for (at, grant) in stopped {
+            self.run.restart_passive(at, grant);
         }
         for at in actors {
+            self.revoke_unlisted(at);
             if self
                 .run
                 .w

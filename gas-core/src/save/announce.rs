@@ -1,36 +1,76 @@
-//! Telling the game and running abilities of the tags and cues that a reload has changed.
+//! Telling the game and running abilities of the tags, cues and montages that a reload has changed.
 
+use super::{Migration, NameKind};
 use crate::cue::LiveCue;
+use crate::montage::Cursor;
 use crate::runtime::{Run, View};
-use crate::{ActorRef, CuePhase};
+use crate::tag::{Holding, TagCounts};
+use crate::{ActorRef, CuePhase, Event, EventKinds, MontageSignal, PlayHandle, Tag};
 
 impl Run<'_> {
     /// `before` has the same actors, under the old schema.
-    pub(super) fn announce_changes(&mut self, before: View<'_>) {
+    pub(super) fn announce_changes(&mut self, before: View<'_>, migration: &Migration) {
         for at in before.w.living() {
-            self.announce_tag_changes(at, before.actor_at(at));
+            let old = self.translated_tags(before.actor_at(at), migration);
+            self.announce_tag_changes(at, &old);
             self.announce_cue_changes(at, &before.w.more(at).cues);
+            for cursor in before
+                .w
+                .local(at)
+                .cursors
+                .iter()
+                .filter(|cursor| !cursor.done)
+            {
+                self.announce_montage_changes(at, before, cursor);
+            }
         }
     }
 
-    fn announce_tag_changes(&mut self, at: u32, before: ActorRef<'_>) {
-        let tree = &self.schema.tags;
-        let old = before.tags().filter_map(|(tag, _)| tree.find(tag.id));
-        let new = self.w.state(at).tags.held.iter().map(|held| held.tag);
-        let with_parents = |tag| std::iter::successors(Some(tag), |&tag| tree.info(tag).parent);
-        let mut tags: Vec<u32> = old.chain(new).flat_map(with_parents).collect();
-        // Children before their parents, as when they change one by one.
-        tags.sort_unstable_by(|a, b| b.cmp(a));
-        tags.dedup();
-        for id in tags {
-            let tag = tree.info(id).tag.id;
-            let (old, new) = (
-                before.tag_count(tag),
-                self.view().actor_at(at).tag_count(tag),
-            );
-            if old != new {
-                self.announce_tag(at, id, old, new);
+    /// An actor's old tags as the new schema knows them. One that is gone counts for its nearest parent.
+    fn translated_tags(&self, before: ActorRef<'_>, migration: &Migration) -> TagCounts {
+        let (old_tree, mut counts) = (&before.view.schema.tags, TagCounts::default());
+        let translate = |id| {
+            let name = migration.resolve(NameKind::Tag, old_tree.info(id).tag.name());
+            self.schema.tags.find(Tag::named(&name.ok()??))
+        };
+        for held in &before.state.tags.held {
+            if let Some(id) = old_tree.lineage(held.tag).find_map(translate) {
+                counts.change(id, Holding::Granted, held.total().into());
             }
+        }
+        counts
+    }
+
+    fn announce_tag_changes(&mut self, at: u32, before: &TagCounts) {
+        for (id, old, new) in before.changes_to(&self.w.state(at).tags, &self.schema.tags) {
+            self.announce_tag(at, id, old, new);
+        }
+    }
+
+    fn announce_montage_changes(&mut self, at: u32, before: View<'_>, old: &Cursor) {
+        let open = |view: View<'_>, cursor: &Cursor| -> Vec<MontageSignal> {
+            let timeline = cursor.playing.timeline(view.schema);
+            let closing = |&window| timeline.window_signal(window, false);
+            cursor.open.iter().map(closing).collect()
+        };
+        let mut cursors = self.w.local(at).cursors.iter();
+        let new = cursors.find(|new| new.playing.id == old.playing.id);
+        let (mut signals, kept) = (open(before, old), new.map(|new| open(self.view(), new)));
+        match kept {
+            Some(kept) => signals.retain(|closing| !kept.contains(closing)),
+            None => signals.push(MontageSignal::Cancelled),
+        }
+        let montage = before.schema.montages[old.playing.montage as usize].0.id;
+        for signal in signals {
+            self.emit(at, EventKinds::MONTAGES, |actor| Event::Montage {
+                actor,
+                montage,
+                play: PlayHandle {
+                    actor,
+                    id: old.playing.id,
+                },
+                signal,
+            });
         }
     }
 

@@ -4,7 +4,7 @@ use super::NameKind;
 use super::migration::possible_ids;
 use super::model::{
     Names, SavedActivation, SavedActor, SavedBound, SavedBundle, SavedCursor, SavedEffect,
-    SavedGrant, SavedInputs, SavedMontage, SavedTask, SavedWorld,
+    SavedGrant, SavedInputs, SavedMontage, SavedState, SavedTask, SavedWorld,
 };
 use crate::ability::{Activation, Bound, Granted};
 use crate::effect::{ActiveEffect, Fact};
@@ -71,13 +71,17 @@ impl<'w> Capturing<'w> {
 
     /// Notes the ids inside encoded state, whose types are the game's own, and gives it back.
     fn uses_all_in(&mut self, bytes: Vec<u8>) -> Vec<u8> {
+        self.uses_ids_in(&bytes);
+        bytes
+    }
+
+    fn uses_ids_in(&mut self, bytes: &[u8]) {
         let schema = self.schema;
-        for (kind, hash) in possible_ids(&bytes) {
+        for (kind, hash) in possible_ids(bytes) {
             if let Some(name) = schema.name_of(kind, hash) {
                 self.uses(kind, name);
             }
         }
-        bytes
     }
 
     fn actor(&mut self, actor: ActorRef<'w>) -> Result<SavedActor, Error> {
@@ -133,7 +137,10 @@ impl<'w> Capturing<'w> {
                 state
                     .map(|instance| instance.1.encode())
                     .transpose()?
-                    .map(|state| self.uses_all_in(state)),
+                    .map(|state| SavedState {
+                        fields: self.uses_all_in(state),
+                        values: grant.values(grant.info(schema)).bytes.to_vec(),
+                    }),
             ))
         };
         let grants = more
@@ -241,6 +248,10 @@ impl<'w> Capturing<'w> {
             .iter()
             .filter(|datum| matches!(datum.fact, Fact::Value | Fact::Tag));
         tags.for_each(|datum| self.uses_tag(Tag::from_hash(datum.key)));
+        if let Some(context) = &effect.spec.context {
+            self.uses_ids_in(&context.payload.bytes);
+            self.uses_ids_in(&context.state.bytes);
+        }
         SavedEffect {
             id: effect.id,
             seq: effect.seq,
@@ -272,11 +283,12 @@ impl<'w> Capturing<'w> {
             name,
         ) = (grant, &grant.info(self.schema).id);
         self.uses(NameKind::Ability, name.name());
+        self.uses_ids_in(&grant.config.bytes);
         SavedGrant {
             id,
             ability: name.id,
             level,
-            input,
+            input: input.filter(|_| input != grant.info(self.schema).def.input),
             source_object,
             config: grant.config.clone(),
             effect,

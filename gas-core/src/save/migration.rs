@@ -128,6 +128,10 @@ impl Migration {
             match self.step(kind, &current) {
                 None => return Ok(Some(current)),
                 Some(None) => return Ok(None),
+                // A tag that only changes its case has reached its end.
+                Some(Some(new)) if new != current && kind.hash(&new) == kind.hash(&current) => {
+                    return Ok(Some(new));
+                }
                 Some(Some(new)) => current = new,
             }
         }
@@ -200,7 +204,10 @@ impl Plan {
             .chain(ruled)
             .chain(redirected)
         {
-            let Some(new) = migration.resolve(kind, old)? else {
+            let new = migration.resolve(kind, old)?;
+            let Some(new) =
+                new.filter(|new| kind != NameKind::Effect || !schema.is_tuned_away(new))
+            else {
                 plan.dropped.insert((kind, kind.hash(old)));
                 plan.changes_anything = true;
                 continue;
@@ -304,6 +311,13 @@ impl SchemaData {
             NameKind::Bundle => self.bundles.find(hash)?.0.name(),
             _ => return None,
         })
+    }
+
+    /// Whether an effect is the cooldown of an ability that no longer has one.
+    fn is_tuned_away(&self, effect: &str) -> bool {
+        let ability = effect.strip_suffix(".cooldown");
+        ability.is_some_and(|ability| self.current_hash(NameKind::Ability, ability).is_some())
+            && self.current_hash(NameKind::Effect, effect).is_none()
     }
 
     /// The hash that a name has here, if it is registered.

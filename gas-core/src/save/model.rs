@@ -45,7 +45,7 @@ pub(super) struct SavedActor {
     pub(super) tags: Vec<(Tag, u32, u32)>,
     pub(super) effects: Vec<SavedEffect>,
     /// Each with its state, if it keeps one and is not running.
-    pub(super) grants: Vec<(SavedGrant, Option<Vec<u8>>)>,
+    pub(super) grants: Vec<(SavedGrant, Option<SavedState>)>,
     pub(super) bundles: Vec<SavedBundle>,
     pub(super) running: Vec<SavedActivation>,
     pub(super) inputs: SavedInputs,
@@ -77,12 +77,20 @@ pub(super) struct SavedGrant {
     pub(super) id: Id,
     pub(super) ability: AbilityId,
     pub(super) level: f32,
+    /// Absent if it is the ability's default.
     pub(super) input: Option<u32>,
     pub(super) source_object: Option<u64>,
     pub(super) config: AnyPayload,
     pub(super) effect: Id,
     pub(super) activate: bool,
     pub(super) leaving: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedState {
+    pub(super) fields: Vec<u8>,
+    /// The configured values that it started from.
+    pub(super) values: Vec<u8>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,10 +2,11 @@
 
 mod abilities;
 
+use super::adapt::Lost;
 use super::migration::Plan;
 use super::model::{Names, SavedActor, SavedEffect, SavedMontage, SavedWorld};
 use super::{LoadError, Migration, NameKind};
-use crate::ability::{Bound, Worn};
+use crate::ability::Worn;
 use crate::attribute::{Past, Slot};
 use crate::component::AnyComponent;
 use crate::cue::LiveCue;
@@ -17,7 +18,7 @@ use crate::runtime::MAX_ACTORS;
 use crate::runtime::{Actor, Dirty, Run, TimerKind, View};
 use crate::tag::Holding;
 use crate::time::{Fine, LAST_TICK, LONGEST, SHORTEST, TICK, fine};
-use crate::{ReplicationMode, World};
+use crate::{Host, ReplicationMode, World};
 
 pub(super) struct Restoring<'r, 'a> {
     pub(super) run: &'r mut Run<'a>,
@@ -25,9 +26,9 @@ pub(super) struct Restoring<'r, 'a> {
     migration: &'r Migration,
     /// Whether the schema differs from the one that the save was made under.
     pub(super) changed: bool,
-    /// Activations to cancel, and what was bound to those that are gone, once the world is whole.
-    pub(super) doomed: Vec<(u32, Id)>,
-    pub(super) unbound: Vec<Bound>,
+    /// Activations to cancel once the world is whole, each with its actor and its grant.
+    pub(super) doomed: Vec<(u32, Id, Id)>,
+    pub(super) lost: Vec<Lost>,
 }
 
 pub(super) fn require(holds: bool, what: &str) -> Result<(), LoadError> {
@@ -41,6 +42,7 @@ pub(super) fn require(holds: bool, what: &str) -> Result<(), LoadError> {
 /// Fills an empty world. `shown` is the world that the game has been looking at, in a reload.
 pub(super) fn restore(
     world: &mut World,
+    host: &mut dyn Host,
     shown: Option<View<'_>>,
     body: &[u8],
     schema_hash: u64,
@@ -69,13 +71,11 @@ pub(super) fn restore(
             migration,
             changed,
             doomed: Vec::new(),
-            unbound: Vec::new(),
+            lost: Vec::new(),
         }
         .world(saved, shown))
     };
-    world
-        .call(&mut (), restore)
-        .map_err(LoadError::incompatible)?
+    world.call(host, restore).map_err(LoadError::incompatible)?
 }
 
 impl Restoring<'_, '_> {
@@ -115,7 +115,7 @@ impl Restoring<'_, '_> {
         self.index()?;
         if self.changed {
             if let Some(shown) = shown {
-                self.run.announce_changes(shown);
+                self.run.announce_changes(shown, self.migration);
             }
             self.adapt()?;
         }
@@ -337,10 +337,16 @@ impl Restoring<'_, '_> {
         let (schema, mut spec) = (self.run.schema, saved.spec);
         let hash = spec.effect.hash;
         let known = spec.built.is_some() || schema.effects.find(hash).is_some();
+        // A definition that came with the save cannot do without a name that it uses.
+        let built = spec
+            .built
+            .as_ref()
+            .and_then(|def| postcard::to_allocvec(def).ok());
         if self
             .plan
             .find(NameKind::Effect, hash, known.then_some(()))?
             .is_none()
+            || built.is_some_and(|def| self.plan.drops_any_in(&def))
         {
             self.drop_effect(at, saved.id, saved.resumes);
             return Ok(());
@@ -526,7 +532,13 @@ impl Restoring<'_, '_> {
         let cursors = &mut self.run.w.local_mut(at).cursors;
         cursors.push(cursor);
         let index = cursors.len() - 1;
-        self.run.schedule_cursor(at, index);
+        let (cursor, now) = (&self.run.w.local(at).cursors[index], self.run.w.now);
+        if !self.changed && cursor.next_due(timeline) == Some(now) {
+            // Only a cascade that ran out of room leaves one due.
+            self.run.postpone_montage(at, cursor.seq);
+        } else {
+            self.run.schedule_cursor(at, index);
+        }
         // A timeline that has changed can leave a little to catch up on, but no more.
         let earliest = self
             .run

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::LoadError;
-use crate::attribute::Slot;
+use crate::attribute::{Limit, Slot, rescaled};
 use crate::runtime::Run;
 use crate::{Cause, Event, EventKinds};
 
@@ -53,7 +53,13 @@ impl Run<'_> {
             for &id in &table.sets[usize::from(set)].order {
                 let info = table.info(id);
                 let position = usize::from(start) + usize::from(info.place.index);
-                self.start_value(at, info, position, saved[position].base, true);
+                let (store, mut base) = (&self.w.state(at).attributes, saved[position].base);
+                if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
+                    && let Some(max) = store.position(max).filter(|&max| saved[max].current != 0.0)
+                {
+                    base = rescaled(base, saved[max].current, store.slots[max].current);
+                }
+                self.start_value(at, info, position, base, true);
             }
         }
         self.verdict().map_err(LoadError::incompatible)

@@ -144,34 +144,10 @@ impl Run<'_> {
     }
 
     fn compare_tags(&mut self, c: &mut Comparison, before: &ActorState) {
-        let (tree, after) = (&self.schema.tags, &self.w.state(c.at).tags);
-        let mut changed: SmallVec<[u32; 16]> = SmallVec::new();
-        for tag in before
-            .tags
-            .held
-            .iter()
-            .chain(&after.held)
-            .map(|held| held.tag)
-        {
-            if before.tags.count_in(tag..tag + 1) != after.count_in(tag..tag + 1) {
-                self.is_correction(c, tree.info(tag).tag.hash);
-                changed.extend(std::iter::successors(Some(tag), |&tag| {
-                    tree.info(tag).parent
-                }));
-            }
-        }
-        // Children before their parents, as when they change one by one.
-        changed.sort_unstable_by(|a, b| b.cmp(a));
-        changed.dedup();
-        for tag in changed {
-            let family = tag..tree.info(tag).end;
-            let (old, new) = (
-                before.tags.count_in(family.clone()),
-                self.w.state(c.at).tags.count_in(family),
-            );
-            if old != new {
-                self.announce_tag(c.at, tag, old, new);
-            }
+        let tree = &self.schema.tags;
+        for (tag, old, new) in before.tags.changes_to(&self.w.state(c.at).tags, tree) {
+            self.is_correction(c, tree.info(tag).tag.hash);
+            self.announce_tag(c.at, tag, old, new);
         }
     }
 

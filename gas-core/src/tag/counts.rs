@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::TagTree;
 use crate::Tag;
 
@@ -113,6 +115,29 @@ impl TagCounts {
             .iter()
             .take_while(|held| held.tag < family.end);
         members.fold(0, |sum, held| sum.saturating_add(held.total()))
+    }
+
+    /// Each tag whose count differs in `after`, with both counts. Children come before their
+    /// parents, as when they change one by one.
+    pub(crate) fn changes_to(
+        &self,
+        after: &Self,
+        tree: &TagTree,
+    ) -> SmallVec<[(u32, u32, u32); 16]> {
+        let held = self.held.iter().chain(&after.held).map(|held| held.tag);
+        let differs = |&tag: &u32| self.count_in(tag..tag + 1) != after.count_in(tag..tag + 1);
+        let counts = |tag| {
+            let family = tag..tree.info(tag).end;
+            (tag, self.count_in(family.clone()), after.count_in(family))
+        };
+        let tags = held.filter(differs).flat_map(|tag| tree.lineage(tag));
+        let mut changes: SmallVec<[_; 16]> = SmallVec::new();
+        for change in tags.map(counts).filter(|(_, old, new)| old != new) {
+            if let Err(position) = changes.binary_search_by(|other| change.cmp(other)) {
+                changes.insert(position, change);
+            }
+        }
+        changes
     }
 
     /// Where a tag is, or would be.

@@ -118,6 +118,11 @@ impl TagTree {
         &self.infos[id as usize]
     }
 
+    /// A tag, and then its parents.
+    pub(crate) fn lineage(&self, id: u32) -> impl Iterator<Item = u32> {
+        std::iter::successors(Some(id), |&id| self.info(id).parent)
+    }
+
     pub(crate) fn named(&self, tag: Tag) -> Named<Tag> {
         self.find(tag).map_or_else(
             || Named::new(tag, &tag.to_string()),

@@ -213,6 +213,10 @@ impl Run<'_> {
             if let (Side::Follower, Stir::Event(Event::Gameplay { actor, event })) = (side, stir) {
                 self.tell_owner_about(at, *actor, News::event(event));
             }
+            if matches!(stir, Stir::Start) {
+                // It has answered to the state that those events led to.
+                self.w.cascade.forget_events((id, task));
+            }
             let step = self.decide_race(at, position, index, poll);
             self.step(at, position, |body, cx| {
                 body.resume(cx, usize::from(step), Arg(code.output()))
@@ -220,8 +224,14 @@ impl Run<'_> {
         });
         let waiting = &mut self.activation_mut(at, position).tasks[index];
         waiting.task = Some(code);
-        waiting.over |=
-            matches!(stir, Stir::Event(Event::Despawned { actor }) if *actor == watched);
+        if matches!(stir, Stir::Event(Event::Despawned { actor }) if *actor == watched) {
+            waiting.over = true;
+            // Its timeout goes on alone.
+            let tasks = self.activation_mut(at, position).tasks.iter_mut();
+            tasks
+                .filter(|other| other.partner == Some(task))
+                .for_each(|timeout| timeout.partner = None);
+        }
         self.drop_finished_tasks(at, position);
 
         if let Err(error) = &result {

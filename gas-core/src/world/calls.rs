@@ -322,7 +322,7 @@ on_both! {
         self.run(|run| run.on(actor, |run, at| Ok(run.end_selected(at, &Selection::All, Ending::ASKED))))
     }
 
-    /// Switches all of an actor's activations off or on, on this machine, as for a menu.
+    /// Switches all of an actor's activations off or on, on this machine, as for a menu. Passives still start.
     pub fn inhibit_abilities(&mut self, actor: ActorId, inhibited: bool) -> Result<(), Error> {
         self.run(|run| run.w.index(actor).map(|at| run.w.local_mut(at).inputs.inhibited = inhibited))
     }

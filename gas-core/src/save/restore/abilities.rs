@@ -6,7 +6,10 @@ use super::{Restoring, require};
 use crate::ability::{Activation, Bound, BufferedPress, Granted, HeldInput, Hold};
 use crate::name::hash_name;
 use crate::runtime::{Dirty, Timer, TimerKind};
-use crate::save::model::{SavedActivation, SavedBound, SavedGrant, SavedInputs, SavedTask};
+use crate::save::adapt::Lost;
+use crate::save::model::{
+    SavedActivation, SavedBound, SavedGrant, SavedInputs, SavedState, SavedTask,
+};
 use crate::save::{LoadError, NameKind};
 use crate::task::{Listener, Waiting};
 use crate::time::LAST_TICK;
@@ -49,7 +52,7 @@ impl Restoring<'_, '_> {
             id,
             ability,
             level,
-            input,
+            input: input.or(schema.abilities[ability as usize].def.input),
             source_object,
             config,
             effect,
@@ -71,16 +74,18 @@ impl Restoring<'_, '_> {
         &mut self,
         at: u32,
         saved: SavedGrant,
-        state: Option<Vec<u8>>,
+        state: Option<SavedState>,
     ) -> Result<(), LoadError> {
         let Some((grant, keeps_state)) = self.granted(saved)? else {
             return Ok(());
         };
         let info = grant.info(self.run.schema);
+        // A resting ability starts afresh if the values that it is configured with have changed.
+        let state = state.filter(|state| *state.values == *grant.values(info).bytes);
         if let Some(state) =
             state.filter(|_| keeps_state && info.def.instancing == Instancing::PerActor)
         {
-            let body = (info.code.decode)(&state).map_err(changed_fields)?;
+            let body = (info.code.decode)(&state.fields).map_err(changed_fields)?;
             self.run.w.local_mut(at).instances.push((grant.id, body));
         }
         self.run.w.more_mut(at, Dirty::empty()).grants.push(grant);
@@ -93,8 +98,15 @@ impl Restoring<'_, '_> {
             SavedBound::Cue(cue) => Bound::Cue(cue),
             SavedBound::Play(play) => Bound::Play(play),
         });
+        let (grant, ability) = (saved.grant.id, saved.grant.ability);
         let Some((grant, true)) = self.granted(saved.grant)? else {
-            self.unbound.extend(bound);
+            self.lost.push(Lost {
+                at,
+                activation: saved.id,
+                grant,
+                ability,
+                bound: bound.collect(),
+            });
             return Ok(());
         };
         let info = grant.info(self.run.schema);
@@ -128,7 +140,7 @@ impl Restoring<'_, '_> {
             tasks.extend(waiting);
         }
         if !whole {
-            self.doomed.push((at, saved.id));
+            self.doomed.push((at, saved.id, grant.id));
         }
         let hold = Hold {
             activation: saved.id,
