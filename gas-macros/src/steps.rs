@@ -1,5 +1,6 @@
 //! `#[ability_steps]`.
 
+mod bodies;
 mod check;
 mod expand;
 mod parse;
@@ -99,7 +100,8 @@ pub(crate) fn attribute(args: TokenStream, input: TokenStream) -> TokenStream {
     let mut errors = Errors::default();
     let misplaced =
         "`#[ability_steps]` goes on the ability's own `impl` block, such as `impl Fireball { .. }`";
-    let item = match syn::parse2(input.clone()) {
+    let parsed = syn::parse2(input.clone()).or_else(|_| syn::parse2(bodies::wrap(input.clone())));
+    let item = match parsed {
         Ok(Item::Impl(item)) => item,
         Ok(_) => {
             errors.push(syn::Error::new(proc_macro2::Span::call_site(), misplaced));
@@ -108,7 +110,7 @@ pub(crate) fn attribute(args: TokenStream, input: TokenStream) -> TokenStream {
         // The compiler reports a syntax error better, and an editor still wants the item.
         Err(_) => return input,
     };
-    let original = expand::original(&item);
+    let original = bodies::unwrap(expand::original(&item));
     if let Some((path, keyword)) = &item.trait_ {
         errors.at(quote!(#path #keyword), misplaced);
         return errors.before(original);
