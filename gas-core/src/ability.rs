@@ -13,6 +13,7 @@ mod from_effect;
 mod from_hook;
 mod gameplay_event;
 mod grant;
+mod guess;
 mod input;
 mod inspect;
 mod policy;

@@ -9,6 +9,7 @@ mod erased;
 mod input;
 mod montage;
 mod motion;
+mod relay;
 mod run;
 mod spawn;
 mod target;

@@ -180,8 +180,13 @@ impl Client {
         let due = (self.connection.as_mut()).is_some_and(|connection| {
             connection.is_due(self.now, &mut self.world, &mut self.stats)
         });
+        // At the end of a turn, what has arrived comes from after this tick.
+        let behind = self.server_tick() > Some(self.world.now());
+        if due && behind {
+            self.world.with(host).tick();
+        }
         seam::reconcile(&mut self.world, host);
-        if due {
+        if due && !behind {
             self.world.with(host).tick();
         }
         due

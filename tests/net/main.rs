@@ -16,6 +16,7 @@ mod hold_fire;
 mod inventory;
 mod keys;
 mod montages;
+mod parity;
 mod policies;
 mod prediction;
 mod relevancy;

@@ -181,6 +181,9 @@ impl Run<'_> {
             .ok_or_else(|| self.stale_grant(at, attempt.grant))?
             .clone();
         let info = grant.info(self.schema);
+        if self.w.window.local && info.def.net != NetPolicy::LocalOnly {
+            attempt.initiator = Initiator::Game;
+        }
         let result = match self.admit(at, &grant, info, &mut attempt) {
             Ok(route) => self.dispatch(at, grant, route, &attempt),
             Err(refusal) => Err(refusal.into()),
@@ -208,9 +211,10 @@ impl Run<'_> {
             return Ok(route);
         }
         self.w.guessed.take();
-        if let Err(refusal) = self.checker(at, grant, attempt.event.as_deref()).check() {
-            // A client cannot judge by what is hidden from it.
-            let unsure = self.w.guessed.take() && route != Route::Run(Side::Solo);
+        let checked = self.checker(at, grant, attempt.event.as_deref()).check();
+        // A client cannot judge by what is hidden from it.
+        let unsure = self.w.guessed.take() && route != Route::Run(Side::Solo);
+        if let Err(refusal) = checked {
             return match attempt.initiator {
                 _ if !unsure => Err(refusal),
                 Initiator::Rules => Ok(Route::Skip),
@@ -271,6 +275,7 @@ impl Run<'_> {
                     grant: grant.clone(),
                     event: event(),
                     by_input: attempt.by_input,
+                    by_rule: attempt.initiator == Initiator::Rules,
                 },
             );
         }
@@ -287,6 +292,10 @@ impl Run<'_> {
                         ..attempt.clone()
                     },
                 )
+            }
+            Route::Forward if !self.w.is_client() => {
+                self.revoke_if_leaving(at, grant.id);
+                Ok(())
             }
             Route::Forward | Route::Skip => Ok(()),
         };
@@ -349,6 +358,8 @@ impl Run<'_> {
             cancellable: !def.uncancellable,
             side,
             commanded,
+            announced: side == Side::Follower
+                && attempt.initiator != Initiator::Client { predicted: true },
             root_key: self.w.window.key,
             ..Activation::default()
         };
@@ -384,7 +395,7 @@ impl Run<'_> {
         let Some(position) = self.running(at, id) else {
             return Ok(());
         };
-        let result = self.step(at, position, |body, cx| body.activate(cx));
+        let result = self.step(at, position, 1, |body, cx| body.activate(cx));
         self.drop_finished_tasks(at, position);
         self.conclude(at, position, result.is_err());
         result

@@ -6,7 +6,7 @@ use super::context::RawCx;
 use super::{Body, Ending, Granted};
 use crate::handle::Id;
 use crate::name::mix;
-use crate::runtime::{Dirty, Mode, Role, Run, View, Window};
+use crate::runtime::{Dirty, Mode, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
 use crate::{
@@ -86,7 +86,8 @@ pub(crate) struct Activation {
     /// How many steps have begun, and which was last: `None` for `activate`.
     pub(crate) steps: u32,
     pub(crate) last_step: Option<u16>,
-    pub(crate) tasks_made: u32,
+    /// Whether it has ever started a task.
+    pub(crate) has_waited: bool,
     pub(crate) by_input: bool,
     pub(crate) cancellable: bool,
     pub(crate) stay: bool,
@@ -98,6 +99,13 @@ pub(crate) struct Activation {
     pub(crate) commanded: bool,
     /// On a client: its code needed a roll or a hidden value, so the server's copy may take another path.
     pub(crate) guessed: bool,
+    /// The same, for the step or the poll that is running.
+    pub(crate) guessing: bool,
+    /// Whether it is ending only because it has nothing left to wait for.
+    pub(crate) ran_out: bool,
+    /// On a server: whether the client's copy started late, on the server's word, and whether it is over.
+    pub(crate) announced: bool,
+    pub(crate) client_done: bool,
     /// The prediction key that it began under, and the newest that a step of it ran under.
     pub(crate) root_key: u64,
     pub(crate) key: u64,
@@ -233,6 +241,7 @@ impl Run<'_> {
             activation: id,
             step,
             others: predicts_others,
+            local: side == Side::Solo && self.w.is_client(),
             ..self.w.window
         };
         outer
@@ -251,7 +260,7 @@ impl Run<'_> {
             return Ok(());
         };
         let mut mistake = None;
-        self.w.guessed.take();
+        self.forget_guess(at, position);
         let result = code(
             &mut *body,
             RawCx {
@@ -267,53 +276,13 @@ impl Run<'_> {
             .unwrap_or(Ok(()))
     }
 
-    /// If the ability code that is running has needed a roll or a hidden value, a client leaves the
-    /// rest of its step to the server.
-    #[inline]
-    pub(crate) fn note_guess(&mut self) {
-        if self.w.guessed.take() && self.w.window.activation != Id::NONE {
-            self.give_up_step();
-        }
-    }
-
-    #[cold]
-    fn give_up_step(&mut self) {
-        let Role::Client(replica) = &self.w.role else {
-            return;
-        };
-        let id = self.w.window.activation;
-        let found = |&at: &u32| Some((at, self.running(at, id)?));
-        if let Some((at, position)) = replica.own.iter().find_map(found)
-            && self.activation(at, position).side == Side::Driver
-        {
-            self.activation_mut(at, position).guessed = true;
-            self.w.window.mode = Mode::Discard;
-        }
-    }
-
-    /// What an activation's code returned, unless it failed after a guess. The server's copy may well
-    /// not, so this one just ends.
-    #[inline]
-    pub(crate) fn excuse_guess<T>(
-        &mut self,
-        at: u32,
-        position: usize,
-        result: Result<T, Error>,
-    ) -> Option<Result<T, Error>> {
-        self.note_guess();
-        if result.is_err() && self.activation(at, position).guessed {
-            let ending = &mut self.activation_mut(at, position).ending;
-            ending.get_or_insert(Ending::own(false));
-            return None;
-        }
-        Some(result)
-    }
-
+    /// `cause` is the same on both sides however their steps are ordered, and the step's ids follow from it.
     #[inline]
     pub(crate) fn step(
         &mut self,
         at: u32,
         position: usize,
+        cause: u64,
         code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
     ) -> AbilityResult {
         let id = self.activation(at, position).grant.id;
@@ -322,7 +291,7 @@ impl Run<'_> {
         activation.grant.level = level.unwrap_or(activation.grant.level);
         activation.steps = activation.steps.wrapping_add(1) % END_STEP;
         let step = activation.steps;
-        let outer = self.enter(at, position, step, u64::from(step));
+        let outer = self.enter(at, position, step, cause);
         let result = self.with_body(at, position, code);
         self.leave(at, position, outer);
         result
@@ -346,6 +315,8 @@ impl Run<'_> {
             activation.ending.or(idle.then_some(Ending::own(false)))
         };
         if let Some(ending) = ending {
+            let activation = self.activation_mut(at, position);
+            activation.ran_out = !failed && activation.ending.is_none();
             self.finish(at, position, ending);
         }
     }

@@ -76,13 +76,13 @@ impl Selection {
         Ok(Self::Tagged(tags.into(), except.into()))
     }
 
-    fn includes(&self, schema: &SchemaData, activation: &Activation) -> bool {
-        let def = &activation.grant.info(schema).def;
+    fn includes(&self, schema: &SchemaData, activation: Id, grant: Id, ability: u32) -> bool {
+        let def = &schema.abilities[ability as usize].def;
         match self {
             Self::All => true,
-            Self::Only(id) => activation.id == *id,
-            Self::Except(id) => activation.id != *id,
-            Self::Grant(id) => activation.grant.id == *id,
+            Self::Only(id) => activation == *id,
+            Self::Except(id) => activation != *id,
+            Self::Grant(id) => grant == *id,
             Self::Tagged(tags, except) => {
                 schema.tags.overlaps(&def.tags, tags) && !schema.tags.overlaps(&def.tags, except)
             }
@@ -90,7 +90,7 @@ impl Selection {
                 let new = &schema.abilities[*ability as usize].def;
                 let replaced =
                     new.exclusive.is_some() && def.exclusive == Some(Exclusive::Replaceable);
-                activation.id != *id && (replaced || schema.tags.overlaps(&def.tags, &new.cancels))
+                activation != *id && (replaced || schema.tags.overlaps(&def.tags, &new.cancels))
             }
         }
     }
@@ -151,14 +151,35 @@ impl Run<'_> {
         self.end_selected(at, &Selection::Only(id), ending);
     }
 
+    /// Says how many ended, or on a client were asked of the server.
+    pub(crate) fn cancel_for_game(&mut self, at: u32, selection: &Selection) -> usize {
+        let holds = self.w.more(at).holds.iter().filter(|hold| {
+            self.running(at, hold.activation).is_none()
+                && selection.includes(self.schema, hold.activation, hold.grant, hold.ability)
+        });
+        let remote: SmallVec<[Id; 4]> = holds.map(|hold| hold.activation).collect();
+        let (outer, ended) = (
+            self.w.window,
+            self.end_selected(at, selection, Ending::ASKED),
+        );
+        let asked = remote
+            .into_iter()
+            .filter(|&id| self.end_on_server(at, id, true).is_ok())
+            .count();
+        self.w.window = outer;
+        ended + asked
+    }
+
     /// Says how many ended.
     pub(crate) fn end_selected(&mut self, at: u32, selection: &Selection, ending: Ending) -> usize {
-        let running = self
-            .w
-            .local(at)
-            .running
-            .iter()
-            .filter(|running| selection.includes(self.schema, running));
+        let running = self.w.local(at).running.iter().filter(|running| {
+            selection.includes(
+                self.schema,
+                running.id,
+                running.grant.id,
+                running.grant.ability,
+            )
+        });
         let ids: SmallVec<[Id; 8]> = running.map(|running| running.id).collect();
         ids.into_iter()
             .filter(|&id| {
@@ -179,7 +200,8 @@ impl Run<'_> {
             return Err(Refusal::Uncancellable.into());
         }
         let outer = self.w.window;
-        if ending.by == Ender::Game && activation.side == Side::Driver {
+        let asked = ending.by == Ender::Game || (ending.by == Ender::Rules && outer.local);
+        if asked && activation.side == Side::Driver {
             if !activation.grant.info(self.schema).security.client_ends() {
                 return Err(Refusal::Policy.into());
             }
@@ -283,7 +305,7 @@ impl Run<'_> {
         if commanded
             && steps <= 1
             && ending == Ending::own(false)
-            && activation.tasks_made == 0
+            && !activation.has_waited
             && !activation.stay
         {
             return;
@@ -300,22 +322,24 @@ impl Run<'_> {
         }
         let window = self.w.window;
         if ending.by == Ender::Itself
-            && !activation.guessed
             && !window.behind
             && window.mode == Mode::Open
             && activation.grant.info(self.schema).security.client_ends()
         {
             // The server's copy usually ends by itself; this is for when it took another path.
-            _ = self.command(
-                at,
+            let order = if activation.guessed || activation.ran_out {
+                Order::Done {
+                    activation: id,
+                    steps,
+                }
+            } else {
                 Order::End {
                     activation: id,
                     cancelled: ending.cancelled,
                     steps,
-                },
-                root_key,
-                None,
-            );
+                }
+            };
+            _ = self.command(at, order, root_key, None);
         }
     }
 

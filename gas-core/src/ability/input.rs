@@ -140,7 +140,11 @@ impl Run<'_> {
             if self.stir_all(at, &Stir::Pressed, |grant| grant.id == id) != Stirred::Ignored {
                 continue;
             }
-            let buffer = info.def.input_buffer;
+            // A client cannot tell whether a copy that runs on the server alone has used the press.
+            let mut holds = self.w.more(at).holds.iter();
+            let unseen =
+                holds.any(|hold| hold.grant == id && self.running(at, hold.activation).is_none());
+            let buffer = info.def.input_buffer.filter(|_| !unseen);
             if let Some(length) = buffer.and_then(|span| span.fine(self.schema.tick_rate)) {
                 // It is buffered first, so that an ability that starts and then fails has used it up.
                 let until = self.w.at + due_tick(length);
@@ -232,11 +236,8 @@ impl Run<'_> {
                         .iter()
                         .all(|hold| hold.grant != grant.id))
         };
-        inputs
-            .buffered
-            .iter()
-            .any(|press| press.grant == grant.id && !press.remote)
-            || held()
+        let buffered = |press: &BufferedPress| press.grant == grant.id && !press.remote;
+        (inputs.buffered.iter().any(buffered) || held()) && !self.w.awaits_start(grant.id)
     }
 
     pub(crate) fn supply_target(&mut self, at: u32, target: &TargetData) -> Result<bool, Error> {

@@ -8,7 +8,9 @@ use crate::handle::Id;
 use crate::montage::MontageOp;
 use crate::name::mix;
 use crate::schema::SchemaData;
-use crate::{ActorId, AnyPayload, Cue, Error, GameplayEvent, PlayerId, Replicate, Schema, Tag};
+use crate::{
+    ActorId, AnyPayload, Cue, EffectId, Error, GameplayEvent, PlayerId, Replicate, Schema, Tag,
+};
 
 /// The most bytes that a command encodes to.
 pub const MAX_COMMAND_BYTES: usize = 1000;
@@ -28,7 +30,11 @@ pub(crate) enum Order {
         task: u32,
         payload: AnyPayload,
     },
-    /// `steps` is how many the client had run.
+    /// The client's copy is over without knowing that the server's should be. `steps` is how many it had run.
+    Done {
+        activation: Id,
+        steps: u32,
+    },
     End {
         activation: Id,
         cancelled: bool,
@@ -124,6 +130,14 @@ pub(crate) enum News {
         grant: Granted,
         event: Option<GameplayEvent>,
         by_input: bool,
+        by_rule: bool,
+    },
+    /// A task has fired for the `fired`th time, on something that the client's copy may have missed.
+    Woke {
+        activation: Id,
+        task: u32,
+        fired: u32,
+        cause: Waking,
     },
     Ended {
         activation: Id,
@@ -134,6 +148,18 @@ pub(crate) enum News {
         id: Id,
         event: GameplayEvent,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) enum Waking {
+    Pressed,
+    Released(u64),
+    Confirmed,
+    Declined,
+    /// An instant effect, and its source.
+    Applied(EffectId, Option<ActorId>),
+    /// An effect, its source, and the effect that gave immunity to it.
+    Blocked(EffectId, Option<ActorId>, EffectId),
 }
 
 impl News {

@@ -33,6 +33,14 @@ impl Run<'_> {
         } else {
             0
         };
+        let forwards = match order {
+            Order::Activate {
+                grant,
+                predicted: false,
+                ..
+            } => Some(grant),
+            _ => None,
+        };
         let command = Command {
             actor,
             base: (base != 0).then_some(base),
@@ -61,6 +69,7 @@ impl Run<'_> {
             stamp,
             actor,
             ability,
+            forwards,
             rejection: None,
         });
         let origin = key_origin(replica.salt, key);

@@ -83,6 +83,8 @@ pub(crate) struct PendingKey {
     pub(crate) stamp: u64,
     pub(crate) actor: ActorId,
     pub(crate) ability: Option<u32>,
+    /// The grant that it asks the server to activate, if that is not predicted.
+    pub(crate) forwards: Option<Id>,
     pub(crate) rejection: Option<Rejection>,
 }
 
@@ -177,6 +179,12 @@ impl Store {
         } else {
             None
         }
+    }
+
+    /// Whether a client has yet to hear what came of asking the server to activate a grant.
+    pub(crate) fn awaits_start(&self, grant: Id) -> bool {
+        let mut keys = self.replica().into_iter().flat_map(|replica| &replica.keys);
+        keys.any(|pending| pending.forwards == Some(grant))
     }
 
     pub(crate) fn is_paused(&self) -> bool {

@@ -108,8 +108,11 @@ impl Run<'_> {
     /// Makes a change that stays on this machine, and so needs no authority.
     pub(crate) fn locally<R>(&mut self, at: u32, change: impl FnOnce(&mut Self) -> R) -> R {
         self.set_subject(at);
+        let outer = self.w.window.local;
+        self.w.window.local = self.w.is_client();
         let result = change(self);
         self.settle_effects(at);
+        self.w.window.local = outer;
         result
     }
 

@@ -49,6 +49,8 @@ pub(crate) struct Window {
     pub(crate) others: bool,
     /// On a client: reacting to what the server has already done.
     pub(crate) behind: bool,
+    /// On a client: the server knows nothing of the cause, so what it starts or ends needs a command.
+    pub(crate) local: bool,
 }
 
 impl Window {
@@ -62,6 +64,7 @@ impl Window {
         step: 0,
         others: false,
         behind: false,
+        local: false,
     };
 }
 

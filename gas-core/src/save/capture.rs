@@ -357,7 +357,6 @@ impl<'w> Capturing<'w> {
             last_step: running
                 .last_step
                 .map(|step| info.code.steps[usize::from(step)].into()),
-            tasks_made: running.tasks_made,
             by_input: running.by_input,
             cancellable: running.cancellable,
             blocking: actor

@@ -113,7 +113,6 @@ pub(super) struct SavedActivation {
     pub(super) tick: u64,
     pub(super) steps: u32,
     pub(super) last_step: Option<String>,
-    pub(super) tasks_made: u32,
     pub(super) by_input: bool,
     pub(super) cancellable: bool,
     pub(super) blocking: bool,

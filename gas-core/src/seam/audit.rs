@@ -176,6 +176,28 @@ pub fn difference(
         let ability = &stray.grant.info(&client.schema.0).id;
         return Some(format!("`{ability}` runs on the client alone"));
     }
+    let answers = |id| {
+        client
+            .store
+            .local(actor.index)
+            .running
+            .iter()
+            .any(|running| running.id == id)
+    };
+    let mut waiting = server
+        .store
+        .local(actor.index)
+        .running
+        .iter()
+        .filter(|running| {
+            running.side == Side::Follower && running.tasks.iter().any(|task| task.awaits_client)
+        });
+    if let Some(stuck) = waiting.find(|running| !answers(running.id)) {
+        let ability = &stuck.grant.info(&server.schema.0).id;
+        return Some(format!(
+            "`{ability}` waits for a client that is not running it"
+        ));
+    }
     // An owner's view runs ahead, so its confirmed state is what has to match at the server's
     // tick, and the view has to be that state advanced, with nothing left over from predictions.
     let at = |tick| {

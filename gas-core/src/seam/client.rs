@@ -217,12 +217,11 @@ pub fn flash(world: &mut World, flash: Flash) {
     });
 }
 
-/// How many keys and operations await the server.
+/// How many keys and operations await the server, and notices their tick.
 pub fn pending(world: &World) -> usize {
-    world
-        .store
-        .replica()
-        .map_or(0, |replica| replica.keys.len() + replica.log.len())
+    world.store.replica().map_or(0, |replica| {
+        replica.keys.len() + replica.log.len() + replica.notices.len()
+    })
 }
 
 /// How many times the view of an actor has been corrected.

@@ -141,8 +141,8 @@ impl Run<'_> {
                     handle: self.activation_handle(at, *activation),
                 })?;
                 if running.tasks.iter().all(|waiting| waiting.id != *task) {
-                    let early = patient && running.tasks_made < *task;
-                    return if early {
+                    // The step that makes the task may be a moment away.
+                    return if patient {
                         Ok(false)
                     } else {
                         Err(Error::invalid("the ability is not waiting for that"))
@@ -152,6 +152,9 @@ impl Run<'_> {
                     Stirred::Failed(error) => Err(error),
                     _ => Ok(true),
                 }
+            }
+            Order::Done { activation, steps } => {
+                Ok(self.go_on_alone(at, *activation, patient.then_some(*steps)))
             }
             Order::End {
                 activation,
@@ -186,7 +189,9 @@ impl Run<'_> {
     /// Only letting go of something still counts after its turn, so that nothing is left stuck.
     fn refuse_expired(&mut self, at: u32, order: &Order) -> Result<(), Error> {
         match *order {
-            Order::Signal(Signal::Release(_)) | Order::End { .. } => return Ok(()),
+            Order::Signal(Signal::Release(_)) | Order::End { .. } | Order::Done { .. } => {
+                return Ok(());
+            }
             // The client's copy has gone on, and cannot give its answer again.
             Order::Message {
                 activation, task, ..
@@ -257,6 +262,28 @@ impl Run<'_> {
             self.w.at = ends.map(|entry| entry.1).fold(self.w.at, u64::max);
         }
         self.activate(at, attempt).map(|_| true)
+    }
+
+    /// The server's copy goes on without the client's, unless it waits for an answer from there.
+    /// It says whether that is settled; `steps` is as in [`end_for_client`](Self::end_for_client).
+    fn go_on_alone(&mut self, at: u32, id: Id, steps: Option<u32>) -> bool {
+        let Some(position) = self.running(at, id) else {
+            return true;
+        };
+        let running = self.activation(at, position);
+        if running.side != Side::Follower || !running.grant.info(self.schema).security.client_ends()
+        {
+            return true;
+        }
+        if steps.is_some_and(|steps| running.steps < steps) {
+            return false;
+        }
+        let running = self.activation_mut(at, position);
+        running.client_done = true;
+        if running.tasks.iter().any(|task| task.awaits_client) {
+            self.end_activation(at, id, Ending::RULED);
+        }
+        true
     }
 
     /// `steps` is how many the client had run, if there is still time to wait for as many here.

@@ -9,7 +9,10 @@ use crate::montage::MontageOp;
 use crate::role::message::{News, Notice};
 use crate::role::replica::Doubt;
 use crate::runtime::{Op, Run};
-use crate::{Event, EventKinds, NetPolicy};
+use crate::{AbilityDef, Event, EventKinds, NetPolicy, Trigger};
+
+/// How many ticks ahead of the client a notice may be, and still wait for its tick.
+const MAX_LEAD: u64 = 2;
 
 impl Run<'_> {
     /// Acts on the ends among the waiting notices ahead of their turn, so that an end and the
@@ -61,11 +64,13 @@ impl Run<'_> {
 
     /// A notice never comes before its actor's state, so an actor that is missing is gone for good.
     pub(super) fn hear_notices(&mut self) {
-        while let Some(notice) = self
-            .w
-            .replica_mut()
-            .and_then(|replica| replica.notices.pop_front())
-        {
+        // Between turns the server is ahead, and what it did waits until the client has ticked too.
+        let soon = self.w.now + 1..=self.w.now + MAX_LEAD;
+        while let Some(notice) = self.w.replica_mut().and_then(|replica| {
+            replica
+                .notices
+                .pop_front_if(|notice| !soon.contains(&notice.tick))
+        }) {
             let Some(at) = self.w.find(notice.actor) else {
                 self.hear_of_absent(notice);
                 continue;
@@ -94,6 +99,12 @@ impl Run<'_> {
         }
     }
 
+    /// Whether an ability runs only while a tag is held, and none of those is held any more.
+    fn has_lost_its_tag(&self, at: u32, def: &AbilityDef) -> bool {
+        let lost = |trigger: &Trigger| matches!(trigger, Trigger::TagPresent(tag) if !self.view().actor_at(at).has_tag(*tag));
+        !def.triggers.is_empty() && def.triggers.iter().all(lost)
+    }
+
     fn hear(&mut self, at: u32, Notice { tick, news, .. }: Notice) {
         match news {
             News::Start { activation, .. } if self.w.has_seen(activation) => {
@@ -106,6 +117,7 @@ impl Run<'_> {
                 grant,
                 event,
                 by_input,
+                by_rule,
             } => {
                 if self.w.actor(at).owner.is_none()
                     || !grant.is_valid(self.schema)
@@ -123,12 +135,36 @@ impl Run<'_> {
                     by_input,
                     ..Attempt::by_game(grant.id)
                 };
-                if grant.info(self.schema).def.net == NetPolicy::LocalOnly {
-                    self.activate_or_report(at, attempt);
-                } else if let Err(error) = self.start(at, grant, Side::Driver, true, &attempt) {
+                let def = &grant.info(self.schema).def;
+                let started = match def.net {
+                    NetPolicy::LocalOnly
+                        if by_rule
+                            && attempt.event.is_none()
+                            && !grant.activate
+                            && self.has_lost_its_tag(at, def) =>
+                    {
+                        Ok(())
+                    }
+                    // The server revoked it as it passed it on.
+                    NetPolicy::LocalOnly if grant.leaving => {
+                        self.start(at, grant, Side::Solo, false, &attempt)
+                    }
+                    NetPolicy::LocalOnly => {
+                        self.activate_or_report(at, attempt);
+                        Ok(())
+                    }
+                    _ => self.start(at, grant, Side::Driver, true, &attempt),
+                };
+                if let Err(error) = started {
                     self.report_step(at, ability, error);
                 }
             }
+            News::Woke {
+                activation,
+                task,
+                fired,
+                cause,
+            } => self.catch_up_task(at, activation, (task, fired), cause),
             News::Ended {
                 activation,
                 steps,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::handle::Id;
-use crate::role::message::{Rejection, key_origin};
+use crate::role::message::{News, Order, Rejection, key_origin};
 use crate::role::replica::{Doubt, Logged, PendingKey};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
@@ -43,7 +43,17 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
 
 impl Run<'_> {
     pub(super) fn run_reactions(&mut self, at: u32) {
-        self.settle();
+        // Timers wait for the abilities that are about to start, which may want a montage's first notifies.
+        let mut notices = self
+            .w
+            .replica()
+            .into_iter()
+            .flat_map(|replica| &replica.notices);
+        if notices.any(|notice| matches!(notice.news, News::Start { .. })) {
+            self.run_ability_jobs();
+        } else {
+            self.settle();
+        }
         self.report_cascade(at);
         (self.w.at, self.w.window) = (self.w.now, Window::CLOSED);
     }
@@ -127,10 +137,44 @@ impl Run<'_> {
             doomed.extend(ids);
             self.run_reactions(at);
         }
+        self.release_bystanders(&rejected, &doomed);
         self.unlog(true, |_, logged| {
             lost || rejected.contains(&logged.window.key)
                 || doomed.contains(&logged.window.activation)
         });
+    }
+
+    /// Abilities that a rejected one ended here go on at the server, and must not wait for this client.
+    fn release_bystanders(&mut self, rejected: &[u64], doomed: &[Id]) {
+        let log = self
+            .w
+            .replica()
+            .into_iter()
+            .flat_map(|replica| &replica.log);
+        let undone = log.filter(|logged| rejected.contains(&logged.window.key));
+        let began = |id| {
+            undone
+                .clone()
+                .any(|logged| matches!(logged.op, Op::Hold(hold) if hold.activation == id))
+        };
+        let ended = undone.clone().filter_map(|logged| match logged.op {
+            Op::Release(id) if !doomed.contains(&id) && !began(id) => {
+                Some((logged.actor.index, id))
+            }
+            _ => None,
+        });
+        for (at, activation) in ended.collect::<SmallVec<[_; 4]>>() {
+            _ = self.command(
+                at,
+                Order::Done {
+                    activation,
+                    steps: 0,
+                },
+                0,
+                None,
+            );
+            self.w.window = Window::CLOSED;
+        }
     }
 
     /// A confirmed state that covers a step and still has its ability running shows that it was reached.

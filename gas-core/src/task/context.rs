@@ -80,9 +80,17 @@ impl TaskCx<'_> {
         shared && matches!(run.w.role, Role::Server(_)) && run.w.actor(at).owner.is_some()
     }
 
-    /// Sets the timer for as long as the server is willing to wait for a client.
+    /// Sets the timer for as long as the server is willing to wait for a client. That is no time at
+    /// all if the client's copy is over.
     pub fn wait_for_client(&mut self) {
-        self.wake_at((self.now() + self.raw.run.w.client_wait()) as f64);
+        let (task, done) = (self.raw.task, self.this().client_done);
+        self.this_mut().tasks[task].awaits_client = true;
+        let wait = if done {
+            0
+        } else {
+            self.raw.run.w.client_wait()
+        };
+        self.wake_at((self.now() + wait) as f64);
     }
 
     /// On a client, sends the server's copy of this task a message, under a new prediction key.

@@ -111,6 +111,8 @@ pub(crate) struct Waiting {
     pub(crate) partner: Option<u32>,
     /// Set when it is over. It stays until the current step returns, so that the step can read its progress.
     pub(crate) over: bool,
+    /// On a server: it cannot fire without the client.
+    pub(crate) awaits_client: bool,
 }
 
 impl Waiting {

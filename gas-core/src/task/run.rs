@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use super::{Poll, Wake};
 use crate::ability::{Arg, Ending, Granted, RawCx, Side};
 use crate::handle::Id;
-use crate::role::News;
 use crate::runtime::{AbilityJob, Label, Run};
 use crate::{AbilityCx, AnyPayload, Error, Event, EventKinds, TargetData};
 
@@ -177,7 +176,7 @@ impl Run<'_> {
         let (tick, queued, mut mistake) = (self.w.at, self.w.cascade.lengths(), None);
         let last_tick = self.activation(at, position).tick;
         let outer = self.enter(at, position, steps, part);
-        self.w.guessed.take();
+        self.forget_guess(at, position);
         let cx = RawCx {
             run: self.reborrow(),
             at,
@@ -210,17 +209,21 @@ impl Run<'_> {
             if !resumes {
                 return Ok(());
             }
-            if let (Side::Follower, Stir::Event(Event::Gameplay { actor, event })) = (side, stir) {
-                self.tell_owner_about(at, *actor, News::event(event));
-            }
             if matches!(stir, Stir::Start) {
                 // It has answered to the state that those events led to.
                 self.w.cascade.forget_events((id, task));
             }
             let step = self.decide_race(at, position, index, poll);
-            self.step(at, position, |body, cx| {
-                body.resume(cx, usize::from(step), Arg(code.output()))
-            })
+            let fired = self.activation(at, position).tasks[index].fired;
+            if side == Side::Follower {
+                self.pass_on(at, position, (task, fired), stir);
+            }
+            self.step(
+                at,
+                position,
+                u64::from(task) << 32 | u64::from(fired),
+                |body, cx| body.resume(cx, usize::from(step), Arg(code.output())),
+            )
         });
         let waiting = &mut self.activation_mut(at, position).tasks[index];
         waiting.task = Some(code);

@@ -62,23 +62,37 @@ impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
             timeout,
             ..
         } = self;
-        let id = cx.run.activation(cx.at, cx.position).tasks_made + 1;
+        let id = next_id(cx);
+        let timeout = timeout.map(|timeout| (next_id(cx), timeout));
         add::<A, T>(
             cx,
+            id,
             task,
             step.name,
             (repeats, racing),
-            timeout.map(|_| id + 1),
+            timeout.map(|timeout| timeout.0),
         );
-        if let Some((after, step)) = timeout {
-            add::<A, _>(cx, Delay::new(after), step, (false, racing), Some(id));
+        if let Some((own, (after, step))) = timeout {
+            add::<A, _>(cx, own, Delay::new(after), step, (false, racing), Some(id));
         }
         TaskId(id)
     }
 }
 
+/// An id that follows from the step, so that both sides agree on it though one has run other steps too.
+fn next_id(cx: &mut RawCx<'_>) -> u32 {
+    loop {
+        let id = cx.run.fresh_id(cx.at, const { hash_name("task", false) }).0 as u32;
+        let tasks = &cx.run.activation(cx.at, cx.position).tasks;
+        if id != 0 && tasks.iter().all(|task| task.id != id) {
+            return id;
+        }
+    }
+}
+
 fn add<A: Ability, T: Task>(
     cx: &mut RawCx<'_>,
+    id: u32,
     task: T,
     step: &str,
     (repeats, racing): (bool, bool),
@@ -120,8 +134,8 @@ fn add<A: Ability, T: Task>(
         .position(|name| *name == step)
         .unwrap_or_default() as u16;
     let this = run.activation_mut(*at, *position);
-    this.tasks_made += 1;
-    let (activation, ability, id) = (this.id, this.grant.ability, this.tasks_made);
+    this.has_waited = true;
+    let (activation, ability) = (this.id, this.grant.ability);
     this.tasks.push(Waiting {
         id,
         kind,
@@ -136,6 +150,7 @@ fn add<A: Ability, T: Task>(
         racing,
         partner,
         over: false,
+        awaits_client: false,
     });
     if !kinds.is_empty() {
         run.add_listener(

@@ -4,7 +4,7 @@
 use std::ops::Deref;
 
 use super::{Spawning, World};
-use crate::ability::{Attempt, Ending, Selection, Signal};
+use crate::ability::{Attempt, Selection, Signal};
 use crate::component::AnyComponent;
 use crate::cue::Reach;
 use crate::montage::MontageOp;
@@ -314,12 +314,12 @@ on_both! {
 
     /// Cancels the running abilities that have any of `tags` and none of `except`, and says how many.
     pub fn cancel_tagged(&mut self, actor: ActorId, tags: &[Tag], except: &[Tag]) -> Result<usize, Error> {
-        self.run(|run| run.on(actor, |run, at| Ok(run.end_selected(at, &Selection::tagged(run.schema, tags, except)?, Ending::ASKED))))
+        self.run(|run| run.on(actor, |run, at| Ok(run.cancel_for_game(at, &Selection::tagged(run.schema, tags, except)?))))
     }
 
     /// Cancels every running ability that can be cancelled, and says how many.
     pub fn cancel_all(&mut self, actor: ActorId) -> Result<usize, Error> {
-        self.run(|run| run.on(actor, |run, at| Ok(run.end_selected(at, &Selection::All, Ending::ASKED))))
+        self.run(|run| run.on(actor, |run, at| Ok(run.cancel_for_game(at, &Selection::All))))
     }
 
     /// Switches all of an actor's activations off or on, on this machine, as for a menu. Passives still start.

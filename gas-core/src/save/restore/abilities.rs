@@ -111,9 +111,7 @@ impl Restoring<'_, '_> {
         };
         let info = grant.info(self.run.schema);
         require(
-            saved.tick <= self.run.w.now
-                && saved.tasks_made < u32::MAX / 2
-                && self.run.running(at, saved.id).is_none(),
+            saved.tick <= self.run.w.now && self.run.running(at, saved.id).is_none(),
             "an activation",
         )?;
         let saved_name = self.plan.saved_name(&info.id).to_owned();
@@ -166,7 +164,7 @@ impl Restoring<'_, '_> {
                 .map(|name| step(self, &name))
                 .transpose()?
                 .flatten(),
-            tasks_made: saved.tasks_made,
+            has_waited: true,
             by_input: saved.by_input,
             cancellable: saved.cancellable,
             stay: saved.stay,
@@ -221,6 +219,7 @@ impl Restoring<'_, '_> {
             racing,
             partner,
             over: false,
+            awaits_client: false,
         }))
     }
 
