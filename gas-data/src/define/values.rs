@@ -96,7 +96,7 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
             decode(trial.into()).map(|mut configured| configured.fields[&key.text].take())
         };
         let guide = shape.decode.and_then(|decode| {
-            let mut drafts = Draft::ALL.into_iter().map(|draft| draft.of(old, item));
+            let mut drafts = Draft::all(scope.names, old, item);
             drafts.find_map(|draft| understood(decode, draft).ok())
         });
         let reader = Reader {
@@ -121,35 +121,44 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
 
 /// A guess at what a field's text means. Serde does not tell a type's shape, but shows it in what
 /// it gives back for the first guess that fits.
-#[derive(Clone, Copy)]
-struct Draft {
-    /// Whether a table of one field takes more, as a map does, or is replaced, as an enum is.
-    merges: bool,
+struct Draft<'a> {
+    names: &'a Names,
     /// Whether text that reads as a time is a `Span` even where the default does not show one.
     has_times: bool,
+    /// A table of one field that is given another takes it too, as a map does, or is replaced, as
+    /// an enum is. This has a bit for each such table, set if it is replaced.
+    replaced: u32,
+    /// How many such tables it has met.
+    choices: u32,
 }
 
-impl Draft {
-    const ALL: [Self; 4] = [
-        Self {
-            merges: true,
-            has_times: false,
-        },
-        Self {
-            merges: false,
-            has_times: false,
-        },
-        Self {
-            merges: true,
-            has_times: true,
-        },
-        Self {
-            merges: false,
-            has_times: true,
-        },
-    ];
+impl<'a> Draft<'a> {
+    /// Tables beyond so many share the last one's choice.
+    const MAX_CHOICES: u32 = 8;
 
-    fn of(self, old: &Json, item: Item<'_>) -> Json {
+    /// Every guess. Each comes before those that replace all that it does and more.
+    fn all(names: &'a Names, old: &'a Json, item: Item<'a>) -> impl Iterator<Item = Json> {
+        let guess = move |has_times, replaced| {
+            let mut draft = Self {
+                names,
+                has_times,
+                replaced,
+                choices: 0,
+            };
+            (draft.of(old, item), draft.choices)
+        };
+        let choices = guess(false, 0).1.min(Self::MAX_CHOICES);
+        [false, true].into_iter().flat_map(move |has_times| {
+            (0..1 << choices).map(move |replaced| guess(has_times, replaced).0)
+        })
+    }
+
+    fn replaces(&mut self) -> bool {
+        self.choices += 1;
+        (self.replaced >> (self.choices.min(Self::MAX_CHOICES) - 1)) & 1 == 1
+    }
+
+    fn of(&mut self, old: &Json, item: Item<'_>) -> Json {
         match item.value() {
             Value::Text(_) if self.has_times || is_span(old) => {
                 let time = Time::read(Item {
@@ -161,22 +170,33 @@ impl Draft {
                     |time| serde_json::json!(time.span()),
                 )
             }
-            Value::List(_) => item.list().map(|item| self.of(&old[0], item)).collect(),
-            Value::Table(entries) => {
-                let mut fields = old.as_object().cloned().unwrap_or_default();
-                let is_other = entries
-                    .iter()
-                    .any(|(key, _)| !fields.contains_key(&key.text));
-                if fields.len() == 1 && is_other && !self.merges {
-                    fields.clear();
-                }
-                for (key, item) in item.entries() {
-                    fields.insert(key.text.clone(), self.of(&old[&key.text], item));
-                }
-                fields.into()
-            }
+            Value::List(_) => item.list().map(|item| self.of(&Json::Null, item)).collect(),
+            Value::Table(_) => self.table(old, item),
             _ => item.node.to_json(),
         }
+    }
+
+    fn table(&mut self, old: &Json, item: Item<'_>) -> Json {
+        let mut fields = old.as_object().cloned().unwrap_or_default();
+        let kind = fields.keys().find_map(|key| kind_of(key));
+        let key = |name: &str| match kind {
+            Some("tag") => id_of("tag", self.names.find_tag(name).unwrap_or(name)),
+            Some(kind) => id_of(kind, name),
+            None => name.to_owned(),
+        };
+        let entries: Vec<_> = item
+            .entries()
+            .map(|(name, item)| (key(&name.text), item))
+            .collect();
+        let is_other = entries.iter().any(|(key, _)| !fields.contains_key(key));
+        if fields.len() == 1 && is_other && kind.is_none() && self.replaces() {
+            fields.clear();
+        }
+        for (key, item) in entries {
+            let new = self.of(&old[&key], item);
+            fields.insert(key, new);
+        }
+        fields.into()
     }
 }
 
@@ -202,7 +222,7 @@ impl Reader<'_> {
                 let guide = |i| guides.get(i).or(guides.first()).unwrap_or(&Json::Null);
                 let items = (0..).zip(item.list());
                 let items: Vec<_> = items
-                    .map(|(i, item)| self.overlay(&old[0], guide(i), item))
+                    .map(|(i, item)| self.overlay(&Json::Null, guide(i), item))
                     .collect();
                 items.into_iter().collect()
             }
@@ -257,11 +277,15 @@ impl Reader<'_> {
         let name = self
             .names
             .resolve(listed, &name.text, &name.span, item.sink);
-        match kind {
-            "tag" => format!("{kind}{}", Tag::named(name)),
-            // All other kinds hash alike.
-            _ => format!("{kind}{}", EffectId::named(name)),
-        }
+        id_of(kind, name)
+    }
+}
+
+fn id_of(kind: &str, name: &str) -> String {
+    match kind {
+        "tag" => format!("{kind}{}", Tag::named(name)),
+        // All other kinds hash alike.
+        _ => format!("{kind}{}", EffectId::named(name)),
     }
 }
 

@@ -25,6 +25,20 @@ struct Trap {
     fuse: Option<Span>,
     waves: Vec<Span>,
     aim: Aim,
+    stages: Vec<Stage>,
+    last: Stage,
+    by_state: BTreeMap<Tag, Stage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Stage {
+    spawns: BTreeMap<String, u32>,
+    aim: Aim,
+}
+
+fn stage(spawns: &[&str], aim: Aim) -> Stage {
+    let spawns = spawns.iter().map(|&name| (name.into(), 1)).collect();
+    Stage { spawns, aim }
 }
 
 impl Default for Trap {
@@ -36,6 +50,9 @@ impl Default for Trap {
             fuse: None,
             waves: Vec::new(),
             aim: Aim::Ray(1.0),
+            stages: vec![stage(&["Rat"], Aim::Ray(1.0))],
+            last: stage(&["Rat"], Aim::Ray(1.0)),
+            by_state: [(tag::STATE_WET, stage(&["Rat"], Aim::Ray(1.0)))].into(),
         }
     }
 }
@@ -121,6 +138,27 @@ fn a_map_is_laid_over_its_default_however_a_tag_is_spelt() {
 #[test]
 fn another_variant_replaces_an_enum() {
     assert_eq!(with("aim.Cone = 2").unwrap().aim, Aim::Cone(2.0));
+}
+
+#[test]
+fn a_list_takes_nothing_from_its_default() {
+    let trap = with("stages = [{ spawns.Orc = 1, aim.Cone = 2 }]").unwrap();
+    assert_eq!(trap.stages, [stage(&["Orc"], Aim::Cone(2.0))]);
+}
+
+#[test]
+fn a_map_keeps_its_default_beside_an_enum_that_is_replaced() {
+    let change = "{ spawns.Orc = 1, aim.Cone = 2 }";
+    let trap = with(&format!("last = {change}, by_state.Damp = {change}")).unwrap();
+    let expected = stage(&["Orc", "Rat"], Aim::Cone(2.0));
+    assert_eq!(trap.by_state, [(tag::STATE_WET, expected.clone())].into());
+    assert_eq!(trap.last, expected);
+}
+
+#[test]
+fn a_typo_under_a_tag_is_reported() {
+    let typo = with("by_state.'State.Wet'.spawn.Orc = 1");
+    assert_says(&typo.unwrap_err(), &[(1, "unknown key `spawn`")]);
 }
 
 #[test]
