@@ -9,7 +9,7 @@ pub(crate) mod replica;
 pub(crate) mod serving;
 
 pub use message::Rejection;
-pub(crate) use message::{News, Order, Waking};
+pub(crate) use message::{News, Order, TaskName, Waking};
 pub(crate) use replica::Replica;
 pub(crate) use serving::Serving;
 

@@ -86,14 +86,19 @@ fn a_spawn_that_sets_off_too_much_still_gives_its_handle() -> Outcome {
 
 #[test]
 fn a_full_stack_that_two_bundles_give_goes_with_the_last() -> Outcome {
-    let (other, ring) = (BundleId::new("Other"), || Bundle::new().effect(FIRST));
-    let schema = schema().effect(FIRST, Effect::infinite().stacking(Stacking::by_target(1)));
-    let (mut w, hero, _) = duel!(@ schema.bundle(KIT, ring()).bundle(other, ring()) =>);
-    w.grant_bundle(hero, KIT)?;
-    w.grant_bundle(hero, other)?;
-    for (bundle, left) in [(KIT, 1), (other, 0)] {
-        w.revoke_bundle(hero, bundle)?;
-        assert_eq!(w.actor(hero)?.stacks(FIRST), left);
+    use Overflow::{Allow, Deny};
+    for (limit, each, overflow) in [(1, 1, Allow), (3, 3, Allow), (3, 2, Allow), (1, 1, Deny)] {
+        let ring = || Bundle::new().effect(Spec::new(FIRST).with_stacks(each));
+        let stacking = Stacking::by_target(limit).overflow(overflow);
+        let schema = schema().effect(FIRST, Effect::infinite().stacking(stacking));
+        let other = BundleId::new("Other");
+        let (mut w, hero, _) = duel!(@ schema.bundle(KIT, ring()).bundle(other, ring()) =>);
+        w.grant_bundle(hero, KIT)?;
+        w.grant_bundle(hero, other)?;
+        for (bundle, left) in [(KIT, each), (other, 0)] {
+            w.revoke_bundle(hero, bundle)?;
+            assert_eq!(w.actor(hero)?.stacks(FIRST), left);
+        }
     }
     Ok(())
 }

@@ -152,6 +152,21 @@ fn a_buffered_or_held_press_starts_a_second_run_when_the_cooldown_ends() -> Outc
 }
 
 #[test]
+fn holding_starts_no_second_run_before_the_first_has_paid_its_cooldown() -> Outcome {
+    ability!(#[gas(input = 1, trigger(input_held), cooldown = "10 ticks", instancing = per_activation)] Lob {
+        fn activate(cx) { note(cx, "wind up"); cx.wait_delay(ticks(5.0)).then(Self::THROW); }
+        fn throw(cx) { cx.commit()?; cx.stay(); }
+    });
+    let (mut w, hero, _) = duel!(Lob);
+    w.press(hero, 1)?;
+    run(&mut w, 7);
+    let mut w = World::load(w.schema().clone(), &w.save()?).unwrap();
+    run(&mut w, 12);
+    assert_eq!(notes(), ["0 wind up", "15 wind up"]);
+    Ok(())
+}
+
+#[test]
 fn a_menu_does_not_stop_a_passive_that_is_equipped_in_it() -> Outcome {
     lasting!(
         #[gas(trigger(granted))]

@@ -103,10 +103,10 @@ fn a_new_default_input_reaches_grants_that_chose_none() -> Outcome {
             .tune(Jump::ID, move |def| def.input(input))
     };
     let (mut w, hero, foe) = begin(bound(0), &[Jump::ID]);
-    w.grant_with(foe, Grant::new::<Jump>().input(7))?;
+    w.grant_with(foe, Grant::new::<Jump>().input(0))?;
     let w = load(&w, bound(1), Migration::new());
     let input = |actor| w.actor(actor).unwrap().ability::<Jump>().unwrap().input();
-    assert_eq!([hero, foe].map(input), [Some(1), Some(7)]);
+    assert_eq!([hero, foe].map(input), [Some(1), Some(0)]);
     Ok(())
 }
 
@@ -262,19 +262,28 @@ fn a_cooldown_that_is_tuned_away_ends() -> Outcome {
     };
     let (mut w, hero, _) = begin(tuned(10.0), &[Dash::ID]);
     w.activate::<Dash>(hero)?;
-    load(&w, tuned(0.0), Migration::new()).activate::<Dash>(hero)?;
+    let cooldown = EffectId::new("Dash.cooldown");
+    let affix = Effect::infinite().add(Vitals::SPEED, 1.0);
+    let affix = Spec::define("Affix", affix.immune_to(cooldown.into()));
+    w.apply(affix, hero)?;
+    let mut w = load(&w, tuned(0.0), Migration::new());
+    w.activate::<Dash>(hero)?;
+    assert_eq!(w.value(hero, Vitals::SPEED)?, 6.0, "what names it stays");
     assert_eq!(notes(), ["0 Dash", "0 Dash"]);
     Ok(())
 }
 
 #[test]
-fn a_run_time_effect_goes_with_a_name_that_it_uses() -> Outcome {
+fn a_run_time_effect_goes_with_a_name_that_it_uses_unless_it_is_now_registered() -> Outcome {
     let (mut w, hero, _) = duel!(@ schema().tag("Old") =>);
     let affix = Effect::infinite()
         .add(Vitals::SPEED, 1.0)
         .grants([Tag::new("Old")]);
     w.apply(Spec::define("Affix", affix), hero)?;
-    let w = load(&w, schema(), Migration::new().drop(NameKind::Tag, "Old"));
-    assert_eq!(w.value(hero, Vitals::SPEED)?, 5.0);
+    let registered = schema().effect("Affix", Effect::infinite().add(Vitals::SPEED, 1.0));
+    for (schema, speed) in [(schema(), 5.0), (registered, 6.0)] {
+        let w = load(&w, schema, Migration::new().drop(NameKind::Tag, "Old"));
+        assert_eq!(w.value(hero, Vitals::SPEED)?, speed);
+    }
     Ok(())
 }

@@ -156,3 +156,23 @@ fn alone_a_sync_point_passes_at_once() {
     });
     assert_eq!(play::<Synced>(0), ["0 go", "0 end"]);
 }
+
+#[test]
+fn a_step_that_waits_for_itself_never_repeats_a_tasks_id_even_across_a_save() -> Outcome {
+    ability!(Pulse {
+        fn activate(cx) { cx.wait_delay(ticks(1.0)).then(Self::BEAT); }
+        fn beat(cx) {
+            let id = cx.wait_delay(ticks(1.0)).then(Self::BEAT);
+            note(cx, format!("{id:?}"));
+        }
+    });
+    let (mut w, hero, _) = duel!(Pulse);
+    w.activate::<Pulse>(hero)?;
+    run(&mut w, 100);
+    let mut w = World::load(w.schema().clone(), &w.save()?).unwrap();
+    run(&mut w, 100);
+    let notes = notes();
+    let ids = notes.iter().map(|note| note.split(' ').nth(1));
+    assert_eq!(ids.collect::<std::collections::BTreeSet<_>>().len(), 200);
+    Ok(())
+}

@@ -277,3 +277,35 @@ fn a_timeout_still_fires_when_the_watched_actor_is_gone() -> Outcome {
     assert_eq!(notes(), ["10 late"]);
     Ok(())
 }
+
+#[test]
+fn cancelling_a_task_whose_actor_is_gone_drops_its_timeout() -> Outcome {
+    #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+    struct Stalk {
+        watch: TaskId,
+    }
+
+    #[ability_steps]
+    impl Stalk {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            let prey = cx.target().actor().unwrap();
+            let hit = cx.wait_event(tag::EVENT_HIT).on(prey);
+            self.watch = hit.timeout(ticks(10.0), Self::STOP).then(Self::STOP);
+            cx.wait_delay(ticks(5.0)).then(Self::STOP);
+            Ok(())
+        }
+
+        fn stop(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            note(cx, "stop");
+            cx.cancel_task(self.watch);
+            Ok(())
+        }
+    }
+
+    let (mut w, hero, foe) = duel!(Stalk);
+    w.activate_with::<Stalk>(hero, foe)?;
+    w.despawn(foe)?;
+    run(&mut w, 20);
+    assert_eq!(notes(), ["5 stop"]);
+    Ok(())
+}

@@ -172,6 +172,44 @@ fn the_server_does_not_begin_to_wait_for_a_copy_that_is_over() {
 }
 
 #[test]
+fn nor_for_one_that_rolled_in_its_first_step_or_while_it_caught_up() {
+    let player = script!(|w, hero| 0 => w.activate::<Hunch>(hero));
+    let server = script!(|w, hero| 0 => w.activate::<Omen>(hero));
+    assert_eq!(
+        linked(&[Hunch::ID, Omen::ID], player, server, Some(200)),
+        Outcome::of(0)
+    );
+}
+
+#[test]
+fn a_copy_that_is_over_does_not_cut_short_an_uncancellable_ability() {
+    let player = script!(|w, hero| 0 => w.activate::<Doom>(hero));
+    everywhere(Outcome::of(1), &[Doom::ID], player, IDLE);
+}
+
+#[test]
+fn a_target_arrives_though_an_event_won_on_one_side_and_its_timeout_on_the_other() {
+    let player =
+        script!(|w, hero| 0 => w.activate::<Ambush>(hero), 70 => w.supply_target(hero, SPOT));
+    let server = script!(|w, hero| 25 => w.send_event(hero, tag::EVENT_PING));
+    everywhere(Outcome::of(1), &[Ambush::ID], player, server);
+}
+
+#[test]
+fn a_target_arrives_though_the_server_has_waited_for_one_more_often() {
+    let player =
+        script!(|w, hero| 0 => w.activate::<Fury>(hero), 78 => w.supply_target(hero, SPOT));
+    let server = script!(|w, hero|
+        20 => (w.add_base(hero, Score::RAGE, 1.0), w.add_base(hero, Score::RAGE, 1.0)),
+        62 => w.add_base(hero, Score::RAGE, 1.0));
+    let expected = Outcome {
+        cues: 0,
+        ..Outcome::of(1)
+    };
+    assert_eq!(linked(&[Fury::ID], player, server, Some(100)), expected);
+}
+
+#[test]
 fn a_check_that_passes_without_a_hidden_value_is_predicted_whole() {
     let player = script!(|w, hero| 0 | 4 => w.activate::<Glance>(hero));
     everywhere(Outcome::of(1), &[Glance::ID], player, IDLE);

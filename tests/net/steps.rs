@@ -80,3 +80,19 @@ fn a_wait_for_a_player_who_is_away_times_out() {
     fight.on(SERVER).activate::<Fireball>(hero).unwrap();
     assert_eq!(fight.until(|fight| fight.running(SERVER) == 0), 60);
 }
+
+#[test]
+fn a_motion_that_starts_late_covers_its_whole_distance() {
+    for seed in 0..12 {
+        let mut fight = Fight::over(awful(), seed);
+        let hero = fight.hero;
+        fight.on(SERVER).activate::<Knocked>(hero).unwrap();
+        fight.run(3);
+        fight.on(SERVER).apply(HARDEN, hero).unwrap();
+        fight.run(1);
+        fight.on(SERVER).activate::<Curse>(hero).unwrap();
+        fight.run(180);
+        let moved = fight.host(ANN).moved;
+        assert!((moved - 30.0).abs() < 1e-3, "{moved} with seed {seed}");
+    }
+}

@@ -184,7 +184,7 @@ fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
         "45 open",
     ];
     assert_eq!(journal(&mut w, runner), expected);
-    assert_eq!(w.state_hash(), 9_430_261_611_060_454_504);
+    assert_eq!(w.state_hash(), 12_253_193_111_211_478_409);
     Ok(())
 }
 
@@ -284,7 +284,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 16_569_158_151_470_578_289);
+    assert_eq!(w.state_hash(), 18_407_987_388_540_448_659);
     Ok(())
 }
 

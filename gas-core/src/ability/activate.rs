@@ -346,6 +346,7 @@ impl Run<'_> {
             local: def.net == NetPolicy::LocalOnly,
         };
         let mut activation = self.w.pools.activations.pop().unwrap_or_default();
+        activation.waits.clear();
         *activation = Activation {
             id,
             grant,
@@ -353,6 +354,7 @@ impl Run<'_> {
             event: attempt.event.clone(),
             tasks: std::mem::take(&mut activation.tasks),
             bound: std::mem::take(&mut activation.bound),
+            waits: std::mem::take(&mut activation.waits),
             started: self.w.at,
             by_input: attempt.by_input,
             cancellable: !def.uncancellable,

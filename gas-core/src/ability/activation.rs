@@ -86,8 +86,10 @@ pub(crate) struct Activation {
     /// How many steps have begun, and which was last: `None` for `activate`.
     pub(crate) steps: u32,
     pub(crate) last_step: Option<u16>,
-    /// Whether it has ever started a task.
-    pub(crate) has_waited: bool,
+    /// For each step that it has waited for, by the hash of its name: how many times since the first.
+    pub(crate) waits: Vec<(u64, u64)>,
+    /// Whether it has committed its cooldown.
+    pub(crate) cooled: bool,
     pub(crate) by_input: bool,
     pub(crate) cancellable: bool,
     pub(crate) stay: bool,

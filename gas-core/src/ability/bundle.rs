@@ -126,27 +126,41 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Other bundles that found a stack full take over what they asked for. Says how many of `stacks` are left.
+    fn hand_over(&mut self, at: u32, slot: u32, mut stacks: u32) -> u32 {
+        let schema = self.schema;
+        let stacked = self.effect_at(at, slot);
+        let Some(effect) = stacked.filter(|effect| effect.def(schema).stacking.is_some()) else {
+            return stacks;
+        };
+        let (id, name) = (effect.id, effect.spec.effect);
+        for heir in &mut self.w.more_mut(at, Dirty::ABILITIES).bundles {
+            let bundle = schema.bundles.find(heir.bundle.hash);
+            let specs = bundle.iter().flat_map(|(_, bundle)| &bundle.effects);
+            let wanted = specs
+                .filter(|spec| spec.effect == name)
+                .fold(0, |sum: u32, spec| sum.saturating_add(spec.stacks));
+            let held = heir.effects.iter().filter(|held| held.0 == id);
+            let share = held
+                .fold(wanted, |lack, held| lack.saturating_sub(held.1))
+                .min(stacks);
+            heir.effects.extend((share > 0).then_some((id, share)));
+            stacks -= share;
+        }
+        stacks
+    }
+
     /// The game may already have taken away some of what the bundle gave.
     fn take_off(&mut self, at: u32, worn: &Worn) {
         for &grant in &worn.grants {
             _ = self.revoke(at, grant);
         }
-        for &(effect, mut stacks) in worn.effects.iter().rev() {
-            // Other bundles that found the stack full each take one over.
-            let others = self.w.more_mut(at, Dirty::ABILITIES).bundles.iter_mut();
-            let waiting = others
-                .flat_map(|other| &mut other.effects)
-                .filter(|other| **other == (effect, 0));
-            for heir in waiting.take(stacks as usize) {
-                (heir.1, stacks) = (1, stacks - 1);
-            }
-            if let Some(slot) = self
-                .w
-                .more(at)
-                .effects
-                .find_id(effect)
-                .filter(|_| stacks > 0)
-            {
+        for &(effect, stacks) in worn.effects.iter().rev() {
+            let Some(slot) = self.w.more(at).effects.find_id(effect) else {
+                continue;
+            };
+            let stacks = self.hand_over(at, slot, stacks);
+            if stacks > 0 {
                 self.remove(
                     at,
                     slot,

@@ -266,6 +266,7 @@ impl Run<'_> {
         } else {
             self.submit_as(at, || Op::Pay(payment), |run| run.pay(at, &payment))?;
         }
+        self.activation_mut(at, position).cooled |= cooldown;
         let (ability, activation) = (info.id.id, self.activation_handle(at, id));
         self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityCommitted {
             actor,

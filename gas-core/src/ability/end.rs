@@ -305,7 +305,8 @@ impl Run<'_> {
         if commanded
             && steps <= 1
             && ending == Ending::own(false)
-            && !activation.has_waited
+            && activation.waits.is_empty()
+            && !activation.guessed
             && !activation.stay
         {
             return;
@@ -322,8 +323,7 @@ impl Run<'_> {
         }
         let window = self.w.window;
         if ending.by == Ender::Itself
-            && !window.behind
-            && window.mode == Mode::Open
+            && (activation.guessed || (!window.behind && window.mode == Mode::Open))
             && activation.grant.info(self.schema).security.client_ends()
         {
             // The server's copy usually ends by itself; this is for when it took another path.

@@ -92,6 +92,7 @@ impl Grant {
             ability,
             level: self.level,
             input: self.input.or(info.def.input),
+            chose_input: self.input.is_some(),
             source_object: self.source_object,
             config: self.config.clone(),
             effect: Id::NONE,
@@ -122,6 +123,8 @@ pub(crate) struct Granted {
     pub(crate) ability: u32,
     pub(crate) level: f32,
     pub(crate) input: Option<u32>,
+    /// Whether the input is its own choice, and not the ability's default.
+    pub(crate) chose_input: bool,
     pub(crate) source_object: Option<u64>,
     pub(crate) config: AnyPayload,
     /// The effect that granted it, if one did.

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Attempt, Granted};
+use super::{Attempt, Granted, Hold};
 use crate::handle::Id;
 use crate::role::Order;
 use crate::runtime::Run;
@@ -226,15 +226,14 @@ impl Run<'_> {
             // Holding starts runs side by side only where a cooldown spaces them.
             let overlaps =
                 info.def.instancing != Instancing::PerActor && !info.cooldowns.is_empty();
+            let is_spaced = |hold: &Hold| {
+                let position = self.running(at, hold.activation);
+                overlaps && position.is_some_and(|position| self.activation(at, position).cooled)
+            };
+            let mut holds = self.w.more(at).holds.iter();
             info.def.triggers.contains(&Trigger::InputHeld)
                 && inputs.held.iter().any(pressed)
-                && (overlaps
-                    || self
-                        .w
-                        .more(at)
-                        .holds
-                        .iter()
-                        .all(|hold| hold.grant != grant.id))
+                && holds.all(|hold| hold.grant != grant.id || is_spaced(hold))
         };
         let buffered = |press: &BufferedPress| press.grant == grant.id && !press.remote;
         (inputs.buffered.iter().any(buffered) || held()) && !self.w.awaits_start(grant.id)

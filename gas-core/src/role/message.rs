@@ -16,6 +16,14 @@ use crate::{
 pub const MAX_COMMAND_BYTES: usize = 1000;
 const MAX_REASON_BYTES: usize = 160;
 
+/// Which task of an activation a message is for.
+#[derive(Clone, Copy, Debug, PartialEq, Replicate)]
+pub(crate) struct TaskName {
+    pub(crate) id: u64,
+    pub(crate) kind: u32,
+    pub(crate) step: u16,
+}
+
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) enum Order {
     Activate {
@@ -27,7 +35,7 @@ pub(crate) enum Order {
     Signal(Signal),
     Message {
         activation: Id,
-        task: u32,
+        task: TaskName,
         payload: AnyPayload,
     },
     /// The client's copy is over without knowing that the server's should be. `steps` is how many it had run.
@@ -135,7 +143,7 @@ pub(crate) enum News {
     /// A task has fired for the `fired`th time, on something that the client's copy may have missed.
     Woke {
         activation: Id,
-        task: u32,
+        task: u64,
         fired: u32,
         cause: Waking,
     },

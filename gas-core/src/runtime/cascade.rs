@@ -37,7 +37,7 @@ pub(crate) enum AbilityJob {
     End(Selection, Ending),
     Wake {
         activation: Id,
-        task: u32,
+        task: u64,
         stir: Stir,
     },
     Montage {
@@ -123,7 +123,7 @@ impl Cascade {
     }
 
     /// Drops the events that wait for a task.
-    pub(crate) fn forget_events(&mut self, of: (Id, u32)) {
+    pub(crate) fn forget_events(&mut self, of: (Id, u64)) {
         self.abilities.retain(|(_, job, ..)| {
             !matches!(job, AbilityJob::Wake { activation, task, stir: Stir::Event(_) } if (*activation, *task) == of)
         });

@@ -288,7 +288,7 @@ impl<'w> Capturing<'w> {
             id,
             ability: name.id,
             level,
-            input: input.filter(|_| input != grant.info(self.schema).def.input),
+            input: input.filter(|_| grant.chose_input),
             source_object,
             config: grant.config.clone(),
             effect,
@@ -357,6 +357,8 @@ impl<'w> Capturing<'w> {
             last_step: running
                 .last_step
                 .map(|step| info.code.steps[usize::from(step)].into()),
+            waits: running.waits.clone(),
+            cooled: running.cooled,
             by_input: running.by_input,
             cancellable: running.cancellable,
             blocking: actor

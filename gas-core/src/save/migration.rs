@@ -170,6 +170,8 @@ pub(super) struct Plan {
     /// The encoded ids to replace.
     swaps: BTreeMap<[u8; 8], [u8; 8]>,
     dropped: BTreeSet<(NameKind, u64)>,
+    /// Cooldowns that no longer take any time. They end, but what names them is kept.
+    tuned_away: BTreeSet<(NameKind, u64)>,
     /// Each ability's name in the save, by the hash of its name now.
     saved_abilities: BTreeMap<u64, String>,
     pub(super) changes_anything: bool,
@@ -185,6 +187,7 @@ impl Plan {
         let mut plan = Self {
             swaps: BTreeMap::new(),
             dropped: BTreeSet::new(),
+            tuned_away: BTreeSet::new(),
             saved_abilities: BTreeMap::new(),
             changes_anything: false,
         };
@@ -204,14 +207,16 @@ impl Plan {
             .chain(ruled)
             .chain(redirected)
         {
-            let new = migration.resolve(kind, old)?;
-            let Some(new) =
-                new.filter(|new| kind != NameKind::Effect || !schema.is_tuned_away(new))
-            else {
+            let Some(new) = migration.resolve(kind, old)? else {
                 plan.dropped.insert((kind, kind.hash(old)));
                 plan.changes_anything = true;
                 continue;
             };
+            if kind == NameKind::Effect && schema.is_tuned_away(&new) {
+                plan.tuned_away.insert((kind, kind.hash(old)));
+                plan.changes_anything = true;
+                continue;
+            }
             let Some(hash) = schema.current_hash(kind, &new) else {
                 let forgotten = kind == NameKind::Step
                     && old
@@ -283,7 +288,7 @@ impl Plan {
         hash: u64,
         found: Option<T>,
     ) -> Result<Option<T>, LoadError> {
-        if self.dropped.contains(&(kind, hash)) {
+        if self.dropped.contains(&(kind, hash)) || self.tuned_away.contains(&(kind, hash)) {
             return Ok(None);
         }
         found.map(Some).ok_or_else(|| {

@@ -77,7 +77,7 @@ pub(super) struct SavedGrant {
     pub(super) id: Id,
     pub(super) ability: AbilityId,
     pub(super) level: f32,
-    /// Absent if it is the ability's default.
+    /// Absent if the grant chose none.
     pub(super) input: Option<u32>,
     pub(super) source_object: Option<u64>,
     pub(super) config: AnyPayload,
@@ -113,6 +113,8 @@ pub(super) struct SavedActivation {
     pub(super) tick: u64,
     pub(super) steps: u32,
     pub(super) last_step: Option<String>,
+    pub(super) waits: Vec<(u64, u64)>,
+    pub(super) cooled: bool,
     pub(super) by_input: bool,
     pub(super) cancellable: bool,
     pub(super) blocking: bool,
@@ -129,7 +131,7 @@ pub(super) enum SavedBound {
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct SavedTask {
-    pub(super) id: u32,
+    pub(super) id: u64,
     pub(super) kind: String,
     pub(super) state: Vec<u8>,
     pub(super) step: String,
@@ -139,7 +141,7 @@ pub(super) struct SavedTask {
     pub(super) fired: u32,
     pub(super) repeats: bool,
     pub(super) racing: bool,
-    pub(super) partner: Option<u32>,
+    pub(super) partner: Option<u64>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -337,6 +337,10 @@ impl Restoring<'_, '_> {
         let (schema, mut spec) = (self.run.schema, saved.spec);
         let hash = spec.effect.hash;
         let known = spec.built.is_some() || schema.effects.find(hash).is_some();
+        if self.changed && schema.effects.find(hash).is_some() {
+            // The game has since registered a definition under its name.
+            spec.built = None;
+        }
         // A definition that came with the save cannot do without a name that it uses.
         let built = spec
             .built
@@ -350,10 +354,6 @@ impl Restoring<'_, '_> {
         {
             self.drop_effect(at, saved.id, saved.resumes);
             return Ok(());
-        }
-        if self.changed && schema.effects.find(hash).is_some() {
-            // The game has since registered a definition under its name.
-            spec.built = None;
         }
         let (index, def) = View::resolve(schema, &mut spec).map_err(LoadError::incompatible)?;
         spec.data.retain(|datum| {

@@ -1,9 +1,9 @@
 //! Running a client's command on the server. Nothing in it is believed.
 
-use crate::ability::{Attempt, Ender, Ending, Initiator, Side, Signal};
+use crate::ability::{Activation, Attempt, Ender, Ending, Initiator, Side, Signal};
 use crate::handle::Id;
 use crate::montage::MontageOp;
-use crate::role::message::{Command, Order, Rejection, key_origin};
+use crate::role::message::{Command, Order, Rejection, TaskName, key_origin};
 use crate::runtime::{Role, Run, Window};
 use crate::task::{Stir, Stirred};
 use crate::{
@@ -74,6 +74,15 @@ pub fn run_command(
     }
 }
 
+/// The task that a message is for. If the two copies have not waited equally often, one that is like
+/// it will do.
+fn addressee(running: &Activation, name: TaskName) -> Option<u64> {
+    let mut tasks = running.tasks.iter();
+    let same = tasks.clone().find(|task| task.id == name.id);
+    let like = || tasks.find(|task| (task.kind, task.step) == (name.kind, name.step));
+    same.or_else(like).map(|task| task.id)
+}
+
 impl Run<'_> {
     /// Says whether it ran, or has to wait.
     fn obey(&mut self, envelope: &Envelope, command: &Command) -> Result<bool, Error> {
@@ -140,15 +149,15 @@ impl Run<'_> {
                 let running = running.ok_or(Error::StaleActivation {
                     handle: self.activation_handle(at, *activation),
                 })?;
-                if running.tasks.iter().all(|waiting| waiting.id != *task) {
+                let Some(task) = addressee(running, *task) else {
                     // The step that makes the task may be a moment away.
                     return if patient {
                         Ok(false)
                     } else {
                         Err(Error::invalid("the ability is not waiting for that"))
                     };
-                }
-                match self.poll_task(at, *activation, *task, &Stir::Message(payload.clone())) {
+                };
+                match self.poll_task(at, *activation, task, &Stir::Message(payload.clone())) {
                     Stirred::Failed(error) => Err(error),
                     _ => Ok(true),
                 }
@@ -202,7 +211,7 @@ impl Run<'_> {
                 if running.is_some_and(|running| {
                     running.side == Side::Follower
                         && running.grant.info(self.schema).security.client_ends()
-                        && running.tasks.iter().any(|waiting| waiting.id == task)
+                        && addressee(running, task).is_some()
                 }) {
                     self.end_activation(at, activation, Ending::RULED);
                 }
@@ -325,7 +334,7 @@ impl Run<'_> {
 
     /// A client steers only what an ability of its own plays, and only if it could end that ability.
     fn steer_for_client(&mut self, at: u32, op: &MontageOp) -> Result<(), Error> {
-        let plays_it = |running: &&crate::ability::Activation| {
+        let plays_it = |running: &&Activation| {
             running.bound.iter().any(
                 |item| matches!(item, crate::ability::Bound::Play(play) if play.id == op.play()),
             )

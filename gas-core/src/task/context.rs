@@ -1,8 +1,8 @@
 //! What a task can do, beyond what a step can.
 
-use super::Stir;
+use super::{Stir, Waiting};
 use crate::ability::{RawCx, Side};
-use crate::role::Order;
+use crate::role::{Order, TaskName};
 use crate::runtime::{AbilityJob, Label, Role, Timer, TimerKind, View, Window};
 use crate::time::{TICK, due_tick};
 use crate::{
@@ -81,9 +81,12 @@ impl TaskCx<'_> {
     }
 
     /// Sets the timer for as long as the server is willing to wait for a client. That is no time at
-    /// all if the client's copy is over.
+    /// all if the client's copy is over and the ability can be cancelled.
     pub fn wait_for_client(&mut self) {
-        let (task, done) = (self.raw.task, self.this().client_done);
+        let (task, done) = (
+            self.raw.task,
+            self.this().client_done && self.this().cancellable,
+        );
         self.this_mut().tasks[task].awaits_client = true;
         let wait = if done {
             0
@@ -102,10 +105,11 @@ impl TaskCx<'_> {
         }
         let payload = AnyPayload::new(message);
         payload.check()?;
+        let Waiting { id, kind, step, .. } = this.tasks[self.raw.task];
         let (order, base) = (
             Order::Message {
                 activation: this.id,
-                task: this.tasks[self.raw.task].id,
+                task: TaskName { id, kind, step },
                 payload,
             },
             this.key,

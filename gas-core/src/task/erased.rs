@@ -92,8 +92,8 @@ impl TaskInfo {
 /// A task of an activation.
 #[derive(Clone)]
 pub(crate) struct Waiting {
-    /// Counted within the activation, so it is the same on a client and the server.
-    pub(crate) id: u32,
+    /// The same on a client and the server.
+    pub(crate) id: u64,
     pub(crate) kind: u32,
     /// Absent only while it is polled or its step runs.
     pub(crate) task: Option<Box<dyn AnyTask>>,
@@ -108,7 +108,7 @@ pub(crate) struct Waiting {
     pub(crate) repeats: bool,
     pub(crate) racing: bool,
     /// Its timeout, or the task that it is the timeout of.
-    pub(crate) partner: Option<u32>,
+    pub(crate) partner: Option<u64>,
     /// Set when it is over. It stays until the current step returns, so that the step can read its progress.
     pub(crate) over: bool,
     /// On a server: it cannot fire without the client.

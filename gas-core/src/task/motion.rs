@@ -71,6 +71,8 @@ pub struct Motion {
     span: Span,
     ticks: f64,
     start: u64,
+    /// For how many ticks it has moved. A copy that is catching up takes several at once.
+    moved: f64,
 }
 
 impl Motion {
@@ -80,6 +82,7 @@ impl Motion {
             span,
             ticks: 0.0,
             start: 0,
+            moved: 0.0,
         }
     }
 
@@ -172,7 +175,8 @@ impl Task for Motion {
             }
             Wake::Timer => {
                 let elapsed = now.saturating_sub(self.start) as f64;
-                let by = self.step(cx, elapsed - 1.0, elapsed.min(self.ticks))?;
+                let by = self.step(cx, self.moved, elapsed.min(self.ticks))?;
+                self.moved = elapsed;
                 if by.iter().any(|d| !d.is_finite()) {
                     return Err(Error::custom("a motion is NaN or infinite"));
                 }

@@ -12,7 +12,7 @@ impl Run<'_> {
         &mut self,
         at: u32,
         position: usize,
-        (task, fired): (u32, u32),
+        (task, fired): (u64, u32),
         stir: &Stir,
     ) {
         let (activation, own) = (self.activation(at, position), self.w.id(at));
@@ -57,7 +57,7 @@ impl Run<'_> {
         &mut self,
         at: u32,
         id: Id,
-        (task, fired): (u32, u32),
+        (task, fired): (u64, u32),
         cause: Waking,
     ) {
         let is_behind = |position| {

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{Poll, Wake};
 use crate::ability::{Arg, Ending, Granted, RawCx, Side};
 use crate::handle::Id;
+use crate::name::mix;
 use crate::runtime::{AbilityJob, Label, Run};
 use crate::{AbilityCx, AnyPayload, Error, Event, EventKinds, TargetData};
 
@@ -44,7 +45,7 @@ pub(crate) struct Listener {
     pub(crate) kinds: EventKinds,
     pub(crate) owner: u32,
     pub(crate) activation: Id,
-    pub(crate) task: u32,
+    pub(crate) task: u64,
     pub(crate) ability: u32,
 }
 
@@ -133,7 +134,7 @@ impl Run<'_> {
             })
     }
 
-    pub(crate) fn poll_task(&mut self, at: u32, id: Id, task: u32, stir: &Stir) -> Stirred {
+    pub(crate) fn poll_task(&mut self, at: u32, id: Id, task: u64, stir: &Stir) -> Stirred {
         self.poll_task_within(at, id, task, stir, true)
     }
 
@@ -143,7 +144,7 @@ impl Run<'_> {
         &mut self,
         at: u32,
         id: Id,
-        task: u32,
+        task: u64,
         stir: &Stir,
         within_limits: bool,
     ) -> Stirred {
@@ -168,10 +169,7 @@ impl Run<'_> {
         let Some(mut code) = waiting.task.take_if(|_| started) else {
             return Stirred::Ignored;
         };
-        let (part, watched) = (
-            !(u64::from(task) << 32 | u64::from(waiting.fired)),
-            waiting.listens.1,
-        );
+        let (part, watched) = (mix(task, !u64::from(waiting.fired)), waiting.listens.1);
 
         let (tick, queued, mut mistake) = (self.w.at, self.w.cascade.lengths(), None);
         let last_tick = self.activation(at, position).tick;
@@ -218,22 +216,17 @@ impl Run<'_> {
             if side == Side::Follower {
                 self.pass_on(at, position, (task, fired), stir);
             }
-            self.step(
-                at,
-                position,
-                u64::from(task) << 32 | u64::from(fired),
-                |body, cx| body.resume(cx, usize::from(step), Arg(code.output())),
-            )
+            self.step(at, position, mix(task, fired.into()), |body, cx| {
+                body.resume(cx, usize::from(step), Arg(code.output()))
+            })
         });
         let waiting = &mut self.activation_mut(at, position).tasks[index];
         waiting.task = Some(code);
         if matches!(stir, Stir::Event(Event::Despawned { actor }) if *actor == watched) {
-            waiting.over = true;
-            // Its timeout goes on alone.
-            let tasks = self.activation_mut(at, position).tasks.iter_mut();
-            tasks
-                .filter(|other| other.partner == Some(task))
-                .for_each(|timeout| timeout.partner = None);
+            // Its timeout goes on alone, unless it was over anyway.
+            if !waiting.over {
+                self.retire_task(at, position, index);
+            }
         }
         self.drop_finished_tasks(at, position);
 
@@ -279,19 +272,23 @@ impl Run<'_> {
             .iter()
             .position(|task| task.over)
         {
-            let (steps, id) = (
-                self.activation(at, position).steps,
-                self.activation(at, position).tasks[index].id,
-            );
-            let outer = self.enter(at, position, steps, !u64::from(id).rotate_left(48));
-            self.drop_task(at, position, index);
-            self.leave(at, position, outer);
+            let id = self.retire_task(at, position, index);
             let tasks = &mut self.activation_mut(at, position).tasks;
             tasks
                 .iter_mut()
                 .filter(|task| task.partner == Some(id))
                 .for_each(|timeout| timeout.over = true);
         }
+    }
+
+    /// Drops a task in a window of its own, and gives its id.
+    fn retire_task(&mut self, at: u32, position: usize, index: usize) -> u64 {
+        let activation = self.activation(at, position);
+        let (steps, id) = (activation.steps, activation.tasks[index].id);
+        let outer = self.enter(at, position, steps, id);
+        self.drop_task(at, position, index);
+        self.leave(at, position, outer);
+        id
     }
 
     pub(crate) fn drop_task(&mut self, at: u32, position: usize, index: usize) {

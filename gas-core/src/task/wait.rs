@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::erased::boxed;
 use super::{Delay, Listener, Stir, Task, Waiting};
 use crate::ability::{Accepts, RawCx};
-use crate::name::hash_name;
+use crate::name::{hash_name, mix};
 use crate::runtime::{AbilityJob, Label};
 use crate::{Ability, AbilityCx, Error, Span, Step};
 
 /// A task of one activation, to cancel it or ask its progress.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TaskId(u32);
+pub struct TaskId(u64);
 
 /// A task that has yet to be given a step.
 #[must_use = "nothing waits for this task: give it a step with `.then(Self::STEP)`"]
@@ -62,8 +62,8 @@ impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
             timeout,
             ..
         } = self;
-        let id = next_id(cx);
-        let timeout = timeout.map(|timeout| (next_id(cx), timeout));
+        let id = next_id(cx, step.name);
+        let timeout = timeout.map(|timeout| (next_id(cx, timeout.1), timeout));
         add::<A, T>(
             cx,
             id,
@@ -79,24 +79,32 @@ impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
     }
 }
 
-/// An id that follows from the step, so that both sides agree on it though one has run other steps too.
-fn next_id(cx: &mut RawCx<'_>) -> u32 {
-    loop {
-        let id = cx.run.fresh_id(cx.at, const { hash_name("task", false) }).0 as u32;
-        let tasks = &cx.run.activation(cx.at, cx.position).tasks;
-        if id != 0 && tasks.iter().all(|task| task.id != id) {
-            return id;
+/// Counts the waits for each step apart, so that both sides agree on the id whichever way each came here.
+fn next_id(cx: &mut RawCx<'_>, step: &str) -> u64 {
+    let (activation, step) = (
+        cx.run.activation_mut(cx.at, cx.position),
+        hash_name(step, false),
+    );
+    let count = match activation.waits.iter_mut().find(|waits| waits.0 == step) {
+        Some((_, count)) => {
+            *count = count.wrapping_add(1);
+            *count
         }
-    }
+        None => {
+            activation.waits.push((step, 0));
+            0
+        }
+    };
+    mix(mix(activation.id.0, step), count)
 }
 
 fn add<A: Ability, T: Task>(
     cx: &mut RawCx<'_>,
-    id: u32,
+    id: u64,
     task: T,
     step: &str,
     (repeats, racing): (bool, bool),
-    partner: Option<u32>,
+    partner: Option<u64>,
 ) {
     let RawCx {
         run,
@@ -134,7 +142,6 @@ fn add<A: Ability, T: Task>(
         .position(|name| *name == step)
         .unwrap_or_default() as u16;
     let this = run.activation_mut(*at, *position);
-    this.has_waited = true;
     let (activation, ability) = (this.id, this.grant.ability);
     this.tasks.push(Waiting {
         id,
@@ -194,7 +201,7 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         self.this_mut()
             .tasks
             .iter_mut()
-            .filter(|waiting| waiting.id == task.0)
+            .filter(|waiting| waiting.id == task.0 || waiting.partner == Some(task.0))
             .for_each(|waiting| waiting.over = true);
     }
 

@@ -209,6 +209,24 @@ abilities! {
         }
     }
 
+    /// Thrown 30 units, while it listens for effects.
+    #[gas(net = server_initiated)]
+    Knocked {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_motion(Motion::force([60.0, 0.0, 0.0], secs(0.5))).then(Self::LANDED);
+            cx.wait_effect_applied(HARDEN).repeat().then(Self::HURT);
+            Ok(())
+        }
+
+        fn hurt(&mut self, _: &mut AbilityCx<Self>) -> AbilityResult {
+            Ok(())
+        }
+
+        fn landed(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.end()
+        }
+    }
+
     Dash {
         fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
             cx.wait_motion(Motion::force([6.0, 0.0, 0.0], secs(0.5))).then(Self::ARRIVED);

@@ -16,6 +16,8 @@ pub(super) struct Score {
     pub(super) marks: f32,
     #[gas(default = 1)]
     pub(super) secret: f32,
+    #[gas(replicate)]
+    pub(super) rage: f32,
 }
 
 pub(super) const STUN: EffectId = EffectId::new("Stun");
@@ -99,6 +101,41 @@ abilities! {
                 cx.wait_delay(ticks(30.0)).then(Self::AIM);
             }
             Ok(())
+        }
+    }
+
+    /// The same, in its first step.
+    Hunch |cx| { if cx.random() != 0.5 { cx.wait_target().then(Self::MARK); } }
+
+    /// The same, in a copy that starts late.
+    #[gas(net = server_initiated)]
+    Omen |cx| { if cx.random() != 0.5 { cx.wait_target().then(Self::MARK); } }
+
+    /// Its client's copy is over long before its server's copy asks for anything.
+    #[gas(uncancellable)]
+    Doom |cx| {
+        if cx.is_authority() {
+            cx.wait_delay(ticks(20.0)).then(Self::AIM);
+            cx.wait_delay(ticks(60.0)).then(Self::FALL);
+        } else {
+            cx.wait_delay(ticks(1.0)).then(Self::REST);
+        }
+    } {
+        fn fall(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult { mark(cx)?; cx.end() }
+    }
+
+    Ambush |cx| { cx.wait_event(tag::EVENT_PING).timeout(ticks(30.0), Self::AIM).then(Self::AIM); }
+
+    /// Asks afresh for a target each time that its rage changes.
+    Fury |cx| { cx.wait_attribute(Score::RAGE).repeat().then(Self::ASK); } {
+        fn ask(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_target().timeout(ticks(20.0), Self::REST).then(Self::STRIKE);
+            Ok(())
+        }
+
+        fn strike(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.add_base(Score::MARKS, 1.0)?;
+            cx.end()
         }
     }
 

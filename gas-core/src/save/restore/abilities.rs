@@ -53,6 +53,7 @@ impl Restoring<'_, '_> {
             ability,
             level,
             input: input.or(schema.abilities[ability as usize].def.input),
+            chose_input: input.is_some(),
             source_object,
             config,
             effect,
@@ -164,7 +165,8 @@ impl Restoring<'_, '_> {
                 .map(|name| step(self, &name))
                 .transpose()?
                 .flatten(),
-            has_waited: true,
+            waits: saved.waits,
+            cooled: saved.cooled,
             by_input: saved.by_input,
             cancellable: saved.cancellable,
             stay: saved.stay,
