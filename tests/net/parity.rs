@@ -196,6 +196,19 @@ fn a_target_arrives_though_an_event_won_on_one_side_and_its_timeout_on_the_other
 }
 
 #[test]
+fn nor_does_such_a_step_show_its_cue_twice() {
+    let player = script!(|w, hero| 0 => w.activate::<Brace>(hero));
+    let server = script!(|w, hero| 25 => w.send_event(hero, tag::EVENT_PING));
+    everywhere(Outcome::of(1), &[Brace::ID], player, server);
+}
+
+#[test]
+fn a_local_tag_starts_a_shared_ability_on_both_sides() {
+    let player = script!(|w, hero| 10 => w.add_local_tag(hero, tag::STATE_MENU));
+    everywhere(Outcome::of(1), &[Browse::ID], player, IDLE);
+}
+
+#[test]
 fn a_target_arrives_though_the_server_has_waited_for_one_more_often() {
     let player =
         script!(|w, hero| 0 => w.activate::<Fury>(hero), 78 => w.supply_target(hero, SPOT));

@@ -82,11 +82,12 @@ fn a_wait_for_a_player_who_is_away_times_out() {
 }
 
 #[test]
-fn a_motion_that_starts_late_covers_its_whole_distance() {
+fn copies_that_start_late_together_miss_no_motion_and_no_effect() {
     for seed in 0..12 {
         let mut fight = Fight::over(awful(), seed);
         let hero = fight.hero;
         fight.on(SERVER).activate::<Knocked>(hero).unwrap();
+        fight.on(SERVER).activate::<Guard>(hero).unwrap();
         fight.run(3);
         fight.on(SERVER).apply(HARDEN, hero).unwrap();
         fight.run(1);
@@ -94,5 +95,6 @@ fn a_motion_that_starts_late_covers_its_whole_distance() {
         fight.run(180);
         let moved = fight.host(ANN).moved;
         assert!((moved - 30.0).abs() < 1e-3, "{moved} with seed {seed}");
+        assert!(fight.host(ANN).steps.contains(&"struck"), "seed {seed}");
     }
 }

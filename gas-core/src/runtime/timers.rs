@@ -242,9 +242,19 @@ impl Run<'_> {
     }
 
     /// Runs what is due, in order, each at its own tick and each as the start of a cascade of its own.
+    #[inline]
     pub(crate) fn run_due_timers(&mut self) {
+        self.run_timers_before(u64::MAX);
+    }
+
+    /// The same, but those of `tick` and after are left for later.
+    pub(crate) fn run_timers_before(&mut self, tick: u64) {
         let (window, tripped) = (self.w.window, self.w.cascade.finish());
         while let Some(timer) = self.w.timers.pop() {
+            if timer.tick >= tick {
+                self.w.timers.add(self.w.now, timer);
+                break;
+            }
             if self.timer_due(timer).is_none_or(|due| due > timer.tick) {
                 self.w.timers.stale = self.w.timers.stale.saturating_sub(1);
                 continue;

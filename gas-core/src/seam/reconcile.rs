@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::handle::Id;
-use crate::role::message::{News, Order, Rejection, key_origin};
+use crate::role::message::{News, Notice, Order, Rejection, key_origin};
 use crate::role::replica::{Doubt, Logged, PendingKey};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
@@ -43,17 +43,18 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
 
 impl Run<'_> {
     pub(super) fn run_reactions(&mut self, at: u32) {
-        // Timers wait for the abilities that are about to start, which may want a montage's first notifies.
-        let mut notices = self
-            .w
-            .replica()
-            .into_iter()
-            .flat_map(|replica| &replica.notices);
-        if notices.any(|notice| matches!(notice.news, News::Start { .. })) {
-            self.run_ability_jobs();
-        } else {
-            self.settle();
-        }
+        // An ability that is about to start may want a montage's first notifies, so until then
+        // timers run only as far as the next notice.
+        let is_start = |notice: &Notice| matches!(notice.news, News::Start { .. });
+        let notices = self.w.replica().map(|replica| &replica.notices);
+        let next = notices
+            .filter(|notices| notices.iter().any(is_start))
+            .and_then(|notices| notices.front());
+        let end = next.map_or(u64::MAX, |next| {
+            next.tick.saturating_add(u64::from(!is_start(next)))
+        });
+        self.run_ability_jobs();
+        self.run_timers_before(end);
         self.report_cascade(at);
         (self.w.at, self.w.window) = (self.w.now, Window::CLOSED);
     }

@@ -211,12 +211,12 @@ impl Run<'_> {
                 // It has answered to the state that those events led to.
                 self.w.cascade.forget_events((id, task));
             }
-            let step = self.decide_race(at, position, index, poll);
+            let (step, cause) = self.decide_race(at, position, index, poll);
             let fired = self.activation(at, position).tasks[index].fired;
             if side == Side::Follower {
                 self.pass_on(at, position, (task, fired), stir);
             }
-            self.step(at, position, mix(task, fired.into()), |body, cx| {
+            self.step(at, position, cause, |body, cx| {
                 body.resume(cx, usize::from(step), Arg(code.output()))
             })
         });
@@ -244,8 +244,14 @@ impl Run<'_> {
         })
     }
 
-    /// Marks what is over now that a task fires, and gives the step that it resumes.
-    fn decide_race(&mut self, at: u32, position: usize, index: usize, poll: Poll<()>) -> u16 {
+    /// Marks what is over now that a task fires, and gives the step that it resumes and its cause.
+    fn decide_race(
+        &mut self,
+        at: u32,
+        position: usize,
+        index: usize,
+        poll: Poll<()>,
+    ) -> (u16, u64) {
         let activation = self.activation_mut(at, position);
         let winner = &mut activation.tasks[index];
         winner.fired = winner.fired.wrapping_add(1);
@@ -256,12 +262,19 @@ impl Run<'_> {
             winner.racing,
             winner.partner.filter(|_| winner.over),
         );
-        for other in activation.tasks.iter_mut().filter(|other| other.id != id) {
-            other.over |=
-                Some(other.id) == partner || (racing && other.racing && other.partner != Some(id));
+        // The oldest task in the race stands for it, so both sides agree though different ones won.
+        let mut oldest = None;
+        for other in &mut activation.tasks {
+            let loses = other.id != id
+                && (Some(other.id) == partner
+                    || (racing && other.racing && other.partner != Some(id)));
+            other.over |= loses;
+            if loses || other.id == id {
+                oldest.get_or_insert(mix(other.id, other.fired.wrapping_add(loses.into()).into()));
+            }
         }
         activation.last_step = Some(step);
-        step
+        (step, mix(oldest.unwrap_or(id), step.into()))
     }
 
     #[inline]

@@ -227,6 +227,25 @@ abilities! {
         }
     }
 
+    /// Soon begins to listen for a blow, and then says so.
+    #[gas(net = server_initiated)]
+    Guard {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_delay(ticks(2.0)).then(Self::RAISED);
+            Ok(())
+        }
+
+        fn raised(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_effect_applied(HARDEN).then(Self::STRUCK);
+            Ok(())
+        }
+
+        fn struck(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.stay();
+            cx.ask(Reached("struck")).map(drop)
+        }
+    }
+
     Dash {
         fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
             cx.wait_motion(Motion::force([6.0, 0.0, 0.0], secs(0.5))).then(Self::ARRIVED);

@@ -126,6 +126,11 @@ abilities! {
 
     Ambush |cx| { cx.wait_event(tag::EVENT_PING).timeout(ticks(30.0), Self::AIM).then(Self::AIM); }
 
+    Brace |cx| { cx.wait_event(tag::EVENT_PING).timeout(ticks(30.0), Self::MARK).then(Self::MARK); }
+
+    #[gas(trigger(tag_added = tag::STATE_MENU), security = client_or_server)]
+    Browse |cx| { mark(cx)?; }
+
     /// Asks afresh for a target each time that its rage changes.
     Fury |cx| { cx.wait_attribute(Score::RAGE).repeat().then(Self::ASK); } {
         fn ask(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
