@@ -264,11 +264,10 @@ impl Run<'_> {
     pub(super) fn derived_base(&self, at: u32, info: &AttributeInfo) -> Option<f32> {
         let (_, formula) = info.def.derived.as_ref()?;
         let store = &self.w.state(at).attributes;
-        let inputs: SmallVec<[f32; 8]> = info
-            .inputs
-            .iter()
-            .map(|&input| store.get(input).map_or(0.0, |slot| slot.current))
-            .collect();
+        let mut inputs = SmallVec::<[f32; 8]>::new();
+        for &input in &info.inputs {
+            inputs.push(store.get(input).map_or(0.0, |slot| slot.current));
+        }
         if inputs.iter().any(|input| input.is_nan()) {
             self.w.guessed.raise();
             return None;

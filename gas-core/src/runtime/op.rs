@@ -68,13 +68,13 @@ impl Run<'_> {
     pub(crate) fn submit_effect(
         &mut self,
         actor: ActorId,
-        spec: Spec,
+        spec: &mut Spec,
         applied: &mut Applied,
     ) -> Result<(), Error> {
         let at = self.w.index(actor)?;
         let (source, ability) = (spec.source, spec.ability);
-        if self.apply_direct(at, &spec, applied).is_none() {
-            self.submit_in_full(at, Op::Apply(spec), applied)?;
+        if self.apply_direct(at, spec, applied).is_none() {
+            self.submit_in_full(at, spec, applied)?;
         }
         if applied.ends_with_ability {
             self.bind_to_step(source, ability, applied);
@@ -84,7 +84,13 @@ impl Run<'_> {
     }
 
     #[inline(never)]
-    fn submit_in_full(&mut self, at: u32, op: Op, applied: &mut Applied) -> Result<(), Error> {
+    fn submit_in_full(
+        &mut self,
+        at: u32,
+        spec: &mut Spec,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        let op = Op::Apply(std::mem::replace(spec, Spec::new(spec.effect)));
         self.submit_at(at, op).map(|result| *applied = result)
     }
 

@@ -145,7 +145,10 @@ on_both! {
     /// Sets the base value of an attribute, through its hooks and bounds.
     #[inline]
     pub fn set_base(&mut self, actor: ActorId, attribute: Attribute, value: f32) -> Result<(), Error> {
-        self.run(|run| run.submit(actor, Op::SetBase(attribute, value)).map(drop))
+        self.run(|run| {
+            let at = run.w.index(actor)?;
+            run.submit_as(at, || Op::SetBase(attribute, value), |run| run.set_base_directly(at, attribute, |_| value))
+        })
     }
 
     /// Adds to the base value of an attribute, through its hooks and bounds.
@@ -195,8 +198,9 @@ on_both! {
     /// it, the error is [`Error::Refused`].
     #[inline]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
-        let (spec, mut applied) = (effect.into(), Applied::default());
-        self.run(|run| run.submit_effect(target, spec, &mut applied))?;
+        let mut spec = effect.into();
+        let mut applied = Applied::default();
+        self.run(|run| run.submit_effect(target, &mut spec, &mut applied))?;
         Ok(applied)
     }
 
