@@ -189,3 +189,38 @@ fn a_mutated_update_applies_whole_or_not_at_all() {
     }
     assert!(refused > 100);
 }
+
+#[test]
+fn a_grant_that_turns_into_another_ability_does_not_keep_its_state() {
+    let mut fight = Fight::over(lag(0), 1);
+    let pet = fight
+        .on(SERVER)
+        .spawn()
+        .with(Vitals::default())
+        .id()
+        .unwrap();
+    fight.on(SERVER).set_owner(pet, Some(ANN)).unwrap();
+    let mut twin = fight.world(SERVER).clone();
+    let grant = twin.grant::<Echo>(pet).unwrap();
+    assert_eq!(fight.on(SERVER).grant::<Rally>(pet), Ok(grant));
+    fight.converge();
+    fight.on(ANN).activate::<Rally>(pet).unwrap();
+    fight.on(ANN).cancel_all(pet).unwrap();
+    fight.converge();
+
+    let (mut client, mut shadow) = (fight.world(ANN).clone(), seam::Shadow::default());
+    let mut update = Vec::new();
+    shadow.refresh(&twin, pet, seam::Viewer::Owner, seam::Dirty::all());
+    shadow.write(twin.schema(), 0, &mut update);
+    let confirmation = seam::Confirmation {
+        tick: client.now(),
+        last_run: 2,
+    };
+    seam::apply_update(&mut client, seam::index_of(pet), &update, confirmation).unwrap();
+    seam::reconcile(&mut client, &mut Engine::default());
+    client.activate::<Echo>(pet).unwrap();
+    // Echo rolls after 2 ticks, and Rally would still be waiting.
+    (0..2).for_each(|_| client.tick());
+    let mut running = client.actor(pet).unwrap().running();
+    assert!(running.all(|echo| echo.step() != "activate"));
+}

@@ -333,7 +333,7 @@ impl Run<'_> {
         let body = match local
             .instances
             .iter()
-            .position(|instance| instance.0 == grant.id)
+            .position(|instance| instance.0 == grant.key())
         {
             Some(position) => local.instances.swap_remove(position).1,
             None => info.code.create(grant.values(info))?,

@@ -203,22 +203,22 @@ impl<'a> CheckCx<'a> {
         &mut self,
         check: impl FnOnce(&dyn super::Body, &mut Self) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
-        let (local, info, id) = (
+        let (local, info, key) = (
             self.owner.view.w.local(self.owner.at),
             self.info(),
-            self.grant.id,
+            self.grant.key(),
         );
         let resting = local
             .instances
             .iter()
-            .find(|instance| instance.0 == id)
+            .find(|instance| instance.0 == key)
             .map(|instance| &instance.1);
         let running = || {
             local
                 .running
                 .iter()
                 .find(|running| {
-                    running.grant.id == id && info.def.instancing == Instancing::PerActor
+                    running.grant.key() == key && info.def.instancing == Instancing::PerActor
                 })?
                 .body
                 .as_ref()

@@ -355,11 +355,11 @@ impl Run<'_> {
                 .local(at)
                 .instances
                 .iter()
-                .all(|instance| instance.0 != grant.id)
+                .all(|instance| instance.0 != grant.key())
             && (info.def.instancing == Instancing::PerActor
                 || body.reset(grant.values(info)).is_ok())
         {
-            self.w.local_mut(at).instances.push((grant.id, body));
+            self.w.local_mut(at).instances.push((grant.key(), body));
         }
         activation.event = None;
         self.w.pools.activations.push(activation);

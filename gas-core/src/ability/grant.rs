@@ -141,6 +141,13 @@ impl Granted {
         &schema.abilities[self.ability as usize]
     }
 
+    /// What its resting state is kept under. The id alone will not do, because damaged state from a
+    /// server can give one id to two abilities.
+    #[inline]
+    pub(crate) fn key(&self) -> (Id, u32) {
+        (self.id, self.ability)
+    }
+
     /// The values that its state starts with.
     #[inline]
     pub(crate) fn values<'a>(&'a self, info: &'a AbilityInfo) -> &'a AnyPayload {
@@ -253,7 +260,7 @@ impl Run<'_> {
             grant: GrantHandle { actor, id },
         });
         if let Some(local) = &mut self.w.actors[at as usize].local {
-            local.instances.retain(|instance| instance.0 != id);
+            local.instances.retain(|instance| instance.0.0 != id);
             local.inputs.buffered.retain(|press| press.grant != id);
         }
         if self

@@ -171,7 +171,7 @@ pub(crate) struct Local {
     #[allow(clippy::vec_box)]
     pub(crate) running: Vec<Box<Activation>>,
     /// The state of each grant that is not running.
-    pub(crate) instances: Vec<(Id, Box<dyn Body>)>,
+    pub(crate) instances: Vec<((Id, u32), Box<dyn Body>)>,
     /// An index of the tasks, of any actor, that listen to this one.
     pub(crate) listeners: Vec<Listener>,
     pub(crate) inputs: Inputs,

@@ -9,7 +9,7 @@ use crate::handle::Id;
 /// An actor before work that may add, stack or displace effects and then fail.
 pub(crate) struct Snapshot {
     state: ActorState,
-    instances: Vec<(Id, Box<dyn Body>)>,
+    instances: Vec<((Id, u32), Box<dyn Body>)>,
 }
 
 impl Run<'_> {

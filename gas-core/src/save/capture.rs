@@ -131,7 +131,7 @@ impl<'w> Capturing<'w> {
             let state = local
                 .instances
                 .iter()
-                .find(|instance| keeps_state && instance.0 == grant.id);
+                .find(|instance| keeps_state && instance.0 == grant.key());
             Ok((
                 self.grant(grant),
                 state

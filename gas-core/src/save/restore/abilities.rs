@@ -87,7 +87,7 @@ impl Restoring<'_, '_> {
             state.filter(|_| keeps_state && info.def.instancing == Instancing::PerActor)
         {
             let body = (info.code.decode)(&state.fields).map_err(changed_fields)?;
-            self.run.w.local_mut(at).instances.push((grant.id, body));
+            self.run.w.local_mut(at).instances.push((grant.key(), body));
         }
         self.run.w.more_mut(at, Dirty::empty()).grants.push(grant);
         Ok(())
