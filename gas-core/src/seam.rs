@@ -14,7 +14,7 @@ mod shadow;
 
 /// What gas-net uses.
 pub mod exports {
-    pub use super::audit::{describe_confirmed, difference};
+    pub use super::audit::{describe_confirmed, difference, fix_stamp};
     pub use super::client::{
         apply_update, confirm_unchanged, corrections, disconnected, flash, notice, pending, reject,
         remove_actor, replica, resync, set_paused, settle, take_commands, watched, welcome,

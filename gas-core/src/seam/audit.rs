@@ -221,3 +221,8 @@ pub fn difference(
         }
     })
 }
+
+/// Replaces an empty world's random stamp, so that a test's packets are the same on every run.
+pub fn fix_stamp(world: &mut World) {
+    world.store.stamp = 0x5eed_5eed;
+}
