@@ -39,7 +39,7 @@ pub use grant::Grant;
 pub(crate) use grant::Granted;
 pub(crate) use input::{BufferedPress, HeldInput, Inputs, Signal};
 pub use inspect::{ActivationRef, Cooldown, GrantRef};
-pub use policy::{Exclusive, Instancing, NetPolicy, Security, Trigger};
+pub use policy::{Exclusive, Instancing, NetPolicy, Security, Steering, Trigger};
 pub use steps::{Ability, AbilityResult, Accepts, Arg, State, Step, Steps};
 pub(crate) use steps::{Body, Code};
 pub(crate) use table::AbilityInfo;

@@ -1,6 +1,7 @@
 //! Attributes: numbers with a base and a current value, declared in sets.
 
 mod aggregate;
+mod announce;
 mod def;
 mod depend;
 mod history;

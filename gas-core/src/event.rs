@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::{
-    AbilityId, ActivationHandle, ActorId, AnyPayload, Attribute, Cue, CuePhase, EffectHandle,
-    EffectId, Error, GameplayEvent, GrantHandle, MontageId, MontageSignal, PlayHandle,
-    PredictionKey, PredictionWindow, Refusal, Rejection, RemovalReason, SpawnHandle, Tag,
+    AbilityId, ActivationHandle, ActorId, AnyPayload, Attribute, BundleId, Cue, CuePhase,
+    EffectHandle, EffectId, Error, GameplayEvent, GrantHandle, MontageId, MontageSignal,
+    PlayHandle, PredictionKey, PredictionWindow, Refusal, Rejection, RemovalReason, SetId,
+    SpawnHandle, Tag,
 };
 
 /// Why an attribute's current value changed.
@@ -49,7 +50,18 @@ pub enum Event {
     /// An actor has another `avatar`, or none.
     #[non_exhaustive]
     AvatarChanged { actor: ActorId, avatar: Option<u64> },
-    /// A current value changed, and already reads `new`.
+    /// An actor has another owner, or none. A client hears only of gaining and losing its own,
+    /// and the events after this one tell what it can now read.
+    #[non_exhaustive]
+    OwnerChanged { actor: ActorId, is_local: bool },
+    /// An actor that was already here gained a `set`. The events after this one give each value
+    /// that is not its default.
+    #[non_exhaustive]
+    SetAdded { actor: ActorId, set: SetId },
+    /// An actor lost a `set`.
+    #[non_exhaustive]
+    SetRemoved { actor: ActorId, set: SetId },
+    /// A current value changed, and already reads `new`. One that this client cannot read counts as its default.
     #[non_exhaustive]
     AttributeChanged {
         actor: ActorId,
@@ -97,6 +109,13 @@ pub enum Event {
         old: u32,
         new: u32,
     },
+    /// An effect's level, end, period, values or state changed. Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    EffectChanged {
+        actor: ActorId,
+        effect: EffectId,
+        handle: EffectHandle,
+    },
     /// An effect's ongoing requirement failed.
     #[non_exhaustive]
     EffectInhibited {
@@ -141,6 +160,21 @@ pub enum Event {
         actor: ActorId,
         ability: AbilityId,
         grant: GrantHandle,
+    },
+    /// A grant's level changed, or a client heard that it has started or stopped running on the
+    /// server. Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    GrantChanged {
+        actor: ActorId,
+        ability: AbilityId,
+        grant: GrantHandle,
+    },
+    /// An actor now has a `bundle`, or no longer has. Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    BundleChanged {
+        actor: ActorId,
+        bundle: BundleId,
+        held: bool,
     },
     /// An ability started on this machine.
     #[non_exhaustive]
@@ -256,13 +290,13 @@ bitflags::bitflags! {
     /// Families of [`Event`]s, to choose which the world keeps and which a task hears.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
     pub struct EventKinds: u32 {
-        /// Spawning, despawning and avatars.
+        /// Spawning, despawning, owners and avatars.
         const ACTORS = 1;
-        /// Changes of current values.
+        /// Changes of current values, and sets coming and going.
         const ATTRIBUTES = 1 << 1;
         /// Tags added and removed.
         const TAGS = 1 << 2;
-        /// Every change of a tag's count. The only kind that is off by default.
+        /// Every change of a tag's count. It is off by default.
         const TAG_COUNTS = 1 << 3;
         /// The life of effects.
         const EFFECTS = 1 << 4;
@@ -280,12 +314,14 @@ bitflags::bitflags! {
         const NETWORK = 1 << 10;
         /// Failures with no caller to tell.
         const FAILURES = 1 << 11;
+        /// Changes within an effect or a grant, and bundles coming and going. It is off by default.
+        const DETAILS = 1 << 12;
     }
 }
 
 impl Default for EventKinds {
     fn default() -> Self {
-        Self::all().difference(Self::TAG_COUNTS)
+        Self::all().difference(Self::TAG_COUNTS | Self::DETAILS)
     }
 }
 
@@ -304,6 +340,6 @@ impl Event {
             EffectExecuted EffectStacked EffectInhibited EffectResumed EffectRemoved EffectRefused AbilityGranted
             AbilityRevoked AbilityActivated AbilityCommitted AbilityEnded AbilityRefused TargetRequested Gameplay Cue
             Montage ComponentChanged Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled
-            WindowOpened Failed)
+            WindowOpened Failed OwnerChanged SetAdded SetRemoved EffectChanged GrantChanged BundleChanged)
     }
 }

@@ -58,8 +58,8 @@ mod world;
 
 pub use ability::{
     Ability, AbilityCx, AbilityDef, AbilityResult, ActivationRef, Bundle, CheckCx, Cooldown, Cost,
-    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Security, Step,
-    TagRelation, TargetData, Targets, Trigger,
+    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Security, Steering,
+    Step, TagRelation, TargetData, Targets, Trigger,
 };
 pub use attribute::{
     AttributeDef, AttributeSet, Audience, Bound, HookCx, ModifierOp, Notify, NotifyCx, SetDef,

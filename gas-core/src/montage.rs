@@ -4,12 +4,14 @@
 mod cursor;
 mod def;
 mod playing;
+mod steering;
 
 pub(crate) use cursor::Cursor;
 pub(crate) use def::Point;
 pub use def::{Montage, Play};
 pub(crate) use playing::{MontageOp, Playing};
 pub use playing::{MontageState, Playback};
+pub(crate) use steering::Steerer;
 
 use crate::Tag;
 

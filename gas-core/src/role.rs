@@ -1,13 +1,16 @@
 //! What a world keeps and does because it is a server's or a client's. The rules call it as they
 //! run; `seam` drives it from outside.
 
+mod backdating;
 pub(crate) mod effect_image;
+mod handover;
 pub(crate) mod image;
 pub(crate) mod message;
 mod predict;
 pub(crate) mod replica;
 pub(crate) mod serving;
 
+pub(crate) use backdating::Obstacle;
 pub use message::Rejection;
 pub(crate) use message::{News, Order, TaskName, Waking};
 pub(crate) use replica::Replica;

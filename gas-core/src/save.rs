@@ -212,6 +212,14 @@ impl World {
                     .find(|before| before.id == running.id)
                 {
                     (running.side, running.commanded) = (before.side, before.commanded);
+                    (running.announced, running.client_done) =
+                        (before.announced, before.client_done);
+                    for task in &mut running.tasks {
+                        task.awaits_client |= before
+                            .tasks
+                            .iter()
+                            .any(|old| old.id == task.id && old.awaits_client);
+                    }
                 }
             }
         }

@@ -22,7 +22,7 @@ pub mod exports {
     pub use super::command::{Envelope, Verdict, run_command};
     pub use super::reconcile::reconcile;
     pub use super::server::{
-        actor_at, cancel_abandoned, index_of, is_served, join, leave, manifest, owner_of, serve,
+        actor_at, hand_over, index_of, is_served, join, leave, manifest, owner_of, serve,
         take_dirty, take_flashes, take_notices,
     };
     pub use super::shadow::{Shadow, Viewer};

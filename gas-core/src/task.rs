@@ -92,6 +92,9 @@ pub enum Wake<'a> {
     Target(&'a TargetData),
     /// On the server: the client's copy of the task called [`TaskCx::send_to_server`]. It may be a lie.
     Message(&'a AnyPayload),
+    /// On the authority: the actor has another owner, or its owner has connected or gone. The
+    /// ability now runs on this machine alone, and the inputs that were down have been released.
+    HandedOver,
 }
 
 /// A task's answer to being polled.

@@ -218,7 +218,7 @@ impl Server {
     /// [`run_commands`](Self::run_commands), with the engine lent to ability code.
     pub fn run_commands_with_host(&mut self, host: &mut dyn Host) {
         self.follow_world();
-        seam::cancel_abandoned(&mut self.world, host);
+        seam::hand_over(&mut self.world, host);
         self.peers
             .iter_mut()
             .for_each(|peer| peer.commands.renew_allowance());

@@ -11,7 +11,7 @@ use crate::{PacketError, limits};
 use gas_core::delta::{DecodeError, Reader, Replicate, Writer};
 
 /// Raised whenever the meaning of any byte changes, here or in gas-core's encodings.
-pub(crate) const PROTOCOL: u32 = 1;
+pub(crate) const PROTOCOL: u32 = 2;
 
 /// No tick, key or sequence number is larger, so sums of a few of them cannot overflow.
 pub(crate) const MAX_COUNTER: u64 = 1 << 46;

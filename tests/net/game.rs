@@ -13,7 +13,7 @@ tags! {
     pub(crate) mod tag {
         State.Stunned, State.Casting, State.Warded, State.Hasted,
         Cue.Shot, Cue.Fire, Cue.Glow, Cue.Charge,
-        Event.News, Event.Taunt, Event.Impact,
+        Event.News, Event.Taunt, Event.Parry, Event.Impact,
     }
 }
 
@@ -161,6 +161,7 @@ pub(crate) fn builder() -> SchemaBuilder {
     let builder = Schema::builder()
         .tags(tag::ALL)
         .client_event(tag::EVENT_TAUNT)
+        .client_event(tag::EVENT_PARRY)
         .set::<Vitals>()
         .component::<Inventory>()
         .component::<Quiver>()

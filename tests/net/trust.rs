@@ -137,6 +137,43 @@ fn no_choice_of_stamps_beats_the_cooldown() {
 }
 
 #[test]
+fn backdating_gains_the_grace_once_however_an_ability_is_started_or_spaced() {
+    const SPAN: u64 = 240;
+    let acts: [fn(&mut Fight, gas_core::ActorId); 3] = [
+        |fight, hero| _ = fight.on(ANN).activate::<Jab>(hero).unwrap(),
+        |fight, hero| fight.on(ANN).send_event(hero, tag::EVENT_PARRY).unwrap(),
+        |fight, hero| {
+            fight.on(ANN).activate::<Turret>(hero).unwrap();
+            fight.converge();
+            fight.on(ANN).confirm(hero).unwrap();
+        },
+    ];
+    for (way, act) in acts.into_iter().enumerate() {
+        let mut fight = Fight::new();
+        let hero = fight.hero;
+        let (mut cheat, commands) = Cheat::as_ann(&mut fight, |fight| act(fight, hero));
+        for _ in 0..SPAN {
+            cheat.send(&mut fight, 0, &commands[0], 1).unwrap();
+            fight.step();
+        }
+        let shots = fight.value(SERVER, Vitals::SHOTS) as u64;
+        let most = (SPAN + 6) / GUN_COOLDOWN + 1;
+        assert!((most - 3..=most).contains(&shots), "way {way}: {shots}");
+    }
+}
+
+#[test]
+fn calling_a_cancel_an_end_does_not_escape_an_ability_that_ignores_it() {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let run = fight.on(ANN).activate::<Stubborn>(hero).unwrap();
+    fight.on(ANN).end(run).unwrap();
+    fight.run(80);
+    fight.converge();
+    assert_eq!(fight.value(SERVER, Vitals::SHOTS), 1.0);
+}
+
+#[test]
 fn a_stamp_over_a_second_ahead_is_refused_at_once() {
     let mut fight = Fight::new();
     let (mut cheat, shot) = shooter(&mut fight);

@@ -184,6 +184,7 @@ impl Run<'_> {
         if self.w.window.local && info.def.net != NetPolicy::LocalOnly {
             attempt.initiator = Initiator::Game;
         }
+        self.not_before_ready(at, info);
         let result = match self.admit(at, &grant, info, &mut attempt) {
             Ok(route) => self.dispatch(at, grant, route, &attempt),
             Err(refusal) => Err(refusal.into()),

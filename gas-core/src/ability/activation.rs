@@ -113,6 +113,14 @@ pub(crate) struct Activation {
     pub(crate) key: u64,
 }
 
+impl Activation {
+    /// Whether its client can have it cancelled now.
+    pub(crate) fn yields_to_client(&self, schema: &crate::schema::SchemaData) -> bool {
+        let info = self.grant.info(schema);
+        self.cancellable && info.security.client_ends() && !info.def.ignore_client_cancel
+    }
+}
+
 /// The step number of an end hook, the same however many steps came before.
 pub(crate) const END_STEP: u32 = u32::MAX;
 

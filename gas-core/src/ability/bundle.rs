@@ -97,7 +97,33 @@ impl Run<'_> {
             return Err(error);
         }
         self.w.more_mut(at, Dirty::ABILITIES).bundles.push(worn);
+        self.announce_bundle(at, id, true);
         Ok(())
+    }
+
+    pub(crate) fn announce_bundle(&mut self, at: u32, bundle: BundleId, held: bool) {
+        self.tell_game(at, crate::EventKinds::DETAILS, |actor| {
+            crate::Event::BundleChanged {
+                actor,
+                bundle,
+                held,
+            }
+        });
+    }
+
+    /// Announces how the actor's bundles differ from these.
+    pub(crate) fn announce_bundles(&mut self, at: u32, before: &[Worn]) {
+        for old in before {
+            if !self.view().actor_at(at).has_bundle(old.bundle) {
+                self.announce_bundle(at, old.bundle, false);
+            }
+        }
+        for i in 0..self.w.more(at).bundles.len() {
+            let new = self.w.more(at).bundles[i].bundle;
+            if before.iter().all(|old| old.bundle != new) {
+                self.announce_bundle(at, new, true);
+            }
+        }
     }
 
     fn put_on(&mut self, at: u32, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
@@ -127,7 +153,7 @@ impl Run<'_> {
     }
 
     /// Other bundles that found a stack full take over what they asked for. Says how many of `stacks` are left.
-    fn hand_over(&mut self, at: u32, slot: u32, mut stacks: u32) -> u32 {
+    fn pass_stacks_on(&mut self, at: u32, slot: u32, mut stacks: u32) -> u32 {
         let schema = self.schema;
         let stacked = self.effect_at(at, slot);
         let Some(effect) = stacked.filter(|effect| effect.def(schema).stacking.is_some()) else {
@@ -159,7 +185,7 @@ impl Run<'_> {
             let Some(slot) = self.w.more(at).effects.find_id(effect) else {
                 continue;
             };
-            let stacks = self.hand_over(at, slot, stacks);
+            let stacks = self.pass_stacks_on(at, slot, stacks);
             if stacks > 0 {
                 self.remove(
                     at,
@@ -204,6 +230,7 @@ impl Run<'_> {
                 .bundles
                 .remove(position);
             self.take_off(at, &worn);
+            self.announce_bundle(at, id, false);
         }
         Ok(())
     }

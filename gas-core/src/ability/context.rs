@@ -175,23 +175,28 @@ impl<A> AbilityCx<'_, A> {
     /// Checks the cooldown and every cost again, then pays all of them or none.
     #[inline]
     pub fn commit(&mut self) -> AbilityResult {
-        self.raw
-            .run
-            .commit(self.raw.at, self.raw.position, true, true)
+        self.pay(true, true)
     }
 
     /// Checks and pays the costs alone.
     pub fn commit_cost(&mut self) -> AbilityResult {
-        self.raw
-            .run
-            .commit(self.raw.at, self.raw.position, true, false)
+        self.pay(true, false)
     }
 
     /// Checks and starts the cooldown alone.
     pub fn commit_cooldown(&mut self) -> AbilityResult {
+        self.pay(false, true)
+    }
+
+    #[inline]
+    fn pay(&mut self, cost: bool, cooldown: bool) -> AbilityResult {
+        let info = self.this().grant.info(self.raw.run.schema);
+        if cooldown {
+            self.raw.run.not_before_cooled(self.raw.at, info);
+        }
         self.raw
             .run
-            .commit(self.raw.at, self.raw.position, false, true)
+            .commit(self.raw.at, self.raw.position, cost, cooldown)
     }
 
     /// Ends the ability after this step. It also ends by itself when it has no task left.

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::CostInfo;
 use crate::{
     Ability, AnyPayload, Attribute, Cost, EffectId, Exclusive, Instancing, Magnitude, NetPolicy,
-    Security, Span, Tag, Timing, Trigger,
+    Security, Span, Steering, Tag, Timing, Trigger,
 };
 
 /// An ability's tags, requirements, triggers, cost, cooldown and policies.
@@ -44,6 +44,9 @@ pub struct AbilityDef {
     pub(crate) security: Option<Security>,
     pub(crate) ignore_client_cancel: bool,
     pub(crate) config: AnyPayload,
+    // Left out at its default, so that a schema which does not use it has the hash that its saves hold.
+    #[serde(skip_serializing_if = "Steering::is_default")]
+    pub(crate) steering: Steering,
 }
 
 macro_rules! tag_lists {
@@ -233,6 +236,11 @@ impl AbilityDef {
             ignore_client_cancel: true,
             ..self
         }
+    }
+
+    /// How far the owner's client may steer the montages that it plays.
+    pub fn steering(self, steering: Steering) -> Self {
+        Self { steering, ..self }
     }
 
     /// The values that its grants start with, instead of `A::default()`.

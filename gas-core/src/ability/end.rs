@@ -232,6 +232,7 @@ impl Run<'_> {
             self.drop_task(at, position, 0);
         }
         let mut activation = self.w.local_mut(at).running.remove(position);
+        self.note_ended(at, ability);
         if info.def.net == NetPolicy::LocalOnly {
             self.locally(at, |run| run.release(at, id));
         } else {
@@ -327,19 +328,24 @@ impl Run<'_> {
             && activation.grant.info(self.schema).security.client_ends()
         {
             // The server's copy usually ends by itself; this is for when it took another path.
-            let order = if activation.guessed || activation.ran_out {
-                Order::Done {
-                    activation: id,
-                    steps,
-                }
-            } else {
-                Order::End {
-                    activation: id,
-                    cancelled: ending.cancelled,
-                    steps,
-                }
+            if activation.guessed || activation.ran_out {
+                return self.report_done(at, id, steps, root_key);
+            }
+            let order = Order::End {
+                activation: id,
+                cancelled: ending.cancelled,
+                steps,
             };
             _ = self.command(at, order, root_key, None);
+        }
+    }
+
+    /// Tells the server, once, that this client's copy of an activation is over.
+    pub(crate) fn report_done(&mut self, at: u32, activation: Id, steps: u32, base: u64) {
+        let reported = activation.child(u64::MAX);
+        if !self.w.has_seen(reported) {
+            self.w.mark_seen(reported);
+            _ = self.command(at, Order::Done { activation, steps }, base, None);
         }
     }
 

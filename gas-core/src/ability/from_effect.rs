@@ -59,10 +59,15 @@ impl Run<'_> {
     }
 
     pub(crate) fn level_from_effect(&mut self, at: u32, effect: Id, level: f32) {
-        let grants = self.w.more_mut(at, Dirty::ABILITIES).grants.iter_mut();
-        grants
-            .filter(|grant| grant.effect == effect)
-            .for_each(|grant| grant.level = level);
+        let given = self
+            .w
+            .more(at)
+            .grants
+            .iter()
+            .filter(|grant| grant.effect == effect);
+        for id in given.map(|grant| grant.id).collect::<SmallVec<[_; 4]>>() {
+            _ = self.set_grant_level(at, id, level);
+        }
     }
 
     pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: Id, def: &Prepared) {

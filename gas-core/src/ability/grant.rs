@@ -286,13 +286,23 @@ impl Run<'_> {
         if !level.is_finite() {
             return Err(Error::not_finite(format!("the level of `{}`", info.id)));
         }
-        self.w
-            .more_mut(at, Dirty::ABILITIES)
-            .grants
+        let grants = &mut self.w.more_mut(at, Dirty::ABILITIES).grants;
+        if let Some(grant) = grants
             .iter_mut()
-            .filter(|grant| grant.id == id)
-            .for_each(|grant| grant.level = level);
+            .find(|grant| grant.id == id && grant.level != level)
+        {
+            grant.level = level;
+            self.announce_grant_change(at, id, info.id.id);
+        }
         Ok(())
+    }
+
+    pub(crate) fn announce_grant_change(&mut self, at: u32, id: Id, ability: AbilityId) {
+        self.tell_game(at, EventKinds::DETAILS, |actor| Event::GrantChanged {
+            actor,
+            ability,
+            grant: GrantHandle { actor, id },
+        });
     }
 
     /// Revokes a grant that was to go once it is not running.

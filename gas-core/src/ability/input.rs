@@ -85,11 +85,12 @@ impl Run<'_> {
             _ => {}
         }
         if self.w.is_client() {
-            // A release always goes, so that the server never believes a key is stuck.
-            if self.w.is_paused() && !matches!(signal, Signal::Release(_)) {
+            let order = Order::Signal(signal);
+            if self.w.is_paused() && !order.lets_go() {
                 return Err(Refusal::Paused.into());
             }
-            _ = self.command(at, Order::Signal(signal), 0, None);
+            // It fails only with no connection, and then the server has let go of everything.
+            _ = self.command(at, order, 0, None);
         }
         self.signal(at, signal, false)
     }
@@ -98,19 +99,10 @@ impl Run<'_> {
         let tick = self.w.at;
         let held = &mut self.w.local_mut(at).inputs.held;
         match signal {
-            Signal::Press(input) if held.iter().any(|held| held.input == input) => {}
-            Signal::Press(_) if held.len() >= MAX_HELD => {
-                return Err(Error::invalid(format!(
-                    "at most {MAX_HELD} inputs can be held at once"
-                )));
-            }
             Signal::Press(input) => {
-                held.push(HeldInput {
-                    input,
-                    since: tick,
-                    remote,
-                });
-                self.press(at, input, remote);
+                if self.hold_input(at, input, remote)? {
+                    self.press(at, input, remote);
+                }
             }
             Signal::Release(input) => {
                 if let Some(position) = held.iter().position(|held| held.input == input) {
@@ -124,6 +116,37 @@ impl Run<'_> {
             Signal::Decline => _ = self.stir_all(at, &Stir::Declined, |_| true),
         }
         Ok(())
+    }
+
+    /// Notes that an input is down, and says whether that is new.
+    pub(crate) fn hold_input(&mut self, at: u32, input: u32, remote: bool) -> Result<bool, Error> {
+        let since = self.w.at;
+        let held = &mut self.w.local_mut(at).inputs.held;
+        if held.iter().any(|held| held.input == input) {
+            return Ok(false);
+        }
+        if held.len() >= MAX_HELD {
+            return Err(Error::invalid(format!(
+                "at most {MAX_HELD} inputs can be held at once"
+            )));
+        }
+        held.push(HeldInput {
+            input,
+            since,
+            remote,
+        });
+        Ok(true)
+    }
+
+    /// The inputs that are down, oldest first.
+    pub(crate) fn held_inputs(&self, at: u32) -> SmallVec<[u32; 8]> {
+        self.w
+            .local(at)
+            .inputs
+            .held
+            .iter()
+            .map(|held| held.input)
+            .collect()
     }
 
     fn press(&mut self, at: u32, input: u32, remote: bool) {
@@ -241,6 +264,7 @@ impl Run<'_> {
 
     pub(crate) fn supply_target(&mut self, at: u32, target: &TargetData) -> Result<bool, Error> {
         target.check()?;
+        self.forward_target(at, target)?;
         Ok(self.stir_all(at, &Stir::Target(target.clone()), |_| true) == Stirred::Resumed)
     }
 }

@@ -57,6 +57,26 @@ impl Security {
     }
 }
 
+/// How far the owner's client may steer the montages that an ability plays, with calls such as
+/// [`World::jump_to_section`](crate::World::jump_to_section). The ability's own code always may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub enum Steering {
+    /// It may, but that repeats no notify or window, and makes no loop give them faster.
+    #[default]
+    Limited,
+    /// It may, and is trusted with whatever that repeats.
+    Free,
+    /// It may not. Whether it may end the ability is still up to [`Security`].
+    Forbidden,
+}
+
+impl Steering {
+    pub(crate) fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 /// An ability's place in the actor's exclusive group, of which only one runs at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

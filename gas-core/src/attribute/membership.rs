@@ -102,6 +102,9 @@ impl Run<'_> {
             .insert(set, slots);
         let result = self.atomically(|run| {
             run.start_values(at, set);
+            if run.w.spawning != Some(at) {
+                run.announce_set(at, set, Cause::Direct);
+            }
             run.spread_set(at, set);
         });
         if result.is_err() {
@@ -206,6 +209,10 @@ impl Run<'_> {
             .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
             .attributes
             .remove(set, len);
+        let id = self.schema.attributes.sets[usize::from(set)].set.id;
+        self.tell_game(at, crate::EventKinds::ATTRIBUTES, |actor| {
+            crate::Event::SetRemoved { actor, set: id }
+        });
         self.spread_set(at, set);
         Ok(())
     }

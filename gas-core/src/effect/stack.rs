@@ -121,6 +121,7 @@ impl Run<'_> {
             self.on_effect_levelled(at, old.id, def, level);
         }
         self.refresh_cues(at, slot, def, &old);
+        self.announce_details(at, slot, &old);
         self.sweep_timers();
         Ok(())
     }
@@ -136,6 +137,33 @@ impl Run<'_> {
         self.unindex_effect(at, slot, def, old.spec.source);
         self.index_effect(at, slot, def);
         Some(old)
+    }
+
+    /// Tells the game if an effect differs from `old` in what no other event is about.
+    pub(crate) fn announce_details(&mut self, at: u32, slot: u32, old: &ActiveEffect) {
+        fn details(effect: &ActiveEffect) -> impl PartialEq {
+            let (spec, times) = (&effect.spec, (effect.end, effect.duration, effect.period));
+            (times, spec.level(), spec.source, &spec.context)
+        }
+        fn values(effect: &ActiveEffect) -> impl Iterator<Item = &super::Datum> {
+            effect
+                .spec
+                .data
+                .iter()
+                .filter(|datum| datum.fact == super::Fact::Value)
+        }
+        let differs = |new: &&ActiveEffect| {
+            self.w.events.kept.contains(EventKinds::DETAILS)
+                && (details(new) != details(old) || !values(new).eq(values(old)))
+        };
+        if let Some(new) = self.effect_at(at, slot).filter(differs) {
+            let (effect, handle) = (new.spec.effect, self.effect_handle(at, slot, new.id));
+            self.tell_game(at, EventKinds::DETAILS, |actor| Event::EffectChanged {
+                actor,
+                effect,
+                handle,
+            });
+        }
     }
 
     fn announce_stacks(&mut self, at: u32, slot: u32, old: u32, new: u32) {

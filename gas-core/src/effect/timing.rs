@@ -147,6 +147,15 @@ impl Run<'_> {
             .end
             .zip(effect.duration)
             .map(|(end, duration)| end + duration);
+        let (id, effect) = (effect.id, effect.spec.effect);
+        let handle = self.effect_handle(at, slot, id);
+        self.tell_game(at, crate::EventKinds::DETAILS, |actor| {
+            crate::Event::EffectChanged {
+                actor,
+                effect,
+                handle,
+            }
+        });
         self.set_timer(at, slot, TimerKind::Expiry);
         if stopped {
             self.set_timer(at, slot, TimerKind::Period);

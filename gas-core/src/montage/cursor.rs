@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Playing;
 use super::def::{Point, Timeline};
+use super::steering::{Heard, Mark};
 use crate::handle::Id;
 use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::time::{Fine, due_tick, fine, scale};
@@ -21,6 +22,7 @@ pub(crate) struct Cursor {
     /// The first of the timeline's points that it has not passed.
     pub(crate) point: u32,
     pub(crate) open: SmallVec<[u16; 4]>,
+    pub(crate) heard: Heard,
     pub(crate) blending: bool,
     pub(crate) done: bool,
     /// The tick of the next thing that it reaches.
@@ -77,6 +79,10 @@ impl Cursor {
             .map(due_tick)
     }
 
+    fn hears(&mut self, timeline: &Timeline, mark: Mark) -> bool {
+        self.heard.admits(&self.playing, timeline, mark, self.time)
+    }
+
     /// Moves to a position without passing what lies between: windows close and open to match.
     fn seek(&mut self, timeline: &Timeline, position: Fine, signals: &mut Signals) {
         let inside = |window: u16| {
@@ -93,7 +99,7 @@ impl Cursor {
         );
         self.open.retain(|window| inside(*window));
         for window in (0..timeline.windows.len() as u16).filter(|&window| inside(window)) {
-            if !self.open.contains(&window) {
+            if !self.open.contains(&window) && self.hears(timeline, Mark::Window(window)) {
                 self.open.push(window);
                 signals.push(timeline.window_signal(window, true));
             }
@@ -123,10 +129,15 @@ impl Cursor {
         );
         match next {
             Next::Point(point) => {
+                let mark = Mark::of(self.point, point);
                 self.point += 1;
                 match point {
-                    Point::Notify(tag) => signals.push(MontageSignal::Notify(tag)),
-                    Point::Open(window) if !self.open.contains(&window) => {
+                    Point::Notify(tag) if self.hears(timeline, mark) => {
+                        signals.push(MontageSignal::Notify(tag))
+                    }
+                    Point::Open(window)
+                        if !self.open.contains(&window) && self.hears(timeline, mark) =>
+                    {
                         self.open.push(window);
                         signals.push(timeline.window_signal(window, true));
                     }
@@ -134,12 +145,14 @@ impl Cursor {
                         self.open.retain(|open| *open != window);
                         signals.push(timeline.window_signal(window, false));
                     }
-                    Point::Open(_) | Point::Close(_) => {}
+                    _ => {}
                 }
             }
             Next::Blend => {
                 self.blending = true;
-                signals.push(MontageSignal::BlendingOut);
+                if self.hears(timeline, Mark::Blend(self.section)) {
+                    signals.push(MontageSignal::BlendingOut);
+                }
             }
             Next::SectionEnd => match self.playing.after(timeline, self.section) {
                 Some(next) => self.seek(
@@ -172,6 +185,7 @@ impl Cursor {
         let ahead = playing.position - self.position;
         if jumped {
             self.time = fine(playing.tick);
+            self.heard.follow_jump(playing, timeline);
             self.seek(timeline, playing.position, signals);
         } else if playing.rate == 0.0 || !(section.start..=section.end).contains(&playing.position)
         {
@@ -290,6 +304,7 @@ impl Run<'_> {
             section: 0,
             point: 0,
             open,
+            heard: Heard::default(),
             blending: false,
             done: place.is_none(),
             due: None,

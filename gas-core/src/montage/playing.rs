@@ -4,13 +4,30 @@
 use smallvec::SmallVec;
 
 use super::def::Timeline;
+use super::steering::{Steered, Steerer};
 use crate::cue::Reach;
 use crate::handle::Id;
 use crate::role::Order;
 use crate::runtime::{Dirty, Mode, Op, Run, View};
 use crate::schema::SchemaData;
 use crate::time::{FORGIVEN, Fine, LONGEST, fine, scale};
-use crate::{ActorId, ActorRef, Error, Interval, MontageId, Play, PlayHandle, Refusal, Replicate};
+use crate::{
+    ActorId, ActorRef, Error, Interval, MontageId, Play, PlayHandle, Refusal, Replicate, Steering,
+};
+
+/// What follows a section, in place of what the montage says: another, or with `None` the end.
+pub(crate) type Links = SmallVec<[(u16, Option<u16>); 2]>;
+
+pub(super) fn link(links: &mut Links, from: u16, to: Option<u16>) {
+    links.retain(|link| link.0 != from);
+    links.push((from, to));
+}
+
+/// The section after this one.
+pub(super) fn follow(links: &Links, timeline: &Timeline, section: u16) -> Option<u16> {
+    let link = links.iter().find(|link| link.0 == section);
+    link.map_or(timeline.sections[usize::from(section)].next, |link| link.1)
+}
 
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) struct Playing {
@@ -23,8 +40,8 @@ pub(crate) struct Playing {
     pub(crate) position: Fine,
     /// How often it has been moved by a jump, to tell one from a change of rate.
     pub(crate) jumps: u32,
-    /// Links that replace the montage's own.
-    pub(crate) links: SmallVec<[(u16, Option<u16>); 2]>,
+    pub(crate) links: Links,
+    pub(crate) steered: Option<Steered>,
     pub(crate) stopped: bool,
     pub(crate) local: bool,
 }
@@ -41,21 +58,24 @@ impl Playing {
             .get(self.montage as usize)
             .is_some_and(|(_, montage)| {
                 let exists = |section: u16| usize::from(section) < montage.timeline.sections.len();
+                let fit = |links: &Links| {
+                    links
+                        .iter()
+                        .all(|&(from, to)| exists(from) && to.is_none_or(exists))
+                };
                 check_rate(self.rate).is_ok()
                     && self.tick <= crate::time::LAST_TICK
                     && (0..=montage.timeline.length).contains(&self.position)
+                    && fit(&self.links)
                     && self
-                        .links
-                        .iter()
-                        .all(|&(from, to)| exists(from) && to.is_none_or(exists))
+                        .steered
+                        .as_ref()
+                        .is_none_or(|own| check_rate(own.rate).is_ok() && fit(&own.links))
             })
     }
 
     pub(crate) fn after(&self, timeline: &Timeline, section: u16) -> Option<u16> {
-        self.links
-            .iter()
-            .find(|link| link.0 == section)
-            .map_or(timeline.sections[usize::from(section)].next, |link| link.1)
+        follow(&self.links, timeline, section)
     }
 
     /// Its section and position at a tick, unless it has completed by then.
@@ -108,6 +128,8 @@ pub(crate) enum MontageOp {
     Jump(Id, u16),
     Link(Id, u16, Option<u16>),
     Rate(Id, f32),
+    /// Takes back the rate and the links that a client set.
+    Unsteer(Id),
 }
 
 impl MontageOp {
@@ -117,7 +139,8 @@ impl MontageOp {
             | Self::Stop(id)
             | Self::Jump(id, _)
             | Self::Link(id, ..)
-            | Self::Rate(id, _) => id,
+            | Self::Rate(id, _)
+            | Self::Unsteer(id) => id,
         }
     }
 }
@@ -286,13 +309,14 @@ impl Run<'_> {
             position,
             jumps: 0,
             links: SmallVec::new(),
+            steered: None,
             stopped: false,
             local,
         });
         if local {
-            self.change_montage(at, &op)?
+            self.change_montage(at, &op, Steerer::Trusted)?
         } else {
-            drop(self.submit_at(at, Op::Montage(op))?)
+            drop(self.submit_at(at, Op::Montage(op, Steerer::Trusted))?)
         }
         let length = scale(
             def.timeline.length,
@@ -309,6 +333,15 @@ impl Run<'_> {
     }
 
     pub(crate) fn steer_montage(&mut self, actor: ActorId, op: MontageOp) -> Result<(), Error> {
+        self.steer_montage_as(actor, op, Steerer::Trusted)
+    }
+
+    fn steer_montage_as(
+        &mut self,
+        actor: ActorId,
+        op: MontageOp,
+        by: Steerer,
+    ) -> Result<(), Error> {
         let at = self.w.index(actor)?;
         // The anchor still takes a jump on its last tick, but not once the end has been announced.
         if matches!(op, MontageOp::Jump(..)) && self.has_announced_end(at, op.play()) {
@@ -322,9 +355,9 @@ impl Run<'_> {
             })
             .is_some_and(|playing| playing.local)
         {
-            return self.change_montage(at, &op);
+            return self.change_montage(at, &op, Steerer::Trusted);
         }
-        self.submit_at(at, Op::Montage(op)).map(drop)
+        self.submit_at(at, Op::Montage(op, by)).map(drop)
     }
 
     /// On a client, the owner's steering goes to the server as a command.
@@ -346,18 +379,28 @@ impl Run<'_> {
             .is_some_and(|playing| !playing.local);
         if self.w.is_client() && self.w.window.mode == Mode::Closed {
             if !shared {
-                return self.change_montage(at, &op);
+                return self.change_montage(at, &op, Steerer::Trusted);
             }
             if self.w.actor(at).owner.is_none() {
                 return Err(Refusal::NotOwner.into());
             }
+            let policy = self.steering_of(at, op.play()).unwrap_or_default();
+            if policy == Steering::Forbidden {
+                return Err(Refusal::Policy.into());
+            }
             self.command(at, Order::Montage(op.clone()), 0, None)?;
+            return self.steer_montage_as(actor, op, Steerer::Client(policy));
         }
         self.steer_montage(actor, op)
     }
 
     /// Steering what is over, or has been replaced, does nothing.
-    pub(crate) fn change_montage(&mut self, at: u32, op: &MontageOp) -> Result<(), Error> {
+    pub(crate) fn change_montage(
+        &mut self,
+        at: u32,
+        op: &MontageOp,
+        by: Steerer,
+    ) -> Result<(), Error> {
         let (schema, tick) = (self.schema, self.w.at);
         let known = self
             .w
@@ -391,6 +434,7 @@ impl Run<'_> {
                     position,
                     ..old.clone()
                 };
+                new.note_steering(op, by);
                 match *op {
                     MontageOp::Jump(_, section) => {
                         new.position = timeline
@@ -399,9 +443,11 @@ impl Run<'_> {
                             .map_or(-1, |section| section.start);
                         new.jumps = new.jumps.wrapping_add(1);
                     }
-                    MontageOp::Link(_, from, to) => {
-                        new.links.retain(|link| link.0 != from);
-                        new.links.push((from, to));
+                    MontageOp::Link(_, from, to) => link(&mut new.links, from, to),
+                    MontageOp::Unsteer(_) => {
+                        if let Some(own) = &new.steered {
+                            (new.rate, new.links) = (own.rate, own.links.clone());
+                        }
                     }
                     MontageOp::Rate(_, rate) => new.rate = check_rate(rate).map(|()| rate)?,
                     MontageOp::Stop(_) | MontageOp::Play(_) => new.stopped = true,

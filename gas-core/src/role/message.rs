@@ -10,6 +10,7 @@ use crate::name::mix;
 use crate::schema::SchemaData;
 use crate::{
     ActorId, AnyPayload, Cue, EffectId, Error, GameplayEvent, PlayerId, Replicate, Schema, Tag,
+    TargetData,
 };
 
 /// The most bytes that a command encodes to.
@@ -51,6 +52,20 @@ pub(crate) enum Order {
     Event(GameplayEvent),
     Montage(MontageOp),
     Window(GameplayEvent),
+    /// A target for an ability that runs on the server alone, since it began before this player had it.
+    Target(TargetData),
+}
+
+impl Order {
+    /// Whether it releases, ends or cancels something. Dropping one would leave an ability running.
+    pub(crate) fn lets_go(&self) -> bool {
+        matches!(
+            self,
+            Self::Signal(Signal::Release(_) | Signal::Decline)
+                | Self::End { .. }
+                | Self::Done { .. }
+        )
+    }
 }
 
 /// A client's intention for one of its actors.
@@ -62,9 +77,18 @@ pub struct Command {
 }
 
 impl Command {
-    /// The key that it depends on.
+    /// The key whose rejection it falls with. One that lets go of something runs regardless.
     pub fn base(&self) -> Option<u64> {
-        self.base
+        self.base.filter(|_| !self.order.lets_go())
+    }
+
+    /// Whether it is input, an answer or an end, which a running ability may be waiting for.
+    pub fn is_awaited(&self) -> bool {
+        self.order.lets_go()
+            || matches!(
+                self.order,
+                Order::Signal(_) | Order::Message { .. } | Order::Target(_)
+            )
     }
 
     /// Whether it asks for an activation.
@@ -156,6 +180,13 @@ pub(crate) enum News {
         id: Id,
         event: GameplayEvent,
     },
+    /// An ability that this client is not running waits for its target.
+    WantsTarget {
+        activation: Id,
+        ability: u32,
+    },
+    /// The actor was taken from this player, and the server has let go of its inputs.
+    Disowned,
 }
 
 #[derive(Clone, Debug, PartialEq, Replicate)]

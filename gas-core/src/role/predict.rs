@@ -22,11 +22,12 @@ impl Run<'_> {
         ability: Option<u32>,
     ) -> Result<Id, Error> {
         let (actor, stamp, made_from) = (self.w.id(at), self.w.at, self.w.made.len());
-        // Beyond the pause there is still room for ends and releases.
+        // Beyond the pause, running abilities still have room, and letting go always has.
+        let has_room = |keys: usize| order.lets_go() || keys < MAX_KEYS + MAX_KEYS / 2;
         let replica = self
             .w
             .replica_mut()
-            .filter(|replica| replica.connected && replica.keys.len() < 2 * MAX_KEYS)
+            .filter(|replica| replica.connected && has_room(replica.keys.len()))
             .ok_or(Refusal::Paused)?;
         let base = if replica.keys.iter().any(|pending| pending.key == base) {
             base
@@ -212,7 +213,7 @@ impl Run<'_> {
                 | Op::FireCue(_)
                 | Op::AddCue(..)
                 | Op::RemoveCue(_)
-                | Op::Montage(_) => true,
+                | Op::Montage(..) => true,
                 _ => false,
             }
     }

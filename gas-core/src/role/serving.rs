@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use super::message::{Flash, News, Notice};
-use crate::ability::{Ending, Side};
+
 use crate::cue::LiveCue;
-use crate::effect::Prepared;
+
 use crate::handle::Id;
-use crate::runtime::{Dirty, Role, Run, Store};
+use crate::runtime::{Role, Run, Store};
 use crate::{ActorId, Cue, PlayerId};
 
 /// How many windows wait for the game to enter them.
@@ -34,6 +34,8 @@ pub(crate) struct Serving {
     pub(crate) players: Vec<PlayerId>,
     /// The activations of players who have gone.
     pub(crate) abandoned: Vec<(ActorId, Id)>,
+    /// The actors whose owner has come or gone since commands last ran.
+    pub(crate) changing_hands: Vec<ActorId>,
     /// The origins of the windows that clients opened and the game has yet to enter, oldest first.
     pub(crate) windows: VecDeque<u64>,
     pub(crate) grace: u64,
@@ -161,69 +163,5 @@ impl Run<'_> {
                 predictors: [owner, None],
             });
         }
-    }
-
-    /// Notes that an effect which had so many stacks is ending or losing one, in case it was a
-    /// cooldown: a late command must not count from before then.
-    #[inline]
-    pub(crate) fn note_ready(&mut self, at: u32, def: &Prepared, stacks: u32) {
-        if self.w.actor(at).owner.is_none() || !matches!(self.w.role, Role::Server(_)) {
-            return;
-        }
-        let charges = def
-            .stacking
-            .as_ref()
-            .filter(|stacking| stacking.expiry == crate::StackExpiry::RemoveOne);
-        if charges.is_none_or(|charges| stacks >= charges.limit) {
-            let (tick, oldest) = (self.w.at, self.w.now.saturating_sub(self.w.grace()));
-            let ready = &mut self.w.local_mut(at).ready;
-            ready.retain(|entry| entry.1 >= oldest);
-            ready.extend(def.grants.iter().map(|tag| (tag.hash, tick)));
-        }
-    }
-
-    pub(crate) fn set_owner(&mut self, at: u32, owner: Option<PlayerId>) {
-        if self.w.actor(at).owner != owner {
-            // The client's copies end, even if it has the actor back before it hears of this.
-            for i in 0..self.w.local(at).running.len() {
-                let running = self.activation(at, i);
-                if running.side == Side::Follower && !running.commanded {
-                    let (activation, steps) = (running.id, running.steps);
-                    self.tell_owner(
-                        at,
-                        News::Ended {
-                            activation,
-                            steps,
-                            cancelled: true,
-                        },
-                    );
-                }
-            }
-            for id in self.w.drop_driver(at) {
-                self.end_activation(at, id, Ending::FORCED);
-            }
-            self.w.actors[at as usize].owner = owner;
-            self.w.state_mut(at, Dirty::all());
-        }
-    }
-}
-
-impl Store {
-    /// Lets an actor go on without its client, and gives what that client asked for, to be cancelled.
-    pub(crate) fn drop_driver(&mut self, at: u32) -> Vec<Id> {
-        let mut asked = Vec::new();
-        let Some(local) = &mut self.actors[at as usize].local else {
-            return asked;
-        };
-        local.inputs.held.clear();
-        local.inputs.buffered.clear();
-        for running in &mut local.running {
-            match running.side {
-                Side::Follower if running.commanded => asked.push(running.id),
-                Side::Follower => running.side = Side::Solo,
-                _ => {}
-            }
-        }
-        asked
     }
 }

@@ -177,8 +177,8 @@ pub(crate) struct Local {
     pub(crate) inputs: Inputs,
     pub(crate) cursors: Vec<Cursor>,
     pub(crate) history: VecDeque<Past>,
-    /// On a server: the tick at which each granted tag last stopped being a reason to wait.
-    pub(crate) ready: Vec<(u64, u64)>,
+    /// On a server: what has ended within the grace and may have held an ability back, and when.
+    pub(crate) ready: Vec<(crate::role::Obstacle, u64)>,
 }
 
 impl Local {

@@ -5,7 +5,7 @@ use crate::ability::{Granted, Hold, Payment};
 use crate::component::{AnyComponent, Rerun};
 use crate::cue::Reach;
 use crate::handle::Id;
-use crate::montage::MontageOp;
+use crate::montage::{MontageOp, Steerer};
 use crate::tag::Holding;
 use crate::{
     ActorId, Applied, Attribute, BundleId, Cue, EffectEdit, EffectHandle, Error, Removal, SetId,
@@ -34,7 +34,7 @@ pub(crate) enum Op {
     FireCue(Cue),
     AddCue(Id, Cue),
     RemoveCue(Id),
-    Montage(MontageOp),
+    Montage(MontageOp, Steerer),
     /// A kind of component, and its new value or `None` to remove it.
     Component(u32, Option<AnyComponent>),
     /// A step's change to a kind of component, to be made again on whatever it then holds.
@@ -153,7 +153,7 @@ impl Run<'_> {
             Op::FireCue(cue) => self.fire_cue(at, cue.clone(), Reach::Everyone),
             Op::AddCue(id, cue) => self.add_cue(at, *id, cue.clone(), Reach::Everyone),
             Op::RemoveCue(id) => self.remove_cue(at, *id),
-            Op::Montage(op) => self.change_montage(at, op)?,
+            Op::Montage(op, by) => self.change_montage(at, op, *by)?,
             Op::Component(kind, value) => self.put_component(at, *kind, value.clone()),
             Op::ChangeComponent(kind, change) => self.rerun_change(at, *kind, change),
             Op::Spawned(_) | Op::EnginePaid(..) => {}

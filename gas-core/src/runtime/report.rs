@@ -76,6 +76,16 @@ impl Event {
                 ..
             } => format!("has avatar {avatar}"),
             Self::AvatarChanged { .. } => "has no avatar".into(),
+            Self::OwnerChanged { is_local: true, .. } => "is now driven here".into(),
+            Self::OwnerChanged { .. } => "is now driven elsewhere".into(),
+            Self::SetAdded { set, .. } => format!("gains {}", name(schema, *set)),
+            Self::SetRemoved { set, .. } => format!("loses {}", name(schema, *set)),
+            Self::EffectChanged { effect, .. } => format!("{} changed", name(schema, *effect)),
+            Self::GrantChanged { ability, .. } => format!("{} changed", name(schema, *ability)),
+            Self::BundleChanged {
+                bundle, held: true, ..
+            } => format!("gains {}", name(schema, *bundle)),
+            Self::BundleChanged { bundle, .. } => format!("loses {}", name(schema, *bundle)),
             Self::AttributeChanged {
                 attribute,
                 old,

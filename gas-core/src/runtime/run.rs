@@ -149,6 +149,19 @@ impl Run<'_> {
         }
     }
 
+    /// Tells the game alone, of something that changes what it shows and nothing that is played.
+    pub(crate) fn tell_game(
+        &mut self,
+        at: u32,
+        kind: EventKinds,
+        make: impl FnOnce(ActorId) -> Event,
+    ) {
+        if !self.w.muted && self.w.events.kept.intersects(kind) {
+            let event = make(self.w.id(at));
+            self.w.events.fresh.push(event);
+        }
+    }
+
     /// Reports an error that has no caller to go to.
     #[cold]
     pub(crate) fn report(&mut self, at: u32, error: Error) {

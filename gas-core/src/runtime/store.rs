@@ -106,6 +106,8 @@ pub(crate) struct Store {
     pub(crate) guessed: Flag,
     /// The actor that is despawning, whose values others have already frozen.
     pub(crate) leaving: Option<u32>,
+    /// The actor that is being spawned, whose first values its `Spawned` stands for.
+    pub(crate) spawning: Option<u32>,
     /// Set during a replay, which gives no events and runs no ability code.
     pub(crate) muted: bool,
     pub(crate) cascade: Cascade,
@@ -134,6 +136,7 @@ impl Store {
             fault: None,
             guessed: Flag::default(),
             leaving: None,
+            spawning: None,
             muted: false,
             cascade: Cascade::default(),
             pools: Pools::default(),

@@ -190,12 +190,25 @@ pub fn difference(
         .running
         .iter()
         .filter(|running| {
-            running.side == Side::Follower && running.tasks.iter().any(|task| task.awaits_client)
+            let heeds_client = running.grant.info(&server.schema.0).security.client_ends();
+            running.side == Side::Follower
+                && ((heeds_client && !running.client_done)
+                    || running.tasks.iter().any(|task| task.awaits_client))
         });
     if let Some(stuck) = waiting.find(|running| !answers(running.id)) {
         let ability = &stuck.grant.info(&server.schema.0).id;
         return Some(format!(
-            "`{ability}` waits for a client that is not running it"
+            "`{ability}` counts on a client that is not running it"
+        ));
+    }
+    let [there, here] = [server, client].map(|world| {
+        let held = world.store.local(actor.index).inputs.held.iter();
+        held.map(|held| held.input)
+            .collect::<std::collections::BTreeSet<_>>()
+    });
+    if there != here {
+        return Some(format!(
+            "the inputs held are {there:?} on the server and {here:?} on the client"
         ));
     }
     // An owner's view runs ahead, so its confirmed state is what has to match at the server's

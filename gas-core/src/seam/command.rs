@@ -2,7 +2,7 @@
 
 use crate::ability::{Activation, Attempt, Ender, Ending, Initiator, Side, Signal};
 use crate::handle::Id;
-use crate::montage::MontageOp;
+
 use crate::role::message::{Command, Order, Rejection, TaskName, key_origin};
 use crate::runtime::{Role, Run, Window};
 use crate::task::{Stir, Stirred};
@@ -173,8 +173,9 @@ impl Run<'_> {
             Order::Event(event) if self.schema.takes_from_client(event) => {
                 self.send_event(at, self.vetted(at, event)?).map(|()| true)
             }
-            Order::Event(_) | Order::Montage(MontageOp::Play(_)) => Err(Refusal::Policy.into()),
+            Order::Event(_) => Err(Refusal::Policy.into()),
             Order::Montage(op) => self.steer_for_client(at, op).map(|()| true),
+            Order::Target(target) => self.take_forwarded_target(at, target).map(|()| true),
             Order::Window(event) => {
                 let event = self.vetted(at, event)?;
                 self.w.offer_window(origin);
@@ -198,9 +199,9 @@ impl Run<'_> {
     /// Only letting go of something still counts after its turn, so that nothing is left stuck.
     fn refuse_expired(&mut self, at: u32, order: &Order) -> Result<(), Error> {
         match *order {
-            Order::Signal(Signal::Release(_)) | Order::End { .. } | Order::Done { .. } => {
-                return Ok(());
-            }
+            _ if order.lets_go() => return Ok(()),
+            // The key is down all the same.
+            Order::Signal(Signal::Press(input)) => _ = self.hold_input(at, input, true),
             // The client's copy has gone on, and cannot give its answer again.
             Order::Message {
                 activation, task, ..
@@ -210,7 +211,7 @@ impl Run<'_> {
                     .map(|position| self.activation(at, position));
                 if running.is_some_and(|running| {
                     running.side == Side::Follower
-                        && running.grant.info(self.schema).security.client_ends()
+                        && running.yields_to_client(self.schema)
                         && addressee(running, task).is_some()
                 }) {
                     self.end_activation(at, activation, Ending::RULED);
@@ -257,19 +258,6 @@ impl Run<'_> {
         {
             return Ok(false);
         }
-        // It counts from no earlier than the end of its last cooldown, however it is stamped.
-        let cooldowns = info
-            .cooldowns
-            .iter()
-            .map(|&effect| &self.schema.effects[effect as usize].grants);
-        for tags in cooldowns {
-            let ends = self.w.local(at).ready.iter().filter(|entry| {
-                self.schema
-                    .tags
-                    .overlaps(&[crate::Tag::from_hash(entry.0)], tags)
-            });
-            self.w.at = ends.map(|entry| entry.1).fold(self.w.at, u64::max);
-        }
         self.activate(at, attempt).map(|_| true)
     }
 
@@ -289,7 +277,8 @@ impl Run<'_> {
         }
         let running = self.activation_mut(at, position);
         running.client_done = true;
-        if running.tasks.iter().any(|task| task.awaits_client) {
+        let awaits = running.tasks.iter().any(|task| task.awaits_client);
+        if awaits && self.activation(at, position).yields_to_client(self.schema) {
             self.end_activation(at, id, Ending::RULED);
         }
         true
@@ -314,11 +303,11 @@ impl Run<'_> {
         if steps.is_some_and(|steps| running.steps < steps) {
             return Ok(false);
         }
-        if cancelled && info.def.ignore_client_cancel {
-            return Ok(true);
+        if info.def.ignore_client_cancel {
+            // Calling it an end makes no difference.
+            return Ok(self.go_on_alone(at, id, None));
         }
         if !running.cancellable {
-            // Calling it an end makes no difference.
             return Err(Refusal::Uncancellable.into());
         }
         self.try_to_end(
@@ -330,27 +319,5 @@ impl Run<'_> {
             },
         )
         .map(|()| true)
-    }
-
-    /// A client steers only what an ability of its own plays, and only if it could end that ability.
-    fn steer_for_client(&mut self, at: u32, op: &MontageOp) -> Result<(), Error> {
-        let plays_it = |running: &&Activation| {
-            running.bound.iter().any(
-                |item| matches!(item, crate::ability::Bound::Play(play) if play.id == op.play()),
-            )
-        };
-        let player = self
-            .w
-            .local(at)
-            .running
-            .iter()
-            .map(|running| &**running)
-            .find(plays_it);
-        if !player.is_some_and(|running| {
-            running.side == Side::Follower && running.grant.info(self.schema).security.client_ends()
-        }) {
-            return Err(Refusal::Policy.into());
-        }
-        self.change_montage(at, op)
     }
 }

@@ -48,6 +48,7 @@ impl Run<'_> {
         self.compare_tags(c, before);
         let notifies = self.compare_attributes(c, before);
         self.compare_grants(c, old);
+        self.announce_bundles(at, &old.bundles);
         self.compare_cues(c, old);
         for playing in &old.montages {
             if self.w.more(at).montages.iter().all(|new| {
@@ -90,8 +91,21 @@ impl Run<'_> {
         let mut received = confirmed
             .map(|confirmed| std::mem::take(&mut confirmed.received))
             .unwrap_or_default();
+        for &(set, _) in &before.attributes.sets {
+            if self.w.state(at).attributes.start(set).is_none() {
+                let set = self.schema.attributes.sets[usize::from(set)].set.id;
+                self.tell_game(at, EventKinds::ATTRIBUTES, |actor| Event::SetRemoved {
+                    actor,
+                    set,
+                });
+            }
+        }
         for set in 0..self.w.state(at).attributes.sets.len() {
             let (set, start) = self.w.state(at).attributes.sets[set];
+            let had_set = before.attributes.start(set).is_some();
+            if !had_set && !c.first {
+                self.announce_set(at, set, Cause::Replicated);
+            }
             for (position, info) in (usize::from(start)..).zip(self.schema.attributes.of_set(set)) {
                 let (AttributeInfo { place, def, .. }, new) =
                     (info, self.slot(at, position).current);
@@ -100,6 +114,14 @@ impl Run<'_> {
                     .get(*place)
                     .map(|slot| slot.current)
                     .filter(|old| !old.is_nan());
+                if had_set && old.is_none() != new.is_nan() {
+                    self.announce_sight(
+                        at,
+                        info,
+                        (old.unwrap_or(f32::NAN), new),
+                        Cause::Replicated,
+                    );
+                }
                 if new.is_nan() {
                     continue;
                 }
@@ -193,8 +215,11 @@ impl Run<'_> {
             let old = before
                 .effects
                 .find(handle)
-                .and_then(|slot| before.effects.get(slot))
-                .map(|old| (old.stacks, old.inhibited));
+                .and_then(|slot| before.effects.get(slot));
+            if let Some(old) = old {
+                self.announce_details(at, slot, old);
+            }
+            let old = old.map(|old| (old.stacks, old.inhibited));
             if old == Some((new, inhibited)) {
                 continue;
             }
@@ -251,6 +276,20 @@ impl Run<'_> {
                     ability,
                     grant: GrantHandle { actor, id },
                 });
+            } else {
+                let state = |more: &More| {
+                    let level = more
+                        .grants
+                        .iter()
+                        .find(|grant| grant.id == id)
+                        .map(|grant| grant.level);
+                    (level, more.holds.iter().any(|hold| hold.grant == id))
+                };
+                if self.w.events.kept.contains(EventKinds::DETAILS)
+                    && state(before) != state(self.w.more(c.at))
+                {
+                    self.announce_grant_change(c.at, id, ability);
+                }
             }
         }
     }

@@ -42,7 +42,7 @@ impl Run<'_> {
         self.unlog(true, |_, logged| {
             let ending = logged.window.step == END_STEP;
             let cleans_up = match logged.op {
-                Op::Release(_) | Op::RemoveCue(_) | Op::Montage(MontageOp::Stop(_)) => true,
+                Op::Release(_) | Op::RemoveCue(_) | Op::Montage(MontageOp::Stop(_), _) => true,
                 Op::Remove(..) => ending,
                 _ => false,
             };
@@ -96,6 +96,28 @@ impl Run<'_> {
             self.w.mark_seen(id);
             let event = self.w.share_event(event);
             self.w.events.fresh.push(Event::Gameplay { actor, event });
+        }
+    }
+
+    /// Asks the engine for a target, or else the game, as a task that ran here would.
+    fn aim_for_server(&mut self, at: u32, activation: Id, ability: u32) {
+        let Some(ability) = self
+            .schema
+            .abilities
+            .get(ability as usize)
+            .map(|info| info.id.id)
+        else {
+            return;
+        };
+        let (owner, activation) = (self.w.id(at), self.activation_handle(at, activation));
+        self.w.at = self.w.now;
+        match crate::host::ask(self.host, crate::task::PickTarget { owner, ability }) {
+            Ok(Some(target)) => _ = self.forward_target(at, &target),
+            _ => self.emit(at, EventKinds::ABILITIES, |actor| Event::TargetRequested {
+                actor,
+                ability,
+                activation,
+            }),
         }
     }
 
@@ -194,6 +216,18 @@ impl Run<'_> {
                 });
             }
             News::Event { .. } => {}
+            News::WantsTarget {
+                activation,
+                ability,
+            } => self.aim_for_server(at, activation, ability),
+            // It holds any only if the actor is its own again.
+            News::Disowned => {
+                for input in self.held_inputs(at) {
+                    self.w.at = self.w.now;
+                    _ = self
+                        .signal_from_game(self.w.id(at), crate::ability::Signal::Release(input));
+                }
+            }
         }
     }
 }

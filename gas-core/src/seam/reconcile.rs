@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::handle::Id;
-use crate::role::message::{News, Notice, Order, Rejection, key_origin};
+use crate::role::message::{News, Notice, Rejection, key_origin};
 use crate::role::replica::{Doubt, Logged, PendingKey};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
@@ -35,6 +35,10 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
         run.rebuild_staged();
         run.hear_notices();
         run.rebuild_staged();
+        for i in 0..run.w.replica().map_or(0, |replica| replica.own.len()) {
+            let at = run.w.replica().map_or(0, |replica| replica.own[i]);
+            run.report_lost_copies(at);
+        }
         run.show_flashes(false);
         run.end_keys();
         Ok(())
@@ -138,44 +142,23 @@ impl Run<'_> {
             doomed.extend(ids);
             self.run_reactions(at);
         }
-        self.release_bystanders(&rejected, &doomed);
+
         self.unlog(true, |_, logged| {
             lost || rejected.contains(&logged.window.key)
                 || doomed.contains(&logged.window.activation)
         });
     }
 
-    /// Abilities that a rejected one ended here go on at the server, and must not wait for this client.
-    fn release_bystanders(&mut self, rejected: &[u64], doomed: &[Id]) {
-        let log = self
-            .w
-            .replica()
-            .into_iter()
-            .flat_map(|replica| &replica.log);
-        let undone = log.filter(|logged| rejected.contains(&logged.window.key));
-        let began = |id| {
-            undone
-                .clone()
-                .any(|logged| matches!(logged.op, Op::Hold(hold) if hold.activation == id))
-        };
-        let ended = undone.clone().filter_map(|logged| match logged.op {
-            Op::Release(id) if !doomed.contains(&id) && !began(id) => {
-                Some((logged.actor.index, id))
-            }
-            _ => None,
-        });
-        for (at, activation) in ended.collect::<SmallVec<[_; 4]>>() {
-            _ = self.command(
-                at,
-                Order::Done {
-                    activation,
-                    steps: 0,
-                },
-                0,
-                None,
-            );
+    /// Tells the server of each ability that goes on there though this client's copy is over, as
+    /// when a rejected one displaced it, so that it does not wait for this client.
+    fn report_lost_copies(&mut self, at: u32) {
+        let holds = self.w.more(at).holds.iter().map(|hold| hold.activation);
+        let lost = holds.filter(|&id| self.running(at, id).is_none() && self.w.has_seen(id));
+        for activation in lost.collect::<SmallVec<[_; 4]>>() {
             self.w.window = Window::CLOSED;
+            self.report_done(at, activation, 0, 0);
         }
+        self.w.window = Window::CLOSED;
     }
 
     /// A confirmed state that covers a step and still has its ability running shows that it was reached.
@@ -293,6 +276,11 @@ impl Run<'_> {
         }
         if !same {
             self.emit(at, EventKinds::ACTORS, |actor| Event::Spawned { actor });
+        } else if own != was_own {
+            self.emit(at, EventKinds::ACTORS, |actor| Event::OwnerChanged {
+                actor,
+                is_local: own,
+            });
         }
         let before = self.rebuild_view(at);
         (self.w.at, self.w.window) = (tick.min(self.w.now), BEHIND);

@@ -14,9 +14,17 @@ fn serving(world: &mut World) -> Option<&mut Serving> {
     }
 }
 
+fn owned_by(world: &World, chosen: impl Fn(PlayerId) -> bool) -> Vec<ActorId> {
+    let owned = world
+        .actors()
+        .filter(|actor| actor.owner().is_some_and(&chosen));
+    owned.map(|actor| actor.id()).collect()
+}
+
 /// Makes a world a server's, marks every actor as changed, and gives the stamp for its clients.
 pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32 {
     let abandoned = serving(world).map(|serving| std::mem::take(&mut serving.abandoned));
+    let changing_hands = owned_by(world, |_| true);
     let w = &mut world.store;
     let dirty: Vec<u32> = w.living().collect();
     w.actors.iter_mut().for_each(|actor| {
@@ -30,6 +38,7 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
         original: Original(true),
         dirty,
         abandoned: abandoned.unwrap_or_default(),
+        changing_hands,
         grace: grace_ticks.into(),
         client_wait: client_wait_ticks.max(1).into(),
         ..Serving::default()
@@ -44,46 +53,55 @@ pub fn is_served(world: &World, stamp: u32) -> bool {
     w.stamp == stamp && matches!(&w.role, Role::Server(serving) if serving.original.0)
 }
 
-/// A player has connected.
+/// A player has connected. Their actors are left for [`hand_over`].
 pub fn join(world: &mut World, player: PlayerId) {
+    let owned = owned_by(world, |owner| owner == player);
     if let Some(serving) = serving(world)
         && let Err(position) = serving.players.binary_search(&player)
     {
         serving.players.insert(position, player);
+        serving.changing_hands.extend(owned);
     }
 }
 
-/// A player has gone: what they were driving is left for [`cancel_abandoned`].
+/// A player has gone: what they were driving is left for [`hand_over`].
 pub fn leave(world: &mut World, player: PlayerId) {
     let Some(serving) = serving(world) else {
         return;
     };
     serving.players.retain(|&other| other != player);
     serving.notices.retain(|notice| notice.0 != player);
-    let owned: Vec<_> = world
-        .actors()
-        .filter(|actor| actor.owner() == Some(player))
-        .map(|actor| actor.id())
-        .collect();
-    for actor in owned {
+    for actor in owned_by(world, |owner| owner == player) {
         let asked = world.store.drop_driver(actor.index);
         if let Some(serving) = self::serving(world) {
             serving
                 .abandoned
                 .extend(asked.into_iter().map(|id| (actor, id)));
+            serving.changing_hands.push(actor);
         }
     }
 }
 
-/// Cancels what players who have gone were driving. It is apart from [`leave`] because end hooks
-/// may need the engine.
-pub fn cancel_abandoned(world: &mut World, host: &mut dyn Host) {
-    let abandoned = serving(world).map(|serving| std::mem::take(&mut serving.abandoned));
-    for (actor, id) in abandoned.into_iter().flatten() {
-        // An earlier one's end may have despawned the actor.
+/// Cancels what players who have gone were driving, and hands over the actors of those who have
+/// come or gone. It is apart from [`join`] and [`leave`] because ability code may need the engine.
+pub fn hand_over(world: &mut World, host: &mut dyn Host) {
+    let Some(serving) = serving(world) else {
+        return;
+    };
+    let abandoned = std::mem::take(&mut serving.abandoned)
+        .into_iter()
+        .map(|(actor, id)| (actor, Some(id)));
+    let changed = std::mem::take(&mut serving.changing_hands)
+        .into_iter()
+        .map(|actor| (actor, None));
+    for (actor, activation) in abandoned.chain(changed) {
+        // An earlier one may have despawned the actor.
         _ = world.call(host, |run| {
             let at = run.w.index(actor)?;
-            run.end_activation(at, id, Ending::FORCED);
+            match activation {
+                Some(id) => run.end_activation(at, id, Ending::FORCED),
+                None => run.hand_over(at),
+            }
             run.settle();
             run.report_cascade(at);
             Ok(())

@@ -80,12 +80,21 @@ impl TaskCx<'_> {
         shared && matches!(run.w.role, Role::Server(_)) && run.w.actor(at).owner.is_some()
     }
 
+    pub(super) fn has_timer(&self) -> bool {
+        self.this().tasks[self.raw.task].timer.is_some()
+    }
+
+    /// Whether the task has asked for a target since the world was made or loaded.
+    pub(super) fn has_requested_target(&self) -> bool {
+        self.this().tasks[self.raw.task].wants_target
+    }
+
     /// Sets the timer for as long as the server is willing to wait for a client. That is no time at
-    /// all if the client's copy is over and the ability can be cancelled.
+    /// all if the client's copy is over and the client could cancel the ability.
     pub fn wait_for_client(&mut self) {
         let (task, done) = (
             self.raw.task,
-            self.this().client_done && self.this().cancellable,
+            self.this().client_done && self.this().yields_to_client(self.raw.run.schema),
         );
         self.this_mut().tasks[task].awaits_client = true;
         let wait = if done {
@@ -147,8 +156,14 @@ impl TaskCx<'_> {
             .is_some()
     }
 
-    /// Tells the game, with [`Event::TargetRequested`], that the ability wants a target.
+    /// Tells the game, with [`Event::TargetRequested`], that the ability wants a target. A server
+    /// asks the owner's client too, if that is not running the ability.
     pub fn request_target(&mut self) {
+        let task = self.raw.task;
+        self.this_mut().tasks[task].wants_target = true;
+        self.raw
+            .run
+            .ask_owner_to_aim(self.raw.at, self.raw.position);
         let (ability, activation) = (
             self.this().grant.info(self.raw.run.schema).id.id,
             self.handle(),
@@ -167,16 +182,26 @@ impl TaskCx<'_> {
     /// Drops repeated actors from a target, and checks it against the ability's target tags and, on
     /// the authority, its `validate_target`.
     pub fn validate_target(&mut self, target: &mut TargetData) -> Result<(), Error> {
+        self.raw
+            .run
+            .validate_target(self.raw.at, self.raw.position, target)
+    }
+}
+
+impl crate::runtime::Run<'_> {
+    pub(crate) fn validate_target(
+        &mut self,
+        at: u32,
+        position: usize,
+        target: &mut TargetData,
+    ) -> Result<(), Error> {
         target.check()?;
         target.dedup_actors();
-        let RawCx {
-            run, at, position, ..
-        } = &mut self.raw;
         let view = View {
-            schema: run.schema,
-            w: run.w,
+            schema: self.schema,
+            w: self.w,
         };
-        let activation = &view.w.local(*at).running[*position];
+        let activation = &view.w.local(at).running[position];
         let def = &activation.grant.info(view.schema).def;
         for actor in target.actors() {
             view.check_party(
@@ -190,10 +215,10 @@ impl TaskCx<'_> {
             return Ok(());
         };
         let mut cx = CheckCx {
-            owner: view.actor_at(*at),
+            owner: view.actor_at(at),
             grant: &activation.grant,
             event: activation.event.as_deref(),
-            host: run.host,
+            host: self.host,
         };
         Ok(body.validate_target(&mut cx, target)?)
     }

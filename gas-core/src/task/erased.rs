@@ -113,6 +113,8 @@ pub(crate) struct Waiting {
     pub(crate) over: bool,
     /// On a server: it cannot fire without the client.
     pub(crate) awaits_client: bool,
+    /// It has asked this machine for a target.
+    pub(crate) wants_target: bool,
 }
 
 impl Waiting {

@@ -57,6 +57,7 @@ pub(super) fn mind_timeout(cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<(), Er
     match wake {
         Wake::Timer => return Err(Error::TimedOut),
         Wake::Start if cx.follows_client() || cx.misses_client() => cx.wait_for_client(),
+        Wake::HandedOver if cx.misses_client() && !cx.has_timer() => cx.wait_for_client(),
         Wake::Message(_) | Wake::Confirmed | Wake::Declined
             if cx.follows_client() && cx.repeats() =>
         {
@@ -103,7 +104,7 @@ impl Task for WaitSync {
         mind_timeout(cx, wake)?;
         match wake {
             Wake::Start if !cx.follows_client() => cx.send_to_server(self).map(Poll::Last),
-            Wake::Message(_) => Ok(Poll::Last(())),
+            Wake::Message(_) | Wake::HandedOver => Ok(Poll::Last(())),
             _ => Ok(Poll::Pending),
         }
     }

@@ -21,6 +21,7 @@ pub(crate) enum Stir {
     Declined,
     Target(TargetData),
     Message(AnyPayload),
+    HandedOver,
 }
 
 impl Stir {
@@ -35,6 +36,7 @@ impl Stir {
             Self::Declined => Wake::Declined,
             Self::Target(target) => Wake::Target(target),
             Self::Message(message) => Wake::Message(message),
+            Self::HandedOver => Wake::HandedOver,
         }
     }
 }

@@ -52,8 +52,15 @@ impl Task for WaitTarget {
                     .ok_or_else(|| Error::custom("the client's target does not parse"))?,
             ),
             _ if cx.follows_client() => None,
-            Wake::Start => {
-                let picked = if self.confirmed { None } else { pick(cx) };
+            Wake::HandedOver if cx.has_requested_target() => None,
+            Wake::Start | Wake::HandedOver => {
+                // The server does not take over a player's aim.
+                let players = matches!(wake, Wake::HandedOver) && cx.misses_client();
+                let picked = if self.confirmed || players {
+                    None
+                } else {
+                    pick(cx)
+                };
                 if picked.is_none() {
                     cx.request_target();
                 }

@@ -158,6 +158,7 @@ fn add<A: Ability, T: Task>(
         partner,
         over: false,
         awaits_client: false,
+        wants_target: false,
     });
     if !kinds.is_empty() {
         run.add_listener(

@@ -122,10 +122,12 @@ impl<'a> Spawning<'a> {
                 actor.state.more_mut().avatar = avatar;
             }
             run.emit(at, EventKinds::ACTORS, |actor| Event::Spawned { actor });
-            if let Err(error) = parts
+            run.w.spawning = Some(at);
+            let added = parts
                 .into_iter()
-                .try_for_each(|part| run.add_part(at, part))
-            {
+                .try_for_each(|part| run.add_part(at, part));
+            run.w.spawning = None;
+            if let Err(error) = added {
                 run.clear_effects(at);
                 run.roll_back(&start);
                 run.unoccupy(at, places);

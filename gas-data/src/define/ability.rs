@@ -1,7 +1,8 @@
 //! `[abilities.Name]` and `[relations]`. A key replaces what the ability declares in Rust.
 
 use gas_core::{
-    AbilityDef, Attribute, Exclusive, Instancing, NetPolicy, Security, Tag, TagRelation, Trigger,
+    AbilityDef, Attribute, Exclusive, Instancing, NetPolicy, Security, Steering, Tag, TagRelation,
+    Trigger,
 };
 
 use super::chain::Method;
@@ -153,6 +154,11 @@ fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
         ("server_ends", Security::ServerEnds),
         ("server_only", Security::ServerOnly),
     ];
+    let steerings = [
+        ("limited", Steering::Limited),
+        ("free", Steering::Free),
+        ("forbidden", Steering::Forbidden),
+    ];
     let flags: [(_, Method<AbilityDef>); 3] = [
         ("retriggerable", AbilityDef::retriggerable),
         ("uncancellable", AbilityDef::uncancellable),
@@ -188,6 +194,7 @@ fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
     );
     edits.set(table.choice("net", &nets), AbilityDef::net);
     edits.set(table.choice("security", &securities), AbilityDef::security);
+    edits.set(table.choice("steering", &steerings), AbilityDef::steering);
     for (key, method) in flags {
         edits.replace(
             table,

@@ -38,6 +38,7 @@ static ABILITY: Place = Place {
         "net = server_only",
         "security = server_starts",
         "ignore_client_cancel",
+        "steering = forbidden",
         "name = \"Fireball\"",
         "crate = my_gas",
     ],
@@ -74,7 +75,7 @@ const TAG_LISTS: [&str; 11] = [
     "cancelled_by",
 ];
 
-static POLICIES: [Policy; 4] = [
+static POLICIES: [Policy; 5] = [
     Policy {
         option: "instancing",
         ty: "Instancing",
@@ -104,6 +105,11 @@ static POLICIES: [Policy; 4] = [
             "server_ends",
             "server_only",
         ],
+    },
+    Policy {
+        option: "steering",
+        ty: "Steering",
+        words: &["limited", "free", "forbidden"],
     },
 ];
 

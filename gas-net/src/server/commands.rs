@@ -79,13 +79,16 @@ impl Commands {
         }
         let horizon = world.now() + u64::from(world.schema().tick_rate());
         for wire in new {
-            let command = Cursor(wire.bytes)
+            let command: Command = Cursor(wire.bytes)
                 .value()
                 .inspect_err(|_| self.queue.truncate(before))?;
+            // After a stall an honest client is that far ahead too, and what it says to an ability
+            // that is already running must not be lost. That counts from now instead.
+            let ahead = wire.stamp > horizon;
             self.queue.push_back(Queued {
-                stamp: wire.stamp,
+                stamp: if ahead { world.now() } else { wire.stamp },
                 view_tick: wire.view_tick.min(world.now()),
-                too_early: wire.stamp > horizon,
+                too_early: ahead && !command.is_awaited(),
                 command,
             });
         }

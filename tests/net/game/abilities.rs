@@ -428,6 +428,39 @@ abilities! {
         }
     }
 
+    /// Spaced only by the time that it takes.
+    Jab {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_delay(ticks(GUN_COOLDOWN as f64)).then(Self::LAND);
+            Ok(())
+        }
+
+        fn land(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            shoot(cx)
+        }
+    }
+
+    #[gas(trigger(event = tag::EVENT_PARRY), cooldown = "0.2s")]
+    Riposte {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.commit()?;
+            shoot(cx)
+        }
+    }
+
+    /// Shoots on each confirmation that its cooldown allows.
+    #[gas(cooldown = "0.2s")]
+    Turret {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_confirm().repeat().then(Self::FIRE);
+            Ok(())
+        }
+
+        fn fire(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.commit().map_or(Ok(()), |()| shoot(cx))
+        }
+    }
+
     /// The one that heroes do not start with.
     Gift {
         fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {

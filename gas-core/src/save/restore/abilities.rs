@@ -222,6 +222,7 @@ impl Restoring<'_, '_> {
             partner,
             over: false,
             awaits_client: false,
+            wants_target: false,
         }))
     }
 

@@ -47,6 +47,7 @@ impl Restoring<'_, '_> {
             position,
             jumps,
             links,
+            steered: None,
             stopped,
             local,
         };
@@ -75,6 +76,7 @@ impl Restoring<'_, '_> {
             section: 0,
             point: 0,
             open: Default::default(),
+            heard: Default::default(),
             blending: false,
             done: true,
             due: None,

@@ -1,0 +1,203 @@
+//! A client steering a montage, and the rule that keeps it from hearing a notify more often than
+//! the montage and its ability would have it.
+
+use smallvec::SmallVec;
+
+use super::def::{Point, Timeline};
+use super::playing::{Links, follow};
+use super::{MontageOp, Playing};
+use crate::ability::Bound;
+use crate::handle::Id;
+use crate::runtime::Run;
+use crate::time::{FORGIVEN, Fine, scale};
+use crate::{Error, Refusal, Replicate, Steering};
+
+/// Who changes a playing montage.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Steerer {
+    /// An ability's code, or the authority's game.
+    Trusted,
+    /// The owner's client, under its ability's policy.
+    Client(Steering),
+}
+
+/// Kept from the first time that a client steers a play.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct Steered {
+    /// The rate and the links that the play would have without the client.
+    pub(crate) rate: f32,
+    pub(crate) links: Links,
+    /// Whether the client has done anything that could repeat a signal or hurry a loop.
+    pub(crate) limited: bool,
+    /// Whether the newest jump was the client's.
+    pub(crate) jumped: bool,
+}
+
+impl Playing {
+    /// Records who makes a change, before it is made.
+    pub(super) fn note_steering(&mut self, op: &MontageOp, by: Steerer) {
+        match (by, &mut self.steered) {
+            (Steerer::Client(policy), steered) => {
+                let steered = steered.get_or_insert_with(|| Steered {
+                    rate: self.rate,
+                    links: self.links.clone(),
+                    limited: false,
+                    jumped: false,
+                });
+                let harmless = matches!(*op, MontageOp::Rate(_, rate) if rate <= steered.rate);
+                steered.limited |= policy == Steering::Limited && !harmless;
+                steered.jumped |= matches!(op, MontageOp::Jump(..));
+            }
+            (Steerer::Trusted, Some(steered)) => match *op {
+                MontageOp::Jump(..) => steered.jumped = false,
+                MontageOp::Link(_, from, to) => super::playing::link(&mut steered.links, from, to),
+                MontageOp::Rate(_, rate) => steered.rate = rate,
+                _ => {}
+            },
+            (Steerer::Trusted, None) => {}
+        }
+    }
+
+    /// The sections that follow one another from `first` without the client, each at least once.
+    fn own_path(&self, timeline: &Timeline, first: u16) -> impl Iterator<Item = u16> {
+        let links = self.steered.as_ref().map_or(&self.links, |own| &own.links);
+        std::iter::successors(Some(first), move |&section| {
+            follow(links, timeline, section)
+        })
+        .take(timeline.sections.len() + 1)
+    }
+
+    /// The length of the loop that a section is in without the client, if it is in one.
+    fn lap(&self, timeline: &Timeline, section: u16) -> Option<Fine> {
+        let mut length = 0;
+        for next in self.own_path(timeline, section).skip(1) {
+            let part = &timeline.sections[usize::from(next)];
+            length += part.end - part.start;
+            if next == section {
+                return Some(length);
+            }
+        }
+        None
+    }
+}
+
+/// Something in a timeline that gives a signal when it is passed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Mark {
+    /// A notify, by its place among the timeline's points.
+    Notify(u32),
+    Window(u16),
+    /// Blending out at the end of a section.
+    Blend(u16),
+}
+
+impl Mark {
+    fn section(self, timeline: &Timeline) -> u16 {
+        match self {
+            Self::Notify(point) => timeline.section_at(timeline.points[point as usize].0),
+            Self::Window(window) => timeline.section_at(timeline.windows[usize::from(window)].1),
+            Self::Blend(section) => section,
+        }
+    }
+
+    pub(super) fn of(index: u32, point: Point) -> Self {
+        match point {
+            Point::Notify(_) => Self::Notify(index),
+            Point::Open(window) | Point::Close(window) => Self::Window(window),
+        }
+    }
+}
+
+/// The marks that one play has given a signal for, each with the last time that it did.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Heard(pub(crate) SmallVec<[(Mark, Fine); 6]>);
+
+impl Heard {
+    /// Says whether a mark that is passed at `time` gives its signal. Once a client has steered,
+    /// one that was heard before does so only in a loop of the play's own, and a whole lap later.
+    pub(super) fn admits(
+        &mut self,
+        playing: &Playing,
+        timeline: &Timeline,
+        mark: Mark,
+        time: Fine,
+    ) -> bool {
+        let Some((_, last)) = self.0.iter_mut().find(|heard| heard.0 == mark) else {
+            self.0.push((mark, time));
+            return true;
+        };
+        let admitted = playing
+            .steered
+            .as_ref()
+            .filter(|own| own.limited)
+            .is_none_or(|own| {
+                let played = scale(time - *last + FORGIVEN, f64::from(own.rate));
+                playing
+                    .lap(timeline, mark.section(timeline))
+                    .is_some_and(|lap| played >= lap)
+            });
+        if admitted {
+            *last = time;
+        }
+        admitted
+    }
+
+    /// After a jump. One that is not the client's may repeat whatever it leads to.
+    pub(super) fn follow_jump(&mut self, playing: &Playing, timeline: &Timeline) {
+        if !playing
+            .steered
+            .as_ref()
+            .is_some_and(|steered| steered.jumped)
+        {
+            for section in playing.own_path(timeline, timeline.section_at(playing.position)) {
+                self.0.retain(|heard| heard.0.section(timeline) != section);
+            }
+        }
+    }
+}
+
+impl Run<'_> {
+    /// The steering policy of the running ability that plays a montage, if one does.
+    pub(super) fn steering_of(&self, at: u32, play: Id) -> Option<Steering> {
+        let running = self.activation(at, self.player_of(at, play)?);
+        Some(running.grant.info(self.schema).def.steering)
+    }
+
+    /// The position of the activation that plays a montage.
+    fn player_of(&self, at: u32, play: Id) -> Option<usize> {
+        let plays_it = |item: &Bound| matches!(item, Bound::Play(bound) if bound.id == play);
+        let mut running = self.w.local(at).running.iter();
+        running.position(|running| running.bound.iter().any(plays_it))
+    }
+
+    /// A client steers only what an ability of its own plays, and only if it could end that
+    /// ability. Stopping is cancelling by another name, so it is held to the same rules.
+    pub(crate) fn steer_for_client(&mut self, at: u32, op: &MontageOp) -> Result<(), Error> {
+        let running = self.activation(at, self.player_of(at, op.play()).ok_or(Refusal::Policy)?);
+        let info = running.grant.info(self.schema);
+        let stops = matches!(op, MontageOp::Stop(_));
+        if running.side != crate::ability::Side::Follower
+            || !info.security.client_ends()
+            || info.def.steering == Steering::Forbidden
+            || matches!(op, MontageOp::Play(_) | MontageOp::Unsteer(_))
+            || (stops && info.def.ignore_client_cancel)
+        {
+            return Err(Refusal::Policy.into());
+        }
+        if stops && !running.cancellable {
+            return Err(Refusal::Uncancellable.into());
+        }
+        self.change_montage(at, op, Steerer::Client(info.def.steering))
+    }
+
+    /// Gives each play that a client has steered its own rate and links back, so that none stays
+    /// paused or looping for a client that has gone.
+    pub(crate) fn unsteer_montages(&mut self, at: u32) {
+        for i in 0..self.w.more(at).montages.len() {
+            let playing = &self.w.more(at).montages[i];
+            if playing.steered.is_some() {
+                _ = self.change_montage(at, &MontageOp::Unsteer(playing.id), Steerer::Trusted);
+            }
+        }
+    }
+}

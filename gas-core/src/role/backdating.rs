@@ -1,0 +1,101 @@
+//! How far back a late command may count. It is checked against the server's present, so without
+//! this a false stamp would start an ability at a time when it could not have started, and gain
+//! the grace on every use.
+
+use crate::ability::AbilityInfo;
+use crate::effect::Prepared;
+use crate::runtime::{Role, Run};
+use crate::{StackExpiry, Tag};
+
+/// Something that can keep an ability from starting.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Obstacle {
+    /// A tag that the actor held.
+    Held(Tag),
+    /// An effect that blocked the abilities with this tag.
+    Blocking(Tag),
+    /// A running ability.
+    Running(u32),
+}
+
+impl Run<'_> {
+    /// Notes that an effect which had so many stacks is ending or losing one.
+    #[inline]
+    pub(crate) fn note_ready(&mut self, at: u32, def: &Prepared, stacks: u32) {
+        // A pool of charges is in the way only while it is empty.
+        let has_charges = |stacking: &crate::Stacking| {
+            stacking.expiry == StackExpiry::RemoveOne && stacks < stacking.limit
+        };
+        if self.takes_late_commands(at) && !def.stacking.as_ref().is_some_and(has_charges) {
+            self.note_gone(at, def.grants.iter().copied().map(Obstacle::Held));
+            self.note_gone(at, def.blocks.iter().copied().map(Obstacle::Blocking));
+        }
+    }
+
+    /// Notes that an ability is no longer running.
+    #[inline]
+    pub(crate) fn note_ended(&mut self, at: u32, ability: u32) {
+        if self.takes_late_commands(at) {
+            self.note_gone(at, [Obstacle::Running(ability)].into_iter());
+        }
+    }
+
+    #[inline]
+    fn takes_late_commands(&self, at: u32) -> bool {
+        self.w.actor(at).owner.is_some() && matches!(self.w.role, Role::Server(_))
+    }
+
+    fn note_gone(&mut self, at: u32, obstacles: impl Iterator<Item = Obstacle>) {
+        let (tick, oldest) = (self.w.at, self.w.now.saturating_sub(self.w.grace()));
+        let ready = &mut self.w.local_mut(at).ready;
+        ready.retain(|entry| entry.1 > oldest);
+        ready.extend(
+            obstacles
+                .filter(|_| tick > oldest)
+                .map(|obstacle| (obstacle, tick)),
+        );
+    }
+
+    /// Moves the effective tick up to when the last thing that would have refused an ability went.
+    #[inline]
+    pub(crate) fn not_before_ready(&mut self, at: u32, ability: &AbilityInfo) {
+        if self.w.at == self.w.now {
+            return;
+        }
+        let (schema, def) = (self.schema, &ability.def);
+        self.not_before(at, |obstacle| match obstacle {
+            Obstacle::Held(tag) => schema.tags.overlaps(&[tag], &def.blocked_by),
+            Obstacle::Blocking(tag) => schema.tags.overlaps(&def.tags, &[tag]),
+            Obstacle::Running(other) => {
+                let other = &schema.abilities[other as usize];
+                let alone = def.instancing == crate::Instancing::PerActor && !def.retriggerable;
+                (alone && other.id == ability.id)
+                    || (def.exclusive.is_some()
+                        && other.def.exclusive == Some(crate::Exclusive::Blocking))
+                    || schema.tags.overlaps(&def.tags, &other.def.blocks)
+                    || schema.tags.overlaps(&other.def.owned_tags, &def.blocked_by)
+            }
+        });
+        self.not_before_cooled(at, ability);
+    }
+
+    /// Moves the effective tick up to the end of an ability's last cooldown.
+    #[inline]
+    pub(crate) fn not_before_cooled(&mut self, at: u32, ability: &AbilityInfo) {
+        let schema = self.schema;
+        for &cooldown in &ability.cooldowns {
+            let tags = &schema.effects[cooldown as usize].grants;
+            self.not_before(at, |obstacle| matches!(obstacle, Obstacle::Held(tag) if schema.tags.overlaps(&[tag], tags)));
+        }
+    }
+
+    fn not_before(&mut self, at: u32, matters: impl Fn(Obstacle) -> bool) {
+        let gone = self
+            .w
+            .local(at)
+            .ready
+            .iter()
+            .filter(|entry| matters(entry.0));
+        self.w.at = gone.map(|entry| entry.1).fold(self.w.at, u64::max);
+    }
+}
