@@ -7,6 +7,7 @@ mod cascade;
 mod events;
 mod life;
 mod op;
+mod reached;
 mod report;
 mod run;
 mod snapshot;

@@ -24,8 +24,25 @@ use crate::{
     Named, SetId, Tag,
 };
 
+/// Where reactions are taken to have no end.
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+pub(crate) struct ReactionLimits {
+    /// How many may follow from one another without reaching a new actor.
+    pub(crate) depth: u32,
+    /// How many may follow from one change, apart from those that follow from it directly.
+    pub(crate) total: u32,
+}
+
+impl ReactionLimits {
+    const DEFAULT: Self = Self {
+        depth: 64,
+        total: 100_000,
+    };
+}
+
 pub(crate) struct SchemaData {
     pub(crate) tick_rate: u32,
+    pub(crate) reaction_limits: ReactionLimits,
     pub(crate) tags: TagTree,
     pub(crate) attributes: Attributes,
     pub(crate) curves: Table<(Named<CurveId>, Curve)>,

@@ -186,13 +186,22 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
     let relations = section("relations")
         .flat_map(Item::list)
         .filter_map(|item| item.table(|table| ability::relation(table, names)));
+    let setting = |key, most| whole_setting(key, most, section(key));
     let builder = builder
         .each(relations, SchemaBuilder::relation)
         .each(
             section("client_events").flat_map(|list| names.tags(list)),
             SchemaBuilder::client_event,
         )
-        .each(tick_rate(section("tick_rate")), SchemaBuilder::tick_rate);
+        .each(setting("tick_rate", 1000), SchemaBuilder::tick_rate)
+        .each(
+            setting("max_reaction_depth", 10_000),
+            SchemaBuilder::max_reaction_depth,
+        )
+        .each(
+            setting("max_reactions", 10_000_000),
+            SchemaBuilder::max_reactions,
+        );
     (builder, tracker.broken)
 }
 
@@ -238,17 +247,16 @@ fn declare_generated(tuning: &Entry<'_>, names: &mut Names) {
     }
 }
 
-fn tick_rate<'a>(items: impl Iterator<Item = Item<'a>>) -> Option<u32> {
-    let mut rates = items.filter_map(|item| Some((item.whole(1, 1000)?, item)));
-    let (rate, first) = rates.next()?;
-    for (_, other) in rates.filter(|(other, _)| *other != rate) {
-        other.sink.duplicate(
-            "key",
-            &Name::new("tick_rate", other.span().clone()),
-            first.span(),
-        );
+/// A number from 1 to `most`, on which all the files that give it must agree.
+fn whole_setting<'a>(key: &str, most: u32, items: impl Iterator<Item = Item<'a>>) -> Option<u32> {
+    let mut values = items.filter_map(|item| Some((item.whole(1, most)?, item)));
+    let (value, first) = values.next()?;
+    for (_, other) in values.filter(|(other, _)| *other != value) {
+        other
+            .sink
+            .duplicate("key", &Name::new(key, other.span().clone()), first.span());
     }
-    Some(rate)
+    Some(value)
 }
 
 struct Tracker<'a> {

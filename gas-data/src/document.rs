@@ -90,7 +90,7 @@ impl Contents {
     }
 }
 
-const SECTIONS: [&str; 11] = [
+const SECTIONS: [&str; 13] = [
     "attributes",
     "effects",
     "abilities",
@@ -99,6 +99,8 @@ const SECTIONS: [&str; 11] = [
     "montages",
     "client_events",
     "tick_rate",
+    "max_reaction_depth",
+    "max_reactions",
     "scenario",
     "actors",
     "steps",

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::reached::{ActorSet, Reached};
 use super::{Op, Run, Window};
 use crate::ability::{Attempt, Ending, Selection};
 use crate::handle::Id;
@@ -9,10 +10,8 @@ use crate::schema::SchemaData;
 use crate::task::Stir;
 use crate::{ActorId, Attribute, EffectId, Error, Tag};
 
-/// How many reactions may follow from one another.
-const MAX_DEPTH: u32 = 64;
-/// How many reactions may follow from one change, apart from those that follow from it directly.
-const MAX_REACTIONS: usize = 100_000;
+/// How many hooks may run inside one another. They use the stack, so a game cannot raise it.
+const MAX_NESTING: u32 = 64;
 /// A reaction counts once more for each so many effects on its actor, since it may visit them all.
 /// Otherwise lasting effects that multiply would take quadratic time to reach the limit.
 const EFFECTS_PER_REACTION: usize = 8;
@@ -78,7 +77,13 @@ impl Label {
 #[derive(Clone, Copy)]
 struct Link {
     parent: Option<u32>,
+    /// How many links lead to it, itself included.
+    length: u32,
+    /// The same, but only since its chain last reached a new actor. Like `reached`, it is set when
+    /// the link is followed, because until then its parent may reach more actors.
     depth: u32,
+    /// The actors that it and the links before it ran on or changed.
+    reached: ActorSet,
     actor: ActorId,
     label: Label,
 }
@@ -90,6 +95,9 @@ pub(crate) struct Cascade {
     /// One for each job queued, and each hook entered from a hook, since the cascade began.
     links: Vec<Link>,
     current: Option<u32>,
+    reached: Reached,
+    /// How many hooks are running inside one another.
+    nesting: u32,
     indirect: usize,
     /// The weight of the effects cut short since timers last ran out. It outlives `finish`, because
     /// each expiry starts a cascade of its own.
@@ -118,8 +126,21 @@ impl Cascade {
     /// Forgets a cascade whose queues are empty, and gives its error if it hit the limit.
     pub(crate) fn finish(&mut self) -> Option<Error> {
         self.links.clear();
+        self.reached.clear();
         (self.current, self.indirect) = (None, 0);
         self.tripped.take()
+    }
+
+    /// Notes that the current link runs on or changes an actor. Its depth starts again if its chain
+    /// has not been there before, which can happen only as often as there are actors.
+    #[inline]
+    fn reach(&mut self, at: u32) {
+        if let Some(current) = self.current {
+            let link = &mut self.links[current as usize];
+            if let Some(reached) = self.reached.adding(link.reached, at) {
+                (link.reached, link.depth) = (reached, 1);
+            }
+        }
     }
 
     /// Drops the events that wait for a task.
@@ -143,14 +164,16 @@ impl Run<'_> {
     fn link(&mut self, at: u32, label: Label) -> u32 {
         let (actor, weight) = (self.w.id(at), self.reaction_weight(at));
         let cascade = &mut self.w.cascade;
-        let depth = cascade
+        let length = cascade
             .current
-            .map_or(0, |parent| cascade.links[parent as usize].depth)
+            .map_or(0, |parent| cascade.links[parent as usize].length)
             + 1;
-        cascade.indirect += if depth > 2 { weight } else { 0 };
+        cascade.indirect += if length > 2 { weight } else { 0 };
         cascade.links.push(Link {
             parent: cascade.current,
-            depth,
+            length,
+            depth: 1,
+            reached: ActorSet::default(),
             actor,
             label,
         });
@@ -160,14 +183,25 @@ impl Run<'_> {
     /// Makes a link the current one, and says whether it is within the limits. Once one is not, none is.
     fn follow(&mut self, link: u32) -> bool {
         let cascade = &mut self.w.cascade;
+        let Link { parent, actor, .. } = cascade.links[link as usize];
+        if let Some(parent) = parent.map(|parent| cascade.links[parent as usize]) {
+            let link = &mut cascade.links[link as usize];
+            (link.depth, link.reached) = (parent.depth + 1, parent.reached);
+        }
+        cascade.reached.share();
         cascade.current = Some(link);
+        cascade.reach(actor.index);
+        let limits = self.schema.reaction_limits;
         if cascade.tripped.is_none()
-            && (cascade.links[link as usize].depth > MAX_DEPTH || cascade.indirect > MAX_REACTIONS)
+            && (cascade.links[link as usize].depth > limits.depth
+                || cascade.indirect > limits.total as usize
+                || cascade.nesting > MAX_NESTING)
         {
             let links = std::iter::successors(Some(cascade.links[link as usize]), |link| {
                 Some(cascade.links[link.parent? as usize])
             });
             let mut chain: Vec<_> = links
+                .take(limits.depth as usize + 1)
                 .map(|link| link.label.text(self.schema, link.actor))
                 .collect();
             chain.reverse();
@@ -185,9 +219,11 @@ impl Run<'_> {
         work: impl FnOnce(&mut Self),
     ) -> Result<(), Error> {
         let (outer, link) = (self.w.cascade.current, self.link(at, label));
+        self.w.cascade.nesting += 1;
         if self.follow(link) {
             work(self);
         }
+        self.w.cascade.nesting -= 1;
         self.w.cascade.current = outer;
         self.w.cascade.tripped.clone().map_or(Ok(()), Err)
     }
@@ -196,7 +232,7 @@ impl Run<'_> {
     /// expiry applies another that is cut short in turn.
     pub(crate) fn hurry(&mut self, at: u32, effect: EffectId) -> Result<(), Error> {
         self.w.cascade.hurried += self.reaction_weight(at);
-        if self.w.cascade.hurried <= MAX_REACTIONS {
+        if self.w.cascade.hurried <= self.schema.reaction_limits.total as usize {
             return Ok(());
         }
         self.w.cascade.indirect += self.w.cascade.hurried;
@@ -237,6 +273,7 @@ impl Run<'_> {
 
     #[inline]
     fn close_change(&mut self, at: u32) {
+        self.w.cascade.reach(at);
         if self.w.fault.is_some()
             && let Some(error) = self.w.fault.take()
         {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Checker, Problems, Schema, SchemaData, SchemaError, manifest};
+use super::{Checker, Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
 use crate::ability::AbilityInfo;
 use crate::attribute::Attributes;
 use crate::component::ComponentInfo;
@@ -46,6 +46,7 @@ type Tuning = Arc<dyn Fn(AbilityDef) -> AbilityDef + Send + Sync>;
 #[must_use]
 pub struct SchemaBuilder {
     tick_rate: u32,
+    reaction_limits: ReactionLimits,
     tags: Vec<(String, Tag)>,
     tag_redirects: Vec<(String, String)>,
     common_tags: Vec<Tag>,
@@ -67,6 +68,7 @@ impl SchemaBuilder {
     pub(super) fn new() -> Self {
         Self {
             tick_rate: 60,
+            reaction_limits: ReactionLimits::DEFAULT,
             tags: Vec::new(),
             tag_redirects: Vec::new(),
             common_tags: Vec::new(),
@@ -88,6 +90,20 @@ impl SchemaBuilder {
     /// Sets the ticks in a second, from 1 to 1,000.
     pub fn tick_rate(self, tick_rate: u32) -> Self {
         Self { tick_rate, ..self }
+    }
+
+    /// Sets how many reactions may follow from one another without reaching an actor that is new to
+    /// their chain, from 1 to 10,000. It is 64 by default. One more is an [`Error::Cascade`](crate::Error::Cascade).
+    pub fn max_reaction_depth(mut self, depth: u32) -> Self {
+        self.reaction_limits.depth = depth;
+        self
+    }
+
+    /// Sets how many reactions may follow from one change, beyond the first two steps, from 1 to
+    /// 10,000,000. It is 100,000 by default. One more is an [`Error::Cascade`](crate::Error::Cascade).
+    pub fn max_reactions(mut self, total: u32) -> Self {
+        self.reaction_limits.total = total;
+        self
     }
 
     /// Declares tags and their parents, usually the `ALL` of a [`tags!`](crate::tags) module.
@@ -285,6 +301,15 @@ impl SchemaBuilder {
             );
             self.tick_rate = 60;
         }
+        let ReactionLimits { depth, total } = self.reaction_limits;
+        for (kind, limit, most) in [
+            ("max reaction depth", depth, 10_000),
+            ("max reactions", total, 10_000_000),
+        ] {
+            if !(1..=most).contains(&limit) {
+                problems.add(kind, &limit.to_string(), format!("is outside 1 to {most}"));
+            }
+        }
         self.expand_abilities(&mut problems);
         let mut data = self.tabulate(&mut problems);
 
@@ -351,6 +376,7 @@ impl SchemaBuilder {
         let tags = TagTree::build(&self.tags, &self.tag_redirects, problems);
         SchemaData {
             tick_rate: self.tick_rate,
+            reaction_limits: self.reaction_limits,
             tag_moves_abilities: vec![false; tags.infos.len()],
             tags,
             attributes: Attributes::build(take(&mut self.sets), problems),

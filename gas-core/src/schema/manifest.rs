@@ -3,7 +3,7 @@
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::SchemaData;
+use super::{ReactionLimits, SchemaData};
 use crate::name::{hash_name, mix};
 
 /// Past this many, tags are one entry, to keep the manifest small enough to send.
@@ -22,6 +22,10 @@ impl SchemaData {
             ("common tags".into(), digest(&self.common_tags)),
             ("client events".into(), digest(&self.client_events)),
         ];
+        // Left out by default, so that saves which know of no such entry match their schema.
+        if self.reaction_limits != ReactionLimits::DEFAULT {
+            entries.push(("reaction limits".into(), digest(&self.reaction_limits)));
+        }
         let mut add =
             |kind: &str, name: &str, hash: u64| entries.push((format!("{kind} {name}"), hash));
         if self.tags.infos.len() > MAX_LISTED_TAGS {

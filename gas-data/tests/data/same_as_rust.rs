@@ -173,6 +173,8 @@ fn in_rust() -> Schema {
         .cancelled_by([tag::STATE_WET]);
     let builder = game()
         .tick_rate(30)
+        .max_reaction_depth(20)
+        .max_reactions(5_000)
         .tags(&[EFFECT_FIRE])
         .common_tags(&[tag::STATE_WET])
         .client_event(tag::CUE_FIRE)
