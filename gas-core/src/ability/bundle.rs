@@ -13,7 +13,7 @@ use crate::{Ability, BundleId, Error, Grant, Removal, RemovalReason, SetId, SetV
 #[derive(Clone, Debug, Default, Serialize)]
 #[must_use]
 pub struct Bundle {
-    sets: Vec<SetValues>,
+    pub(crate) sets: Vec<SetValues>,
     grants: Vec<Grant>,
     effects: Vec<Spec>,
 }
@@ -75,7 +75,13 @@ pub(crate) struct Worn {
 }
 
 impl Run<'_> {
-    pub(crate) fn grant_bundle(&mut self, at: u32, id: BundleId) -> Result<(), Error> {
+    /// `given` are those of its sets that the actor has been given on its behalf already.
+    pub(crate) fn grant_bundle(
+        &mut self,
+        at: u32,
+        id: BundleId,
+        given: Vec<SetId>,
+    ) -> Result<(), Error> {
         let (_, bundle) = self
             .schema
             .bundles
@@ -87,7 +93,7 @@ impl Run<'_> {
         let (start, before) = (self.checkpoint(), self.snapshot(at));
         let mut worn = Worn {
             bundle: id,
-            sets: Vec::new(),
+            sets: given,
             grants: Vec::new(),
             effects: Vec::new(),
         };
@@ -101,12 +107,14 @@ impl Run<'_> {
     }
 
     fn put_on(&mut self, at: u32, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
+        let mut sets = Vec::new();
         for set in &bundle.sets {
-            if !self.view().actor_at(at).has_set(set.set) {
-                self.add_set(at, set)?;
+            if !self.view().actor_at(at).has_set(set.set) && !worn.sets.contains(&set.set) {
+                sets.push(set);
                 worn.sets.push(set.set);
             }
         }
+        self.add_sets(at, &sets)?;
         for spec in &bundle.effects {
             match self.apply(at, &mut spec.clone().with_source(self.w.id(at))) {
                 Ok(applied) => worn.effects.extend(

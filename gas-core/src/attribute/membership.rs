@@ -1,5 +1,9 @@
 //! Adding sets to an actor and removing them.
 
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
 use super::aggregate::aggregate;
 use super::{AttributeInfo, Slot, mods_of};
 use crate::runtime::{Dirty, Run};
@@ -71,7 +75,33 @@ impl SetValues {
 }
 
 impl Run<'_> {
-    pub(crate) fn add_set(&mut self, at: u32, values: &SetValues) -> Result<(), Error> {
+    /// Adds all of the sets or none. They start together, so their order does not matter.
+    pub(crate) fn add_sets(&mut self, at: u32, all: &[&SetValues]) -> Result<(), Error> {
+        let mut sets: SmallVec<[u16; 8]> = SmallVec::new();
+        let inserted = all
+            .iter()
+            .try_for_each(|values| self.insert_set(at, values).map(|set| sets.push(set)));
+        sets.sort_unstable();
+        let result = inserted.and_then(|()| {
+            self.atomically(|run| {
+                run.start_values(at, &sets);
+                run.spread_sets(at, &sets);
+            })
+        });
+        if result.is_err() {
+            for set in sets {
+                let len = self.schema.attributes.of_set(set).len();
+                self.w
+                    .state_mut(at, Dirty::HEAD)
+                    .attributes
+                    .remove(set, len);
+            }
+        }
+        result
+    }
+
+    /// Gives the actor a set's slots, with the bases as they were given.
+    fn insert_set(&mut self, at: u32, values: &SetValues) -> Result<u16, Error> {
         let (set, bases) = values.resolve(self.schema)?;
         let table = &self.schema.attributes;
         if self.w.state(at).attributes.start(set).is_some() {
@@ -100,28 +130,22 @@ impl Run<'_> {
             .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
             .attributes
             .insert(set, slots);
-        let result = self.atomically(|run| {
-            run.start_values(at, set);
-            run.spread_set(at, set);
-        });
-        if result.is_err() {
-            self.w
-                .state_mut(at, Dirty::HEAD)
-                .attributes
-                .remove(set, infos.len());
-        }
-        result
+        Ok(set)
     }
 
-    /// Gives a set's attributes their formulas, modifiers and bounds. These are first values, not
+    /// Gives the attributes of sets their formulas, modifiers and bounds. These are first values, not
     /// changes, so there are no events or hooks.
-    fn start_values(&mut self, at: u32, set: u16) {
+    fn start_values(&mut self, at: u32, sets: &[u16]) {
         let table = &self.schema.attributes;
-        for info in table.sets[usize::from(set)]
-            .order
+        let ids = sets
             .iter()
-            .map(|&id| table.info(id))
-        {
+            .flat_map(|&set| &table.sets[usize::from(set)].order);
+        let mut infos: SmallVec<[_; 32]> = ids.map(|&id| table.info(id)).collect();
+        if sets.len() > 1 {
+            // An input has more attributes downstream than any that depends on it.
+            infos.sort_by_key(|info| Reverse(info.downstream.len()));
+        }
+        for info in infos {
             let Some(position) = self.w.state(at).attributes.position(info.place) else {
                 continue;
             };
@@ -174,14 +198,14 @@ impl Run<'_> {
         self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position] = slot;
     }
 
-    /// Updates what, outside a set, depends on it.
-    fn spread_set(&mut self, at: u32, set: u16) {
+    /// Updates what, outside some sets, depends on them.
+    fn spread_sets(&mut self, at: u32, sets: &[u16]) {
         let table = &self.schema.attributes;
-        for info in table.of_set(set) {
+        for info in sets.iter().flat_map(|&set| table.of_set(set)) {
             let outside = info
                 .downstream
                 .iter()
-                .any(|&id| table.info(id).place.set != set);
+                .any(|&id| !sets.contains(&table.info(id).place.set));
             if outside
                 || self
                     .w
@@ -206,7 +230,7 @@ impl Run<'_> {
             .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
             .attributes
             .remove(set, len);
-        self.spread_set(at, set);
+        self.spread_sets(at, &[set]);
         Ok(())
     }
 }

@@ -132,13 +132,13 @@ impl Run<'_> {
             Op::AddBase(attribute, amount) => {
                 self.set_base_directly(at, *attribute, |base| base + *amount)?
             }
-            Op::AddSet(values) => self.add_set(at, values)?,
+            Op::AddSet(values) => self.add_sets(at, &[values])?,
             Op::RemoveSet(set) => self.remove_set(at, *set)?,
             Op::LooseTag(tag, by) => self.change_loose_tag(at, *tag, *by)?,
             Op::Grant(grant) => self.add_grant(at, grant.clone()),
             Op::Revoke(id) => self.revoke(at, *id)?,
             Op::SetLevel(id, level) => self.set_grant_level(at, *id, *level)?,
-            Op::GrantBundle(bundle) => self.grant_bundle(at, *bundle)?,
+            Op::GrantBundle(bundle) => self.grant_bundle(at, *bundle, Vec::new())?,
             Op::RevokeBundle(bundle) => self.revoke_bundle(at, *bundle)?,
             Op::Hold(hold) => self.hold(at, *hold),
             Op::SetBlocking(id, blocking) => {

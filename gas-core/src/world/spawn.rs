@@ -2,19 +2,30 @@
 
 use super::World;
 use crate::component::AnyComponent;
-use crate::runtime::{Op, Run};
+use crate::payload::encode;
+use crate::runtime::{Op, Run, View};
+use crate::schema::SchemaData;
 use crate::{
     Ability, ActorId, BundleId, Component, Error, Event, EventKinds, Grant, Host, PlayerId,
     ReplicationMode, SetValues, Spec, Tag,
 };
 
-enum Part {
-    Op(Op),
-    Grant(Grant),
-    Failed(Error),
+/// What an actor starts with, by kind, in the order in which the kinds are given to it.
+#[derive(Default)]
+struct Parts {
+    sets: Vec<SetValues>,
+    components: Vec<Result<AnyComponent, Error>>,
+    tags: Vec<Tag>,
+    bundles: Vec<BundleId>,
+    effects: Vec<Spec>,
+    grants: Vec<Grant>,
 }
 
 /// An actor being described, from [`World::spawn`]. Nothing happens until [`id`](Self::id).
+///
+/// The order of the calls does not matter, except that a second owner, avatar, mode or component of
+/// one type replaces the first. The actor gets all sets at once, those of its bundles included, then
+/// components, tags, bundles, effects and grants. Abilities start once it has them all.
 #[must_use = "the actor is spawned by `.id()`"]
 pub struct Spawning<'a> {
     world: &'a mut World,
@@ -22,7 +33,7 @@ pub struct Spawning<'a> {
     owner: Option<PlayerId>,
     mode: ReplicationMode,
     avatar: Option<u64>,
-    parts: Vec<Part>,
+    parts: Parts,
 }
 
 impl<'a> Spawning<'a> {
@@ -33,31 +44,27 @@ impl<'a> Spawning<'a> {
             owner: None,
             mode: ReplicationMode::default(),
             avatar: None,
-            parts: Vec::new(),
+            parts: Parts::default(),
         }
     }
 
-    fn part(mut self, part: Part) -> Self {
-        self.parts.push(part);
+    /// Gives it an attribute set: a derived struct with its starting values, a `SetId` or [`SetValues`].
+    pub fn with(mut self, set: impl Into<SetValues>) -> Self {
+        self.parts.sets.push(set.into());
         self
     }
 
-    /// Gives it an attribute set: a derived struct with its starting values, a `SetId` or [`SetValues`].
-    pub fn with(self, set: impl Into<SetValues>) -> Self {
-        self.part(Part::Op(Op::AddSet(set.into())))
-    }
-
     /// Gives it a loose tag.
-    pub fn tag(self, tag: Tag) -> Self {
-        self.part(Part::Op(Op::LooseTag(tag, 1)))
+    pub fn tag(mut self, tag: Tag) -> Self {
+        self.parts.tags.push(tag);
+        self
     }
 
     /// Gives it a component.
-    pub fn component<C: Component>(self, component: C) -> Self {
+    pub fn component<C: Component>(mut self, component: C) -> Self {
         let value = AnyComponent::new(&self.world.schema.0, component);
-        self.part(value.map_or_else(Part::Failed, |value| {
-            Part::Op(Op::Component(value.kind, Some(value)))
-        }))
+        self.parts.components.push(value);
+        self
     }
 
     /// Grants it an ability.
@@ -66,18 +73,25 @@ impl<'a> Spawning<'a> {
     }
 
     /// Grants it an ability with a level, an input or configured values.
-    pub fn grant_with(self, grant: impl Into<Grant>) -> Self {
-        self.part(Part::Grant(grant.into()))
+    pub fn grant_with(mut self, grant: impl Into<Grant>) -> Self {
+        self.parts.grants.push(grant.into());
+        self
     }
 
     /// Grants it a bundle.
-    pub fn bundle(self, bundle: BundleId) -> Self {
-        self.part(Part::Op(Op::GrantBundle(bundle)))
+    pub fn bundle(mut self, bundle: BundleId) -> Self {
+        self.parts.bundles.push(bundle);
+        self
     }
 
-    /// Applies an effect to it, after what was given before. A refusal is not an error.
-    pub fn effect(self, spec: impl Into<Spec>) -> Self {
-        self.part(Part::Op(Op::Apply(spec.into())))
+    /// Applies an effect to it. A refusal is not an error.
+    ///
+    /// Effects that read attributes or require tags come after those that do not. Within each group
+    /// lasting effects come before instant ones, and otherwise they go by name. For an order of your
+    /// own, apply them after the spawn.
+    pub fn effect(mut self, spec: impl Into<Spec>) -> Self {
+        self.parts.effects.push(spec.into());
+        self
     }
 
     /// Sets the game's id for its body.
@@ -122,10 +136,7 @@ impl<'a> Spawning<'a> {
                 actor.state.more_mut().avatar = avatar;
             }
             run.emit(at, EventKinds::ACTORS, |actor| Event::Spawned { actor });
-            if let Err(error) = parts
-                .into_iter()
-                .try_for_each(|part| run.add_part(at, part))
-            {
+            if let Err(error) = run.add_parts(at, parts) {
                 run.clear_effects(at);
                 run.roll_back(&start);
                 run.unoccupy(at, places);
@@ -140,16 +151,69 @@ impl<'a> Spawning<'a> {
     }
 }
 
+impl Parts {
+    /// Puts each kind in an order that depends only on what the parts are.
+    fn sort(&mut self, schema: &SchemaData) {
+        self.tags.sort_by_key(|&tag| schema.tags.find(tag));
+        self.bundles
+            .sort_by_key(|id| schema.bundles.position(id.hash));
+        self.bundles.dedup();
+        self.effects.sort_by_cached_key(|spec| {
+            // One that does not resolve fails the spawn, wherever it comes.
+            let rank = View::resolve(schema, &mut spec.clone())
+                .ok()
+                .map(|(_, def)| {
+                    let reads = !def.captures.is_empty() || !def.requires.is_empty();
+                    (reads, def.is_instant(), def.id.name().to_owned())
+                });
+            (rank, encode("", spec).ok())
+        });
+        self.grants.sort_by_cached_key(|grant| {
+            (
+                schema.abilities.position(grant.ability.hash),
+                encode("", grant).ok(),
+            )
+        });
+    }
+}
+
 impl Run<'_> {
-    fn add_part(&mut self, at: u32, part: Part) -> Result<(), Error> {
-        let mut op = match part {
-            Part::Op(op) => op,
-            Part::Grant(grant) => Op::Grant(self.prepare_grant(at, &grant)?),
-            Part::Failed(error) => return Err(error),
-        };
-        match self.perform(at, &mut op) {
-            Ok(_) | Err(Error::Refused(_)) => Ok(()),
-            Err(error) => Err(error),
+    fn add_parts(&mut self, at: u32, mut parts: Parts) -> Result<(), Error> {
+        parts.sort(self.schema);
+        let mut sets: Vec<&SetValues> = parts.sets.iter().collect();
+        let mut bundles = Vec::new();
+        for id in parts.bundles {
+            let found = self.schema.bundles.find(id.hash);
+            let mut given = Vec::new();
+            for values in &found.ok_or_else(|| id.unregistered())?.1.sets {
+                if sets.iter().all(|other| other.set != values.set) {
+                    sets.push(values);
+                    given.push(values.set);
+                }
+            }
+            bundles.push((id, given));
         }
+        self.add_sets(at, &sets)?;
+        for component in parts.components {
+            let component = component?;
+            self.put_component(at, component.kind, Some(component));
+        }
+        for tag in parts.tags {
+            self.perform(at, &mut Op::LooseTag(tag, 1))?;
+        }
+        for (id, given) in bundles {
+            self.grant_bundle(at, id, given)?;
+        }
+        for mut spec in parts.effects {
+            match self.apply(at, &mut spec) {
+                Ok(_) | Err(Error::Refused(_)) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        for grant in &parts.grants {
+            let granted = self.prepare_grant(at, grant)?;
+            self.add_grant(at, granted);
+        }
+        Ok(())
     }
 }
