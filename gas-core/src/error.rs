@@ -67,7 +67,7 @@ pub enum Error {
     #[error("attributes would depend on themselves: {}", path.join(" -> "))]
     #[non_exhaustive]
     Cycle { path: Vec<String> },
-    /// Reactions set one another off past the limit; `chain` lists them in order. What had already
+    /// Reactions set one another off past the limit; `chain` lists the last of them in order. What had already
     /// happened stands, the rest was dropped, and the world is consistent.
     #[error("reactions set one another off without end: {}", summary(chain))]
     #[non_exhaustive]
@@ -192,6 +192,10 @@ pub enum Refusal {
     /// The game has switched the actor's abilities off.
     #[error("abilities are inhibited")]
     Inhibited,
+    /// The `effect` that grants the ability is inhibited.
+    #[error("the effect `{effect}` that grants it is inhibited")]
+    #[non_exhaustive]
+    GrantInhibited { effect: Named<EffectId> },
     /// The cooldown has `remaining` time to run, or `None` if it has no end.
     #[error("on cooldown{}", remaining.map_or(String::new(), |left| format!(" for {left}")))]
     #[non_exhaustive]

@@ -90,10 +90,15 @@ impl<'a> CheckCx<'a> {
     fn check_inhibited(&self) -> Result<(), Refusal> {
         let passive = || self.info().def.triggers.contains(&Trigger::Granted);
         if self.owner.view.w.local(self.owner.at).inputs.inhibited && !passive() {
-            Err(Refusal::Inhibited)
-        } else {
-            Ok(())
+            return Err(Refusal::Inhibited);
         }
+        self.owner
+            .inhibited_giver(self.grant)
+            .map_or(Ok(()), |effect| {
+                Err(Refusal::GrantInhibited {
+                    effect: effect.def(self.owner.view.schema).id.clone(),
+                })
+            })
     }
 
     #[inline]

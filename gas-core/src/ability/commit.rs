@@ -7,7 +7,10 @@ use crate::attribute::AttributeInfo;
 use crate::effect::{ActiveEffect, Captured, Origin, Prepared};
 use crate::runtime::{Op, Run, View};
 use crate::time::fine;
-use crate::{ActorRef, CheckCx, CostCx, Error, Event, EventKinds, Refusal, Spec};
+use crate::{
+    ActorRef, CheckCx, CostCx, EffectHandle, Error, Event, EventKinds, Refusal, Removal,
+    RemovalReason, Spec,
+};
 
 /// What to pay for one activation.
 #[derive(Clone, Copy, Debug)]
@@ -202,10 +205,12 @@ impl CheckCx<'_> {
         paid: impl FnOnce(f32) -> f32,
     ) -> Result<(), Refusal> {
         let store = &self.owner.state.attributes;
-        let slot = store.get(attribute.place).unwrap_or_default();
+        let slot = store.get(attribute.place);
+        // An attribute that the owner lacks cannot go into debt, whatever its minimum.
         let least = Some(attribute.bounds(store).0)
-            .filter(|min| min.is_finite())
+            .filter(|min| min.is_finite() && slot.is_some())
             .unwrap_or(0.0);
+        let slot = slot.unwrap_or_default();
         let base = paid(slot.base);
         let needed = slot.base - base;
         // What is hidden from this client is NaN, and passes: the server will check it.
@@ -398,12 +403,79 @@ impl Run<'_> {
             }
         }
         for def in cooldowns {
-            match self.apply(at, &mut payment.spec(self.view(), at, def)) {
-                // A cooldown of nothing, or one that the owner is immune to, is no cooldown.
-                Ok(_) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
+            let charged = info.def.charges.is_some() && info.def.cooldown_effects[0] == def.id.id;
+            let applied = self.apply(at, &mut payment.spec(self.view(), at, def));
+            let result = applied.and_then(|applied| match applied.handle {
+                Some(handle) if charged => self.join_pool(at, handle, def),
+                _ => Ok(()),
+            });
+            match result {
+                // A cooldown of nothing, or one that is waived by name or by its own conditions, is no cooldown.
+                Ok(()) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
                 Err(error) => self.report(at, error),
             }
         }
+        Ok(())
+    }
+
+    /// Puts a charge that was just spent in line behind those of other abilities with its cooldown
+    /// tag, so that one returns at a time.
+    fn join_pool(&mut self, at: u32, own: EffectHandle, def: &Prepared) -> Result<(), Error> {
+        let (view, effects) = (self.view(), &self.w.more(at).effects);
+        let mut others: SmallVec<[&ActiveEffect; 2]> = view
+            .actor_at(at)
+            .cooling(def)
+            .filter(|other| other.id != own.id && other.end.is_some())
+            .filter(|other| view.is_payment(at, &other.spec))
+            .collect();
+        let found = effects.find(own).filter(|_| !others.is_empty());
+        let Some((slot, mut joined)) =
+            found.and_then(|slot| Some((slot, effects.get(slot)?.clone())))
+        else {
+            return Ok(());
+        };
+        // A `cooldown` with the same tag is taken over, with its progress. Any other effect may do
+        // more than hold the tag, so it stays, and the first charge waits for it.
+        let same_pool = |other: &ActiveEffect| {
+            let ability = view.schema.abilities.find(other.spec.ability);
+            ability.is_some_and(|info| {
+                info.def.cooldown.is_some() && info.def.cooldown_effects[0] == other.spec.effect
+            }) && view
+                .schema
+                .tags
+                .overlaps(&def.grants, &other.def(view.schema).grants)
+        };
+        if joined.stacks == 1 {
+            let ends = |same| {
+                others
+                    .iter()
+                    .filter(move |other| same_pool(other) == same)
+                    .filter_map(|other| other.end)
+            };
+            let after = ends(false)
+                .max()
+                .zip(joined.duration)
+                .map(|(end, length)| end + length);
+            joined.end = ends(true).min().or(after);
+        }
+        others.retain(|other| same_pool(other));
+        let spent = others
+            .iter()
+            .fold(joined.stacks, |sum, other| sum.saturating_add(other.stacks));
+        joined.stacks = spent.min(def.stacking.as_ref().map_or(1, |stacking| stacking.limit));
+        others.sort_unstable_by_key(|other| other.seq);
+        let taken: SmallVec<[u32; 2]> = others
+            .into_iter()
+            .filter_map(|other| effects.find_id(other.id))
+            .collect();
+        self.replace_effect(at, slot, def, joined)?;
+        let removal = Removal {
+            reason: RemovalReason::Displaced,
+            ..Removal::new().by(own.actor)
+        };
+        taken
+            .into_iter()
+            .for_each(|slot| self.remove(at, slot, &removal));
         Ok(())
     }
 
@@ -414,7 +486,8 @@ impl Run<'_> {
             .map(|&effect| &self.schema.effects[effect as usize])
         {
             match self.apply(at, &mut payment.spec(self.view(), at, def)) {
-                // Immunity to a cost makes it free; a client that cannot work it out still predicts the rest.
+                // A cost is refused only by an immunity that names it or by its own conditions, and is then
+                // waived. A client that cannot work it out still predicts the rest.
                 Ok(_) | Err(Error::Refused(_) | Error::NotAuthority) => {}
                 Err(error) => return Err(error),
             }

@@ -1,12 +1,26 @@
-//! What an effect does to abilities: granting, cancelling and revoking them.
+//! What an effect does to abilities: granting, switching, cancelling and revoking them.
 
 use smallvec::SmallVec;
 
 use super::{Ending, Granted, Selection};
-use crate::effect::Prepared;
+use crate::effect::{ActiveEffect, Prepared, Traits};
 use crate::handle::Id;
 use crate::runtime::{AbilityJob, Dirty, Label, Run};
-use crate::{Grant, OnRemoval, Spec};
+use crate::{ActorRef, Grant, OnRemoval, Spec, Trigger};
+
+impl<'w> ActorRef<'w> {
+    /// The effect that gave a grant, if it is inhibited. The grant is off for just as long.
+    #[inline]
+    pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'w ActiveEffect> {
+        if grant.effect == Id::NONE {
+            return None;
+        }
+        let switching = self.state.more().effects.with(Traits::WATCHES_TAGS);
+        switching
+            .map(|(_, effect)| effect)
+            .find(|effect| effect.id == grant.effect && effect.inhibited)
+    }
+}
 
 impl Run<'_> {
     pub(crate) fn grant_from_effect(&mut self, at: u32, effect: Id, def: &Prepared, spec: &Spec) {
@@ -65,10 +79,35 @@ impl Run<'_> {
             .for_each(|grant| grant.level = level);
     }
 
-    pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: Id, def: &Prepared) {
+    /// Cancels what an inhibited effect granted, or starts again what a resumed one's grants start by themselves.
+    pub(crate) fn switch_from_effect(&mut self, at: u32, effect: Id, def: &Prepared, on: bool) {
         for (id, rule) in self.granted_by(at, effect, def) {
+            let Some(grant) = self.granted(at, id) else {
+                continue;
+            };
+            let (ability, triggers) = (grant.ability, &grant.info(self.schema).def.triggers);
+            let passive = triggers
+                .iter()
+                .any(|trigger| matches!(trigger, Trigger::Granted | Trigger::TagPresent(_)));
+            let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
+            if running && rule == Some(OnRemoval::Finish) && !passive {
+                continue;
+            }
+            if on {
+                self.start_if_automatic(at, id);
+            } else {
+                let job = AbilityJob::End(Selection::Grant(id), Ending::FORCED);
+                self.queue_ability(at, Label::Ability(ability), job);
+            }
+        }
+    }
+
+    pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: &ActiveEffect, def: &Prepared) {
+        for (id, rule) in self.granted_by(at, effect.id, def) {
             let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
             match rule.unwrap_or(OnRemoval::Cancel) {
+                // Nothing holds it off any longer.
+                OnRemoval::Keep if effect.inhibited => self.start_if_automatic(at, id),
                 OnRemoval::Keep => {}
                 OnRemoval::Finish if running => {
                     self.w

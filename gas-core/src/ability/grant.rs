@@ -194,13 +194,7 @@ impl Run<'_> {
         if self.granted(at, grant.id).is_some() {
             return;
         }
-        let (info, id, index) = (grant.info(self.schema), grant.id, grant.ability);
-        let starts = grant.activate
-            || info.def.triggers.iter().any(|trigger| match trigger {
-                Trigger::Granted => true,
-                Trigger::TagPresent(tag) => self.view().actor_at(at).has_tag(*tag),
-                _ => false,
-            });
+        let (info, id) = (grant.info(self.schema), grant.id);
         self.w.more_mut(at, Dirty::ABILITIES).grants.push(grant);
         self.w.touch(id.0);
         self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
@@ -208,12 +202,18 @@ impl Run<'_> {
             ability: info.id.id,
             grant: GrantHandle { actor, id },
         });
-        if starts {
-            self.trigger(at, id, index, None);
+        self.start_if_automatic(at, id);
+    }
+
+    /// Starts a grant that has come, or come back, if it is a passive or asks to be activated.
+    pub(super) fn start_if_automatic(&mut self, at: u32, id: Id) {
+        match self.granted(at, id) {
+            Some(grant) if grant.activate => self.trigger(at, id, grant.ability, None),
+            _ => self.restart_passive(at, id),
         }
     }
 
-    /// Queues an activation that the rules ask for.
+    /// Queues an activation that the rules ask for, unless the grant is off.
     pub(crate) fn trigger(
         &mut self,
         at: u32,
@@ -223,6 +223,13 @@ impl Run<'_> {
     ) {
         // A replay makes the id too, so that those after it come out the same.
         let id = self.fresh_id(at, grant.0);
+        let owner = self.view().actor_at(at);
+        if self
+            .granted(at, grant)
+            .is_some_and(|grant| owner.inhibited_giver(grant).is_some())
+        {
+            return;
+        }
         self.queue_ability(
             at,
             Label::Ability(ability),

@@ -109,11 +109,19 @@ impl<'w> GrantRef<'w> {
                 .iter()
                 .map(|&effect| &schema.effects[effect as usize])
         };
+        // Of the charges that are spent, only the next to return counts.
+        let pool = info.def.charges.and(defs().next());
+        let next = pool.and_then(|own| {
+            let spent = self.actor.cooling(own);
+            spent.min_by_key(|effect| (effect.end.unwrap_or(i64::MAX), effect.seq))
+        });
         let last = defs()
+            .skip(pool.is_some().into())
             .flat_map(|def| self.actor.cooling(def))
+            .chain(next)
             .max_by_key(|effect| (effect.end, effect.seq));
         let max_charges = info.def.charges.unwrap_or(1);
-        let spent = match info.def.charges.and(defs().next()) {
+        let spent = match pool {
             Some(own) => self.actor.charges_spent(own),
             None => u32::from(defs().any(|def| self.actor.has_any_tag(&def.grants))),
         };

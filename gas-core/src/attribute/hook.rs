@@ -1,5 +1,6 @@
 //! What attribute hooks and executions can do.
 
+use std::cell::OnceCell;
 use std::marker::PhantomData;
 
 use crate::runtime::{Because, Label, Op, Run};
@@ -19,6 +20,8 @@ pub(crate) struct RawHookCx<'a> {
 /// application that it is part of is undone.
 pub struct HookCx<'a, S> {
     pub(crate) raw: RawHookCx<'a>,
+    /// The first error of a question whose answer cannot carry one. Only an execution has such questions.
+    pub(crate) unanswered: OnceCell<Error>,
     marker: PhantomData<fn() -> S>,
 }
 
@@ -38,6 +41,7 @@ impl<'a, S> HookCx<'a, S> {
     pub(crate) fn new(raw: RawHookCx<'a>) -> Self {
         Self {
             raw,
+            unanswered: OnceCell::new(),
             marker: PhantomData,
         }
     }

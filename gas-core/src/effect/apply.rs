@@ -241,12 +241,22 @@ impl Run<'_> {
                 self.remove(at, slot, &removal);
             }
         }
-        self.queue_linked(at, spec, &def.on_apply);
+        self.queue_linked(at, def, spec, &def.on_apply);
     }
 
-    pub(super) fn queue_linked(&mut self, at: u32, spec: &Spec, effects: &[crate::EffectId]) {
+    pub(super) fn queue_linked(
+        &mut self,
+        at: u32,
+        def: &Prepared,
+        spec: &Spec,
+        effects: &[crate::EffectId],
+    ) {
         for &effect in effects {
-            self.queue_op(at, Op::Apply(spec.linked(effect)));
+            let mut linked = spec.linked(effect);
+            if self.view().lacks_source(spec) {
+                linked.inherit_source(spec, def);
+            }
+            self.queue_op(at, Op::Apply(linked));
         }
     }
 }

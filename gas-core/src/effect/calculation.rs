@@ -50,7 +50,8 @@ pub trait Interceptor: 'static {
     /// The name that data files and saves know it by.
     const NAME: &'static str;
 
-    /// Runs for each incoming effect that has passed immunity and its own requirements.
+    /// Runs for each incoming effect that has passed immunity and its own requirements. It can
+    /// rewrite or shorten the cost or cooldown of its target's own ability, but a refusal of one is ignored.
     fn intercept(cx: &mut InterceptCx<'_>) -> Result<(), Refusal>;
 }
 

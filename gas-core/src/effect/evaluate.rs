@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::active::DefRef;
 use super::calculation::Function;
 use super::magnitude::Input;
+use super::spec::{HELD, UNKNOWN};
 use super::stacking::MAX_STACKS;
 use super::{Captured, Fact, Lifetime, Prepared, Reading, Side};
 use crate::runtime::View;
@@ -29,7 +30,7 @@ impl Capture {
 impl Spec {
     #[inline]
     pub(crate) fn source_passes(&self, query: &TagQuery) -> bool {
-        query.test(&|tag, exact| self.get(tag.hash, Fact::SourceTag(exact)).is_some())
+        query.test(&|tag, exact| self.get(tag.hash, Fact::SourceTag(exact)) == Some(HELD))
     }
 }
 
@@ -111,6 +112,12 @@ impl<'w> View<'w> {
         context.payload.check()
     }
 
+    /// Whether a spec has a source that is gone, or that this client does not see.
+    pub(super) fn lacks_source(self, spec: &Spec) -> bool {
+        spec.source
+            .is_some_and(|source| self.w.find(source).is_none())
+    }
+
     pub(crate) fn capture(self, mut spec: Spec) -> Result<Spec, Error> {
         let (_, def) = Self::resolve(self.schema, &mut spec)?;
         self.check_spec(&def, &spec)?;
@@ -148,10 +155,20 @@ impl<'w> View<'w> {
                 spec.get(capture.attribute.hash, capture.fact())
                     .or(unseen.then_some(f32::NAN))
             };
-            let value = source.map_or_else(inherited, |source| capture.read(source));
-            spec.put(capture.attribute.hash, capture.fact(), value.unwrap_or(0.0));
+            // What no one recorded is left out, so that reading it fails.
+            let read = |source| Some(capture.read(source).unwrap_or(0.0));
+            if let Some(value) = source.map_or_else(inherited, read) {
+                spec.put(capture.attribute.hash, capture.fact(), value);
+            }
         }
-        let Some(source) = source else { return Ok(()) };
+        let Some(source) = source else {
+            for &(tag, exact) in &def.source_tags {
+                if spec.source.is_some() && spec.get(tag.hash, Fact::SourceTag(exact)).is_none() {
+                    spec.put(tag.hash, Fact::SourceTag(exact), UNKNOWN);
+                }
+            }
+            return Ok(());
+        };
         spec.data
             .retain(|datum| !matches!(datum.fact, Fact::SourceTag(_)));
         for &(tag, exact) in &def.source_tags {
@@ -160,7 +177,7 @@ impl<'w> View<'w> {
             } else {
                 source.has_tag(tag)
             } {
-                spec.put(tag.hash, Fact::SourceTag(exact), 0.0);
+                spec.put(tag.hash, Fact::SourceTag(exact), HELD);
             }
         }
         Ok(())
@@ -211,6 +228,9 @@ impl CalcCx<'_> {
                 .attributes
                 .lookup(capture.attribute)?
                 .attribute;
+            if self.def.captures.contains(&capture) {
+                return Err(self.unrecorded(attribute));
+            }
             return Err(Error::invalid(format!(
                 "`{}` reads `{attribute}` in a way that `CAPTURES` does not declare",
                 self.def.id
@@ -230,6 +250,33 @@ impl CalcCx<'_> {
             return Ok(0.0);
         }
         Ok(value)
+    }
+
+    /// Whether the source had a tag when the spec was captured. A spec without a source had none.
+    pub(super) fn source_had(&self, tag: Tag, exact: bool) -> Result<bool, Error> {
+        let name = || self.view.schema.tags.named(tag);
+        match self.spec.get(tag.hash, Fact::SourceTag(exact)) {
+            _ if !self.def.source_tags.contains(&(tag, exact)) => Err(Error::invalid(format!(
+                "`{}` asks whether its source had `{}`, which `SOURCE_TAGS` does not declare",
+                self.def.id,
+                name()
+            ))),
+            Some(UNKNOWN) => {
+                if self.view.w.is_client() {
+                    self.view.w.guessed.raise();
+                }
+                Err(self.unrecorded(name()))
+            }
+            known => Ok(known == Some(HELD)),
+        }
+    }
+
+    #[cold]
+    fn unrecorded(&self, what: impl std::fmt::Display) -> Error {
+        Error::invalid(format!(
+            "`{}` reads `{what}` of a source that is not there: have the effect that sets it off read it too",
+            self.def.id
+        ))
     }
 
     /// A registered curve's value at the spec's level.
@@ -288,6 +335,10 @@ impl CalcCx<'_> {
     pub(crate) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
         let mut magnitudes = SmallVec::new();
         for modifier in &self.def.modifiers {
+            // Whether it counts must be known too.
+            for (tag, exact) in modifier.if_source.tags() {
+                self.source_had(tag, exact)?;
+            }
             magnitudes.push(self.magnitude(&modifier.magnitude)?);
         }
         Ok(magnitudes)

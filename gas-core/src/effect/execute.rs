@@ -1,7 +1,7 @@
 //! Executing an instant effect or one period: cues, modifiers on base values, then executions.
 
+use super::Prepared;
 use super::calculation::Function;
-use super::{Fact, Prepared};
 use crate::attribute::{AttributeInfo, RawHookCx, Slot};
 use crate::cue::Reach;
 use crate::runtime::{Because, Dirty, Run};
@@ -73,14 +73,17 @@ impl Run<'_> {
                 .find(used.hash)
                 .map(|found| found.function)
                 && self.w.fault.is_none()
-                && let Err(error) = execute(&mut HookCx::new(RawHookCx {
+            {
+                let mut cx = HookCx::new(RawHookCx {
                     run: self.reborrow(),
                     at,
                     set: u16::MAX,
                     because: &because,
-                }))
-            {
-                self.w.fail(error);
+                });
+                let result = execute(&mut cx);
+                if let Some(error) = cx.unanswered.into_inner().or(result.err()) {
+                    self.w.fail(error);
+                }
             }
         }
         self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
@@ -193,8 +196,13 @@ impl ExecutionCx<'_> {
     }
 
     /// Whether the source had one of the execution's declared `SOURCE_TAGS` when the spec was captured.
+    ///
+    /// If the tag is not declared, or the source was gone before anything recorded it, this gives
+    /// `false`, and the execution fails and is undone whatever it returns.
     pub fn source_had(&self, tag: Tag) -> bool {
-        self.spec().get(tag.hash, Fact::SourceTag(false)).is_some()
+        let had = self.calc().source_had(tag, false);
+        had.map_err(|error| self.unanswered.set(error))
+            .unwrap_or(false)
     }
 
     /// Executes a modifier on the target at once, with all its hooks, and returns how much the base

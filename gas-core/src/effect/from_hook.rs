@@ -38,6 +38,11 @@ impl<S> HookCx<'_, S> {
                 Some(self.target().id())
             };
             spec.captured = Captured::Linked;
+            if let Some(acting) = self.raw.because.acting
+                && self.raw.run.view().lacks_source(&spec)
+            {
+                spec.inherit_source(acting.spec, acting.def);
+            }
         }
         self.queue(target, Op::Apply(spec));
     }

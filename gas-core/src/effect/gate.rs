@@ -55,7 +55,8 @@ impl View<'_> {
             if guard
                 .immune_to
                 .iter()
-                .any(|query| query.matches(self.schema, def, spec))
+                .filter(|query| query.matches(self.schema, def, spec))
+                .any(|query| query.names(self.schema, def) || !self.is_payment(at, spec))
             {
                 return Err(Refusal::Immune {
                     effect: guard.id.clone(),
@@ -113,12 +114,17 @@ impl View<'_> {
                 if let (Some(Function::Interceptor(intercept)), Some(own)) =
                     (function, target.effect_in(slot))
                 {
-                    intercept(&mut InterceptCx {
+                    let payment = self.is_payment(at, spec);
+                    let verdict = intercept(&mut InterceptCx {
                         own,
                         def,
                         spec,
                         duration_scale: &mut duration_scale,
-                    })?;
+                    });
+                    // Nothing shows whether it meant to refuse a cost or a cooldown, or refuses all.
+                    if !payment {
+                        verdict?;
+                    }
                     self.check_spec(def, spec)?;
                 }
             }

@@ -137,6 +137,20 @@ impl EffectQuery {
                 .test(&|wanted, exact| def.carries(schema, spec, wanted, exact))
     }
 
+    /// Whether it singles out an effect: by its id, by a tag that it grants, or by a parent of that
+    /// tag within `Cooldown`. Another parent, such as `Debuff`, is too wide to count.
+    pub(super) fn names(&self, schema: &SchemaData, def: &Prepared) -> bool {
+        const COOLDOWN: Tag = Tag::new("Cooldown");
+        let tree = &schema.tags;
+        let names_grant = |(named, exact): (Tag, bool)| {
+            let family = !exact && tree.satisfies(named, COOLDOWN);
+            def.grants.iter().any(|&granted| {
+                tree.satisfies(granted, named) && (family || tree.satisfies(named, granted))
+            })
+        };
+        self.effect == Some(def.id.id) || self.tags.tags().any(names_grant)
+    }
+
     /// The slots of the matching effects, in order, leaving out the one at `except`.
     pub(crate) fn select(
         &self,

@@ -157,11 +157,11 @@ impl Run<'_> {
         self.w.touch(active.id.0);
         self.refresh_modified(at, def, Cause::EffectEnded { effect });
         self.note_ready(at, def, active.stacks);
-        self.on_effect_ended(at, active.id, def);
+        self.on_effect_ended(at, &active, def);
         match reason {
-            RemovalReason::Expired => self.queue_linked(at, &active.spec, &def.on_expire),
+            RemovalReason::Expired => self.queue_linked(at, def, &active.spec, &def.on_expire),
             RemovalReason::Despawned => {}
-            _ => self.queue_linked(at, &active.spec, &def.on_early_removal),
+            _ => self.queue_linked(at, def, &active.spec, &def.on_early_removal),
         }
         self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
             actor,

@@ -100,6 +100,9 @@ impl Run<'_> {
         self.refresh_modified(at, def, cause);
         if resumed {
             self.on_effect_acting(at, def);
+        }
+        self.on_effect_switched(at, id, def, resumed);
+        if resumed {
             self.set_timer(at, slot, TimerKind::Period);
             if def.period.is_some() && def.on_resume == Resume::Execute {
                 self.try_period(at, slot, def, 1.0);

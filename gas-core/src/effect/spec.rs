@@ -18,13 +18,20 @@ pub(crate) enum Fact {
     Value,
     /// An extra tag of the spec.
     Tag,
-    /// A tag that the source held, and whether exactly.
+    /// A tag of the source, and whether it is asked about exactly. The value is [`HELD`], [`NOT_HELD`]
+    /// or [`UNKNOWN`]. One that the spec's definition asks about and that has no datum was not held.
     SourceTag(bool),
     /// A captured attribute, and whether it is live. NaN if it is hidden from this client.
     Captured(Side, Reading, bool),
     /// What interceptors multiplied the duration by, for when it follows a live capture. Its key is 0.
     DurationScale,
 }
+
+pub(super) const HELD: f32 = 0.0;
+/// Only a spec whose source is gone says so, having been told by the effect that set it off.
+pub(super) const NOT_HELD: f32 = 1.0;
+/// The source was gone, or out of this client's sight, before anything asked.
+pub(super) const UNKNOWN: f32 = 2.0;
 
 /// One small fact about a spec. They share a list, so that a typical spec needs no heap.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -256,6 +263,21 @@ impl Spec {
             .iter()
             .filter(|datum| datum.fact == Fact::Tag)
             .map(|datum| Tag::from_hash(datum.key))
+    }
+
+    /// Takes on all that `parent`, a spec of `def` with the same source, knows of that source.
+    pub(super) fn inherit_source(&mut self, parent: &Self, def: &Prepared) {
+        for &(tag, exact) in &def.source_tags {
+            self.put(tag.hash, Fact::SourceTag(exact), NOT_HELD);
+        }
+        for datum in &parent.data {
+            if matches!(
+                datum.fact,
+                Fact::SourceTag(_) | Fact::Captured(Side::Source, ..)
+            ) {
+                self.put(datum.key, datum.fact, datum.value);
+            }
+        }
     }
 
     /// The spec of an effect that this one sets off. It inherits source captures, for when the

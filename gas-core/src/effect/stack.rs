@@ -45,7 +45,7 @@ impl Run<'_> {
             new.spec.source,
         );
         if old.stacks >= stacking.limit {
-            self.queue_linked(at, &new.spec, &stacking.on_overflow);
+            self.queue_linked(at, def, &new.spec, &stacking.on_overflow);
             if stacking.overflow == Overflow::Clear {
                 self.remove(
                     at,
@@ -77,7 +77,7 @@ impl Run<'_> {
 
     /// Swaps in a changed copy of an effect. On failure the old one is back, and the caller rolls
     /// back the attributes.
-    pub(super) fn replace_effect(
+    pub(crate) fn replace_effect(
         &mut self,
         at: u32,
         slot: u32,

@@ -2,10 +2,25 @@
 
 use std::ops::Range;
 
-use super::Run;
+use super::{Run, View};
 use crate::Spec;
-use crate::effect::Prepared;
+use crate::effect::{ActiveEffect, Prepared};
 use crate::handle::Id;
+
+impl View<'_> {
+    /// Whether a spec is a cost or a cooldown that an ability of the actor puts on the actor itself.
+    pub(crate) fn is_payment(self, at: u32, spec: &Spec) -> bool {
+        let ability = self.schema.abilities.find(spec.ability);
+        ability.is_some_and(|info| {
+            let mut own = info
+                .def
+                .cost_effects
+                .iter()
+                .chain(&info.def.cooldown_effects);
+            spec.source == Some(self.w.id(at)) && own.any(|&effect| effect == spec.effect)
+        })
+    }
+}
 
 impl Run<'_> {
     /// The count of a tag that the actor holds directly has changed.
@@ -47,6 +62,13 @@ impl Run<'_> {
         self.cancel_by_effect(at, def);
     }
 
+    /// A lasting effect has resumed, or has been inhibited.
+    pub(crate) fn on_effect_switched(&mut self, at: u32, effect: Id, def: &Prepared, on: bool) {
+        if !def.abilities.is_empty() {
+            self.switch_from_effect(at, effect, def, on);
+        }
+    }
+
     /// A lasting effect has been stacked or edited to another level.
     pub(crate) fn on_effect_levelled(&mut self, at: u32, effect: Id, def: &Prepared, level: f32) {
         if !def.abilities.is_empty() {
@@ -56,7 +78,7 @@ impl Run<'_> {
 
     /// A lasting effect has been taken off the actor.
     #[inline]
-    pub(crate) fn on_effect_ended(&mut self, at: u32, effect: Id, def: &Prepared) {
+    pub(crate) fn on_effect_ended(&mut self, at: u32, effect: &ActiveEffect, def: &Prepared) {
         if !def.abilities.is_empty() {
             self.revoke_from_effect(at, effect, def);
         }

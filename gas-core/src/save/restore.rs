@@ -136,6 +136,10 @@ impl Restoring<'_, '_> {
             .collect();
         effects.sort_unstable();
         for (_, at, slot) in effects {
+            let was_inhibited = self
+                .run
+                .effect_at(at, slot)
+                .is_some_and(|effect| effect.inhibited);
             if self.changed {
                 self.adapt_effect(at, slot)?;
             }
@@ -148,6 +152,10 @@ impl Restoring<'_, '_> {
             require(effect.is_valid(self.run.schema) && !overdue, "an effect")?;
             let def = effect.def_ref(self.run.schema);
             let (id, resumes) = (effect.id, effect.resumes);
+            if was_inhibited {
+                // A new schema may have resumed it, and an older release left its abilities running.
+                self.run.on_effect_switched(at, id, &def, !effect.inhibited);
+            }
             for id in (0..def.cues.len() as u64).map(|n| ActiveEffect::cue_id(id, resumes, n)) {
                 let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;
                 if let Some(live) = cues.iter_mut().find(|live| live.id == id) {

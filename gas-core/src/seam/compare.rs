@@ -218,6 +218,10 @@ impl Run<'_> {
                 Some(_) => {}
             }
             if inhibited != old.is_some_and(|old| old.1) {
+                if let Some(effect) = self.effect_at(at, slot).filter(|_| inhibited) {
+                    // The server cannot end what runs only here.
+                    self.on_effect_switched(at, handle.id, &effect.def_ref(self.schema), false);
+                }
                 self.emit(at, EventKinds::EFFECTS, |actor| match inhibited {
                     true => Event::EffectInhibited {
                         actor,
