@@ -87,3 +87,22 @@ fn activating_an_ability_that_waits_for_a_target() {
     });
     assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 900.0);
 }
+
+#[test]
+fn a_chain_of_reactions() {
+    const LINKS: [EffectId; 2] = [EffectId::new("First"), EffectId::new("Second")];
+    let hit = Effect::instant().add(Body::HEALTH, -1.0);
+    let schema = Schema::builder()
+        .set::<Body>()
+        .effect(HIT, Effect::instant().on_apply(LINKS[0]))
+        .effect(LINKS[0], Effect::instant().on_apply(LINKS[1]))
+        .effect(LINKS[1], hit);
+    let mut world = World::new(schema.build().unwrap());
+    let hero = world.spawn().with(Body::default()).id().unwrap();
+    let allocations = allocations_when_warm(|| {
+        world.apply(HIT, hero).unwrap();
+        world.drain_events().for_each(drop);
+    });
+    assert_eq!(allocations, 0);
+    assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 900.0);
+}

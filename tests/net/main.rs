@@ -12,6 +12,7 @@ mod cues;
 mod events;
 mod fuzz;
 mod guesses;
+mod held_off;
 mod hold_fire;
 mod inventory;
 mod keys;

@@ -17,6 +17,7 @@ mod reloading;
 mod removals;
 mod schema;
 mod short_way;
+mod sources;
 mod specs;
 mod stacking;
 mod support;
