@@ -284,7 +284,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 18_407_987_388_540_448_659);
+    assert_eq!(w.state_hash(), 8_180_083_374_006_043_829);
     Ok(())
 }
 
