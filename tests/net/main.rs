@@ -13,6 +13,7 @@ mod events;
 mod fuzz;
 mod guesses;
 mod handover;
+mod held_off;
 mod hold_fire;
 mod hud;
 mod inventory;
