@@ -292,12 +292,17 @@ impl Client {
             .is_some_and(|connection| connection.inbox.holds_notices())
     }
 
+    #[cfg(feature = "udp")]
+    pub(crate) fn timeout(&self) -> Duration {
+        self.config.timeout
+    }
+
     fn token(&self) -> Option<u32> {
         self.connection.as_ref().map(|connection| connection.token)
     }
 
     /// Notes the time, and whatever it or the game has done to the connection.
-    fn observe(&mut self, now: Duration) {
+    pub(crate) fn observe(&mut self, now: Duration) {
         self.now = self.now.max(now);
         self.follow_reload();
         let heard_at = match &self.connection {

@@ -348,6 +348,11 @@ impl Server {
         self.report.clone().unwrap_or_default()
     }
 
+    #[cfg(feature = "udp")]
+    pub(crate) fn timeout(&self) -> Duration {
+        self.config.timeout
+    }
+
     pub(crate) fn is_turn_based(&self) -> bool {
         self.config.turn_based
     }

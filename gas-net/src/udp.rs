@@ -7,7 +7,9 @@
 //! Nothing here blocks. The system clock is read only to date tokens and to judge their age.
 
 mod client;
+mod datagram;
 mod server;
+mod sessions;
 mod socket;
 mod token;
 
@@ -15,8 +17,12 @@ pub use client::UdpClient;
 pub use server::UdpServer;
 pub use token::{ConnectToken, PrivateKey};
 
-use std::{io, net::SocketAddr};
+use std::{io, net::SocketAddr, time::Duration};
 use thiserror::Error;
+
+/// How long a silent session outlasts the timeout of its connection. So that timeout is always the
+/// one to decide, and a client that was cut off can still reconnect without a new token.
+const LINGER: Duration = Duration::from_secs(20);
 
 /// Why the transport could not be opened or used.
 #[derive(Debug, Error)]

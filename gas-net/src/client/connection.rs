@@ -114,6 +114,8 @@ impl Connection {
         }
         let rejections = header.decode_rejections()?;
         self.inbox.read(world, body.0)?;
+        stats.updates_received +=
+            u64::from(!body.0.is_empty() || header.last_run > self.outbox.last_run);
 
         for rejected in rejections.values() {
             if (self.outbox.last_run + 1..=header.last_run).contains(&rejected.key) {

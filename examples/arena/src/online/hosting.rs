@@ -68,8 +68,6 @@ impl Hosting {
 
     /// Tells every client that the match is over.
     pub(crate) fn close(&mut self) {
-        for &(player, _) in &self.heroes {
-            self.udp.close(player, &mut self.server);
-        }
+        self.udp.close_all(&mut self.server);
     }
 }
