@@ -6,6 +6,8 @@ use bevy_app::App;
 use bevy_ecs::{prelude::*, system::BoxedSystem};
 use gas_core::{Ask, Host, Request};
 
+use crate::{GasWorld, loan::OutsideGasCall};
+
 /// Adds to [`App`].
 pub trait GasAppExt: sealed::Sealed {
     /// Has `system` answer every request of type `R`, in place of any system given before.
@@ -15,7 +17,8 @@ pub trait GasAppExt: sealed::Sealed {
     ///
     /// It runs in the middle of a gas call, so it can use any parameter except [`Gas`](crate::Gas)
     /// and [`GasWorld`](crate::GasWorld); [`Actors`](crate::Actors) finds an actor's entity. Its
-    /// `Commands` are applied when that call returns.
+    /// `Commands` are applied when that call returns. Through the whole ECS `World` it finds only
+    /// an empty `GasWorld`, which holds the real one's place.
     fn add_answer<R: Request, M>(
         &mut self,
         system: impl IntoSystem<In<R>, R::Answer, M>,
@@ -34,7 +37,7 @@ impl GasAppExt for App {
     ) -> &mut Self {
         let answer = SystemAnswer::<R> {
             system: Box::new(IntoSystem::into_system(system)),
-            initialized: false,
+            is_allowed: None,
             ran: false,
         };
         let mut answers = self.world_mut().get_resource_or_init::<Answers>();
@@ -57,7 +60,8 @@ trait Answer: Send + Sync {
 
 struct SystemAnswer<R: Request> {
     system: BoxedSystem<In<R>, R::Answer>,
-    initialized: bool,
+    /// Whether its parameters leave the gas world alone. It is known once the system is initialized.
+    is_allowed: Option<bool>,
     ran: bool,
 }
 
@@ -69,9 +73,16 @@ impl<R: Request> Answer for SystemAnswer<R> {
     fn answer(&mut self, ask: &mut Ask<'_>, ecs: &mut World) {
         ask.try_on(|request: R| {
             // Not sooner, since a `Local` may be built from what later plugins add.
-            if !self.initialized {
-                self.system.initialize(ecs);
-                self.initialized = true;
+            let is_allowed = *self.is_allowed.get_or_insert_with(|| {
+                let access = self.system.initialize(ecs);
+                let reads = |id| access.combined_access().has_read(id);
+                // One that reads the marker too takes `Gas`, which Bevy withholds, or the whole ECS.
+                !reads(ecs.register_component::<GasWorld>())
+                    || reads(ecs.register_component::<OutsideGasCall>())
+            });
+            if !is_allowed {
+                tracing::warn!(request = R::NAME, "a system that answers a request cannot take `GasWorld`");
+                return None;
             }
             self.ran = true;
             self.system
@@ -103,6 +114,7 @@ impl<'a> EcsHost<'a> {
 
 impl Host for EcsHost<'_> {
     fn answer(&mut self, ask: &mut Ask<'_>) {
+        self.ecs.remove_resource::<OutsideGasCall>();
         for answer in &mut self.answers.0 {
             answer.answer(ask, self.ecs);
         }

@@ -1,12 +1,17 @@
 //! Runs gas calls with the ECS lent to them, then brings the ECS up to date.
 //!
-//! The `GasWorld` leaves the ECS for the length of a call, so that answering systems can borrow
-//! all the rest. Observers and hooks run only once it is back, and may make calls of their own.
+//! The `GasWorld` is taken out of its resource for the length of a call, so that answering systems
+//! can borrow all the rest. Observers and hooks run once it is back, and may make their own calls.
 
 use bevy_ecs::{prelude::*, world::CommandQueue};
 use gas_core::{ActorId, WithHost};
 
-use crate::{Actors, GasError, GasEvent, GasWorld, actor, answer::EcsHost, event};
+use crate::{
+    Actors, GasError, GasEvent, GasWorld, actor,
+    answer::EcsHost,
+    event,
+    loan::{Loan, Spare},
+};
 
 /// How many times in a row events are published that observers of the last ones caused. The rest
 /// wait for the next call, so that observers which feed one another cannot hang the frame.
@@ -69,7 +74,7 @@ pub(crate) fn lend<T>(
     ecs: &mut World,
     work: impl FnOnce(&mut GasWorld, &mut EcsHost<'_>) -> T,
 ) -> Result<T, GasError> {
-    // Taking the resource out would flush, and run these commands without it.
+    // A flush during the call would run these commands without the gas world.
     ecs.flush();
     let mut bridge = ecs.get_resource_mut::<Bridge>().ok_or(GasError::NoPlugin)?;
     if bridge.waiting.is_some() {
@@ -77,9 +82,9 @@ pub(crate) fn lend<T>(
     }
     let nested = std::mem::replace(&mut bridge.busy, true);
     adopt(ecs);
-    let outcome = ecs.try_resource_scope(|ecs, mut gas: Mut<GasWorld>| {
+    let outcome = Loan::scope(ecs, |gas, ecs| {
         ecs.resource_mut::<Bridge>().waiting = Some(CommandQueue::default());
-        let outcome = work(&mut gas, &mut EcsHost::new(ecs));
+        let outcome = work(gas, &mut EcsHost::new(ecs));
         let mut waiting = ecs
             .resource_mut::<Bridge>()
             .waiting
@@ -104,10 +109,13 @@ pub(crate) fn catch_up(ecs: &mut World) {
 /// If the gas world was replaced or removed, does the same to the entities.
 fn adopt(ecs: &mut World) {
     let gas = ecs.get_resource_mut::<GasWorld>();
-    if gas.is_some_and(|mut gas| std::mem::replace(&mut gas.adopted, true)) {
+    if gas
+        .is_some_and(|mut gas| std::mem::replace(&mut gas.bypass_change_detection().adopted, true))
+    {
         return;
     }
     ecs.resource_mut::<Bridge>().epoch += 1;
+    ecs.resource_mut::<Spare>().0 = None;
     actor::unlink_all(ecs);
     match_entities(ecs);
 }
@@ -135,10 +143,15 @@ fn publish(ecs: &mut World) {
         let Some(mut gas) = ecs.get_resource_mut::<GasWorld>() else {
             return;
         };
-        let events: Vec<_> = gas.world_mut().drain_events().collect();
+        let events: Vec<_> = gas
+            .bypass_change_detection()
+            .world_mut()
+            .drain_events()
+            .collect();
         if events.is_empty() {
             return;
         }
+        gas.set_changed();
         let epoch = ecs.resource::<Bridge>().epoch;
         let mut overflowed = false;
         for event in events {

@@ -40,6 +40,8 @@ mod answer;
 mod bridge;
 mod error;
 mod event;
+mod exit;
+mod loan;
 mod net;
 mod packets;
 mod param;

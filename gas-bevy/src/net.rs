@@ -2,11 +2,15 @@
 
 use std::time::Duration;
 
+use bevy_app::AppExit;
 use bevy_ecs::{prelude::*, system::SystemParam};
 use bevy_time::{Fixed, Real, Time, Virtual};
 use gas_net::ServerEvent;
 
-use crate::{ClientPackets, ConnectionEvent, GasWorld, ServerPackets, event, world::Role};
+use crate::{
+    ClientPackets, ConnectionEvent, GasWorld, ServerPackets, event,
+    world::{Role, exchange},
+};
 
 /// How often a server sends while no fixed step runs, so that its clients do not time out.
 const KEEP_ALIVE: Duration = Duration::from_millis(100);
@@ -43,10 +47,16 @@ impl Clock<'_> {
 }
 
 /// A run condition. A server sends every client a packet whenever asked, so it is asked once a
-/// fixed step, however many frames there are.
-pub(crate) fn server_send_is_due(clock: Clock, mut last: Local<(Duration, Duration)>) -> bool {
+/// fixed step, however many frames there are, and once more to say goodbye.
+pub(crate) fn server_send_is_due(
+    clock: Clock,
+    mut exits: MessageReader<AppExit>,
+    mut last: Local<(Duration, Duration)>,
+) -> bool {
     let (stepped, sent) = *last;
-    let due = clock.fixed.elapsed() != stepped || clock.now().saturating_sub(sent) >= KEEP_ALIVE;
+    let due = clock.fixed.elapsed() != stepped
+        || clock.now().saturating_sub(sent) >= KEEP_ALIVE
+        || exits.read().count() > 0;
     if due {
         *last = (clock.fixed.elapsed(), clock.now());
     }
@@ -62,15 +72,16 @@ pub(crate) fn receive(
     // Packets for a role that the app does not play are dropped. gas-net logs those that it refuses.
     let (from_clients, from_server) = (at_server.incoming.drain(..), at_client.incoming.drain(..));
     let now = clock.arrival();
-    match gas.map(|gas| &mut gas.into_inner().role) {
-        Some(Role::Server(server)) => {
+    let Some(mut gas) = gas else { return };
+    exchange(gas.reborrow(), |gas| match &mut gas.role {
+        Role::Server(server) => {
             from_clients.for_each(|(player, packet)| _ = server.receive(now, player, &packet))
         }
-        Some(Role::Client { client, .. }) => {
+        Role::Client { client, .. } => {
             from_server.for_each(|packet| _ = client.receive(now, &packet))
         }
-        Some(Role::Local(_)) | None => {}
-    }
+        Role::Local(_) => {}
+    });
 }
 
 pub(crate) fn drop_unsent(
@@ -86,11 +97,13 @@ pub(crate) fn send_as_server(
     clock: Clock,
     mut packets: ResMut<ServerPackets>,
 ) {
-    if let Some(server) = gas.server_mut() {
-        server.send(clock.now(), |player, packet| {
-            packets.outgoing.push((player, packet.to_vec()))
-        });
-    }
+    exchange(gas.reborrow(), |gas| {
+        if let Some(server) = gas.server_mut() {
+            server.send(clock.now(), |player, packet| {
+                packets.outgoing.push((player, packet.to_vec()))
+            });
+        }
+    });
 }
 
 pub(crate) fn send_as_client(
@@ -98,16 +111,20 @@ pub(crate) fn send_as_client(
     clock: Clock,
     mut packets: ResMut<ClientPackets>,
 ) {
-    if let Some(client) = gas.client_mut() {
-        client.send(clock.now(), |packet| packets.outgoing.push(packet.to_vec()));
-    }
+    exchange(gas.reborrow(), |gas| {
+        if let Some(client) = gas.client_mut() {
+            client.send(clock.now(), |packet| packets.outgoing.push(packet.to_vec()));
+        }
+    });
 }
 
 pub(crate) fn announce_connections(ecs: &mut World) {
-    while let Some(change) = ecs
-        .get_resource_mut::<GasWorld>()
-        .and_then(|mut gas| next_change(&mut gas.role))
-    {
+    while let Some(change) = ecs.get_resource_mut::<GasWorld>().and_then(|mut gas| {
+        let change = next_change(&mut gas.bypass_change_detection().role)?;
+        // The next step ends what a lost connection was driving.
+        gas.stepped = None;
+        Some(change)
+    }) {
         // A client has one status, and an observer may change it every time that it hears of it.
         let is_last = matches!(change, ConnectionEvent::StatusChanged { .. });
         event::announce(ecs, change);

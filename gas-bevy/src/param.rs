@@ -3,7 +3,7 @@
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::Allow, system::SystemParam};
 use gas_core::{Ability, ActorId, ActorRef, AttributeSet, GameplayEvent, Spec, WithHost};
 
-use crate::{Actor, Actors, GasError, GasWorld, bridge, event};
+use crate::{Actor, Actors, GasError, GasWorld, bridge, event, loan::OutsideGasCall};
 
 /// Reads and changes actors by their entities.
 ///
@@ -16,6 +16,7 @@ use crate::{Actor, Actors, GasError, GasWorld, bridge, event};
 #[derive(SystemParam)]
 pub struct Gas<'w, 's> {
     world: Res<'w, GasWorld>,
+    _outside_call: Res<'w, OutsideGasCall>,
     actors: Res<'w, Actors>,
     ids: Query<'w, 's, &'static Actor, Allow<Disabled>>,
     commands: Commands<'w, 's>,

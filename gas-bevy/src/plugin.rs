@@ -10,6 +10,8 @@ use crate::{
     Actors, CallFailed, ClientPackets, ConnectionEvent, GasEvent, GasWorld, ServerPackets,
     answer::Answers,
     bridge::{self, Bridge},
+    exit,
+    loan::{OutsideGasCall, Spare},
     net,
     world::Role,
 };
@@ -46,9 +48,16 @@ pub(crate) enum Queues {
 
 impl Plugin for GasPlugin {
     fn build(&self, app: &mut App) {
-        let receive = (net::receive, bridge::catch_up, net::announce_connections);
+        // An exclusive system conflicts with every other, Bevy's own included. `net::receive` is
+        // still reported beside any system that uses the gas world and has no order to this set.
+        let publish = (bridge::catch_up, net::announce_connections);
+        let receive = (net::receive, publish.chain().ambiguous_with_all());
         let send = (
             net::drop_unsent,
+            exit::kick_all
+                .run_if(on_message::<AppExit>)
+                .in_set(Queues::Server),
+            exit::leave.run_if(on_message::<AppExit>),
             net::send_as_server
                 .run_if(net::server_send_is_due)
                 .in_set(Queues::Server),
@@ -57,8 +66,11 @@ impl Plugin for GasPlugin {
         app.insert_resource(Actors::EMPTY)
             .init_resource::<Answers>()
             .init_resource::<Bridge>()
+            .init_resource::<OutsideGasCall>()
+            .init_resource::<Spare>()
             .init_resource::<ServerPackets>()
             .init_resource::<ClientPackets>()
+            .add_message::<AppExit>()
             .add_message::<GasEvent>()
             .add_message::<CallFailed>()
             .add_message::<ConnectionEvent>()
@@ -98,11 +110,18 @@ fn follow_tick_rate(gas: If<Res<GasWorld>>, mut fixed: ResMut<Time<Fixed>>) {
 
 fn tick(ecs: &mut World) {
     let now = net::step_time(ecs);
-    _ = bridge::lend(ecs, |gas, host| match (&mut gas.role, gas.paused) {
-        (Role::Local(world), false) => world.with(host).tick(),
-        (Role::Local(_), true) => {}
-        (Role::Server(server), false) => server.tick_with_host(host),
-        (Role::Server(server), true) => server.run_commands_with_host(host),
-        (Role::Client { client, .. }, _) => while client.tick_with_host(now, host) {},
+    _ = bridge::lend(ecs, |gas, host| {
+        let before = gas.progress();
+        match (&mut gas.role, gas.paused) {
+            (Role::Local(world), false) => world.with(host).tick(),
+            (Role::Local(_), true) => {}
+            (Role::Server(server), false) => server.tick_with_host(host),
+            (Role::Server(server), true) => server.run_commands_with_host(host),
+            (Role::Client { client, .. }, _) => while client.tick_with_host(now, host) {},
+        }
+        let after = gas.progress();
+        let last = gas.stepped.replace(after);
+        let had_news = !matches!(gas.role, Role::Local(_)) && last != Some(before);
+        gas.touched = had_news || after != before;
     });
 }

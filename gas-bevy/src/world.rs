@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use bevy_ecs::prelude::{Res, Resource};
+use bevy_ecs::prelude::{DetectChangesMut, Mut, Res, Resource};
 use gas_core::{Schema, World};
 use gas_net::{Client, Server, Status};
 
@@ -11,12 +11,40 @@ use gas_net::{Client, Server, Status};
 ///
 /// Insert another to change match or role, or remove it to leave. Either despawns the entities of
 /// the old one's actors, and each actor of the new one gets an entity.
+///
+/// Bevy sees it as changed after a tick, a call, a client's command, an update from the server or a
+/// change of connection, and not after an idle frame.
 #[derive(Resource, Debug)]
 pub struct GasWorld {
     pub(crate) role: Role,
     /// Whether the app's `Actor`s are this world's yet.
     pub(crate) adopted: bool,
     pub(crate) paused: bool,
+    /// Whether this only holds the place of the real one, during a gas call.
+    pub(crate) is_stand_in: bool,
+    /// Whether the present gas call may have changed it.
+    pub(crate) touched: bool,
+    /// Where it stood after the last fixed step. What packets bring takes effect in the next.
+    pub(crate) stepped: Option<Progress>,
+}
+
+/// Tells whether ticks or packets have done anything, without comparing worlds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Progress {
+    Local {
+        tick: u64,
+    },
+    Server {
+        tick: u64,
+        commands: u64,
+        players: usize,
+    },
+    Client {
+        tick: u64,
+        updates: u64,
+        is_connected: bool,
+        is_paused: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -40,6 +68,35 @@ impl GasWorld {
             role,
             adopted: false,
             paused: false,
+            is_stand_in: false,
+            touched: false,
+            stepped: None,
+        }
+    }
+
+    pub(crate) fn stand_in(&self) -> Self {
+        Self {
+            adopted: true,
+            is_stand_in: true,
+            ..Self::new(self.schema().clone())
+        }
+    }
+
+    pub(crate) fn progress(&self) -> Progress {
+        let tick = self.now();
+        match &self.role {
+            Role::Local(_) => Progress::Local { tick },
+            Role::Server(server) => Progress::Server {
+                tick,
+                commands: server.stats().commands,
+                players: server.players().count(),
+            },
+            Role::Client { client, .. } => Progress::Client {
+                tick,
+                updates: client.stats().updates_received,
+                is_connected: client.is_connected(),
+                is_paused: client.is_paused(),
+            },
         }
     }
 
@@ -49,6 +106,7 @@ impl GasWorld {
     /// Do not assign another world to it, and keep [`EventKinds::ACTORS`](gas_core::EventKinds::ACTORS)
     /// on, since entities follow those events.
     pub fn world_mut(&mut self) -> &mut World {
+        self.touched = true;
         match &mut self.role {
             Role::Local(world) => world,
             Role::Server(server) => server.world_mut(),
@@ -128,7 +186,18 @@ impl From<Client> for GasWorld {
     }
 }
 
+/// Runs `exchange`, which passes packets in or out. Most only keep the connection alive, so the
+/// resource counts as changed only if these did more.
+pub(crate) fn exchange<T>(mut gas: Mut<GasWorld>, exchange: impl FnOnce(&mut GasWorld) -> T) -> T {
+    let before = gas.progress();
+    let outcome = exchange(gas.bypass_change_detection());
+    if gas.progress() != before {
+        gas.set_changed();
+    }
+    outcome
+}
+
 /// A run condition: there is a [`GasWorld`], and it is not a client.
 pub fn has_authority(gas: Option<Res<GasWorld>>) -> bool {
-    gas.is_some_and(|gas| gas.is_authority())
+    gas.is_some_and(|gas| !gas.is_stand_in && gas.is_authority())
 }

@@ -224,3 +224,18 @@ pub(crate) fn errors(app: &mut App) -> Vec<GasError> {
         .map(|failed| failed.error)
         .collect()
 }
+
+#[derive(Resource, Default)]
+struct Changes(u32);
+
+/// Starts counting the frames in which Bevy sees the gas world as changed.
+pub(crate) fn count_changes(app: &mut App) {
+    let count = |mut changes: ResMut<Changes>| changes.0 += 1;
+    app.init_resource::<Changes>()
+        .add_systems(bevy_app::Last, count.run_if(resource_changed::<GasWorld>));
+}
+
+/// How many there have been since it was last asked.
+pub(crate) fn changes(app: &mut App) -> u32 {
+    std::mem::take(&mut app.world_mut().resource_mut::<Changes>().0)
+}

@@ -6,4 +6,5 @@ mod events;
 mod game;
 mod network;
 mod requests;
+mod resource;
 mod ticks;

@@ -1,5 +1,6 @@
 use std::{collections::VecDeque, time::Duration};
 
+use bevy_app::AppExit;
 use bevy_time::TimeUpdateStrategy;
 use gas_bevy::{ClientPackets, ServerPackets};
 use gas_net::{Client, ClientConfig, DisconnectReason, Server, ServerConfig, Status};
@@ -298,28 +299,150 @@ fn a_malformed_packet_changes_nothing() {
     .unwrap();
 }
 
-#[cfg(feature = "udp")]
 #[test]
-fn two_apps_play_over_udp() {
+fn packets_change_the_world_only_if_they_bring_something() {
+    let mut pair = Pair::new(ServerConfig::new().turn_based());
+    pair.server.gas_mut().set_paused(true);
+    // Changes must be seen without the help of events.
+    for app in [&mut pair.server, &mut pair.client] {
+        app.gas_mut()
+            .world_mut()
+            .keep_events(gas_core::EventKinds::ACTORS);
+        count_changes(app);
+    }
+    let changed = |pair: &mut Pair| {
+        pair.frames(60);
+        [&mut pair.server, &mut pair.client].map(|app| changes(app) > 0)
+    };
+    assert_eq!(changed(&mut pair), [true, true]);
+    assert_eq!(changed(&mut pair), [false, false]);
+
+    let (hero, replica) = pair.hero();
+    pair.server.act(move |gas| gas.apply(HIT, hero));
+    assert_eq!(changed(&mut pair), [true, true]);
+    pair.client.act(move |gas| gas.activate::<Dash>(replica));
+    assert_eq!(changed(&mut pair), [true, true]);
+    assert_eq!(changed(&mut pair), [false, false]);
+    pair.client.gas_mut().client_mut().unwrap().disconnect();
+    assert_eq!(changed(&mut pair), [true, true]);
+    assert_eq!(changed(&mut pair), [false, false]);
+}
+
+fn exit(mut exits: MessageWriter<AppExit>) {
+    exits.write(AppExit::Success);
+}
+
+fn has_ann(server: &App) -> bool {
+    server.gas().server().unwrap().is_connected(ANN)
+}
+
+fn status(client: &App) -> &Status {
+    client.gas().client().unwrap().status()
+}
+
+#[test]
+fn an_app_that_exits_says_goodbye_in_its_last_frame() {
+    let mut pair = Pair::connected();
+    pair.client.add_systems(Update, exit).update();
+    let mut sent = pair.client.world_mut().resource_mut::<ClientPackets>();
+    let mut inbox = pair.server.world_mut().resource_mut::<ServerPackets>();
+    sent.drain_outgoing()
+        .for_each(|packet| inbox.receive(ANN, packet));
+    pair.server.update();
+    assert!(!has_ann(&pair.server));
+
+    let mut pair = Pair::connected();
+    // A frame in which the server would otherwise not send.
+    pair.server
+        .insert_resource(TimeUpdateStrategy::FixedTimesteps(0));
+    pair.server.add_systems(Update, exit).update();
+    let mut sent = pair.server.world_mut().resource_mut::<ServerPackets>();
+    let mut inbox = pair.client.world_mut().resource_mut::<ClientPackets>();
+    sent.drain_outgoing()
+        .for_each(|(_, packet)| inbox.receive(packet));
+    pair.client.update();
+    assert_eq!(
+        status(&pair.client),
+        &Status::Disconnected(DisconnectReason::Kicked)
+    );
+}
+
+#[cfg(feature = "udp")]
+mod udp {
+    use bevy_app::Last;
+    use bevy_ecs::schedule::ScheduleLabel;
     use gas_bevy::{UdpClientTransport, UdpServerTransport};
     use gas_net::udp::{ConnectToken, PrivateKey, UdpClient, UdpServer};
 
-    let key = PrivateKey::generate();
-    let socket = UdpServer::loopback(0, &key).unwrap();
-    let token = ConnectToken::new(&key, socket.address(), ANN).unwrap();
-    let mut pair = Pair::new(ServerConfig::new());
-    pair.server.insert_resource(UdpServerTransport(socket));
-    pair.client
-        .insert_resource(UdpClientTransport(UdpClient::connect(token).unwrap()));
-    let play = |pair: &mut Pair| {
+    use super::*;
+
+    fn play(pair: &mut Pair) {
         for _ in 0..90 {
             pair.server.update();
             pair.client.update();
         }
-    };
-    play(&mut pair);
-    let (hero, replica) = pair.hero();
-    pair.client.act(move |gas| gas.activate::<Dash>(replica));
-    play(&mut pair);
-    assert_eq!(pair.server.position(hero), 3.0);
+    }
+
+    fn connected(config: ServerConfig) -> Pair {
+        let key = PrivateKey::generate();
+        let socket = UdpServer::loopback(0, &key).unwrap();
+        let token = ConnectToken::new(&key, socket.address(), ANN).unwrap();
+        let mut pair = Pair::new(config);
+        pair.server.insert_resource(UdpServerTransport(socket));
+        pair.client
+            .insert_resource(UdpClientTransport(UdpClient::connect(token).unwrap()));
+        play(&mut pair);
+        assert!(has_ann(&pair.server));
+        pair
+    }
+
+    #[test]
+    fn two_apps_play() {
+        let mut pair = connected(ServerConfig::new());
+        let (hero, replica) = pair.hero();
+        pair.client.act(move |gas| gas.activate::<Dash>(replica));
+        play(&mut pair);
+        assert_eq!(pair.server.position(hero), 3.0);
+    }
+
+    #[test]
+    fn an_idle_connection_changes_neither_world() {
+        let mut pair = connected(ServerConfig::new().turn_based());
+        pair.server.gas_mut().set_paused(true);
+        count_changes(&mut pair.server);
+        count_changes(&mut pair.client);
+        let mut count = || {
+            play(&mut pair);
+            [&mut pair.server, &mut pair.client].map(changes)
+        };
+        assert_ne!(count(), [0, 0]);
+        assert_eq!(count(), [0, 0]);
+    }
+
+    #[test]
+    fn an_exit_from_any_schedule_closes_the_connection() {
+        for schedule in [Update.intern(), Last.intern()] {
+            let mut pair = connected(ServerConfig::new());
+            pair.client.add_systems(schedule, exit).update();
+            pair.server.frames(30);
+            assert!(matches!(
+                pair.server.heard()[..],
+                [
+                    _,
+                    ConnectionEvent::PlayerDisconnected {
+                        reason: DisconnectReason::Left,
+                        ..
+                    }
+                ]
+            ));
+
+            let mut pair = connected(ServerConfig::new());
+            pair.server.add_systems(schedule, exit).update();
+            pair.client.frames(30);
+            assert_eq!(
+                status(&pair.client),
+                &Status::Disconnected(DisconnectReason::TransportClosed)
+            );
+        }
+    }
 }

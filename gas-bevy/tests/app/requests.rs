@@ -50,6 +50,10 @@ fn a_system_that_wants_the_gas_world_leaves_the_request_unanswered() {
     app.add_answer(|_: In<Push>, _: Gas| 0.0_f32);
     let hero = app.spawn(hero());
     assert_dash_is_unanswered(&mut app, hero);
+
+    app.add_answer(|_: In<Push>, _: Res<GasWorld>| 0.0_f32);
+    let other = app.spawn(crate::game::hero());
+    assert_dash_is_unanswered(&mut app, other);
 }
 
 #[test]
