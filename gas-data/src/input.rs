@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, FilterEntry, WalkDir};
 
 use crate::document::{self, Contents, Format};
 use crate::report::Sink;
@@ -49,6 +50,19 @@ pub(crate) fn is_ignored(path: &Path) -> bool {
         .is_some_and(|name| name.to_string_lossy().starts_with(['.', '~', '#']))
 }
 
+/// `root`, then all below it that is not ignored, in the order of names. Only `root` is followed if it is a link.
+pub(crate) fn entries(root: &Path) -> FilterEntry<walkdir::IntoIter, fn(&DirEntry) -> bool> {
+    WalkDir::new(root)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.path()))
+}
+
+/// A pipe would block the read, so it is not data. A broken link is, so that it is reported.
+fn is_data(path: &Path) -> bool {
+    Format::of(path).is_some() && (path.is_file() || !path.exists())
+}
+
 struct Walk<'a> {
     sink: &'a Sink,
     /// Real paths, so that a link to a parent folder ends.
@@ -57,49 +71,74 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    fn visit(&mut self, path: &Path, depth: usize) {
-        if path
-            .canonicalize()
-            .is_ok_and(|real| !self.seen.insert(real))
-        {
-            return;
-        }
-        let name = path.display().to_string();
-        if !path.is_dir() {
-            let parsed = source::read(path, self.sink)
-                .map(|bytes| document::parse(&name, &bytes, self.sink));
-            self.parsed.extend(parsed);
-        } else if depth > limits::NESTING {
-            self.sink.file_error(
-                &name,
-                format!("folders nest over the limit of {} levels", limits::NESTING),
-            );
-        } else {
-            match data_in(path) {
-                Ok(children) if children.is_empty() && depth == 0 => {
-                    self.sink
-                        .file_warning(&name, "the folder has no data files");
-                }
-                Ok(children) => children
-                    .iter()
-                    .for_each(|child| self.visit(child, depth + 1)),
+    /// Reads `root`, which is `depth` levels below a path of the loader.
+    fn visit(&mut self, root: &Path, depth: usize) {
+        let mut entries = entries(root);
+        let mut is_empty_folder = false;
+        while let Some(entry) = entries.next() {
+            let entry = match entry {
+                Ok(entry) => entry,
                 Err(error) => {
-                    _ = self
-                        .sink
-                        .file_error(&name, format!("cannot read it: {error}"))
+                    is_empty_folder = false;
+                    self.unreadable(root, &error);
+                    continue;
                 }
+            };
+            let (path, is_root) = (entry.path(), entry.depth() == 0);
+            let (depth, is_folder) = (depth + entry.depth(), path.is_dir());
+            if !(is_root || is_folder || is_data(path)) {
+                continue;
+            }
+            is_empty_folder = false;
+            if entry.path_is_symlink() && !is_root {
+                self.visit(path, depth);
+            } else if !is_folder {
+                self.read(path);
+            } else if self.enters(path, depth) {
+                is_empty_folder = depth == 0;
+            } else {
+                entries.skip_current_dir();
             }
         }
+        if is_empty_folder {
+            self.sink
+                .file_warning(&root.display().to_string(), "the folder has no data files");
+        }
     }
-}
 
-fn data_in(folder: &Path) -> std::io::Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?
-        .map(|entry| Ok(entry?.path()))
-        .collect::<std::io::Result<Vec<_>>>()?;
-    // A pipe would block the read. A broken link stays, to be reported.
-    let is_data = |path: &Path| Format::of(path).is_some() && (path.is_file() || !path.exists());
-    paths.retain(|path| !is_ignored(path) && (path.is_dir() || is_data(path)));
-    paths.sort();
-    Ok(paths)
+    fn is_new(&mut self, path: &Path) -> bool {
+        path.canonicalize()
+            .map_or(true, |real| self.seen.insert(real))
+    }
+
+    fn read(&mut self, file: &Path) {
+        if self.is_new(file)
+            && let Some(bytes) = source::read(file, self.sink)
+        {
+            let name = file.display().to_string();
+            self.parsed.push(document::parse(&name, &bytes, self.sink));
+        }
+    }
+
+    fn enters(&mut self, folder: &Path, depth: usize) -> bool {
+        let is_new = self.is_new(folder);
+        if is_new && depth > limits::NESTING {
+            self.sink.file_error(
+                &folder.display().to_string(),
+                format!("folders nest over the limit of {} levels", limits::NESTING),
+            );
+            return false;
+        }
+        is_new
+    }
+
+    fn unreadable(&self, root: &Path, error: &walkdir::Error) {
+        let name = error.path().unwrap_or(root).display().to_string();
+        // The walker's own message would repeat the path.
+        let cause = error
+            .io_error()
+            .map_or_else(|| error.to_string(), ToString::to_string);
+        self.sink
+            .file_error(&name, format!("cannot read it: {cause}"));
+    }
 }

@@ -1,22 +1,28 @@
 //! Noticing that files have changed.
 
+mod layout;
+
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, Instant};
-use std::{fmt, io};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+use std::{fmt, io, mem};
 
-use notify::event::ModifyKind;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify_debouncer_mini::notify::{self, EventKindMask, RecommendedWatcher};
+use notify_debouncer_mini::{
+    Config, DebounceEventResult, DebouncedEventBatch, DebouncedEventKind, Debouncer,
+    new_debouncer_opt,
+};
 
+use self::layout::Layout;
 use crate::Loader;
-use crate::document::Format;
-use crate::input::{Input, is_ignored};
+use crate::input::Input;
 
 /// A save is several writes. They count as one change, once they have stopped for this long.
 const QUIET: Duration = Duration::from_millis(100);
 
 /// Watches the paths of a [`Loader`]. Make it before the first load, so that no change is missed.
-/// It does not see an edit to a file that a link in a folder leads to, unless that has a path of its own.
+/// It follows links, and goes on when a link or a folder is replaced, or goes and returns.
 ///
 /// ```no_run
 /// # use gas_core::{Schema, World};
@@ -34,132 +40,179 @@ const QUIET: Duration = Duration::from_millis(100);
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Watcher {
-    system: RecommendedWatcher,
-    roots: Vec<PathBuf>,
-    last_event: Arc<Mutex<Option<Instant>>>,
+    debouncer: Debouncer<RecommendedWatcher>,
+    paths: Vec<PathBuf>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+/// What the debouncer's thread has heard, and the layout by which it judges that.
+#[derive(Default)]
+struct Shared {
+    layout: Layout,
+    changed: bool,
+    /// Whether a folder or a link has changed, so that `layout` may be out of date.
+    stale: bool,
+    /// Those folders and links. A watch at or below one may be on a folder that is no longer there.
+    replaced: BTreeSet<PathBuf>,
 }
 
 impl Watcher {
-    /// Starts watching, on a thread that ends when the watcher is dropped.
+    /// Starts watching, on threads that end when the watcher is dropped.
     ///
     /// # Errors
     /// If a path does not exist, or the system cannot watch it.
     pub fn new(loader: &Loader) -> io::Result<Self> {
-        let mut roots = Vec::new();
+        let (mut paths, mut real_paths) = (Vec::new(), Vec::new());
         for input in &loader.inputs {
             let Input::Path(path) = input else { continue };
-            let named = |error: io::Error| {
-                io::Error::new(
-                    error.kind(),
-                    format!("cannot watch {}: {error}", path.display()),
-                )
-            };
-            roots.push(path.canonicalize().map_err(named)?);
+            let named = |error: io::Error| io::Error::new(error.kind(), cannot_watch(path, &error));
+            real_paths.push(path.canonicalize().map_err(named)?);
+            paths.push(path.clone());
         }
-        let last_event = Arc::new(Mutex::new(None));
-        let (shared, watched) = (Arc::clone(&last_event), roots.clone());
-        let on_event = move |event: notify::Result<Event>| {
-            // After an error, events may have been lost.
-            if event.ok().is_none_or(|event| matters(&event, &watched)) {
-                *shared.lock().unwrap_or_else(PoisonError::into_inner) = Some(Instant::now());
-            }
-        };
-        let system = notify::recommended_watcher(on_event).map_err(io::Error::other)?;
+        // Loading reads the files, which must not set off another load. The layout follows the links.
+        let system = notify::Config::default()
+            .with_event_kinds(EventKindMask::CORE)
+            .with_follow_symlinks(false);
+        let config = Config::default()
+            .with_timeout(QUIET)
+            .with_notify_config(system);
+        let shared = Arc::new(Mutex::new(Shared::default()));
+        let listener = Arc::clone(&shared);
+        let debouncer = new_debouncer_opt(config, move |batch| lock(&listener).hear(batch))
+            .map_err(io::Error::other)?;
         let mut watcher = Self {
-            system,
-            roots,
-            last_event,
+            debouncer,
+            paths,
+            shared,
         };
-        for root in watcher.roots.clone() {
-            watcher.watch(&root).map_err(io::Error::other)?;
+        for (folder, error) in watcher.update_watches() {
+            // A folder further up may be closed to us, and edits are seen without it.
+            let holds = |path: &PathBuf| *path == folder || path.parent() == Some(&folder);
+            if real_paths.iter().any(holds) {
+                return Err(io::Error::other(cannot_watch(&folder, &error)));
+            }
+            tracing::warn!("{}", cannot_watch(&folder, &error));
         }
         Ok(watcher)
     }
 
-    /// Whether a data file was written, added or removed since this last returned true. It never blocks.
+    /// Whether a data file was written, added or removed since this last returned true. It never waits for a change.
     pub fn changed(&mut self) -> bool {
-        let mut last_event = self
-            .last_event
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        let changed = last_event.take_if(|time| time.elapsed() >= QUIET).is_some();
-        drop(last_event);
-        if changed {
-            // A folder that was replaced needs a new watch. One that is gone is the load's to report.
-            self.roots
-                .clone()
-                .iter()
-                .for_each(|root| _ = self.watch(root));
+        let mut shared = lock(&self.shared);
+        let (changed, stale) = (mem::take(&mut shared.changed), shared.stale);
+        drop(shared);
+        if stale {
+            for (folder, error) in self.update_watches() {
+                tracing::warn!("{}", cannot_watch(&folder, &error));
+            }
         }
         changed
     }
 
-    /// Watches the folder above too, because editors and version control replace what they change.
-    fn watch(&mut self, root: &Path) -> notify::Result<()> {
-        let is_covered = |parent: &&Path| self.roots.iter().any(|other| parent.starts_with(other));
-        if let Some(parent) = root.parent().filter(|parent| !is_covered(parent)) {
-            self.system.watch(parent, RecursiveMode::NonRecursive)?;
+    /// Finds the layout again, and moves only the watches that need it. Returns those that failed.
+    fn update_watches(&mut self) -> Vec<(PathBuf, notify::Error)> {
+        let mut shared = lock(&self.shared);
+        let old = mem::replace(&mut shared.layout, Layout::of(&self.paths)).watches();
+        let (new, replaced) = (shared.layout.watches(), mem::take(&mut shared.replaced));
+        let moves = |folder: &PathBuf| {
+            old.get(folder) != new.get(folder)
+                || replaced.iter().any(|path| folder.starts_with(path))
+        };
+        let system = self.debouncer.watcher();
+        for folder in old.keys().filter(|folder| moves(folder)) {
+            // The watch of a folder that has gone went with it.
+            _ = system.unwatch(folder);
         }
-        if root.is_dir() {
-            self.system.watch(root, RecursiveMode::Recursive)
-        } else {
-            Ok(())
-        }
+        let failures = new
+            .iter()
+            .filter(|(folder, _)| moves(folder))
+            .filter_map(|(folder, &mode)| Some((folder.clone(), system.watch(folder, mode).err()?)))
+            .collect();
+        // What moved before its watch began makes no event.
+        shared.stale = new.keys().any(moves) && Layout::of(&self.paths) != shared.layout;
+        shared.changed |= shared.stale;
+        failures
     }
 }
 
 impl fmt::Debug for Watcher {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Watcher").field(&self.roots).finish()
+        f.debug_tuple("Watcher").field(&self.paths).finish()
     }
 }
 
-fn matters(event: &Event, roots: &[PathBuf]) -> bool {
-    let is_data = |path: &Path, root: &Path| match path.strip_prefix(root) {
-        Ok(_) if path == root => true,
-        Ok(below) => {
-            // What has been moved away can no longer be asked.
-            let moved = matches!(event.kind, EventKind::Modify(ModifyKind::Name(_)));
-            let may_be_folder =
-                path.is_dir() || (moved || path.extension().is_none()) && !path.exists();
-            !below.ancestors().any(is_ignored) && (Format::of(path).is_some() || may_be_folder)
+impl Shared {
+    fn hear(&mut self, batch: DebounceEventResult) {
+        let Ok(DebouncedEventBatch::Events(events)) = batch else {
+            // Events may have been lost, anywhere: every path starts with the empty one.
+            return self.replace(PathBuf::new());
+        };
+        // A file that is still being written is heard of again when that stops.
+        let finished = events
+            .into_iter()
+            .filter(|event| event.kind != DebouncedEventKind::AnyContinuous);
+        for event in finished {
+            if self.layout.depends_on(&event.path) {
+                self.replace(event.path);
+            } else {
+                self.changed |= self.layout.has_data_at(&event.path);
+            }
         }
-        Err(_) => false,
-    };
-    // Loading reads the files, which must not set off another load.
-    event.need_rescan()
-        || !event.kind.is_access()
-            && event
-                .paths
-                .iter()
-                .any(|path| roots.iter().any(|root| is_data(path, root)))
+    }
+
+    fn replace(&mut self, path: PathBuf) {
+        (self.changed, self.stale) = (true, true);
+        self.replaced.insert(path);
+    }
+}
+
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn cannot_watch(path: &Path, error: &dyn fmt::Display) -> String {
+    format!("cannot watch {}: {error}", path.display())
 }
 
 #[cfg(test)]
 mod tests {
-    use notify::event::{AccessKind, RenameMode};
+    use std::fs;
+
+    use notify_debouncer_mini::DebouncedEvent;
 
     use super::*;
 
     #[test]
-    fn only_changes_to_data_files_matter() {
-        let roots = [PathBuf::from("game/data")];
-        let seen = |kind, path: &str| matters(&Event::new(kind).add_path(path.into()), &roots);
-        let write = EventKind::Modify(ModifyKind::Any);
-        assert!(seen(write, "game/data/spells/fire.toml"));
-        let moved = EventKind::Modify(ModifyKind::Name(RenameMode::From));
-        assert!(seen(moved, "game/data/patch.1"));
-        assert!(!seen(
-            EventKind::Access(AccessKind::Any),
-            "game/data/spells/fire.toml"
-        ));
-        for other in [
-            "game/Cargo.toml",
-            "game/data/plot.svg",
-            "game/data/~$sheet.csv",
-            "game/data/.git/a.json",
+    fn only_data_is_a_change_and_only_a_folder_moves_watches() {
+        let temporary = tempfile::tempdir().unwrap();
+        let game = temporary.path().canonicalize().unwrap();
+        fs::create_dir_all(game.join("data/patch.1")).unwrap();
+        fs::create_dir_all(game.join("data/.git")).unwrap();
+        fs::write(game.join("tags.ini"), "").unwrap();
+        let hear = |path: &str, kind| {
+            let mut shared = Shared {
+                layout: Layout::of(&[game.join("data"), game.join("tags.ini")]),
+                ..Shared::default()
+            };
+            let event = DebouncedEvent::new(game.join(path), kind);
+            shared.hear(Ok(DebouncedEventBatch::Events(vec![event])));
+            (shared.changed, shared.stale)
+        };
+        for (path, changed, stale) in [
+            ("data/patch.1/fire.toml", true, false),
+            ("tags.ini", true, false),
+            ("data/patch.1", true, true),
+            ("data", true, true),
+            ("Cargo.toml", false, false),
+            ("data/plot.svg", false, false),
+            ("data/~$sheet.csv", false, false),
+            ("data/.git", false, false),
+            ("data/.git/a.json", false, false),
         ] {
-            assert!(!seen(write, other), "{other}");
+            let heard = hear(path, DebouncedEventKind::Any);
+            assert_eq!(heard, (changed, stale), "{path}");
         }
+        let unfinished = hear("tags.ini", DebouncedEventKind::AnyContinuous);
+        assert_eq!(unfinished, (false, false));
     }
 }

@@ -5,6 +5,7 @@ mod abilities;
 mod command;
 mod curve_tables;
 mod export;
+mod folders;
 mod fuzz;
 mod game;
 mod imported;
