@@ -1,9 +1,9 @@
 //! The names and docs of generated items.
 
-use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Meta};
+use syn::{Attribute, Generics, Meta};
 
 /// An identifier as text, without `r#`.
 pub(crate) fn plain(ident: &Ident) -> String {
@@ -42,6 +42,37 @@ pub(crate) fn ident(text: &str, span: Span) -> Option<Ident> {
 /// The constant that stands for a field or a method.
 pub(crate) fn constant(name: &Ident) -> Ident {
     ident(&screaming(&plain(name)), name.span()).unwrap_or_else(|| name.clone())
+}
+
+/// Marks a name or a visibility as the macro's work, though it still points at the user's text.
+///
+/// The compiler does not lint such tokens. An `#[allow]` would be an error where the lint is forbidden.
+pub(crate) fn generated(tokens: impl ToTokens) -> TokenStream {
+    let marked = tokens.into_token_stream().into_iter().map(|mut tree| {
+        let span = Span::call_site().located_at(tree.span());
+        tree = match tree {
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), generated(group.stream())).into()
+            }
+            // `$crate` is resolved by its span.
+            TokenTree::Ident(ref ident) if ident == "$crate" => return tree,
+            // The new span has this crate's edition, where `gen` is a keyword.
+            TokenTree::Ident(ident) if ident == "gen" => Ident::new_raw("gen", span).into(),
+            other => other,
+        };
+        tree.set_span(span);
+        tree
+    });
+    marked.collect()
+}
+
+/// Makes a type count as used, and with it the hooks and steps that only its generated code calls.
+pub(crate) fn mention(ty: impl ToTokens, generics: &Generics) -> Option<TokenStream> {
+    let phantom = quote!(::core::marker::PhantomData);
+    generics
+        .params
+        .is_empty()
+        .then(|| quote!(const _: #phantom<#ty> = #phantom;))
 }
 
 /// The enum variant that an option's word stands for: `per_actor` gives `PerActor`.

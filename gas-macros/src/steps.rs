@@ -110,13 +110,13 @@ pub(crate) fn attribute(args: TokenStream, input: TokenStream) -> TokenStream {
         // The compiler reports a syntax error better, and an editor still wants the item.
         Err(_) => return input,
     };
-    let original = bodies::unwrap(expand::original(&item));
+    let original = |methods: &[Method<'_>]| bodies::unwrap(expand::original(&item, methods));
     if let Some((path, keyword)) = &item.trait_ {
         errors.at(quote!(#path #keyword), misplaced);
-        return errors.before(original);
+        return errors.before(original(&[]));
     }
     let mut block = parse::block(args, &item, &mut errors);
     check::block(&mut block, &mut errors);
-    let generated = expand::block(&block);
+    let (original, generated) = (original(&block.methods), expand::block(&block));
     errors.before(quote!(#original #generated))
 }

@@ -7,6 +7,7 @@
 #![deny(clippy::pedantic)]
 #![allow(clippy::float_cmp, reason = "the expected values are exact")]
 
+mod lints;
 mod options;
 mod surroundings;
 

@@ -13,7 +13,10 @@ fn received<T: Replicate>(value: &T) -> T {
 }
 
 /// Runs `A` on an actor with `S`, and gives the attribute's value two ticks later.
-fn after_casting<S: AttributeSet, A: Ability>(tags: &[Tag], attribute: Attribute) -> f32 {
+pub(crate) fn after_casting<S: AttributeSet, A: Ability>(
+    tags: &[Tag],
+    attribute: Attribute,
+) -> f32 {
     let mut world = World::new(
         Schema::builder()
             .tags(tags)

@@ -5,6 +5,7 @@ use syn::{Expr, Generics, Type, TypePath, parse_quote};
 
 use super::{Encoding, Field, Grid, Model, Variant};
 use crate::literal::number;
+use crate::names::generated;
 
 pub(super) fn implementation(model: &Model<'_>) -> TokenStream {
     let krate = &model.krate;
@@ -62,7 +63,7 @@ pub(super) fn stub(model: &Model<'_>) -> TokenStream {
 }
 
 fn impl_block(model: &Model<'_>, generics: &Generics, body: &TokenStream) -> TokenStream {
-    let (krate, ident) = (&model.krate, &model.input.ident);
+    let (krate, ident) = (&model.krate, generated(&model.input.ident));
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
@@ -138,6 +139,7 @@ fn find_params(ty: TokenStream, params: &[&Ident], used: &mut Vec<TokenStream>) 
 impl Variant<'_> {
     fn path(&self) -> TokenStream {
         self.ident
+            .map(generated)
             .map_or_else(|| quote!(Self), |ident| quote!(Self::#ident))
     }
 
@@ -154,7 +156,7 @@ impl Variant<'_> {
             .sent()
             .enumerate()
             .map(|(index, Field { member, .. })| {
-                let name = format_ident!("__{prefix}{index}");
+                let (member, name) = (generated(member), format_ident!("__{prefix}{index}"));
                 quote!(#member: #name)
             });
         quote!(#path { #(#bindings,)* .. })
@@ -278,7 +280,10 @@ impl Methods<'_> {
     fn read_variant(&self, variant: &Variant<'_>) -> TokenStream {
         let path = variant.path();
         let fields = variant.fields.iter().map(|field| {
-            let (member, value) = (&field.member, self.call(field, "read", &quote!(__r)));
+            let (member, value) = (
+                generated(&field.member),
+                self.call(field, "read", &quote!(__r)),
+            );
             match field.encoding {
                 Encoding::Skipped => quote!(#member: #value),
                 _ => quote!(#member: #value?),

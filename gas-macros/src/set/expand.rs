@@ -6,7 +6,7 @@ use syn::parse_quote;
 
 use super::{Attribute, Derived, Operand, Set, Value};
 use crate::literal::{Float, typed};
-use crate::names::{docs, plain, variant};
+use crate::names::{docs, generated, mention, plain, variant};
 
 /// Unless the set is `valid`, nothing is generated that relies on the types of its fields.
 pub(super) fn set(set: &Set<'_>, valid: bool) -> TokenStream {
@@ -16,8 +16,12 @@ pub(super) fn set(set: &Set<'_>, valid: bool) -> TokenStream {
         name,
         attributes,
     } = set;
-    let ident = &input.ident;
-    let view = format_ident!("{}View", ident, span = ident.span());
+    let view = generated(format_ident!(
+        "{}View",
+        input.ident,
+        span = input.ident.span()
+    ));
+    let ident = generated(&input.ident);
     let mut generics = input.generics.clone();
     if !generics.params.is_empty() {
         generics
@@ -34,7 +38,7 @@ pub(super) fn set(set: &Set<'_>, valid: bool) -> TokenStream {
     let fields: Vec<_> = attributes
         .iter()
         .filter(|_| valid)
-        .map(|attribute| attribute.ident)
+        .map(|attribute| generated(attribute.ident))
         .collect();
     let defaults = attributes.iter().map(default_value);
     let default = if valid {
@@ -42,8 +46,10 @@ pub(super) fn set(set: &Set<'_>, valid: bool) -> TokenStream {
     } else {
         quote!(::core::unreachable!())
     };
+    let mention = mention(&ident, &generics);
     quote! {
-        #[allow(dead_code)]
+        #mention
+
         impl #impl_generics #ident #type_generics #where_clause { #constants }
 
         #view_items
@@ -103,20 +109,24 @@ fn constants(set: &Set<'_>) -> TokenStream {
              constant,
              ..
          }| {
-            let (vis, name) = (&field.vis, format!("{}.{}", set.name, plain(ident)));
+            let (vis, name) = (
+                generated(&field.vis),
+                format!("{}.{}", set.name, plain(ident)),
+            );
             let docs = docs(&field.attrs, &format!("The attribute `{name}`."));
+            let constant = generated(constant);
             quote!(#docs #vis const #constant: #krate::Attribute = #krate::Attribute::new(#name);)
         },
     );
     constants.collect()
 }
 
-fn view_items(set: &Set<'_>, view: &Ident) -> TokenStream {
-    let (krate, vis) = (&set.krate, &set.input.vis);
+fn view_items(set: &Set<'_>, view: &TokenStream) -> TokenStream {
+    let (krate, vis) = (&set.krate, generated(&set.input.vis));
     let mut taken = BTreeSet::new();
     let mut accessors = TokenStream::new();
     for (index, Attribute { field, ident, .. }) in set.attributes.iter().enumerate() {
-        let (vis, name) = (&field.vis, plain(ident));
+        let (vis, name) = (generated(&field.vis), plain(ident));
         let base = format_ident!("{name}_base", span = ident.span());
         let base_docs =
             format!("The base value of `{name}`, before the modifiers of active effects.");
@@ -129,6 +139,7 @@ fn view_items(set: &Set<'_>, view: &Ident) -> TokenStream {
             (&base, quote!(base), docs(&[], &base_docs)),
         ] {
             if taken.insert(plain(method)) {
+                let method = generated(method);
                 accessors.extend(quote! {
                     #docs
                     #[inline]
@@ -147,12 +158,10 @@ fn view_items(set: &Set<'_>, view: &Ident) -> TokenStream {
     quote! {
         #[doc = #docs]
         #[derive(::core::clone::Clone, ::core::marker::Copy)]
-        #[allow(dead_code)]
         #vis struct #view<'w> {
             __raw: #krate::__private::SetRef<'w>,
         }
 
-        #[allow(dead_code, non_snake_case)]
         impl #view<'_> { #accessors }
 
         #[automatically_derived]

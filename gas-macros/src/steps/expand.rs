@@ -1,14 +1,16 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{ImplItem, ItemImpl, Path, ReceiverKind, parse_quote};
+use syn::{Attribute, ImplItem, ItemImpl, Path, ReceiverKind, parse_quote};
 
 use super::{Block, Hook, Method, Role, argument_types};
 use crate::literal::typed;
-use crate::names::{conditions, docs};
+use crate::names::{conditions, docs, generated, mention};
 use crate::options::is_gas;
 
 /// The user's block, without the attributes that only this macro understands.
-pub(super) fn original(item: &ItemImpl) -> TokenStream {
+///
+/// Generated code calls each of `methods`, so they cannot stay deprecated. A step's constant is instead.
+pub(super) fn original(item: &ItemImpl, methods: &[Method<'_>]) -> TokenStream {
     let mut item = item.clone();
     item.attrs.retain(|attr| !is_gas(attr));
     // These lints would ask for signatures that gas cannot call.
@@ -26,10 +28,19 @@ pub(super) fn original(item: &ItemImpl) -> TokenStream {
     );
     for item in &mut item.items {
         if let ImplItem::Fn(method) = item {
-            method.attrs.retain(|attr| !is_gas(attr));
+            let is_called = methods
+                .iter()
+                .any(|called| called.item.sig.ident == method.sig.ident);
+            method
+                .attrs
+                .retain(|attr| !(is_gas(attr) || is_called && is_deprecation(attr)));
         }
     }
     item.into_token_stream()
+}
+
+fn is_deprecation(attr: &Attribute) -> bool {
+    attr.path().is_ident("deprecated")
 }
 
 pub(super) fn block(
@@ -63,7 +74,7 @@ pub(super) fn block(
                 hooks.extend(quote!(#cfg #forwarder));
             }
             Role::Step { name, constant } => {
-                let (vis, variant) = (&method.item.vis, format_ident!("S{index}"));
+                let (vis, variant) = (generated(&method.item.vis), format_ident!("S{index}"));
                 let docs = docs(
                     &method.item.attrs,
                     &format!("The step `{}`, to pass to `then`.", name.value()),
@@ -78,8 +89,10 @@ pub(super) fn block(
                     ..Signature::step(krate)
                 };
                 let call = signature.call(method, &quote!(__arg.take::<#argument>()?));
+                let deprecation = method.item.attrs.iter().filter(|attr| is_deprecation(attr));
+                let constant = generated(constant);
                 constants.extend(quote! {
-                    #cfg #docs
+                    #cfg #docs #(#deprecation)*
                     #vis const #constant: #krate::Step<Self, fn(#argument)> = #krate::Step::__new(#name);
                 });
                 names.extend(quote!(#cfg #name,));
@@ -91,8 +104,10 @@ pub(super) fn block(
     if !methods.iter().any(Method::is_activate) {
         hooks.extend(forwarder(&super::HOOKS[0], None, krate));
     }
+    let mention = mention(ty, &generics);
     quote! {
-        #[allow(dead_code)]
+        #mention
+
         impl #impl_generics #ty #where_clause { #constants }
 
         #[automatically_derived]

@@ -3,7 +3,7 @@ use quote::quote;
 use syn::Path;
 
 use super::{Module, Tag};
-use crate::names::{conditions, docs, without_docs};
+use crate::names::{conditions, docs, generated, without_docs};
 
 pub(super) fn module(
     Module {
@@ -26,30 +26,27 @@ pub(super) fn module(
                 docs(attrs, &format!("The tag `{name}`.")),
                 without_docs(attrs),
             );
+            let constant = generated(constant);
             quote!(#docs #(#attrs)* pub const #constant: #krate::Tag = #krate::Tag::new(#name);)
         },
     );
-    let all = tags.iter().map(
-        |Tag {
-             attrs, constant, ..
-         }| {
-            let conditions = conditions(attrs);
-            quote!(#(#[cfg(#conditions)])* #constant)
-        },
-    );
+    // It does not name the constants, as some may be deprecated.
+    let all = tags.iter().map(|Tag { attrs, name, .. }| {
+        let conditions = conditions(attrs);
+        quote!(#(#[cfg(#conditions)])* #krate::Tag::new(#name))
+    });
     let (docs, attrs) = (
         docs(attrs, "Gameplay tags."),
         without_docs(attrs).map(|attr| &attr.meta),
     );
+    let (vis, ident) = (generated(vis), generated(ident));
     quote! {
         #docs
         #(#[#attrs])*
-        #[allow(dead_code, unreachable_pub)]
         #vis mod #ident {
             #(#constants)*
 
             /// Every tag in this module, for the schema.
-            #[allow(deprecated)]
             pub const ALL: &[#krate::Tag] = &[#(#all),*];
         }
     }

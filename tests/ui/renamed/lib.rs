@@ -2,9 +2,9 @@
 //! strict lints. Nothing here is used, and nothing may warn.
 
 #![no_implicit_prelude]
-#![deny(warnings, missing_docs, missing_debug_implementations, unreachable_pub)]
+#![deny(warnings, missing_docs, missing_debug_implementations)]
 #![deny(clippy::pedantic)]
-#![forbid(unsafe_code)]
+#![forbid(unsafe_code, dead_code, deprecated, non_snake_case, unreachable_pub)]
 
 use ::core::result::Result::Ok;
 use ::gas::{AbilityCx, AbilityResult, HookCx, TargetData};
@@ -27,6 +27,8 @@ pub struct Vitals {
     #[gas(derived(from(level), with = f32::exp))]
     most: f32,
     level: f32,
+    /// A keyword only since edition 2024.
+    gen: f32,
 }
 
 fn round(_: &mut HookCx<'_, Vitals>, new: f32) -> f32 {
@@ -76,6 +78,8 @@ pub enum Shape<T> {
     Other {
         /// A parameter.
         part: T,
+        /// A keyword only since edition 2024.
+        gen: u8,
     },
 }
 
