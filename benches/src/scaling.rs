@@ -126,7 +126,7 @@ fn fast_array(items: usize) -> Side {
     };
     let mut array: FastArray<Item> = (0..items).map(item).collect();
     let changing: Vec<_> = array.iter().map(|(id, _)| id).step_by(10).collect();
-    let (mut shadow, mut received) = (array.clone(), array.clone());
+    let (mut baseline, mut received) = (array.clone(), array.clone());
     let (mut stamps, mut version, mut bytes) = (Stamps::default(), 0, Vec::new());
     Box::new(move || {
         let nanos = time(|| {
@@ -135,10 +135,10 @@ fn fast_array(items: usize) -> Side {
                 for &id in &changing {
                     array.get_mut(id).unwrap().count = version;
                 }
-                shadow.track(&array, &mut stamps, version);
+                baseline.track(&array, &mut stamps, version);
                 bytes.clear();
                 let mut writer = Writer::new(&mut bytes);
-                shadow.write_delta(&stamps, version - 1, &mut writer);
+                baseline.write_delta(&stamps, version - 1, &mut writer);
                 writer.finish();
                 received.read_delta(&mut Reader::new(&bytes)).unwrap();
             }

@@ -13,7 +13,6 @@ mod from_effect;
 mod from_hook;
 mod gameplay_event;
 mod grant;
-mod guess;
 mod input;
 mod inspect;
 mod policy;
@@ -21,6 +20,7 @@ mod steps;
 mod table;
 mod target;
 mod trigger;
+mod unpredictable;
 
 pub(crate) use activate::{Attempt, Initiator};
 pub(crate) use activation::{Activation, Bound, END_STEP, Hold, Side};

@@ -2,6 +2,7 @@
 
 mod aggregate;
 mod announce;
+mod cause;
 mod def;
 mod depend;
 mod history;
@@ -15,6 +16,7 @@ mod table;
 mod write;
 
 pub(crate) use aggregate::{Mod, aggregate, mods_of, strongest};
+pub(crate) use cause::WriteCause;
 pub use def::{AttributeDef, Audience, Bound, Notify, SetDef};
 pub(crate) use depend::{Search, Watcher, rescaled};
 pub(crate) use history::Past;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::delta::{Change, DecodeError, Reader, Stamps, Writer};
+use crate::handle::ActorIndex;
 use crate::name::hash_name;
 use crate::payload::{decode, encode};
 use crate::runtime::{Dirty, Op, Run};
@@ -243,9 +244,9 @@ impl<'w> ActorRef<'w> {
         found
             .and_then(|component| cast(&*component.value))
             .ok_or_else(|| {
-                let w = self.view.w;
-                if w.is_client() && !C::AUDIENCE.includes(w.actor(self.at).owner.is_some()) {
-                    w.guessed.raise();
+                let w = self.view.store;
+                if w.is_client() && !C::AUDIENCE.includes(w.actor(self.who).owner.is_some()) {
+                    w.unpredictable.raise();
                 }
                 Error::missing(self.id(), "component", C::NAME)
             })
@@ -256,72 +257,77 @@ impl Run<'_> {
     /// Changes a component in place. A client does this only inside a logged operation.
     pub(crate) fn change_component<C: Component, R>(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         change: impl FnOnce(&mut C) -> R,
     ) -> Result<R, Error> {
-        let (kind, actor) = (self.schema.component_kind::<C>()?, self.w.id(at));
-        self.view().actor_at(at).component::<C>()?;
-        let old = self.old_component(at, kind);
+        let (kind, actor) = (self.schema.component_kind::<C>()?, self.store.id(who));
+        self.view().actor_at(who).component::<C>()?;
+        let old = self.old_component(who, kind);
         let found = self
-            .w
-            .more_mut(at, Dirty::COMPONENTS)
+            .store
+            .more_mut(who, Dirty::COMPONENTS)
             .components
             .iter_mut()
             .find(|component| component.kind == kind);
         let value =
             found.and_then(|component| (&mut *component.value as &mut dyn Any).downcast_mut());
         let result = change(value.ok_or_else(|| Error::missing(actor, "component", C::NAME))?);
-        self.component_changed(at, kind, old);
+        self.component_changed(who, kind, old);
         Ok(result)
     }
 
     pub(crate) fn update_component<C: Component, R>(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         change: impl FnOnce(&mut C) -> R,
     ) -> Result<R, Error> {
-        if !self.w.is_client() {
-            return self.change_component(at, change);
+        if !self.store.is_client() {
+            return self.change_component(who, change);
         }
         // A closure cannot be replayed, so its result is logged instead.
-        let mut value = self.view().actor_at(at).component::<C>()?.clone();
+        let mut value = self.view().actor_at(who).component::<C>()?.clone();
         let result = change(&mut value);
         let value = AnyComponent::new(self.schema, value)?;
-        self.submit_at(at, Op::Component(value.kind, Some(value)))
+        self.submit_at(who, Op::Component(value.kind, Some(value)))
             .map(|_| result)
     }
 
     /// [`update_component`](Self::update_component) with a closure that can be replayed.
     pub(crate) fn predict_change<C: Component, R>(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
     ) -> Result<R, Error> {
-        if !self.w.is_client() {
-            return self.change_component(at, change);
+        if !self.store.is_client() {
+            return self.change_component(who, change);
         }
-        let mut copy = self.view().actor_at(at).component::<C>()?.clone();
+        let mut copy = self.view().actor_at(who).component::<C>()?.clone();
         let (result, kind) = (
             change.clone()(&mut copy),
             self.schema.component_kind::<C>()?,
         );
         let rerun = move |value: &mut dyn Any| _ = value.downcast_mut().map(change.clone());
-        self.submit_at(at, Op::ChangeComponent(kind, Arc::new(rerun)))
+        self.submit_at(who, Op::ChangeComponent(kind, Arc::new(rerun)))
             .map(|_| result)
     }
 
-    pub(crate) fn rerun_change(&mut self, at: u32, kind: u32, change: &Rerun) {
-        let old = self.old_component(at, kind);
-        let components = &mut self.w.more_mut(at, Dirty::COMPONENTS).components;
+    pub(crate) fn rerun_change(&mut self, who: ActorIndex, kind: u32, change: &Rerun) {
+        let old = self.old_component(who, kind);
+        let components = &mut self.store.more_mut(who, Dirty::COMPONENTS).components;
         if let Some(found) = components.iter_mut().find(|found| found.kind == kind) {
             change(&mut *found.value);
-            self.component_changed(at, kind, old);
+            self.component_changed(who, kind, old);
         }
     }
 
-    pub(crate) fn put_component(&mut self, at: u32, kind: u32, value: Option<AnyComponent>) {
-        let old = self.old_component(at, kind);
-        let components = &mut self.w.more_mut(at, Dirty::COMPONENTS).components;
+    pub(crate) fn put_component(
+        &mut self,
+        who: ActorIndex,
+        kind: u32,
+        value: Option<AnyComponent>,
+    ) {
+        let old = self.old_component(who, kind);
+        let components = &mut self.store.more_mut(who, Dirty::COMPONENTS).components;
         match (
             components.binary_search_by_key(&kind, |component| component.kind),
             value,
@@ -331,13 +337,13 @@ impl Run<'_> {
             (Ok(position), None) => drop(components.remove(position)),
             (Err(_), None) => return,
         }
-        self.component_changed(at, kind, old);
+        self.component_changed(who, kind, old);
     }
 
     /// Copies a component for [`restore_components`](Self::restore_components), unless that is done already.
-    pub(crate) fn back_up_component<C: Component>(&mut self, at: u32) -> Result<(), Error> {
-        let (kind, w) = (self.schema.component_kind::<C>()?, &mut *self.w);
-        let components = &w.actors[at as usize].state.more().components;
+    pub(crate) fn back_up_component<C: Component>(&mut self, who: ActorIndex) -> Result<(), Error> {
+        let (kind, w) = (self.schema.component_kind::<C>()?, &mut *self.store);
+        let components = &w.actors[who].state.more().components;
         if let Some(component) = components.iter().find(|component| component.kind == kind) {
             w.pools.backups.keep(component);
         }
@@ -345,48 +351,48 @@ impl Run<'_> {
     }
 
     #[cold]
-    pub(crate) fn restore_components(&mut self, at: u32) {
-        let Backups { copies, changed } = std::mem::take(&mut self.w.pools.backups);
+    pub(crate) fn restore_components(&mut self, who: ActorIndex) {
+        let Backups { copies, changed } = std::mem::take(&mut self.store.pools.backups);
         for copy in copies {
             if changed.contains(&copy.kind) {
-                self.put_component(at, copy.kind, Some(copy));
+                self.put_component(who, copy.kind, Some(copy));
             }
         }
     }
 
     /// A copy for `rep_notify` to compare with, where that will run.
-    fn old_component(&self, at: u32, kind: u32) -> Option<AnyComponent> {
-        let wanted = self.w.is_client() && !self.w.muted;
-        self.w
-            .more(at)
+    fn old_component(&self, who: ActorIndex, kind: u32) -> Option<AnyComponent> {
+        let wanted = self.store.is_client() && !self.store.replaying;
+        self.store
+            .more(who)
             .components
             .iter()
             .find(|component| wanted && component.kind == kind)
             .cloned()
     }
 
-    fn component_changed(&mut self, at: u32, kind: u32, old: Option<AnyComponent>) {
-        self.w.touch(u64::from(kind));
-        self.announce_component(at, kind, old.as_ref(), false);
+    fn component_changed(&mut self, who: ActorIndex, kind: u32, old: Option<AnyComponent>) {
+        self.store.touch(u64::from(kind));
+        self.announce_component(who, kind, old.as_ref(), false);
     }
 
     pub(crate) fn announce_component(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         kind: u32,
         old: Option<&AnyComponent>,
         correction: bool,
     ) {
         let info = &self.schema.components[kind as usize];
-        self.emit(at, EventKinds::COMPONENTS, |actor| {
+        self.emit(who, EventKinds::COMPONENTS, |actor| {
             Event::ComponentChanged {
                 actor,
                 component: info.name,
             }
         });
-        if self.w.is_client() && !self.w.muted {
-            let new = self.old_component(at, kind);
-            let mut cx = NotifyCx::new(self.reborrow(), at, 0, correction);
+        if self.store.is_client() && !self.store.replaying {
+            let new = self.old_component(who, kind);
+            let mut cx = NotifyCx::new(self.reborrow(), who, 0, correction);
             (info.notify)(
                 &mut cx,
                 old.map(|old| &*old.value),

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{Dirty, Op, Run};
 use crate::schema::SchemaData;
@@ -231,9 +232,9 @@ pub(crate) struct LiveCue {
     pub(crate) cue: Cue,
 }
 
-impl<'w> ActorRef<'w> {
+impl<'store> ActorRef<'store> {
     /// Its lasting cues, oldest first.
-    pub fn cues(self) -> impl Iterator<Item = &'w Cue> {
+    pub fn cues(self) -> impl Iterator<Item = &'store Cue> {
         self.state.more().cues.iter().map(|live| &live.cue)
     }
 }
@@ -244,96 +245,107 @@ impl<S> HookCx<'_, S> {
         let mut cue: Cue = cue.into();
         cue.check(self.raw.run.schema)?;
         cue.instigator = cue.instigator.or(self.source_id());
-        self.raw.run.fire_cue(self.raw.at, cue, Reach::Everyone);
+        self.raw.run.fire_cue(self.raw.who, cue, Reach::Everyone);
         Ok(())
     }
 }
 
 impl Run<'_> {
-    pub(crate) fn request_cue(&mut self, at: u32, cue: Cue, reach: Reach) -> Result<(), Error> {
+    pub(crate) fn request_cue(
+        &mut self,
+        who: ActorIndex,
+        cue: Cue,
+        reach: Reach,
+    ) -> Result<(), Error> {
         cue.check(self.schema)?;
         if cue.local || reach == Reach::Local {
-            self.fire_cue(at, cue, Reach::Local);
+            self.fire_cue(who, cue, Reach::Local);
             return Ok(());
         }
-        self.submit_at(at, Op::FireCue(cue)).map(drop)
+        self.submit_at(who, Op::FireCue(cue)).map(drop)
     }
 
     pub(crate) fn request_lasting_cue(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         cue: Cue,
         reach: Reach,
     ) -> Result<CueHandle, Error> {
         cue.check(self.schema)?;
         let handle = CueHandle {
-            actor: self.w.id(at),
-            id: self.fresh_id(at, !cue.tag.hash),
+            actor: self.store.id(who),
+            id: self.fresh_id(who, !cue.tag.hash),
         };
         if cue.local || reach == Reach::Local {
-            self.add_cue(at, handle.id, cue, Reach::Local);
+            self.add_cue(who, handle.id, cue, Reach::Local);
             return Ok(handle);
         }
-        self.submit_at(at, Op::AddCue(handle.id, cue))
+        self.submit_at(who, Op::AddCue(handle.id, cue))
             .map(|_| handle)
     }
 
     pub(crate) fn request_cue_removal(&mut self, cue: CueHandle) -> Result<(), Error> {
-        let at = self.w.index(cue.actor)?;
+        let who = self.store.index(cue.actor)?;
         if self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .cues
             .iter()
             .any(|live| live.id == cue.id && live.cue.local)
         {
-            self.remove_cue(at, cue.id);
+            self.remove_cue(who, cue.id);
             return Ok(());
         }
-        self.submit_at(at, Op::RemoveCue(cue.id)).map(drop)
+        self.submit_at(who, Op::RemoveCue(cue.id)).map(drop)
     }
 
-    pub(crate) fn announce_cue(&mut self, at: u32, phase: CuePhase, cue: &Cue) {
+    pub(crate) fn announce_cue(&mut self, who: ActorIndex, phase: CuePhase, cue: &Cue) {
         let tag = self
             .schema
             .tags
             .find(cue.tag)
             .map_or(cue.tag, |id| self.schema.tags.info(id).tag.id);
-        self.emit(at, EventKinds::CUES, |actor| Event::Cue {
+        self.emit(who, EventKinds::CUES, |actor| Event::Cue {
             actor,
             phase,
             cue: Cue { tag, ..cue.clone() },
         });
     }
 
-    pub(crate) fn fire_cue(&mut self, at: u32, cue: Cue, reach: Reach) {
-        if reach == Reach::Local || cue.local || self.share_cue(at, &cue) {
-            self.announce_cue(at, CuePhase::Executed, &cue);
+    pub(crate) fn fire_cue(&mut self, who: ActorIndex, cue: Cue, reach: Reach) {
+        if reach == Reach::Local || cue.local || self.share_cue(who, &cue) {
+            self.announce_cue(who, CuePhase::Executed, &cue);
         }
     }
 
-    pub(crate) fn add_cue(&mut self, at: u32, id: Id, mut cue: Cue, reach: Reach) {
-        if self.w.more(at).cues.iter().any(|live| live.id == id) {
+    pub(crate) fn add_cue(&mut self, who: ActorIndex, id: Id, mut cue: Cue, reach: Reach) {
+        if self.store.more(who).cues.iter().any(|live| live.id == id) {
             return;
         }
         cue.local |= reach == Reach::Local;
-        self.w.mark_seen(id);
-        self.w.touch(id.0);
-        self.announce_cue(at, CuePhase::OnActive, &cue);
-        self.announce_cue(at, CuePhase::WhileActive, &cue);
-        let since = self.w.now;
-        self.w
-            .more_mut(at, Dirty::CUES)
+        self.store.mark_seen(id);
+        self.store.touch(id.0);
+        self.announce_cue(who, CuePhase::OnActive, &cue);
+        self.announce_cue(who, CuePhase::WhileActive, &cue);
+        let since = self.store.now;
+        self.store
+            .more_mut(who, Dirty::CUES)
             .cues
             .push(LiveCue { id, since, cue });
     }
 
-    pub(crate) fn remove_cue(&mut self, at: u32, id: Id) {
-        if let Some(position) = self.w.more(at).cues.iter().position(|live| live.id == id) {
-            let live = self.w.more_mut(at, Dirty::CUES).cues.remove(position);
-            self.w.touch(id.0);
-            self.announce_cue(at, CuePhase::Removed, &live.cue);
-            self.share_ended_cue(at, live);
+    pub(crate) fn remove_cue(&mut self, who: ActorIndex, id: Id) {
+        if let Some(position) = self
+            .store
+            .more(who)
+            .cues
+            .iter()
+            .position(|live| live.id == id)
+        {
+            let live = self.store.more_mut(who, Dirty::CUES).cues.remove(position);
+            self.store.touch(id.0);
+            self.announce_cue(who, CuePhase::Removed, &live.cue);
+            self.share_ended_cue(who, live);
         }
     }
 }

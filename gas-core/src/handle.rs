@@ -10,10 +10,45 @@ use serde::{Deserialize, Serialize};
 
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
 
+/// An actor's place in its world. Unlike an [`ActorId`] it is not checked, and a later actor may reuse it.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+#[serde(transparent)]
+pub(crate) struct ActorIndex(pub(crate) u32);
+
+impl ActorIndex {
+    #[inline]
+    pub(crate) fn get(self) -> usize {
+        self.0 as usize
+    }
+
+    /// The first `count` places.
+    pub(crate) fn below(count: usize) -> impl Iterator<Item = Self> + Clone {
+        (0..count as u32).map(Self)
+    }
+}
+
+impl<T> std::ops::Index<ActorIndex> for Vec<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, who: ActorIndex) -> &T {
+        &self[who.get()]
+    }
+}
+
+impl<T> std::ops::IndexMut<ActorIndex> for Vec<T> {
+    #[inline]
+    fn index_mut(&mut self, who: ActorIndex) -> &mut T {
+        &mut self[who.get()]
+    }
+}
+
 /// An actor: anything that has attributes, tags, effects or abilities.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct ActorId {
-    pub(crate) index: u32,
+    pub(crate) index: ActorIndex,
     pub(crate) generation: NonZeroU32,
     /// The stamp of the world that issued it, to catch mix-ups. It is no part of the identity or
     /// of the state: a decoded handle has 0, which any world accepts.
@@ -24,7 +59,7 @@ pub struct ActorId {
 impl ActorId {
     #[inline]
     pub(crate) fn bits(self) -> u64 {
-        u64::from(self.index) << 32 | u64::from(self.generation.get())
+        u64::from(self.index.0) << 32 | u64::from(self.generation.get())
     }
 }
 
@@ -57,7 +92,7 @@ impl Hash for ActorId {
 
 impl fmt::Display for ActorId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "actor {}v{}", self.index, self.generation)
+        write!(f, "actor {}v{}", self.index.0, self.generation)
     }
 }
 
@@ -69,12 +104,12 @@ impl fmt::Debug for ActorId {
 
 impl Replicate for ActorId {
     fn write(&self, w: &mut Writer<'_>) {
-        self.index.write(w);
+        self.index.0.write(w);
         self.generation.get().write(w);
     }
 
     fn read(r: &mut Reader<'_>) -> Result<Self, DecodeError> {
-        let index = u32::read(r)?;
+        let index = ActorIndex(u32::read(r)?);
         let generation =
             NonZeroU32::new(u32::read(r)?).ok_or(DecodeError::invalid("actor generation"))?;
         Ok(Self {

@@ -46,11 +46,11 @@ mod id;
 mod montage;
 mod name;
 mod payload;
-mod role;
+
+mod net;
 mod runtime;
 mod save;
 mod schema;
-mod seam;
 mod tag;
 pub mod task;
 mod time;
@@ -87,8 +87,8 @@ pub use host::{Ask, Host, Request};
 pub use id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
 pub use montage::{Montage, MontageSignal, MontageState, Play, Playback};
 pub use name::Named;
+pub use net::{PredictionWindow, Rejection, ReplicationMode};
 pub use payload::{AnyPayload, Payload};
-pub use role::{PredictionWindow, Rejection, ReplicationMode};
 pub use runtime::ActorRef;
 pub use save::{LoadError, Migration, NameKind, Nondeterminism};
 pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
@@ -119,5 +119,5 @@ pub mod prelude {
 pub mod __private {
     pub use crate::ability::{Accepts, Arg, State, Steps};
     pub use crate::attribute::SetRef;
-    pub use crate::seam::exports as seam;
+    pub use crate::net::exports as core_net;
 }

@@ -2,24 +2,24 @@
 
 mod actor;
 mod actor_ref;
-mod because;
+
 mod cascade;
 mod events;
 mod life;
 mod op;
 mod reached;
+mod reactions;
 mod report;
 mod run;
 mod snapshot;
 mod store;
 mod timers;
-mod upward;
 
 pub use actor::Dirty;
 pub(crate) use actor::{Actor, ActorState, Local, More, reusing_clone};
 pub use actor_ref::ActorRef;
 pub(crate) use actor_ref::View;
-pub(crate) use because::Because;
+
 pub(crate) use cascade::{AbilityJob, EffectJob, Label};
 pub use life::MAX_ACTORS;
 pub(crate) use op::Op;

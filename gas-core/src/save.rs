@@ -28,6 +28,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use determinism::Nondeterminism;
 pub use migration::{Migration, NameKind};
 
+use crate::handle::ActorIndex;
 use crate::payload::encode;
 use crate::runtime::Role;
 use crate::{Error, Host, Schema, WithHost, World};
@@ -180,8 +181,8 @@ impl World {
     ) -> Result<(), LoadError> {
         if self.store.is_client() {
             if schema.hash() != self.schema.hash() {
-                crate::seam::exports::welcome(self, host, self.store.stamp, 0, 1, 0, self.now());
-                crate::seam::exports::disconnected(self);
+                crate::net::exports::welcome(self, host, self.store.stamp, 0, 1, 0, self.now());
+                crate::net::exports::disconnected(self);
             }
             (self.schema, self.store.pools) = (schema, Default::default());
             return Ok(());
@@ -223,8 +224,8 @@ impl World {
                 }
             }
         }
-        for at in 0..new.actors.len() as u32 {
-            new.state_mut(at, crate::runtime::Dirty::all());
+        for who in ActorIndex::below(new.actors.len()) {
+            new.state_mut(who, crate::runtime::Dirty::all());
         }
         *self = world;
         Ok(())

@@ -64,7 +64,7 @@ impl World {
     pub(crate) fn view(&self) -> View<'_> {
         View {
             schema: &self.schema.0,
-            w: &self.store,
+            store: &self.store,
         }
     }
 
@@ -77,7 +77,7 @@ impl World {
         let run = Run {
             shared: &self.schema,
             schema: &self.schema.0,
-            w: &mut self.store,
+            store: &mut self.store,
             host,
         };
         run.call(work)
@@ -91,7 +91,7 @@ impl World {
 
     /// Every actor, in a fixed order.
     pub fn actors(&self) -> impl Iterator<Item = ActorRef<'_>> {
-        self.store.living().map(|at| self.view().actor_at(at))
+        self.store.living().map(|who| self.view().actor_at(who))
     }
 
     /// Whether an actor exists here.

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 use connection::Connection;
-use gas_core::{__private::seam, Host, PlayerId, Schema, World, delta::DecodeError};
+use gas_core::{__private::core_net, Host, PlayerId, Schema, World, delta::DecodeError};
 use handshake::Handshake;
 use std::{fmt, time::Duration};
 
@@ -68,7 +68,7 @@ impl Client {
     pub fn new(schema: Schema, config: ClientConfig) -> Self {
         Self {
             manifest: Manifest::of(&schema),
-            world: seam::replica(schema),
+            world: core_net::replica(schema),
             config,
             status: Status::Connecting,
             handshake: Handshake::default(),
@@ -185,7 +185,7 @@ impl Client {
         if due && behind {
             self.world.with(host).tick();
         }
-        seam::reconcile(&mut self.world, host);
+        core_net::reconcile(&mut self.world, host);
         if due && !behind {
             self.world.with(host).tick();
         }
@@ -274,13 +274,13 @@ impl Client {
             .connection
             .as_ref()
             .map_or(0, |connection| connection.outbox.unanswered());
-        commands.max(seam::pending(&self.world))
+        commands.max(core_net::pending(&self.world))
     }
 
     /// The counters since this client was made.
     pub fn stats(&self) -> ClientStats {
         ClientStats {
-            corrections: seam::corrections(&self.world),
+            corrections: core_net::corrections(&self.world),
             ..self.stats
         }
     }
@@ -358,7 +358,7 @@ impl Client {
         tracing::info!(%reason, "disconnected");
         self.welcome = None;
         if self.connection.take().is_some() {
-            seam::disconnected(&mut self.world);
+            core_net::disconnected(&mut self.world);
         }
         self.status = Status::Disconnected(reason);
     }

@@ -4,7 +4,7 @@
 //! each bucket. The server answers with its entries in the buckets that differ, a page at a time.
 
 use crate::{DisconnectReason, limits};
-use gas_core::{__private::seam, Replicate, Schema};
+use gas_core::{__private::core_net, Replicate, Schema};
 use std::{collections::BTreeMap, fmt};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -60,7 +60,7 @@ pub(crate) struct Manifest {
 impl Manifest {
     pub(crate) fn of(schema: &Schema) -> Self {
         let mut digests = Box::new([0; BUCKETS]);
-        let mut entries: Vec<_> = seam::manifest(schema)
+        let mut entries: Vec<_> = core_net::manifest(schema)
             .into_iter()
             .map(|(mut name, hash)| {
                 let bucket = xxh3_64(name.as_bytes()) as u8;

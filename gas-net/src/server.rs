@@ -2,10 +2,10 @@
 
 mod actors;
 mod commands;
-mod door;
-mod flashes;
 mod flight;
+mod handshakes;
 mod mirror;
+mod one_shots;
 mod peer;
 mod relevancy;
 mod send;
@@ -18,13 +18,13 @@ use crate::{
     wire::{self, control::Control, kind, upstream::Upstream},
 };
 use actors::Actors;
-use door::Door;
-use flashes::Flashes;
 use gas_core::{
-    __private::seam::{self, Notice},
+    __private::core_net::{self, Notice},
     Host, PlayerId, World,
     delta::DecodeError,
 };
+use handshakes::Handshakes;
+use one_shots::OneShots;
 use peer::{Peer, Peers};
 use send::{Scratch, Sending};
 use std::{collections::VecDeque, fmt, time::Duration};
@@ -64,10 +64,10 @@ pub enum ServerEvent {
 pub struct Server {
     world: World,
     config: ServerConfig,
-    door: Door,
+    handshakes: Handshakes,
     peers: Peers,
     actors: Actors,
-    flashes: Flashes,
+    one_shots: OneShots,
     notices: Vec<(PlayerId, Notice)>,
     scratch: Scratch,
     events: VecDeque<ServerEvent>,
@@ -82,12 +82,12 @@ impl Server {
     /// Serves `world`, which may already hold actors.
     pub fn new(mut world: World, config: ServerConfig) -> Self {
         Self {
-            door: open_door(&mut world, &config),
+            handshakes: start_serving(&mut world, &config),
             actors: Actors::new(config.relevancy),
             world,
             config,
             peers: Peers::default(),
-            flashes: Flashes::default(),
+            one_shots: OneShots::default(),
             notices: Vec::new(),
             scratch: Scratch::default(),
             events: VecDeque::new(),
@@ -131,7 +131,7 @@ impl Server {
         match wire::open(packet)? {
             (kind::HELLO, body) => {
                 let has_room = self.has_room_for(player);
-                self.door
+                self.handshakes
                     .hello(self.now, player, body, self.world.now(), has_room)?;
             }
             (kind::CONTROL, body) => {
@@ -173,13 +173,15 @@ impl Server {
             .get(player)
             .is_none_or(|peer| peer.token() != packet.token)
         {
-            match self.door.redeem(player, packet.token) {
+            match self.handshakes.redeem(player, packet.token) {
                 Some(salt) if self.has_room_for(player) => self.connect(player, salt),
-                Some(_) => {
-                    self.door
-                        .close(self.now, player, packet.token, DisconnectReason::ServerFull)
-                }
-                None => self.door.turn_away(player, packet.token),
+                Some(_) => self.handshakes.close(
+                    self.now,
+                    player,
+                    packet.token,
+                    DisconnectReason::ServerFull,
+                ),
+                None => self.handshakes.turn_away(player, packet.token),
             }
         }
         let Some(peer) = self
@@ -218,7 +220,7 @@ impl Server {
     /// [`run_commands`](Self::run_commands), with the engine lent to ability code.
     pub fn run_commands_with_host(&mut self, host: &mut dyn Host) {
         self.follow_world();
-        seam::hand_over(&mut self.world, host);
+        core_net::hand_over(&mut self.world, host);
         self.peers
             .iter_mut()
             .for_each(|peer| peer.commands.renew_allowance());
@@ -248,7 +250,7 @@ impl Server {
                 now: self.now,
                 world: &self.world,
                 actors: &mut self.actors,
-                flashes: &self.flashes,
+                one_shots: &self.one_shots,
                 scratch: &mut self.scratch,
                 report: self.report.as_mut(),
             };
@@ -259,15 +261,15 @@ impl Server {
         for (player, reason) in ended {
             self.disconnect(player, reason);
         }
-        self.door.flush(self.now, &mut transmit);
+        self.handshakes.flush(self.now, &mut transmit);
     }
 
     fn collect_changes(&mut self) {
-        self.flashes.take(&mut self.world);
+        self.one_shots.take(&mut self.world);
         // A cue on an actor that has just died goes to those who saw the actor.
-        self.flashes
+        self.one_shots
             .route(&self.world, &self.actors, &mut self.peers, false);
-        seam::take_notices(&mut self.world, &mut self.notices);
+        core_net::take_notices(&mut self.world, &mut self.notices);
         self.notices.retain(|(player, notice)| {
             let (actors, actor) = (&self.actors, notice.actor());
             let saw = |peer: &Peer| actors.viewers(actor).contains(&peer.seat);
@@ -280,13 +282,13 @@ impl Server {
             }
         });
         self.actors.sync(&mut self.world, &mut self.peers);
-        self.flashes
+        self.one_shots
             .route(&self.world, &self.actors, &mut self.peers, true);
         for (player, notice) in self.notices.drain(..) {
             if let Some(peer) = self.peers.get_mut(player) {
                 let mark = peer
                     .mirror
-                    .mark(&mut self.actors, seam::index_of(notice.actor()));
+                    .mark(&mut self.actors, core_net::index_of(notice.actor()));
                 peer.notices.push_back((mark, notice));
             }
         }
@@ -369,7 +371,7 @@ impl Server {
     fn connect(&mut self, player: PlayerId, salt: u64) {
         self.disconnect(player, DisconnectReason::Replaced);
         tracing::info!(?player, "client connected");
-        seam::join(&mut self.world, player);
+        core_net::join(&mut self.world, player);
         let peer = self
             .peers
             .insert(|seat| Peer::new(seat, player, salt, self.now, &self.config));
@@ -382,10 +384,10 @@ impl Server {
             return false;
         };
         tracing::info!(?player, %reason, "client disconnected");
-        seam::leave(&mut self.world, player);
+        core_net::leave(&mut self.world, player);
         self.actors.dismiss(peer.seat);
         self.past = self.past.plus(&peer.stats);
-        self.door
+        self.handshakes
             .close(self.now, player, peer.token(), reason.clone());
         self.announce(ServerEvent::Disconnected { player, reason });
         true
@@ -400,29 +402,32 @@ impl Server {
 
     /// After a reload, or with another world in its place, nothing encoded so far can be used.
     fn follow_world(&mut self) {
-        let same_schema = self.world.schema().hash() == self.door.manifest.hash;
-        if same_schema && seam::is_served(&self.world, self.door.world_stamp()) {
+        let same_schema = self.world.schema().hash() == self.handshakes.manifest.hash;
+        if same_schema && core_net::is_served(&self.world, self.handshakes.world_stamp()) {
             return;
         }
-        let door = open_door(&mut self.world, &self.config);
+        let handshakes = start_serving(&mut self.world, &self.config);
         let reason = if same_schema {
             DisconnectReason::WorldReplaced
         } else {
-            manifest::mismatch(door.manifest.entries(), self.door.manifest.entries())
+            manifest::mismatch(
+                handshakes.manifest.entries(),
+                self.handshakes.manifest.entries(),
+            )
         };
-        self.door.reopen(door);
+        self.handshakes.reopen(handshakes);
         for player in self.players().collect::<Vec<_>>() {
             self.disconnect(player, reason.clone());
         }
-        self.actors.forget_shadows();
+        self.actors.forget_baselines();
     }
 }
 
-fn open_door(world: &mut World, config: &ServerConfig) -> Door {
+fn start_serving(world: &mut World, config: &ServerConfig) -> Handshakes {
     let rate = world.schema().tick_rate();
     let grace = config.grace_ticks(rate);
-    let stamp = seam::serve(world, grace, whole_ticks(config.client_wait, rate));
-    Door::new(Manifest::of(world.schema()), config, stamp, grace)
+    let stamp = core_net::serve(world, grace, whole_ticks(config.client_wait, rate));
+    Handshakes::new(Manifest::of(world.schema()), config, stamp, grace)
 }
 
 impl fmt::Debug for Server {

@@ -118,7 +118,7 @@ fn cut_short() -> DecodeError {
 fn checked_index(index: u64) -> Result<u32, DecodeError> {
     u32::try_from(index)
         .ok()
-        .filter(|&index| index < gas_core::__private::seam::MAX_ACTORS)
+        .filter(|&index| index < gas_core::__private::core_net::MAX_ACTORS)
         .ok_or_else(|| DecodeError::invalid("actor index"))
 }
 

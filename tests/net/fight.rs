@@ -60,7 +60,7 @@ impl Fight {
 
     pub(crate) fn configured(config: ServerConfig, link: Conditions, seed: u64) -> Self {
         let mut world = World::with_seed(schema(), seed);
-        gas_core::__private::seam::fix_stamp(&mut world);
+        gas_core::__private::core_net::fix_stamp(&mut world);
         let [hero, foe] = [ANN, BOB].map(|player| spawn_hero(&mut world, Some(player)));
         let mut net = Harness::with_host(Server::new(world, config), Engine::default(), link, seed);
         assert_eq!([net.join(), net.join()], [ANN, BOB]);

@@ -1,7 +1,7 @@
 //! Random and mutated packets. Set `GAS_FUZZ` to a number to run that many times longer.
 
 use crate::{convergence::brawl, fight::*, game::*};
-use gas_core::__private::seam;
+use gas_core::__private::core_net;
 use gas_net::{
     Client, ClientConfig, PacketError, limits,
     sim::{Route, compare},
@@ -47,7 +47,7 @@ fn within<R>(limit: u64, receive: impl FnOnce() -> R) -> R {
 /// A full queue of commands.
 const SERVER_BYTES: u64 = 1 << 20;
 /// Two words for each actor index that there can be, with room for the tables to double.
-const CLIENT_BYTES: u64 = 4 * 16 * seam::MAX_ACTORS as u64;
+const CLIENT_BYTES: u64 = 4 * 16 * core_net::MAX_ACTORS as u64;
 
 #[test]
 fn noise_disturbs_nothing() {
@@ -150,24 +150,29 @@ fn mutated_state_never_breaks_a_client_past_reconnecting() {
 #[test]
 fn a_mutated_update_applies_whole_or_not_at_all() {
     let (mut fight, mut dice) = (Fight::over(lag(0), 1), Dice(1));
-    let (hero, mut shadow) = (fight.hero, seam::Shadow::default());
-    let (index, mut replica) = (seam::index_of(hero), fight.world(ANN).clone());
+    let (hero, mut baseline) = (fight.hero, core_net::Baseline::default());
+    let (index, mut replica) = (core_net::index_of(hero), fight.world(ANN).clone());
     let mut refused = 0;
     for _ in 0..rounds(150) {
         (0..4).for_each(|_| brawl(&mut fight, &mut dice));
-        let (server, since) = (fight.world(SERVER), shadow.version());
-        let confirmation = seam::Confirmation {
+        let (server, since) = (fight.world(SERVER), baseline.version());
+        let confirmation = core_net::Confirmation {
             tick: server.now(),
             last_run: 0,
         };
         let mut update = Vec::new();
-        shadow.refresh(server, hero, seam::Viewer::Owner, seam::Dirty::all());
-        shadow.write(server.schema(), since * dice.below(2) as u32, &mut update);
-        seam::resync(&mut replica, server.now() + 3);
-        let before = seam::describe_confirmed(&replica, hero);
+        baseline.refresh(
+            server,
+            hero,
+            core_net::Viewer::Owner,
+            core_net::Dirty::all(),
+        );
+        baseline.write(server.schema(), since * dice.below(2) as u32, &mut update);
+        core_net::resync(&mut replica, server.now() + 3);
+        let before = core_net::describe_confirmed(&replica, hero);
         for _ in 0..12 {
             let mut victim = replica.clone();
-            if seam::apply_update(
+            if core_net::apply_update(
                 &mut victim,
                 index,
                 &mutate(&update, 0, &mut dice),
@@ -176,14 +181,14 @@ fn a_mutated_update_applies_whole_or_not_at_all() {
             .is_err()
             {
                 refused += 1;
-                assert_eq!(seam::describe_confirmed(&victim, hero), before);
+                assert_eq!(core_net::describe_confirmed(&victim, hero), before);
             }
-            seam::reconcile(&mut victim, &mut Engine::default());
+            core_net::reconcile(&mut victim, &mut Engine::default());
             (0..3).for_each(|_| victim.tick());
             victim.actors().for_each(|actor| drop(actor.to_string()));
         }
-        seam::apply_update(&mut replica, index, &update, confirmation).unwrap();
-        seam::reconcile(&mut replica, &mut Engine::default());
+        core_net::apply_update(&mut replica, index, &update, confirmation).unwrap();
+        core_net::reconcile(&mut replica, &mut Engine::default());
         // Otherwise each round would clone all the events so far.
         replica.drain_events().for_each(drop);
     }
@@ -208,16 +213,16 @@ fn a_grant_that_turns_into_another_ability_does_not_keep_its_state() {
     fight.on(ANN).cancel_all(pet).unwrap();
     fight.converge();
 
-    let (mut client, mut shadow) = (fight.world(ANN).clone(), seam::Shadow::default());
+    let (mut client, mut baseline) = (fight.world(ANN).clone(), core_net::Baseline::default());
     let mut update = Vec::new();
-    shadow.refresh(&twin, pet, seam::Viewer::Owner, seam::Dirty::all());
-    shadow.write(twin.schema(), 0, &mut update);
-    let confirmation = seam::Confirmation {
+    baseline.refresh(&twin, pet, core_net::Viewer::Owner, core_net::Dirty::all());
+    baseline.write(twin.schema(), 0, &mut update);
+    let confirmation = core_net::Confirmation {
         tick: client.now(),
         last_run: 2,
     };
-    seam::apply_update(&mut client, seam::index_of(pet), &update, confirmation).unwrap();
-    seam::reconcile(&mut client, &mut Engine::default());
+    core_net::apply_update(&mut client, core_net::index_of(pet), &update, confirmation).unwrap();
+    core_net::reconcile(&mut client, &mut Engine::default());
     client.activate::<Echo>(pet).unwrap();
     // Echo rolls after 2 ticks, and Rally would still be waiting.
     (0..2).for_each(|_| client.tick());

@@ -1,7 +1,7 @@
 //! What a client may not see is never in its packets.
 
 use crate::{fight::*, game::*};
-use gas_core::{__private::seam, ActorId, ReplicationMode, Spec, World};
+use gas_core::{__private::core_net, ActorId, ReplicationMode, Spec, World};
 use gas_net::{Relevancy, Server, ServerConfig, sim::Route};
 
 const TELLTALE: f32 = 4321.987;
@@ -99,7 +99,7 @@ fn secrets_leave_no_trace_in_an_observers_packets() {
 #[test]
 fn an_observer_decodes_nothing_that_it_may_not_see() {
     let (fight, _) = overheard(keep_secrets);
-    let decoded = |player| seam::describe_confirmed(fight.world(player), fight.hero);
+    let decoded = |player| core_net::describe_confirmed(fight.world(player), fight.hero);
     for private in ["Vitals.mana", "Mark", "Gift", "inventory"] {
         assert!(
             decoded(ANN).contains(private),

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{AbilityInfo, Activation, Ending, Granted, Hold, Selection, Side};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
-use crate::role::{News, Order};
+use crate::net::{News, Order};
 use crate::runtime::{Mode, Op, Run};
 use crate::{
     ActivationHandle, Error, Event, EventKinds, GameplayEvent, GrantHandle, Instancing, NetPolicy,
@@ -72,16 +73,16 @@ pub(crate) enum Route {
 impl crate::ActorRef<'_> {
     #[inline]
     pub(crate) fn route(self, info: &AbilityInfo, initiator: Initiator) -> Result<Route, Refusal> {
-        let (w, net) = (self.view.w, info.def.net);
-        let actor = w.actor(self.at);
-        if !w.is_client() {
+        let (store, net) = (self.view.store, info.def.net);
+        let actor = store.actor(self.who);
+        if !store.is_client() {
             return match (initiator, net) {
                 (Initiator::Client { .. }, _)
                     if net == NetPolicy::LocalOnly || !info.security.client_starts() =>
                 {
                     Err(Refusal::Policy)
                 }
-                _ if net == NetPolicy::ServerOnly || w.remote_owner(self.at).is_none() => {
+                _ if net == NetPolicy::ServerOnly || store.remote_owner(self.who).is_none() => {
                     Ok(Route::Run(Side::Solo))
                 }
                 (_, NetPolicy::LocalOnly) => Ok(Route::Forward),
@@ -91,15 +92,15 @@ impl crate::ActorRef<'_> {
         let predicted = net == NetPolicy::LocalPredicted && actor.mode != ReplicationMode::Minimal;
         match initiator {
             _ if actor.owner.is_none() => Err(Refusal::NotOwner),
-            Initiator::Rules if w.window.behind || w.window.mode == Mode::Discard => {
+            Initiator::Rules if store.window.behind || store.window.mode == Mode::Discard => {
                 Ok(Route::Skip)
             }
             _ if net == NetPolicy::LocalOnly => Ok(Route::Run(Side::Solo)),
-            Initiator::Rules if predicted && !w.is_paused() => Ok(Route::Run(Side::Driver)),
+            Initiator::Rules if predicted && !store.is_paused() => Ok(Route::Run(Side::Driver)),
             Initiator::Rules => Ok(Route::Skip),
             _ if !info.security.client_starts() => Err(Refusal::Policy),
-            _ if w.is_paused() => Err(Refusal::Paused),
-            _ if predicted && w.window.mode != Mode::Discard => Ok(Route::Run(Side::Driver)),
+            _ if store.is_paused() => Err(Refusal::Paused),
+            _ if predicted && store.window.mode != Mode::Discard => Ok(Route::Run(Side::Driver)),
             _ => Ok(Route::Forward),
         }
     }
@@ -111,18 +112,18 @@ impl Run<'_> {
         grant: GrantHandle,
         event: Option<GameplayEvent>,
     ) -> Result<ActivationHandle, Error> {
-        let at = self.w.index(grant.actor)?;
+        let who = self.store.index(grant.actor)?;
         event
             .as_ref()
             .map_or(Ok(()), |event| event.check(self.schema))?;
         let event = event.map(|event| {
-            self.w.share_event(GameplayEvent {
+            self.store.share_event(GameplayEvent {
                 instigator: event.instigator.or(Some(grant.actor)),
                 ..event
             })
         });
         self.activate(
-            at,
+            who,
             Attempt {
                 event,
                 ..Attempt::by_game(grant.id)
@@ -130,7 +131,11 @@ impl Run<'_> {
         )
     }
 
-    pub(crate) fn activate_tagged(&mut self, at: u32, tags: &[Tag]) -> Result<usize, Error> {
+    pub(crate) fn activate_tagged(
+        &mut self,
+        who: ActorIndex,
+        tags: &[Tag],
+    ) -> Result<usize, Error> {
         tags.iter()
             .try_for_each(|&tag| self.schema.tags.id(tag).map(drop))?;
         let has_all = |grant: &&Granted| {
@@ -141,8 +146,8 @@ impl Run<'_> {
             })
         };
         let grants: SmallVec<[Id; 8]> = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .grants
             .iter()
             .filter(has_all)
@@ -150,47 +155,47 @@ impl Run<'_> {
             .collect();
         Ok(grants
             .into_iter()
-            .filter(|&grant| self.activate_or_report(at, Attempt::by_game(grant)))
+            .filter(|&grant| self.activate_or_report(who, Attempt::by_game(grant)))
             .count())
     }
 
-    pub(crate) fn activate_by_rule(&mut self, at: u32, attempt: Attempt) {
+    pub(crate) fn activate_by_rule(&mut self, who: ActorIndex, attempt: Attempt) {
         let grant = attempt.grant;
-        if !self.activate_or_report(at, attempt) && !self.w.is_client() {
-            self.revoke_if_leaving(at, grant);
+        if !self.activate_or_report(who, attempt) && !self.store.is_client() {
+            self.revoke_if_leaving(who, grant);
         }
     }
 
     /// Says whether it started. A refusal has already been announced.
-    pub(crate) fn activate_or_report(&mut self, at: u32, attempt: Attempt) -> bool {
-        match self.activate(at, attempt) {
+    pub(crate) fn activate_or_report(&mut self, who: ActorIndex, attempt: Attempt) -> bool {
+        match self.activate(who, attempt) {
             Ok(_) => return true,
             Err(Error::Refused(_) | Error::StaleGrant { .. }) => {}
-            Err(error) => self.report(at, error),
+            Err(error) => self.report(who, error),
         }
         false
     }
 
     pub(crate) fn activate(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         mut attempt: Attempt,
     ) -> Result<ActivationHandle, Error> {
         let grant = self
-            .granted(at, attempt.grant)
-            .ok_or_else(|| self.stale_grant(at, attempt.grant))?
+            .granted(who, attempt.grant)
+            .ok_or_else(|| self.stale_grant(who, attempt.grant))?
             .clone();
         let info = grant.info(self.schema);
-        if self.w.window.local && info.def.net != NetPolicy::LocalOnly {
+        if self.store.window.local && info.def.net != NetPolicy::LocalOnly {
             attempt.initiator = Initiator::Game;
         }
-        self.not_before_ready(at, info);
-        let result = match self.admit(at, &grant, info, &mut attempt) {
-            Ok(route) => self.dispatch(at, grant, route, &attempt),
+        self.not_before_ready(who, info);
+        let result = match self.admit(who, &grant, info, &mut attempt) {
+            Ok(route) => self.dispatch(who, grant, route, &attempt),
             Err(refusal) => Err(refusal.into()),
         };
         if let (Err(Error::Refused(reason)), false) = (&result, attempt.quiet) {
-            self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
+            self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
                 actor,
                 ability: info.id.id,
                 reason: reason.clone(),
@@ -202,19 +207,19 @@ impl Run<'_> {
     #[inline]
     fn admit(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         grant: &Granted,
         info: &AbilityInfo,
         attempt: &mut Attempt,
     ) -> Result<Route, Refusal> {
-        let route = self.view().actor_at(at).route(info, attempt.initiator)?;
+        let route = self.view().actor_at(who).route(info, attempt.initiator)?;
         if route == Route::Skip {
             return Ok(route);
         }
-        self.w.guessed.take();
-        let checked = self.checker(at, grant, attempt.event.as_deref()).check();
+        self.store.unpredictable.take();
+        let checked = self.checker(who, grant, attempt.event.as_deref()).check();
         // A client cannot judge by what is hidden from it.
-        let unsure = self.w.guessed.take() && route != Route::Run(Side::Solo);
+        let unsure = self.store.unpredictable.take() && route != Route::Run(Side::Solo);
         if let Err(refusal) = checked {
             return match attempt.initiator {
                 _ if !unsure => Err(refusal),
@@ -225,12 +230,13 @@ impl Run<'_> {
         if let Some(event) = attempt
             .event
             .as_ref()
-            .filter(|event| !event.target.is_empty() && !self.w.is_client())
+            .filter(|event| !event.target.is_empty() && !self.store.is_client())
         {
             let mut target = event.target.clone();
-            self.checker(at, grant, Some(event)).validate(&mut target)?;
+            self.checker(who, grant, Some(event))
+                .validate(&mut target)?;
             if target != event.target {
-                attempt.event = Some(self.w.share_event(GameplayEvent {
+                attempt.event = Some(self.store.share_event(GameplayEvent {
                     target,
                     ..GameplayEvent::clone(event)
                 }));
@@ -242,15 +248,15 @@ impl Run<'_> {
     #[inline]
     fn dispatch(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         grant: Granted,
         route: Route,
         attempt: &Attempt,
     ) -> Result<ActivationHandle, Error> {
-        let outer = self.w.window;
+        let outer = self.store.window;
         let mut id = attempt.id;
         let event = || attempt.event.as_deref().cloned();
-        let commanded = self.w.is_client()
+        let commanded = self.store.is_client()
             && attempt.initiator == Initiator::Game
             && route != Route::Run(Side::Solo);
         if commanded {
@@ -260,17 +266,17 @@ impl Run<'_> {
                 by_input: attempt.by_input,
                 predicted: route != Route::Forward,
             };
-            id = self.command(at, order, self.w.outer_window.key, Some(grant.ability))?;
+            id = self.command(who, order, self.store.outer_window.key, Some(grant.ability))?;
         } else if id == Id::NONE {
-            id = self.fresh_id(at, grant.id.0);
+            id = self.fresh_id(who, grant.id.0);
         }
         let announced = attempt.initiator != Initiator::Client { predicted: true };
-        if !self.w.is_client()
+        if !self.store.is_client()
             && announced
             && matches!(route, Route::Forward | Route::Run(Side::Follower))
         {
             self.tell_owner(
-                at,
+                who,
                 News::Start {
                     activation: id,
                     grant: grant.clone(),
@@ -284,7 +290,7 @@ impl Run<'_> {
             Route::Run(side) => {
                 let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
                 self.start(
-                    at,
+                    who,
                     grant,
                     side,
                     commanded,
@@ -294,21 +300,21 @@ impl Run<'_> {
                     },
                 )
             }
-            Route::Forward if !self.w.is_client() => {
-                self.revoke_if_leaving(at, grant.id);
+            Route::Forward if !self.store.is_client() => {
+                self.revoke_if_leaving(who, grant.id);
                 Ok(())
             }
             Route::Forward | Route::Skip => Ok(()),
         };
-        self.w.window = outer;
-        result.map(|()| self.activation_handle(at, id))
+        self.store.window = outer;
+        result.map(|()| self.activation_handle(who, id))
     }
 
     /// Starts an activation that has passed its checks.
     #[inline]
     pub(crate) fn start(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         grant: Granted,
         side: Side,
         commanded: bool,
@@ -316,9 +322,9 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let (info, id) = (grant.info(self.schema), attempt.id);
         let def = &info.def;
-        if def.instancing == Instancing::PerActor && !self.w.local(at).running.is_empty() {
+        if def.instancing == Instancing::PerActor && !self.store.local(who).running.is_empty() {
             self.end_selected(
-                at,
+                who,
                 &Selection::Grant(grant.id),
                 Ending {
                     cancelled: false,
@@ -326,7 +332,7 @@ impl Run<'_> {
                 },
             );
         }
-        let local = self.w.local_mut(at);
+        let local = self.store.local_mut(who);
         local
             .inputs
             .buffered
@@ -346,7 +352,7 @@ impl Run<'_> {
             blocking: true,
             local: def.net == NetPolicy::LocalOnly,
         };
-        let mut activation = self.w.pools.activations.pop().unwrap_or_default();
+        let mut activation = self.store.pools.activations.pop().unwrap_or_default();
         activation.waits.clear();
         *activation = Activation {
             id,
@@ -356,51 +362,57 @@ impl Run<'_> {
             tasks: std::mem::take(&mut activation.tasks),
             bound: std::mem::take(&mut activation.bound),
             waits: std::mem::take(&mut activation.waits),
-            started: self.w.at,
+            started: self.store.effective_tick,
             by_input: attempt.by_input,
             cancellable: !def.uncancellable,
             side,
             commanded,
             announced: side == Side::Follower
                 && attempt.initiator != Initiator::Client { predicted: true },
-            root_key: self.w.window.key,
+            root_key: self.store.window.key,
             ..Activation::default()
         };
-        let running = &mut self.w.local_mut(at).running;
+        let running = &mut self.store.local_mut(who).running;
         running.push(activation);
         let position = running.len() - 1;
 
-        let outer = self.enter(at, position, 0, 0);
+        let outer = self.enter(who, position, 0, 0);
         if hold.local {
-            self.locally(at, |run| run.hold(at, hold));
+            self.locally(who, |run| run.hold(who, hold));
         } else {
             _ = self.submit_as(
-                at,
+                who,
                 || Op::Hold(hold),
                 |run| {
-                    run.hold(at, hold);
+                    run.hold(who, hold);
                     Ok(())
                 },
             );
         }
-        self.w.mark_seen(id);
-        let activation = self.activation_handle(at, id);
-        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityActivated {
-            actor,
-            ability: info.id.id,
-            activation,
+        self.store.mark_seen(id);
+        let activation = self.activation_handle(who, id);
+        self.emit(who, EventKinds::ABILITIES, |actor| {
+            Event::AbilityActivated {
+                actor,
+                ability: info.id.id,
+                activation,
+            }
         });
         if position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty()) {
-            self.end_selected(at, &Selection::DisplacedBy(id, hold.ability), Ending::RULED);
+            self.end_selected(
+                who,
+                &Selection::DisplacedBy(id, hold.ability),
+                Ending::RULED,
+            );
         }
         self.close_window(outer);
 
-        let Some(position) = self.running(at, id) else {
+        let Some(position) = self.running(who, id) else {
             return Ok(());
         };
-        let result = self.step(at, position, 1, |body, cx| body.activate(cx));
-        self.drop_finished_tasks(at, position);
-        self.conclude(at, position, result.is_err());
+        let result = self.step(who, position, 1, |body, cx| body.activate(cx));
+        self.drop_finished_tasks(who, position);
+        self.conclude(who, position, result.is_err());
         result
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::context::RawCx;
 use super::{Body, Ending, Granted};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::name::mix;
 use crate::runtime::{Dirty, Mode, Run, View, Window};
@@ -100,9 +101,9 @@ pub(crate) struct Activation {
     /// Whether the client asked for it.
     pub(crate) commanded: bool,
     /// On a client: its code needed a roll or a hidden value, so the server's copy may take another path.
-    pub(crate) guessed: bool,
+    pub(crate) unpredictable: bool,
     /// The same, for the step or the poll that is running.
-    pub(crate) guessing: bool,
+    pub(crate) step_unpredictable: bool,
     /// Whether it is ending only because it has nothing left to wait for.
     pub(crate) ran_out: bool,
     /// On a server: whether the client's copy started late, on the server's word, and whether it is over.
@@ -126,33 +127,33 @@ pub(crate) const END_STEP: u32 = u32::MAX;
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn running(&self, at: u32, id: Id) -> Option<usize> {
-        self.w
-            .local(at)
+    pub(crate) fn running(&self, who: ActorIndex, id: Id) -> Option<usize> {
+        self.store
+            .local(who)
             .running
             .iter()
             .rposition(|running| running.id == id)
     }
 
     #[inline]
-    pub(crate) fn activation(&self, at: u32, position: usize) -> &Activation {
-        &self.w.local(at).running[position]
+    pub(crate) fn activation(&self, who: ActorIndex, position: usize) -> &Activation {
+        &self.store.local(who).running[position]
     }
 
     #[inline]
-    pub(crate) fn activation_mut(&mut self, at: u32, position: usize) -> &mut Activation {
-        &mut self.w.local_mut(at).running[position]
+    pub(crate) fn activation_mut(&mut self, who: ActorIndex, position: usize) -> &mut Activation {
+        &mut self.store.local_mut(who).running[position]
     }
 
     /// Has something end with an activation.
-    pub(super) fn bind(&mut self, at: u32, position: usize, item: Bound) {
-        let mut bound = std::mem::take(&mut self.activation_mut(at, position).bound);
+    pub(super) fn bind(&mut self, who: ActorIndex, position: usize, item: Bound) {
+        let mut bound = std::mem::take(&mut self.activation_mut(who, position).bound);
         // What has ended in the meantime is dropped, so that a long activation does not grow.
         if bound.len() == bound.capacity() {
             bound.retain(|item| item.is_live(self.view()));
         }
         bound.push(item);
-        self.activation_mut(at, position).bound = bound;
+        self.activation_mut(who, position).bound = bound;
     }
 
     /// Ties an effect that came through a link, a hook or a stored spec to the activation behind it:
@@ -163,23 +164,23 @@ impl Run<'_> {
         ability: u64,
         applied: &Applied,
     ) {
-        let Some((handle, stacks)) = applied.lent().filter(|_| !self.w.muted) else {
+        let Some((handle, stacks)) = applied.lent().filter(|_| !self.store.replaying) else {
             return;
         };
-        let activation = |at| {
-            let running = &self.w.local(at).running;
+        let activation = |who| {
+            let running = &self.store.local(who).running;
             let fits = |&i: &usize| running[i].grant.info(self.schema).id.hash == ability;
             let current = self
-                .running(at, self.w.window.activation)
+                .running(who, self.store.window.activation)
                 .filter(|i| ability == 0 || fits(i));
-            Some((at, current.or_else(|| (0..running.len()).rfind(fits))?))
+            Some((who, current.or_else(|| (0..running.len()).rfind(fits))?))
         };
         match source
-            .and_then(|source| self.w.find(source))
+            .and_then(|source| self.store.find(source))
             .and_then(activation)
         {
-            Some((at, position)) => self.bind(at, position, Bound::Effect(handle, stacks)),
-            None if ability != 0 && !self.w.is_client() => {
+            Some((who, position)) => self.bind(who, position, Bound::Effect(handle, stacks)),
+            None if ability != 0 && !self.store.is_client() => {
                 let removal = Removal {
                     reason: RemovalReason::AbilityEnded,
                     by: source,
@@ -191,12 +192,12 @@ impl Run<'_> {
         }
     }
 
-    pub(crate) fn hold(&mut self, at: u32, hold: Hold) {
-        let holds = &mut self.w.more_mut(at, Dirty::ABILITIES).holds;
+    pub(crate) fn hold(&mut self, who: ActorIndex, hold: Hold) {
+        let holds = &mut self.store.more_mut(who, Dirty::ABILITIES).holds;
         if holds.iter().all(|held| held.activation != hold.activation) {
             holds.push(hold);
             self.change_tags(
-                at,
+                who,
                 &self.schema.abilities[hold.ability as usize].def.owned_tags,
                 hold.holding(),
                 1,
@@ -204,17 +205,21 @@ impl Run<'_> {
         }
     }
 
-    pub(crate) fn release(&mut self, at: u32, activation: Id) {
+    pub(crate) fn release(&mut self, who: ActorIndex, activation: Id) {
         if let Some(position) = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .holds
             .iter()
             .position(|hold| hold.activation == activation)
         {
-            let hold = self.w.more_mut(at, Dirty::ABILITIES).holds.remove(position);
+            let hold = self
+                .store
+                .more_mut(who, Dirty::ABILITIES)
+                .holds
+                .remove(position);
             self.change_tags(
-                at,
+                who,
                 &self.schema.abilities[hold.ability as usize].def.owned_tags,
                 hold.holding(),
                 -1,
@@ -225,9 +230,19 @@ impl Run<'_> {
     /// Opens a window for an activation's code, and returns the one to restore. `part` tells the
     /// window's ids from those of the activation's other windows.
     #[inline]
-    pub(crate) fn enter(&mut self, at: u32, position: usize, step: u32, part: u64) -> Window {
-        let (inherited, owner, tick) = (self.w.window, self.w.actor(at).owner, self.w.at);
-        let activation = self.activation_mut(at, position);
+    pub(crate) fn enter(
+        &mut self,
+        who: ActorIndex,
+        position: usize,
+        step: u32,
+        part: u64,
+    ) -> Window {
+        let (inherited, owner, tick) = (
+            self.store.window,
+            self.store.actor(who).owner,
+            self.store.effective_tick,
+        );
+        let activation = self.activation_mut(who, position);
         activation.key = activation.key.max(inherited.key);
         activation.tick = activation.tick.max(tick);
         let Activation {
@@ -239,8 +254,8 @@ impl Run<'_> {
             ..
         } = *activation;
         let outer = self.open_window(mix(id.0, part));
-        self.w.at = tick;
-        self.w.window = Window {
+        self.store.effective_tick = tick;
+        self.store.window = Window {
             mode: match (side, inherited.mode) {
                 (Side::Solo, _) => Mode::Closed,
                 (_, Mode::Discard) => Mode::Discard,
@@ -251,8 +266,8 @@ impl Run<'_> {
             activation: id,
             step,
             others: predicts_others,
-            local: side == Side::Solo && self.w.is_client(),
-            ..self.w.window
+            local: side == Side::Solo && self.store.is_client(),
+            ..self.store.window
         };
         outer
     }
@@ -262,27 +277,27 @@ impl Run<'_> {
     #[inline]
     pub(super) fn with_body(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
     ) -> AbilityResult {
-        let Some(mut body) = self.activation_mut(at, position).body.take() else {
+        let Some(mut body) = self.activation_mut(who, position).body.take() else {
             return Ok(());
         };
         let mut mistake = None;
-        self.forget_guess(at, position);
+        self.start_predicting(who, position);
         let result = code(
             &mut *body,
             RawCx {
                 run: self.reborrow(),
-                at,
+                who,
                 position,
                 task: usize::MAX,
                 mistake: &mut mistake,
             },
         );
-        self.activation_mut(at, position).body = Some(body);
-        self.excuse_guess(at, position, mistake.map_or(result, Err))
+        self.activation_mut(who, position).body = Some(body);
+        self.excuse_unpredictable(who, position, mistake.map_or(result, Err))
             .unwrap_or(Ok(()))
     }
 
@@ -290,34 +305,34 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn step(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         cause: u64,
         code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
     ) -> AbilityResult {
-        let id = self.activation(at, position).grant.id;
-        let level = self.granted(at, id).map(|grant| grant.level);
-        let activation = self.activation_mut(at, position);
+        let id = self.activation(who, position).grant.id;
+        let level = self.granted(who, id).map(|grant| grant.level);
+        let activation = self.activation_mut(who, position);
         activation.grant.level = level.unwrap_or(activation.grant.level);
         activation.steps = activation.steps.wrapping_add(1) % END_STEP;
         let step = activation.steps;
-        let outer = self.enter(at, position, step, cause);
-        let result = self.with_body(at, position, code);
-        self.leave(at, position, outer);
+        let outer = self.enter(who, position, step, cause);
+        let result = self.with_body(who, position, code);
+        self.leave(who, position, outer);
         result
     }
 
     #[inline]
-    pub(crate) fn leave(&mut self, at: u32, position: usize, outer: Window) {
+    pub(crate) fn leave(&mut self, who: ActorIndex, position: usize, outer: Window) {
         // A message to the server in the window made a newer key.
-        self.activation_mut(at, position).key = self.w.window.key;
+        self.activation_mut(who, position).key = self.store.window.key;
         self.close_window(outer);
     }
 
     /// Ends an activation after a step if it failed, asked to, or has nothing left to wait for.
     #[inline]
-    pub(crate) fn conclude(&mut self, at: u32, position: usize, failed: bool) {
-        let activation = self.activation(at, position);
+    pub(crate) fn conclude(&mut self, who: ActorIndex, position: usize, failed: bool) {
+        let activation = self.activation(who, position);
         let idle = activation.tasks.is_empty() && !activation.stay;
         let ending = if failed {
             Some(Ending::own(true))
@@ -325,31 +340,31 @@ impl Run<'_> {
             activation.ending.or(idle.then_some(Ending::own(false)))
         };
         if let Some(ending) = ending {
-            let activation = self.activation_mut(at, position);
+            let activation = self.activation_mut(who, position);
             activation.ran_out = !failed && activation.ending.is_none();
-            self.finish(at, position, ending);
+            self.finish(who, position, ending);
         }
     }
 
     /// Reports the error of an activation that has no caller.
-    pub(crate) fn report_step(&mut self, at: u32, ability: u32, error: Error) {
+    pub(crate) fn report_step(&mut self, who: ActorIndex, ability: u32, error: Error) {
         let ability = self.schema.abilities[ability as usize].id.id;
         match error {
             Error::Refused(reason) => {
-                self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
+                self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
                     actor,
                     ability,
                     reason,
                 })
             }
-            error => self.report(at, error),
+            error => self.report(who, error),
         }
     }
 
     #[inline]
-    pub(crate) fn activation_handle(&self, at: u32, id: Id) -> ActivationHandle {
+    pub(crate) fn activation_handle(&self, who: ActorIndex, id: Id) -> ActivationHandle {
         ActivationHandle {
-            actor: self.w.id(at),
+            actor: self.store.id(who),
             id,
         }
     }

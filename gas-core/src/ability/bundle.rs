@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Granted;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{Dirty, Run};
 use crate::schema::Checker;
@@ -78,7 +79,7 @@ impl Run<'_> {
     /// `given` are those of its sets that the actor has been given on its behalf already.
     pub(crate) fn grant_bundle(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         id: BundleId,
         given: Vec<SetId>,
     ) -> Result<(), Error> {
@@ -87,28 +88,31 @@ impl Run<'_> {
             .bundles
             .find(id.hash)
             .ok_or_else(|| id.unregistered())?;
-        if self.view().actor_at(at).has_bundle(id) {
+        if self.view().actor_at(who).has_bundle(id) {
             return Ok(());
         }
-        let (start, before) = (self.checkpoint(), self.snapshot(at));
+        let (start, before) = (self.checkpoint(), self.snapshot(who));
         let mut worn = Worn {
             bundle: id,
             sets: given,
             grants: Vec::new(),
             effects: Vec::new(),
         };
-        if let Err(error) = self.put_on(at, bundle, &mut worn) {
-            self.restore_snapshot(at, before);
+        if let Err(error) = self.put_on(who, bundle, &mut worn) {
+            self.restore_snapshot(who, before);
             self.roll_back(&start);
             return Err(error);
         }
-        self.w.more_mut(at, Dirty::ABILITIES).bundles.push(worn);
-        self.announce_bundle(at, id, true);
+        self.store
+            .more_mut(who, Dirty::ABILITIES)
+            .bundles
+            .push(worn);
+        self.announce_bundle(who, id, true);
         Ok(())
     }
 
-    pub(crate) fn announce_bundle(&mut self, at: u32, bundle: BundleId, held: bool) {
-        self.tell_game(at, crate::EventKinds::DETAILS, |actor| {
+    pub(crate) fn announce_bundle(&mut self, who: ActorIndex, bundle: BundleId, held: bool) {
+        self.tell_game(who, crate::EventKinds::DETAILS, |actor| {
             crate::Event::BundleChanged {
                 actor,
                 bundle,
@@ -118,31 +122,31 @@ impl Run<'_> {
     }
 
     /// Announces how the actor's bundles differ from these.
-    pub(crate) fn announce_bundles(&mut self, at: u32, before: &[Worn]) {
+    pub(crate) fn announce_bundles(&mut self, who: ActorIndex, before: &[Worn]) {
         for old in before {
-            if !self.view().actor_at(at).has_bundle(old.bundle) {
-                self.announce_bundle(at, old.bundle, false);
+            if !self.view().actor_at(who).has_bundle(old.bundle) {
+                self.announce_bundle(who, old.bundle, false);
             }
         }
-        for i in 0..self.w.more(at).bundles.len() {
-            let new = self.w.more(at).bundles[i].bundle;
+        for i in 0..self.store.more(who).bundles.len() {
+            let new = self.store.more(who).bundles[i].bundle;
             if before.iter().all(|old| old.bundle != new) {
-                self.announce_bundle(at, new, true);
+                self.announce_bundle(who, new, true);
             }
         }
     }
 
-    fn put_on(&mut self, at: u32, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
+    fn put_on(&mut self, who: ActorIndex, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
         let mut sets = Vec::new();
         for set in &bundle.sets {
-            if !self.view().actor_at(at).has_set(set.set) && !worn.sets.contains(&set.set) {
+            if !self.view().actor_at(who).has_set(set.set) && !worn.sets.contains(&set.set) {
                 sets.push(set);
                 worn.sets.push(set.set);
             }
         }
-        self.add_sets(at, &sets, true)?;
+        self.add_sets(who, &sets, true)?;
         for spec in &bundle.effects {
-            match self.apply(at, &mut spec.clone().with_source(self.w.id(at))) {
+            match self.apply(who, &mut spec.clone().with_source(self.store.id(who))) {
                 Ok(applied) => worn.effects.extend(
                     applied
                         .handle
@@ -153,22 +157,22 @@ impl Run<'_> {
             }
         }
         for grant in &bundle.grants {
-            let granted: Granted = self.prepare_grant(at, grant)?;
+            let granted: Granted = self.prepare_grant(who, grant)?;
             worn.grants.push(granted.id);
-            self.add_grant(at, granted);
+            self.add_grant(who, granted);
         }
         Ok(())
     }
 
     /// Other bundles that found a stack full take over what they asked for. Says how many of `stacks` are left.
-    fn pass_stacks_on(&mut self, at: u32, slot: u32, mut stacks: u32) -> u32 {
+    fn pass_stacks_on(&mut self, who: ActorIndex, slot: u32, mut stacks: u32) -> u32 {
         let schema = self.schema;
-        let stacked = self.effect_at(at, slot);
+        let stacked = self.effect_at(who, slot);
         let Some(effect) = stacked.filter(|effect| effect.def(schema).stacking.is_some()) else {
             return stacks;
         };
         let (id, name) = (effect.id, effect.spec.effect);
-        for heir in &mut self.w.more_mut(at, Dirty::ABILITIES).bundles {
+        for heir in &mut self.store.more_mut(who, Dirty::ABILITIES).bundles {
             let bundle = schema.bundles.find(heir.bundle.hash);
             let specs = bundle.iter().flat_map(|(_, bundle)| &bundle.effects);
             let wanted = specs
@@ -185,18 +189,18 @@ impl Run<'_> {
     }
 
     /// The game may already have taken away some of what the bundle gave.
-    fn take_off(&mut self, at: u32, worn: &Worn) {
+    fn take_off(&mut self, who: ActorIndex, worn: &Worn) {
         for &grant in &worn.grants {
-            _ = self.revoke(at, grant);
+            _ = self.revoke(who, grant);
         }
         for &(effect, stacks) in worn.effects.iter().rev() {
-            let Some(slot) = self.w.more(at).effects.find_id(effect) else {
+            let Some(slot) = self.store.more(who).effects.find_id(effect) else {
                 continue;
             };
-            let stacks = self.pass_stacks_on(at, slot, stacks);
+            let stacks = self.pass_stacks_on(who, slot, stacks);
             if stacks > 0 {
                 self.remove(
-                    at,
+                    who,
                     slot,
                     &Removal {
                         reason: RemovalReason::Removed,
@@ -211,34 +215,34 @@ impl Run<'_> {
                 let bundle = self.schema.bundles.find(other.bundle.hash);
                 bundle.is_some_and(|(_, bundle)| bundle.sets.iter().any(|values| values.set == set))
             };
-            match self.w.more(at).bundles.iter().position(lists_it) {
-                Some(heir) => self.w.more_mut(at, Dirty::ABILITIES).bundles[heir]
+            match self.store.more(who).bundles.iter().position(lists_it) {
+                Some(heir) => self.store.more_mut(who, Dirty::ABILITIES).bundles[heir]
                     .sets
                     .push(set),
-                None => _ = self.remove_set(at, set),
+                None => _ = self.remove_set(who, set),
             }
         }
     }
 
-    pub(crate) fn revoke_bundle(&mut self, at: u32, id: BundleId) -> Result<(), Error> {
+    pub(crate) fn revoke_bundle(&mut self, who: ActorIndex, id: BundleId) -> Result<(), Error> {
         self.schema
             .bundles
             .find(id.hash)
             .ok_or_else(|| id.unregistered())?;
         if let Some(position) = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .bundles
             .iter()
             .position(|worn| worn.bundle == id)
         {
             let worn = self
-                .w
-                .more_mut(at, Dirty::ABILITIES)
+                .store
+                .more_mut(who, Dirty::ABILITIES)
                 .bundles
                 .remove(position);
-            self.take_off(at, &worn);
-            self.announce_bundle(at, id, false);
+            self.take_off(who, &worn);
+            self.announce_bundle(who, id, false);
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::{AbilityInfo, Granted};
 use crate::effect::Traits;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::View;
 use crate::{
@@ -45,13 +46,13 @@ impl<'a> CheckCx<'a> {
 
     /// The current tick.
     pub fn now(&self) -> u64 {
-        self.owner.view.w.now
+        self.owner.view.store.now
     }
 
     /// The tick at which the player saw other actors when they acted, at most a second ago: the one
     /// to rewind to when checking a hit. Without a remote player it is the current tick.
     pub fn view_tick(&self) -> u64 {
-        self.owner.view.w.view_tick()
+        self.owner.view.store.view_tick()
     }
 
     /// Asks the engine something.
@@ -89,7 +90,7 @@ impl<'a> CheckCx<'a> {
     #[inline]
     fn check_inhibited(&self) -> Result<(), Refusal> {
         let passive = || self.info().def.triggers.contains(&Trigger::Granted);
-        if self.owner.view.w.local(self.owner.at).inputs.inhibited && !passive() {
+        if self.owner.view.store.local(self.owner.who).inputs.inhibited && !passive() {
             return Err(Refusal::Inhibited);
         }
         self.owner
@@ -181,13 +182,13 @@ impl<'a> CheckCx<'a> {
     }
 
     fn resists_cancelling(&self, activation: Id) -> bool {
-        let mut running = self.owner.view.w.local(self.owner.at).running.iter();
+        let mut running = self.owner.view.store.local(self.owner.who).running.iter();
         running.any(|running| running.id == activation && !running.cancellable)
     }
 
     #[inline]
     fn check_rest(&mut self) -> Result<(), Refusal> {
-        let local = self.owner.view.w.local(self.owner.at);
+        let local = self.owner.view.store.local(self.owner.who);
         if let Some(input) = self
             .grant
             .input
@@ -209,7 +210,7 @@ impl<'a> CheckCx<'a> {
         check: impl FnOnce(&dyn super::Body, &mut Self) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         let (local, info, key) = (
-            self.owner.view.w.local(self.owner.at),
+            self.owner.view.store.local(self.owner.who),
             self.info(),
             self.grant.key(),
         );
@@ -268,16 +269,16 @@ impl crate::runtime::Run<'_> {
     #[inline]
     pub(crate) fn checker<'c>(
         &'c mut self,
-        at: u32,
+        who: ActorIndex,
         grant: &'c Granted,
         event: Option<&'c GameplayEvent>,
     ) -> CheckCx<'c> {
         CheckCx {
             owner: View {
                 schema: self.schema,
-                w: self.w,
+                store: self.store,
             }
-            .actor_at(at),
+            .actor_at(who),
             grant,
             event,
             host: self.host,

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::{AbilityInfo, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
 use crate::effect::{ActiveEffect, Captured, Origin, Prepared};
+use crate::handle::ActorIndex;
 use crate::runtime::{Op, Run, View};
 use crate::time::fine;
 use crate::{
@@ -44,9 +45,9 @@ impl Payment {
     }
 
     #[inline]
-    fn spec(&self, view: View<'_>, at: u32, def: &Prepared) -> Spec {
+    fn spec(&self, view: View<'_>, who: ActorIndex, def: &Prepared) -> Spec {
         Spec {
-            source: Some(view.w.id(at)),
+            source: Some(view.store.id(who)),
             level: Some(self.level),
             ability: view.schema.abilities[self.ability as usize].id.hash,
             source_object: self.source_object,
@@ -56,23 +57,31 @@ impl Payment {
     }
 
     #[inline]
-    fn captured_spec(&self, view: View<'_>, at: u32, def: &Prepared) -> Result<Spec, Error> {
-        let mut spec = self.spec(view, at, def);
+    fn captured_spec(
+        &self,
+        view: View<'_>,
+        who: ActorIndex,
+        def: &Prepared,
+    ) -> Result<Spec, Error> {
+        let mut spec = self.spec(view, who, def);
         if !def.plain {
-            view.capture_both(at, def, &mut spec)?;
+            view.capture_both(who, def, &mut spec)?;
         }
         Ok(spec)
     }
 }
 
-impl<'w> ActorRef<'w> {
-    pub(super) fn charges_spent(self, cooldown: &'w Prepared) -> u32 {
+impl<'store> ActorRef<'store> {
+    pub(super) fn charges_spent(self, cooldown: &'store Prepared) -> u32 {
         let stacks = self.cooling(cooldown).map(|effect| effect.stacks);
         stacks.fold(0, u32::saturating_add)
     }
 
     /// The active effects that grant any of the tags which a cooldown does.
-    pub(crate) fn cooling(self, cooldown: &'w Prepared) -> impl Iterator<Item = &'w ActiveEffect> {
+    pub(crate) fn cooling(
+        self,
+        cooldown: &'store Prepared,
+    ) -> impl Iterator<Item = &'store ActiveEffect> {
         let schema = self.view.schema;
         let effects = self.state.more().effects.iter().map(|(_, effect)| effect);
         effects.filter(move |effect| {
@@ -100,8 +109,8 @@ impl CheckCx<'_> {
     }
 
     fn explain_cooldown(&self, info: &AbilityInfo) -> Result<(), Refusal> {
-        let View { schema, w } = self.owner.view;
-        let left = |end: i64| schema.interval(end - fine(w.at));
+        let View { schema, store } = self.owner.view;
+        let left = |end: i64| schema.interval(end - fine(store.effective_tick));
         let mut longest = None;
         for (i, def) in info
             .cooldowns
@@ -149,7 +158,7 @@ impl CheckCx<'_> {
 
     /// Modifiers on one attribute count together.
     pub(crate) fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
-        let (ActorRef { view, at, state }, payment) =
+        let (ActorRef { view, who, state }, payment) =
             (self.owner, Payment::of(self.grant, true, false));
         if let [only] = info.costs[..]
             && let Some(direct) = &view.schema.effects[only as usize].direct
@@ -165,14 +174,14 @@ impl CheckCx<'_> {
             .iter()
             .map(|&effect| &view.schema.effects[effect as usize])
         {
-            let spec = payment.captured_spec(view, at, def)?;
+            let spec = payment.captured_spec(view, who, def)?;
             for modifier in def
                 .modifiers
                 .iter()
                 .filter(|m| spec.source_passes(&m.if_source) && self.owner.matches(&m.if_target))
             {
                 let attribute = view.schema.attributes.lookup(modifier.attribute)?;
-                let magnitude = view.calc(at, def, &spec).magnitude(&modifier.magnitude)?;
+                let magnitude = view.calc(who, def, &spec).magnitude(&modifier.magnitude)?;
                 match after
                     .iter_mut()
                     .find(|entry| entry.0.place.id == attribute.place.id)
@@ -230,26 +239,26 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn commit(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         cost: bool,
         cooldown: bool,
     ) -> Result<(), Error> {
-        self.note_guess();
+        self.note_unpredictable();
         let view = View {
             schema: self.schema,
-            w: self.w,
+            store: self.store,
         };
-        let activation = &view.w.local(at).running[position];
+        let activation = &view.store.local(who).running[position];
         let (payment, id, info) = (
             Payment::of(&activation.grant, cost, cooldown),
             activation.id,
             activation.grant.info(self.schema),
         );
         // A client that is following the server's lead would find the price already paid.
-        if !self.leaves_to_server(at) {
+        if !self.leaves_to_server(who) {
             let mut cx = CheckCx {
-                owner: view.actor_at(at),
+                owner: view.actor_at(who),
                 grant: &activation.grant,
                 event: activation.event.as_deref(),
                 host: self.host,
@@ -260,30 +269,32 @@ impl Run<'_> {
             if cost {
                 cx.check_cost()?;
                 // A price that is hidden from a client does not stop it predicting the rest.
-                self.w.guessed.take();
+                self.store.unpredictable.take();
             }
         }
         if cost
             && info.def.custom_costs.iter().any(|cost| cost.on_engine)
-            && self.w.window.mode != crate::runtime::Mode::Discard
+            && self.store.window.mode != crate::runtime::Mode::Discard
         {
-            self.commit_with_engine(at, payment, &info.def.custom_costs)?;
+            self.commit_with_engine(who, payment, &info.def.custom_costs)?;
         } else {
-            self.submit_as(at, || Op::Pay(payment), |run| run.pay(at, &payment))?;
+            self.submit_as(who, || Op::Pay(payment), |run| run.pay(who, &payment))?;
         }
-        self.activation_mut(at, position).cooled |= cooldown;
-        let (ability, activation) = (info.id.id, self.activation_handle(at, id));
-        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityCommitted {
-            actor,
-            ability,
-            activation,
+        self.activation_mut(who, position).cooled |= cooldown;
+        let (ability, activation) = (info.id.id, self.activation_handle(who, id));
+        self.emit(who, EventKinds::ABILITIES, |actor| {
+            Event::AbilityCommitted {
+                actor,
+                ability,
+                activation,
+            }
         });
         Ok(())
     }
 
     fn commit_with_engine(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         payment: Payment,
         costs: &[CostInfo],
     ) -> Result<(), Error> {
@@ -293,39 +304,39 @@ impl Run<'_> {
             .try_for_each(|i| {
                 (costs[i].pay)(&mut CostCx {
                     run: self.reborrow(),
-                    at,
+                    who,
                     payment: &payment,
                     on_engine: true,
                 })
                 .map(|()| paid.push(i))
             });
-        let result = result.and_then(|()| self.submit_at(at, Op::Pay(payment)).map(drop));
+        let result = result.and_then(|()| self.submit_at(who, Op::Pay(payment)).map(drop));
         for i in paid {
             match result {
-                Ok(()) => _ = self.submit_at(at, Op::EnginePaid(payment, i)),
-                Err(_) => self.refund(at, &payment, i),
+                Ok(()) => _ = self.submit_at(who, Op::EnginePaid(payment, i)),
+                Err(_) => self.refund(who, &payment, i),
             }
         }
         result
     }
 
-    pub(crate) fn refund(&mut self, at: u32, payment: &Payment, cost: usize) {
+    pub(crate) fn refund(&mut self, who: ActorIndex, payment: &Payment, cost: usize) {
         let refund = self.schema.abilities[payment.ability as usize]
             .def
             .custom_costs[cost]
             .refund;
         if let Err(error) = refund(&mut CostCx {
             run: self.reborrow(),
-            at,
+            who,
             payment,
             on_engine: true,
         }) {
-            self.report(at, error);
+            self.report(who, error);
         }
     }
 
     /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
-    pub(crate) fn pay(&mut self, at: u32, payment: &Payment) -> Result<(), Error> {
+    pub(crate) fn pay(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
         let info = &self.schema.abilities[payment.ability as usize];
         let mut cooldowns = &info.cooldowns[..if payment.cooldown {
             info.cooldowns.len()
@@ -336,10 +347,10 @@ impl Run<'_> {
             && cooldowns
                 .iter()
                 .all(|&effect| self.schema.effects[effect as usize].direct.is_some())
-            && self.pay_direct(at, payment, *cost).is_some()
+            && self.pay_direct(who, payment, *cost).is_some()
         {
             while let [effect, rest @ ..] = cooldowns
-                && self.pay_direct(at, payment, *effect).is_some()
+                && self.pay_direct(who, payment, *effect).is_some()
             {
                 cooldowns = rest;
             }
@@ -347,7 +358,7 @@ impl Run<'_> {
                 Ok(())
             } else {
                 self.pay_in_full(
-                    at,
+                    who,
                     &Payment {
                         cost: false,
                         ..*payment
@@ -356,22 +367,27 @@ impl Run<'_> {
                 )
             };
         }
-        self.pay_in_full(at, payment, cooldowns)
+        self.pay_in_full(who, payment, cooldowns)
     }
 
     #[inline(always)]
-    fn pay_direct(&mut self, at: u32, payment: &Payment, effect: u32) -> Option<()> {
+    fn pay_direct(&mut self, who: ActorIndex, payment: &Payment, effect: u32) -> Option<()> {
         let ability = self.schema.abilities[payment.ability as usize].id.hash;
         let origin = Origin {
-            source: Some(self.w.id(at)),
+            source: Some(self.store.id(who)),
             level: Some(payment.level),
             ability,
             source_object: payment.source_object,
         };
-        self.land_direct(at, effect, &origin, None)
+        self.land_direct(who, effect, &origin, None)
     }
 
-    fn pay_in_full(&mut self, at: u32, payment: &Payment, cooldowns: &[u32]) -> Result<(), Error> {
+    fn pay_in_full(
+        &mut self,
+        who: ActorIndex,
+        payment: &Payment,
+        cooldowns: &[u32],
+    ) -> Result<(), Error> {
         let info = &self.schema.abilities[payment.ability as usize];
         let cooldowns = cooldowns
             .iter()
@@ -382,7 +398,7 @@ impl Run<'_> {
         }) {
             match self
                 .view()
-                .calc(at, def, &payment.captured_spec(self.view(), at, def)?)
+                .calc(who, def, &payment.captured_spec(self.view(), who, def)?)
                 .duration(1.0)
             {
                 Err(Error::BadTime { given, .. }) if given.amount < 1.0 => {}
@@ -393,10 +409,10 @@ impl Run<'_> {
             let start = self.checkpoint();
             let displaces =
                 |&effect: &u32| !self.schema.effects[effect as usize].displaces.is_empty();
-            let before = info.costs.iter().any(displaces).then(|| self.snapshot(at));
-            if let Err(error) = self.pay_costs(at, payment, info) {
+            let before = info.costs.iter().any(displaces).then(|| self.snapshot(who));
+            if let Err(error) = self.pay_costs(who, payment, info) {
                 if let Some(before) = before {
-                    self.restore_snapshot(at, before);
+                    self.restore_snapshot(who, before);
                 }
                 self.roll_back(&start);
                 return Err(error);
@@ -404,15 +420,15 @@ impl Run<'_> {
         }
         for def in cooldowns {
             let charged = info.def.charges.is_some() && info.def.cooldown_effects[0] == def.id.id;
-            let applied = self.apply(at, &mut payment.spec(self.view(), at, def));
+            let applied = self.apply(who, &mut payment.spec(self.view(), who, def));
             let result = applied.and_then(|applied| match applied.handle {
-                Some(handle) if charged => self.join_pool(at, handle, def),
+                Some(handle) if charged => self.join_pool(who, handle, def),
                 _ => Ok(()),
             });
             match result {
                 // A cooldown of nothing, or one that is waived by name or by its own conditions, is no cooldown.
                 Ok(()) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
-                Err(error) => self.report(at, error),
+                Err(error) => self.report(who, error),
             }
         }
         Ok(())
@@ -420,13 +436,18 @@ impl Run<'_> {
 
     /// Puts a charge that was just spent in line behind those of other abilities with its cooldown
     /// tag, so that one returns at a time.
-    fn join_pool(&mut self, at: u32, own: EffectHandle, def: &Prepared) -> Result<(), Error> {
-        let (view, effects) = (self.view(), &self.w.more(at).effects);
+    fn join_pool(
+        &mut self,
+        who: ActorIndex,
+        own: EffectHandle,
+        def: &Prepared,
+    ) -> Result<(), Error> {
+        let (view, effects) = (self.view(), &self.store.more(who).effects);
         let mut others: SmallVec<[&ActiveEffect; 2]> = view
-            .actor_at(at)
+            .actor_at(who)
             .cooling(def)
             .filter(|other| other.id != own.id && other.end.is_some())
-            .filter(|other| view.is_payment(at, &other.spec))
+            .filter(|other| view.is_payment(who, &other.spec))
             .collect();
         let found = effects.find(own).filter(|_| !others.is_empty());
         let Some((slot, mut joined)) =
@@ -468,24 +489,29 @@ impl Run<'_> {
             .into_iter()
             .filter_map(|other| effects.find_id(other.id))
             .collect();
-        self.replace_effect(at, slot, def, joined)?;
+        self.replace_effect(who, slot, def, joined)?;
         let removal = Removal {
             reason: RemovalReason::Displaced,
             ..Removal::new().by(own.actor)
         };
         taken
             .into_iter()
-            .for_each(|slot| self.remove(at, slot, &removal));
+            .for_each(|slot| self.remove(who, slot, &removal));
         Ok(())
     }
 
-    fn pay_costs(&mut self, at: u32, payment: &Payment, info: &AbilityInfo) -> Result<(), Error> {
+    fn pay_costs(
+        &mut self,
+        who: ActorIndex,
+        payment: &Payment,
+        info: &AbilityInfo,
+    ) -> Result<(), Error> {
         for def in info
             .costs
             .iter()
             .map(|&effect| &self.schema.effects[effect as usize])
         {
-            match self.apply(at, &mut payment.spec(self.view(), at, def)) {
+            match self.apply(who, &mut payment.spec(self.view(), who, def)) {
                 // A cost is refused only by an immunity that names it or by its own conditions, and is then
                 // waived. A client that cannot work it out still predicts the rest.
                 Ok(_) | Err(Error::Refused(_) | Error::NotAuthority) => {}
@@ -493,19 +519,19 @@ impl Run<'_> {
             }
         }
         let mut custom = info.def.custom_costs.iter().filter(|cost| !cost.on_engine);
-        self.w.pools.backups.clear();
+        self.store.pools.backups.clear();
         let result = custom.try_for_each(|cost| {
-            if self.w.muted {
+            if self.store.replaying {
                 // A replay pays from newer state than the commit checked.
-                (cost.check)(&mut self.checker(at, &payment.grant(), None))?;
+                (cost.check)(&mut self.checker(who, &payment.grant(), None))?;
             }
             (cost.pay)(&mut CostCx {
                 run: self.reborrow(),
-                at,
+                who,
                 payment,
                 on_engine: false,
             })
         });
-        result.inspect_err(|_| self.restore_components(at))
+        result.inspect_err(|_| self.restore_components(who))
     }
 }

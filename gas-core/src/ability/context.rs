@@ -9,6 +9,7 @@ use std::marker::PhantomData;
 use super::activation::Bound;
 use super::{Activation, Ending};
 use crate::cue::Reach;
+use crate::handle::ActorIndex;
 use crate::runtime::{Mode, Op, Run};
 use crate::{
     AbilityResult, ActivationHandle, ActorId, ActorRef, Attribute, AttributeSet, EffectRef, Error,
@@ -17,7 +18,7 @@ use crate::{
 
 pub(crate) struct RawCx<'a> {
     pub(crate) run: Run<'a>,
-    pub(crate) at: u32,
+    pub(crate) who: ActorIndex,
     /// The activation's position among the actor's, and in a task that task's among the activation's.
     pub(crate) position: usize,
     pub(crate) task: usize,
@@ -46,12 +47,12 @@ impl<'a, A> AbilityCx<'a, A> {
 
     #[inline]
     pub(crate) fn this(&self) -> &Activation {
-        self.raw.run.activation(self.raw.at, self.raw.position)
+        self.raw.run.activation(self.raw.who, self.raw.position)
     }
 
     #[inline]
     pub(crate) fn this_mut(&mut self) -> &mut Activation {
-        self.raw.run.activation_mut(self.raw.at, self.raw.position)
+        self.raw.run.activation_mut(self.raw.who, self.raw.position)
     }
 
     /// The schema.
@@ -65,7 +66,7 @@ impl<'a, A> AbilityCx<'a, A> {
         reason = "a late command runs at an earlier tick"
     )]
     pub fn now(&self) -> u64 {
-        self.raw.run.w.at
+        self.raw.run.store.effective_tick
     }
 
     /// A span at the schema's tick rate. One that is negative, NaN or absurdly long is an error.
@@ -79,12 +80,12 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// The handle of the actor that has the ability.
     pub fn owner_id(&self) -> ActorId {
-        self.raw.run.w.id(self.raw.at)
+        self.raw.run.store.id(self.raw.who)
     }
 
     /// The actor that has the ability.
     pub fn owner(&self) -> ActorRef<'_> {
-        self.raw.run.view().actor_at(self.raw.at)
+        self.raw.run.view().actor_at(self.raw.who)
     }
 
     /// Any actor.
@@ -153,7 +154,7 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// Whether this machine has the last word. Few abilities need to ask.
     pub fn is_authority(&self) -> bool {
-        !self.raw.run.w.is_client()
+        !self.raw.run.store.is_client()
     }
 
     /// Asks the engine something. A request that no host answers is an error that names it.
@@ -164,8 +165,8 @@ impl<'a, A> AbilityCx<'a, A> {
     /// A number from 0 up to 1, from the world's seeded generator. A client has none: there this
     /// gives 0.5, and leaves the rest of the step's changes to the server.
     pub fn random(&mut self) -> f32 {
-        let roll = self.raw.run.w.random();
-        self.raw.run.note_guess();
+        let roll = self.raw.run.store.random();
+        self.raw.run.note_unpredictable();
         roll
     }
 }
@@ -192,11 +193,11 @@ impl<A> AbilityCx<'_, A> {
     fn pay(&mut self, cost: bool, cooldown: bool) -> AbilityResult {
         let info = self.this().grant.info(self.raw.run.schema);
         if cooldown {
-            self.raw.run.not_before_cooled(self.raw.at, info);
+            self.raw.run.not_before_cooled(self.raw.who, info);
         }
         self.raw
             .run
-            .commit(self.raw.at, self.raw.position, cost, cooldown)
+            .commit(self.raw.who, self.raw.position, cost, cooldown)
     }
 
     /// Ends the ability after this step. It also ends by itself when it has no task left.
@@ -226,7 +227,7 @@ impl<A> AbilityCx<'_, A> {
     pub fn set_blocking(&mut self, blocking: bool) -> AbilityResult {
         let op = Op::SetBlocking(self.this().id, blocking);
         if self.reach() == Reach::Local {
-            return self.raw.run.perform(self.raw.at, &mut { op }).map(drop);
+            return self.raw.run.perform(self.raw.who, &mut { op }).map(drop);
         }
         self.on_owner(op)
     }
@@ -234,14 +235,14 @@ impl<A> AbilityCx<'_, A> {
     /// Has a client predict this activation's changes to other actors too, from here on.
     pub fn predict_on_others(&mut self) {
         self.this_mut().predicts_others = true;
-        self.raw.run.w.window.others = true;
+        self.raw.run.store.window.others = true;
     }
 
     /// Makes changes that a client leaves to the server.
     pub fn unpredicted<R>(&mut self, changes: impl FnOnce(&mut Self) -> R) -> R {
-        let mode = std::mem::replace(&mut self.raw.run.w.window.mode, Mode::Discard);
+        let mode = std::mem::replace(&mut self.raw.run.store.window.mode, Mode::Discard);
         let result = changes(self);
-        self.raw.run.w.window.mode = mode;
+        self.raw.run.store.window.mode = mode;
         result
     }
 
@@ -254,7 +255,7 @@ impl<A> AbilityCx<'_, A> {
     }
 
     fn on_owner(&mut self, op: Op) -> AbilityResult {
-        self.raw.run.submit_at(self.raw.at, op).map(drop)
+        self.raw.run.submit_at(self.raw.who, op).map(drop)
     }
 
     /// A client leaves an actor that it cannot see to the server.
@@ -266,6 +267,6 @@ impl<A> AbilityCx<'_, A> {
     }
 
     fn bind(&mut self, item: Bound) {
-        self.raw.run.bind(self.raw.at, self.raw.position, item);
+        self.raw.run.bind(self.raw.who, self.raw.position, item);
     }
 }

@@ -1,6 +1,7 @@
 //! Costs on the game's own state.
 
 use super::Payment;
+use crate::handle::ActorIndex;
 use crate::name::hash_name;
 use crate::runtime::Run;
 use crate::{ActorRef, CheckCx, Component, Error, Refusal, Request};
@@ -61,7 +62,7 @@ impl CostInfo {
 /// What a [`Cost`] can do when it is paid or refunded.
 pub struct CostCx<'a> {
     pub(crate) run: Run<'a>,
-    pub(crate) at: u32,
+    pub(crate) who: ActorIndex,
     pub(crate) payment: &'a Payment,
     pub(crate) on_engine: bool,
 }
@@ -69,7 +70,7 @@ pub struct CostCx<'a> {
 impl CostCx<'_> {
     /// The actor that pays.
     pub fn owner(&self) -> ActorRef<'_> {
-        self.run.view().actor_at(self.at)
+        self.run.view().actor_at(self.who)
     }
 
     /// The grant's level.
@@ -92,8 +93,8 @@ impl CostCx<'_> {
                 "a cost that is `ON_ENGINE` is not replayed, so it cannot change a component",
             ));
         }
-        self.run.back_up_component::<C>(self.at)?;
-        self.run.change_component(self.at, change)
+        self.run.back_up_component::<C>(self.who)?;
+        self.run.change_component(self.who, change)
     }
 
     /// Asks the engine something. Only a cost that is `ON_ENGINE` can.

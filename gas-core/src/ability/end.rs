@@ -4,9 +4,10 @@ use smallvec::SmallVec;
 
 use super::activation::{Bound, END_STEP};
 use super::{Activation, Side};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::montage::MontageOp;
-use crate::role::{News, Order};
+use crate::net::{News, Order};
 use crate::runtime::{Mode, Op, Run};
 use crate::schema::SchemaData;
 use crate::{
@@ -102,26 +103,31 @@ impl Run<'_> {
         handle: ActivationHandle,
         cancelled: bool,
     ) -> Result<(), Error> {
-        let (at, ending) = (
-            self.w.index(handle.actor)?,
+        let (who, ending) = (
+            self.store.index(handle.actor)?,
             Ending {
                 cancelled,
                 by: Ender::Game,
             },
         );
-        match self.running(at, handle.id) {
-            Some(position) => self.try_to_end(at, position, ending),
-            None if self.w.is_client() => self.end_on_server(at, handle.id, cancelled),
+        match self.running(who, handle.id) {
+            Some(position) => self.try_to_end(who, position, ending),
+            None if self.store.is_client() => self.end_on_server(who, handle.id, cancelled),
             // Ending twice does nothing.
             None => Ok(()),
         }
     }
 
     /// Asks the server to end an ability that runs only there.
-    fn end_on_server(&mut self, at: u32, activation: Id, cancelled: bool) -> Result<(), Error> {
+    fn end_on_server(
+        &mut self,
+        who: ActorIndex,
+        activation: Id,
+        cancelled: bool,
+    ) -> Result<(), Error> {
         let Some(hold) = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .holds
             .iter()
             .find(|hold| hold.activation == activation)
@@ -135,7 +141,7 @@ impl Run<'_> {
             return Err(Refusal::Policy.into());
         }
         self.command(
-            at,
+            who,
             Order::End {
                 activation,
                 cancelled,
@@ -147,32 +153,37 @@ impl Run<'_> {
         .map(drop)
     }
 
-    pub(crate) fn end_activation(&mut self, at: u32, id: Id, ending: Ending) {
-        self.end_selected(at, &Selection::Only(id), ending);
+    pub(crate) fn end_activation(&mut self, who: ActorIndex, id: Id, ending: Ending) {
+        self.end_selected(who, &Selection::Only(id), ending);
     }
 
     /// Says how many ended, or on a client were asked of the server.
-    pub(crate) fn cancel_for_game(&mut self, at: u32, selection: &Selection) -> usize {
-        let holds = self.w.more(at).holds.iter().filter(|hold| {
-            self.running(at, hold.activation).is_none()
+    pub(crate) fn cancel_for_game(&mut self, who: ActorIndex, selection: &Selection) -> usize {
+        let holds = self.store.more(who).holds.iter().filter(|hold| {
+            self.running(who, hold.activation).is_none()
                 && selection.includes(self.schema, hold.activation, hold.grant, hold.ability)
         });
         let remote: SmallVec<[Id; 4]> = holds.map(|hold| hold.activation).collect();
         let (outer, ended) = (
-            self.w.window,
-            self.end_selected(at, selection, Ending::ASKED),
+            self.store.window,
+            self.end_selected(who, selection, Ending::ASKED),
         );
         let asked = remote
             .into_iter()
-            .filter(|&id| self.end_on_server(at, id, true).is_ok())
+            .filter(|&id| self.end_on_server(who, id, true).is_ok())
             .count();
-        self.w.window = outer;
+        self.store.window = outer;
         ended + asked
     }
 
     /// Says how many ended.
-    pub(crate) fn end_selected(&mut self, at: u32, selection: &Selection, ending: Ending) -> usize {
-        let running = self.w.local(at).running.iter().filter(|running| {
+    pub(crate) fn end_selected(
+        &mut self,
+        who: ActorIndex,
+        selection: &Selection,
+        ending: Ending,
+    ) -> usize {
+        let running = self.store.local(who).running.iter().filter(|running| {
             selection.includes(
                 self.schema,
                 running.id,
@@ -183,23 +194,23 @@ impl Run<'_> {
         let ids: SmallVec<[Id; 8]> = running.map(|running| running.id).collect();
         ids.into_iter()
             .filter(|&id| {
-                self.running(at, id)
-                    .is_some_and(|position| self.try_to_end(at, position, ending).is_ok())
+                self.running(who, id)
+                    .is_some_and(|position| self.try_to_end(who, position, ending).is_ok())
             })
             .count()
     }
 
     pub(crate) fn try_to_end(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         ending: Ending,
     ) -> Result<(), Error> {
-        let activation = self.activation(at, position);
+        let activation = self.activation(who, position);
         if ending.cancelled && ending.by != Ender::Force && !activation.cancellable {
             return Err(Refusal::Uncancellable.into());
         }
-        let outer = self.w.window;
+        let outer = self.store.window;
         let asked = ending.by == Ender::Game || (ending.by == Ender::Rules && outer.local);
         if asked && activation.side == Side::Driver {
             if !activation.grant.info(self.schema).security.client_ends() {
@@ -210,62 +221,62 @@ impl Run<'_> {
                 cancelled: ending.cancelled,
                 steps: activation.steps,
             };
-            self.command(at, order, activation.root_key, None)?;
+            self.command(who, order, activation.root_key, None)?;
         }
-        self.finish(at, position, ending);
-        self.w.window = outer;
+        self.finish(who, position, ending);
+        self.store.window = outer;
         Ok(())
     }
 
-    pub(crate) fn finish(&mut self, at: u32, position: usize, ending: Ending) {
-        let activation = self.activation_mut(at, position);
+    pub(crate) fn finish(&mut self, who: ActorIndex, position: usize, ending: Ending) {
+        let activation = self.activation_mut(who, position);
         activation.ending = Some(ending);
         let (id, ability, grant) = (activation.id, activation.grant.ability, activation.grant.id);
         let info = &self.schema.abilities[ability as usize];
-        let outer = self.enter(at, position, END_STEP, u64::from(END_STEP));
+        let outer = self.enter(who, position, END_STEP, u64::from(END_STEP));
         if let Err(error) =
-            self.with_body(at, position, |body, cx| body.on_end(cx, ending.cancelled))
+            self.with_body(who, position, |body, cx| body.on_end(cx, ending.cancelled))
         {
-            self.report_step(at, ability, error);
+            self.report_step(who, ability, error);
         }
-        while !self.activation(at, position).tasks.is_empty() {
-            self.drop_task(at, position, 0);
+        while !self.activation(who, position).tasks.is_empty() {
+            self.drop_task(who, position, 0);
         }
-        let mut activation = self.w.local_mut(at).running.remove(position);
-        self.note_ended(at, ability);
+        let mut activation = self.store.local_mut(who).running.remove(position);
+        self.note_ended(who, ability);
         if info.def.net == NetPolicy::LocalOnly {
-            self.locally(at, |run| run.release(at, id));
+            self.locally(who, |run| run.release(who, id));
         } else {
             _ = self.submit_as(
-                at,
+                who,
                 || Op::Release(id),
                 |run| {
-                    run.release(at, id);
+                    run.release(who, id);
                     Ok(())
                 },
             );
         }
         if !activation.bound.is_empty() {
-            self.unbind(at, &mut activation.bound);
+            self.unbind(who, &mut activation.bound);
         }
-        let handle = self.activation_handle(at, id);
-        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityEnded {
+        let handle = self.activation_handle(who, id);
+        self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityEnded {
             actor,
             ability: info.id.id,
             activation: handle,
             cancelled: ending.cancelled,
         });
-        self.revoke_if_leaving(at, grant);
+        self.revoke_if_leaving(who, grant);
         if activation.side != Side::Solo {
-            self.tell_other_side(at, &activation, ending);
+            self.tell_other_side(who, &activation, ending);
         }
         self.close_window(outer);
-        self.retire(at, activation);
+        self.retire(who, activation);
     }
 
     /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
-    pub(crate) fn unbind(&mut self, at: u32, bound: &mut Vec<Bound>) {
-        let by = Some(self.w.id(at));
+    pub(crate) fn unbind(&mut self, who: ActorIndex, bound: &mut Vec<Bound>) {
+        let by = Some(self.store.id(who));
         for &item in bound.iter() {
             if let Bound::Effect(handle, stacks) = item {
                 _ = self.submit(
@@ -293,7 +304,7 @@ impl Run<'_> {
         }
     }
 
-    fn tell_other_side(&mut self, at: u32, activation: &Activation, ending: Ending) {
+    fn tell_other_side(&mut self, who: ActorIndex, activation: &Activation, ending: Ending) {
         let Activation {
             id,
             steps,
@@ -307,14 +318,14 @@ impl Run<'_> {
             && steps <= 1
             && ending == Ending::own(false)
             && activation.waits.is_empty()
-            && !activation.guessed
+            && !activation.unpredictable
             && !activation.stay
         {
             return;
         }
         if side == Side::Follower {
             return self.tell_owner(
-                at,
+                who,
                 News::Ended {
                     activation: id,
                     steps,
@@ -322,52 +333,55 @@ impl Run<'_> {
                 },
             );
         }
-        let window = self.w.window;
+        let window = self.store.window;
         if ending.by == Ender::Itself
-            && (activation.guessed || (!window.behind && window.mode == Mode::Open))
+            && (activation.unpredictable || (!window.behind && window.mode == Mode::Open))
             && activation.grant.info(self.schema).security.client_ends()
         {
             // The server's copy usually ends by itself; this is for when it took another path.
-            if activation.guessed || activation.ran_out {
-                return self.report_done(at, id, steps, root_key);
+            if activation.unpredictable || activation.ran_out {
+                return self.report_done(who, id, steps, root_key);
             }
             let order = Order::End {
                 activation: id,
                 cancelled: ending.cancelled,
                 steps,
             };
-            _ = self.command(at, order, root_key, None);
+            _ = self.command(who, order, root_key, None);
         }
     }
 
     /// Tells the server, once, that this client's copy of an activation is over.
-    pub(crate) fn report_done(&mut self, at: u32, activation: Id, steps: u32, base: u64) {
+    pub(crate) fn report_done(&mut self, who: ActorIndex, activation: Id, steps: u32, base: u64) {
         let reported = activation.child(u64::MAX);
-        if !self.w.has_seen(reported) {
-            self.w.mark_seen(reported);
-            _ = self.command(at, Order::Done { activation, steps }, base, None);
+        if !self.store.has_seen(reported) {
+            self.store.mark_seen(reported);
+            _ = self.command(who, Order::Done { activation, steps }, base, None);
         }
     }
 
     /// Keeps a finished activation's state for its grant, and its buffers for the next activation.
     #[inline]
     #[allow(clippy::boxed_local, reason = "the box itself is what is pooled")]
-    fn retire(&mut self, at: u32, mut activation: Box<Activation>) {
+    fn retire(&mut self, who: ActorIndex, mut activation: Box<Activation>) {
         let (grant, info) = (&activation.grant, activation.grant.info(self.schema));
         if let Some(mut body) = activation.body.take()
-            && self.granted(at, grant.id).is_some()
+            && self.granted(who, grant.id).is_some()
             && self
-                .w
-                .local(at)
+                .store
+                .local(who)
                 .instances
                 .iter()
                 .all(|instance| instance.0 != grant.key())
             && (info.def.instancing == Instancing::PerActor
                 || body.reset(grant.values(info)).is_ok())
         {
-            self.w.local_mut(at).instances.push((grant.key(), body));
+            self.store
+                .local_mut(who)
+                .instances
+                .push((grant.key(), body));
         }
         activation.event = None;
-        self.w.pools.activations.push(activation);
+        self.store.pools.activations.push(activation);
     }
 }

@@ -4,14 +4,15 @@ use smallvec::SmallVec;
 
 use super::{Ending, Granted, Selection};
 use crate::effect::{ActiveEffect, Prepared, Traits};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{AbilityJob, Dirty, Label, Run};
 use crate::{ActorRef, Grant, OnRemoval, Spec, Trigger};
 
-impl<'w> ActorRef<'w> {
+impl<'store> ActorRef<'store> {
     /// The effect that gave a grant, if it is inhibited. The grant is off for just as long.
     #[inline]
-    pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'w ActiveEffect> {
+    pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'store ActiveEffect> {
         if grant.effect == Id::NONE {
             return None;
         }
@@ -23,7 +24,13 @@ impl<'w> ActorRef<'w> {
 }
 
 impl Run<'_> {
-    pub(crate) fn grant_from_effect(&mut self, at: u32, effect: Id, def: &Prepared, spec: &Spec) {
+    pub(crate) fn grant_from_effect(
+        &mut self,
+        who: ActorIndex,
+        effect: Id,
+        def: &Prepared,
+        spec: &Spec,
+    ) {
         for (n, given) in (0..).zip(&def.abilities) {
             let grant = Grant {
                 level: spec.level(),
@@ -34,7 +41,7 @@ impl Run<'_> {
             };
             if let Ok(granted) = grant.resolve(self.schema) {
                 self.add_grant(
-                    at,
+                    who,
                     Granted {
                         id: effect.child(!n),
                         effect,
@@ -48,11 +55,11 @@ impl Run<'_> {
     /// Each grant that an effect gave, with its rule unless the definition no longer lists it.
     pub(crate) fn granted_by(
         &self,
-        at: u32,
+        who: ActorIndex,
         effect: Id,
         def: &Prepared,
     ) -> SmallVec<[(Id, Option<OnRemoval>); 4]> {
-        let grants = self.w.more(at).grants.iter();
+        let grants = self.store.more(who).grants.iter();
         let rule = |grant: &Granted| {
             // Its place in the list tells one ability given twice apart, until the list changes.
             let ability = grant.info(self.schema).id.id;
@@ -72,67 +79,88 @@ impl Run<'_> {
             .collect()
     }
 
-    pub(crate) fn level_from_effect(&mut self, at: u32, effect: Id, level: f32) {
+    pub(crate) fn level_from_effect(&mut self, who: ActorIndex, effect: Id, level: f32) {
         let given = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .grants
             .iter()
             .filter(|grant| grant.effect == effect);
         for id in given.map(|grant| grant.id).collect::<SmallVec<[_; 4]>>() {
-            _ = self.set_grant_level(at, id, level);
+            _ = self.set_grant_level(who, id, level);
         }
     }
 
     /// Cancels what an inhibited effect granted, or starts again what a resumed one's grants start by themselves.
-    pub(crate) fn switch_from_effect(&mut self, at: u32, effect: Id, def: &Prepared, on: bool) {
-        for (id, rule) in self.granted_by(at, effect, def) {
-            let Some(grant) = self.granted(at, id) else {
+    pub(crate) fn switch_from_effect(
+        &mut self,
+        who: ActorIndex,
+        effect: Id,
+        def: &Prepared,
+        on: bool,
+    ) {
+        for (id, rule) in self.granted_by(who, effect, def) {
+            let Some(grant) = self.granted(who, id) else {
                 continue;
             };
             let (ability, triggers) = (grant.ability, &grant.info(self.schema).def.triggers);
             let passive = triggers
                 .iter()
                 .any(|trigger| matches!(trigger, Trigger::Granted | Trigger::TagPresent(_)));
-            let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
+            let running = self
+                .store
+                .more(who)
+                .holds
+                .iter()
+                .any(|hold| hold.grant == id);
             if running && rule == Some(OnRemoval::Finish) && !passive {
                 continue;
             }
             if on {
-                self.start_if_automatic(at, id);
+                self.start_if_automatic(who, id);
             } else {
                 let job = AbilityJob::End(Selection::Grant(id), Ending::FORCED);
-                self.queue_ability(at, Label::Ability(ability), job);
+                self.queue_ability(who, Label::Ability(ability), job);
             }
         }
     }
 
-    pub(crate) fn revoke_from_effect(&mut self, at: u32, effect: &ActiveEffect, def: &Prepared) {
-        for (id, rule) in self.granted_by(at, effect.id, def) {
-            let running = self.w.more(at).holds.iter().any(|hold| hold.grant == id);
+    pub(crate) fn revoke_from_effect(
+        &mut self,
+        who: ActorIndex,
+        effect: &ActiveEffect,
+        def: &Prepared,
+    ) {
+        for (id, rule) in self.granted_by(who, effect.id, def) {
+            let running = self
+                .store
+                .more(who)
+                .holds
+                .iter()
+                .any(|hold| hold.grant == id);
             match rule.unwrap_or(OnRemoval::Cancel) {
                 // Nothing holds it off any longer.
-                OnRemoval::Keep if effect.inhibited => self.start_if_automatic(at, id),
+                OnRemoval::Keep if effect.inhibited => self.start_if_automatic(who, id),
                 OnRemoval::Keep => {}
                 OnRemoval::Finish if running => {
-                    self.w
-                        .more_mut(at, Dirty::ABILITIES)
+                    self.store
+                        .more_mut(who, Dirty::ABILITIES)
                         .grants
                         .iter_mut()
                         .filter(|grant| grant.id == id)
                         .for_each(|grant| grant.leaving = true);
                 }
-                OnRemoval::Finish | OnRemoval::Cancel => _ = self.revoke(at, id),
+                OnRemoval::Finish | OnRemoval::Cancel => _ = self.revoke(who, id),
             }
         }
     }
 
-    pub(crate) fn cancel_by_effect(&mut self, at: u32, def: &Prepared) {
-        if !def.cancels.is_empty() && !self.w.local(at).running.is_empty() {
+    pub(crate) fn cancel_by_effect(&mut self, who: ActorIndex, def: &Prepared) {
+        if !def.cancels.is_empty() && !self.store.local(who).running.is_empty() {
             let selection =
                 Selection::Tagged(def.cancels.iter().copied().collect(), Default::default());
             self.queue_ability(
-                at,
+                who,
                 Label::Effect(def.id.id),
                 AbilityJob::End(selection, Ending::RULED),
             );

@@ -8,8 +8,8 @@ use crate::{ActorId, Error, GameplayEvent, Grant, GrantHandle, HookCx};
 impl<S> HookCx<'_, S> {
     /// Queues granting an ability.
     pub fn grant(&mut self, actor: ActorId, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
-        let at = self.actor(actor)?.at;
-        let granted = self.raw.run.prepare_grant(at, &grant.into())?;
+        let who = self.actor(actor)?.who;
+        let granted = self.raw.run.prepare_grant(who, &grant.into())?;
         let handle = GrantHandle {
             actor,
             id: granted.id,
@@ -31,16 +31,16 @@ impl<S> HookCx<'_, S> {
     ) -> Result<(), Error> {
         self.raw
             .run
-            .w
+            .store
             .find(actor)
-            .map_or(Ok(()), |at| self.raw.run.send_event(at, event.into()))
+            .map_or(Ok(()), |who| self.raw.run.send_event(who, event.into()))
     }
 
     /// Queues cancelling all of an actor's abilities that can be cancelled.
     pub fn cancel_all(&mut self, actor: ActorId) {
-        if let Some(at) = self.raw.run.w.find(actor) {
+        if let Some(who) = self.raw.run.store.find(actor) {
             self.raw.run.queue_ability(
-                at,
+                who,
                 Label::Other("cancelling"),
                 AbilityJob::End(Selection::All, Ending::RULED),
             );

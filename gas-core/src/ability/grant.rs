@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::steps::configuration;
 use super::{AbilityInfo, Attempt, Ending, Selection};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{AbilityJob, Dirty, Label, Op, Run};
 use crate::schema::SchemaData;
@@ -161,151 +162,167 @@ impl Granted {
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn granted(&self, at: u32, id: Id) -> Option<&Granted> {
-        self.w.more(at).grants.iter().find(|grant| grant.id == id)
+    pub(crate) fn granted(&self, who: ActorIndex, id: Id) -> Option<&Granted> {
+        self.store
+            .more(who)
+            .grants
+            .iter()
+            .find(|grant| grant.id == id)
     }
 
-    pub(crate) fn stale_grant(&self, at: u32, id: Id) -> Error {
+    pub(crate) fn stale_grant(&self, who: ActorIndex, id: Id) -> Error {
         Error::StaleGrant {
             handle: GrantHandle {
-                actor: self.w.id(at),
+                actor: self.store.id(who),
                 id,
             },
         }
     }
 
-    pub(crate) fn prepare_grant(&mut self, at: u32, grant: &Grant) -> Result<Granted, Error> {
+    pub(crate) fn prepare_grant(
+        &mut self,
+        who: ActorIndex,
+        grant: &Grant,
+    ) -> Result<Granted, Error> {
         let granted = grant.resolve(self.schema)?;
         Ok(Granted {
-            id: self.fresh_id(at, grant.ability.hash),
+            id: self.fresh_id(who, grant.ability.hash),
             ..granted
         })
     }
 
     pub(crate) fn grant(&mut self, actor: ActorId, grant: &Grant) -> Result<GrantHandle, Error> {
-        let at = self.w.index(actor)?;
-        let granted = self.prepare_grant(at, grant)?;
+        let who = self.store.index(actor)?;
+        let granted = self.prepare_grant(who, grant)?;
         let id = granted.id;
-        self.submit_at(at, Op::Grant(granted))
+        self.submit_at(who, Op::Grant(granted))
             .map(|_| GrantHandle { actor, id })
     }
 
-    pub(crate) fn add_grant(&mut self, at: u32, grant: Granted) {
-        if self.granted(at, grant.id).is_some() {
+    pub(crate) fn add_grant(&mut self, who: ActorIndex, grant: Granted) {
+        if self.granted(who, grant.id).is_some() {
             return;
         }
         let (info, id) = (grant.info(self.schema), grant.id);
-        self.w.more_mut(at, Dirty::ABILITIES).grants.push(grant);
-        self.w.touch(id.0);
-        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
+        self.store
+            .more_mut(who, Dirty::ABILITIES)
+            .grants
+            .push(grant);
+        self.store.touch(id.0);
+        self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
             actor,
             ability: info.id.id,
             grant: GrantHandle { actor, id },
         });
-        self.start_if_automatic(at, id);
+        self.start_if_automatic(who, id);
     }
 
     /// Starts a grant that has come, or come back, if it is a passive or asks to be activated.
-    pub(super) fn start_if_automatic(&mut self, at: u32, id: Id) {
-        match self.granted(at, id) {
-            Some(grant) if grant.activate => self.trigger(at, id, grant.ability, None),
-            _ => self.restart_passive(at, id),
+    pub(super) fn start_if_automatic(&mut self, who: ActorIndex, id: Id) {
+        match self.granted(who, id) {
+            Some(grant) if grant.activate => self.trigger(who, id, grant.ability, None),
+            _ => self.restart_passive(who, id),
         }
     }
 
     /// Queues an activation that the rules ask for, unless the grant is off.
     pub(crate) fn trigger(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         grant: Id,
         ability: u32,
         event: Option<std::sync::Arc<crate::GameplayEvent>>,
     ) {
         // A replay makes the id too, so that those after it come out the same.
-        let id = self.fresh_id(at, grant.0);
-        let owner = self.view().actor_at(at);
+        let id = self.fresh_id(who, grant.0);
+        let owner = self.view().actor_at(who);
         if self
-            .granted(at, grant)
+            .granted(who, grant)
             .is_some_and(|grant| owner.inhibited_giver(grant).is_some())
         {
             return;
         }
         self.queue_ability(
-            at,
+            who,
             Label::Ability(ability),
             AbilityJob::Activate(Attempt::by_rule(grant, id, event)),
         );
     }
 
-    pub(crate) fn revoke(&mut self, at: u32, id: Id) -> Result<(), Error> {
+    pub(crate) fn revoke(&mut self, who: ActorIndex, id: Id) -> Result<(), Error> {
         let position = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .grants
             .iter()
             .position(|grant| grant.id == id)
-            .ok_or_else(|| self.stale_grant(at, id))?;
+            .ok_or_else(|| self.stale_grant(who, id))?;
         let grant = self
-            .w
-            .more_mut(at, Dirty::ABILITIES)
+            .store
+            .more_mut(who, Dirty::ABILITIES)
             .grants
             .remove(position);
-        self.w.touch(id.0);
-        self.forget_grant(at, &grant);
+        self.store.touch(id.0);
+        self.forget_grant(who, &grant);
         Ok(())
     }
 
     /// Announces that a grant is gone, and ends what this machine has of it.
-    pub(crate) fn forget_grant(&mut self, at: u32, grant: &Granted) {
-        if self.w.muted {
+    pub(crate) fn forget_grant(&mut self, who: ActorIndex, grant: &Granted) {
+        if self.store.replaying {
             return;
         }
         let (ability, id) = (grant.info(self.schema).id.id, grant.id);
-        self.emit(at, EventKinds::ABILITIES, |actor| Event::AbilityRevoked {
+        self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityRevoked {
             actor,
             ability,
             grant: GrantHandle { actor, id },
         });
-        if let Some(local) = &mut self.w.actors[at as usize].local {
+        if let Some(local) = &mut self.store.actors[who].local {
             local.instances.retain(|instance| instance.0.0 != id);
             local.inputs.buffered.retain(|press| press.grant != id);
         }
         if self
-            .w
-            .local(at)
+            .store
+            .local(who)
             .running
             .iter()
             .any(|running| running.grant.id == id)
         {
             self.queue_ability(
-                at,
+                who,
                 Label::Ability(grant.ability),
                 AbilityJob::End(Selection::Grant(id), Ending::FORCED),
             );
         }
     }
 
-    pub(crate) fn set_grant_level(&mut self, at: u32, id: Id, level: f32) -> Result<(), Error> {
+    pub(crate) fn set_grant_level(
+        &mut self,
+        who: ActorIndex,
+        id: Id,
+        level: f32,
+    ) -> Result<(), Error> {
         let info = self
-            .granted(at, id)
-            .ok_or_else(|| self.stale_grant(at, id))?
+            .granted(who, id)
+            .ok_or_else(|| self.stale_grant(who, id))?
             .info(self.schema);
         if !level.is_finite() {
             return Err(Error::not_finite(format!("the level of `{}`", info.id)));
         }
-        let grants = &mut self.w.more_mut(at, Dirty::ABILITIES).grants;
+        let grants = &mut self.store.more_mut(who, Dirty::ABILITIES).grants;
         if let Some(grant) = grants
             .iter_mut()
             .find(|grant| grant.id == id && grant.level != level)
         {
             grant.level = level;
-            self.announce_grant_change(at, id, info.id.id);
+            self.announce_grant_change(who, id, info.id.id);
         }
         Ok(())
     }
 
-    pub(crate) fn announce_grant_change(&mut self, at: u32, id: Id, ability: AbilityId) {
-        self.tell_game(at, EventKinds::DETAILS, |actor| Event::GrantChanged {
+    pub(crate) fn announce_grant_change(&mut self, who: ActorIndex, id: Id, ability: AbilityId) {
+        self.tell_game(who, EventKinds::DETAILS, |actor| Event::GrantChanged {
             actor,
             ability,
             grant: GrantHandle { actor, id },
@@ -314,30 +331,35 @@ impl Run<'_> {
 
     /// Revokes a grant that was to go once it is not running.
     #[inline]
-    pub(crate) fn revoke_if_leaving(&mut self, at: u32, id: Id) {
-        if self.granted(at, id).is_some_and(|grant| grant.leaving)
-            && self.w.more(at).holds.iter().all(|hold| hold.grant != id)
+    pub(crate) fn revoke_if_leaving(&mut self, who: ActorIndex, id: Id) {
+        if self.granted(who, id).is_some_and(|grant| grant.leaving)
+            && self
+                .store
+                .more(who)
+                .holds
+                .iter()
+                .all(|hold| hold.grant != id)
         {
-            _ = self.submit_at(at, Op::Revoke(id));
+            _ = self.submit_at(who, Op::Revoke(id));
         }
     }
 
-    pub(crate) fn restart_passives(&mut self, at: u32) {
-        for i in 0..self.w.more(at).grants.len() {
-            self.restart_passive(at, self.w.more(at).grants[i].id);
+    pub(crate) fn restart_passives(&mut self, who: ActorIndex) {
+        for i in 0..self.store.more(who).grants.len() {
+            self.restart_passive(who, self.store.more(who).grants[i].id);
         }
     }
 
     /// Starts a grant if it is one that runs for as long as it is granted, or a tag is held.
-    pub(crate) fn restart_passive(&mut self, at: u32, id: Id) {
+    pub(crate) fn restart_passive(&mut self, who: ActorIndex, id: Id) {
         let passive = |trigger: &Trigger| match trigger {
-            Trigger::TagPresent(tag) => self.view().actor_at(at).has_tag(*tag),
+            Trigger::TagPresent(tag) => self.view().actor_at(who).has_tag(*tag),
             other => *other == Trigger::Granted,
         };
-        if let Some(grant) = self.granted(at, id)
+        if let Some(grant) = self.granted(who, id)
             && grant.info(self.schema).def.triggers.iter().any(passive)
         {
-            self.trigger(at, id, grant.ability, None);
+            self.trigger(who, id, grant.ability, None);
         }
     }
 }

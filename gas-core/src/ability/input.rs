@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{Attempt, Granted, Hold};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
-use crate::role::Order;
+use crate::net::Order;
 use crate::runtime::Run;
 use crate::task::{Stir, Stirred};
 use crate::time::due_tick;
@@ -67,13 +68,13 @@ impl Inputs {
 
 impl Run<'_> {
     pub(crate) fn signal_from_game(&mut self, actor: ActorId, signal: Signal) -> Result<(), Error> {
-        let at = self.w.index(actor)?;
-        if self.w.is_client() && self.w.actor(at).owner.is_none() {
+        let who = self.store.index(actor)?;
+        if self.store.is_client() && self.store.actor(who).owner.is_none() {
             return Err(Refusal::NotOwner.into());
         }
         let is_held = |input| {
-            self.w
-                .local(at)
+            self.store
+                .local(who)
                 .inputs
                 .held
                 .iter()
@@ -84,44 +85,54 @@ impl Run<'_> {
             Signal::Release(input) if !is_held(input) => return Ok(()),
             _ => {}
         }
-        if self.w.is_client() {
+        if self.store.is_client() {
             let order = Order::Signal(signal);
-            if self.w.is_paused() && !order.lets_go() {
+            if self.store.is_paused() && !order.lets_go() {
                 return Err(Refusal::Paused.into());
             }
             // It fails only with no connection, and then the server has let go of everything.
-            _ = self.command(at, order, 0, None);
+            _ = self.command(who, order, 0, None);
         }
-        self.signal(at, signal, false)
+        self.signal(who, signal, false)
     }
 
-    pub(crate) fn signal(&mut self, at: u32, signal: Signal, remote: bool) -> Result<(), Error> {
-        let tick = self.w.at;
-        let held = &mut self.w.local_mut(at).inputs.held;
+    pub(crate) fn signal(
+        &mut self,
+        who: ActorIndex,
+        signal: Signal,
+        remote: bool,
+    ) -> Result<(), Error> {
+        let tick = self.store.effective_tick;
+        let held = &mut self.store.local_mut(who).inputs.held;
         match signal {
             Signal::Press(input) => {
-                if self.hold_input(at, input, remote)? {
-                    self.press(at, input, remote);
+                if self.hold_input(who, input, remote)? {
+                    self.press(who, input, remote);
                 }
             }
             Signal::Release(input) => {
                 if let Some(position) = held.iter().position(|held| held.input == input) {
                     let held = tick.saturating_sub(held.remove(position).since);
-                    self.stir_all(at, &Stir::Released(held), |grant| {
+                    self.stir_all(who, &Stir::Released(held), |grant| {
                         grant.input == Some(input)
                     });
                 }
             }
-            Signal::Confirm => _ = self.stir_all(at, &Stir::Confirmed, |_| true),
-            Signal::Decline => _ = self.stir_all(at, &Stir::Declined, |_| true),
+            Signal::Confirm => _ = self.stir_all(who, &Stir::Confirmed, |_| true),
+            Signal::Decline => _ = self.stir_all(who, &Stir::Declined, |_| true),
         }
         Ok(())
     }
 
     /// Notes that an input is down, and says whether that is new.
-    pub(crate) fn hold_input(&mut self, at: u32, input: u32, remote: bool) -> Result<bool, Error> {
-        let since = self.w.at;
-        let held = &mut self.w.local_mut(at).inputs.held;
+    pub(crate) fn hold_input(
+        &mut self,
+        who: ActorIndex,
+        input: u32,
+        remote: bool,
+    ) -> Result<bool, Error> {
+        let since = self.store.effective_tick;
+        let held = &mut self.store.local_mut(who).inputs.held;
         if held.iter().any(|held| held.input == input) {
             return Ok(false);
         }
@@ -139,9 +150,9 @@ impl Run<'_> {
     }
 
     /// The inputs that are down, oldest first.
-    pub(crate) fn held_inputs(&self, at: u32) -> SmallVec<[u32; 8]> {
-        self.w
-            .local(at)
+    pub(crate) fn held_inputs(&self, who: ActorIndex) -> SmallVec<[u32; 8]> {
+        self.store
+            .local(who)
             .inputs
             .held
             .iter()
@@ -149,10 +160,10 @@ impl Run<'_> {
             .collect()
     }
 
-    fn press(&mut self, at: u32, input: u32, remote: bool) {
+    fn press(&mut self, who: ActorIndex, input: u32, remote: bool) {
         let bound = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .grants
             .iter()
             .filter(|grant| grant.input == Some(input));
@@ -160,18 +171,18 @@ impl Run<'_> {
             .map(|grant| (grant.id, grant.info(self.schema)))
             .collect::<SmallVec<[_; 4]>>()
         {
-            if self.stir_all(at, &Stir::Pressed, |grant| grant.id == id) != Stirred::Ignored {
+            if self.stir_all(who, &Stir::Pressed, |grant| grant.id == id) != Stirred::Ignored {
                 continue;
             }
             // A client cannot tell whether a copy that runs on the server alone has used the press.
-            let mut holds = self.w.more(at).holds.iter();
+            let mut holds = self.store.more(who).holds.iter();
             let unseen =
-                holds.any(|hold| hold.grant == id && self.running(at, hold.activation).is_none());
+                holds.any(|hold| hold.grant == id && self.running(who, hold.activation).is_none());
             let buffer = info.def.input_buffer.filter(|_| !unseen);
             if let Some(length) = buffer.and_then(|span| span.fine(self.schema.tick_rate)) {
                 // It is buffered first, so that an ability that starts and then fails has used it up.
-                let until = self.w.at + due_tick(length);
-                let buffered = &mut self.w.local_mut(at).inputs.buffered;
+                let until = self.store.effective_tick + due_tick(length);
+                let buffered = &mut self.store.local_mut(who).inputs.buffered;
                 buffered.retain(|press| press.grant != id);
                 buffered.push(BufferedPress {
                     grant: id,
@@ -183,52 +194,52 @@ impl Run<'_> {
                 by_input: true,
                 ..Attempt::by_game(id)
             };
-            if !remote && self.activate_or_report(at, attempt) {
-                let buffered = &mut self.w.local_mut(at).inputs.buffered;
+            if !remote && self.activate_or_report(who, attempt) {
+                let buffered = &mut self.store.local_mut(who).inputs.buffered;
                 buffered.retain(|press| press.grant != id);
             }
         }
         if let (true, Err(position)) = (
-            self.w.local(at).inputs.is_eager(),
-            self.w.eager.binary_search(&at),
+            self.store.local(who).inputs.is_eager(),
+            self.store.eager.binary_search(&who),
         ) {
-            self.w.eager.insert(position, at);
+            self.store.eager.insert(position, who);
         }
     }
 
     /// Tries again the abilities whose input is held or was pressed a moment ago.
     pub(crate) fn retry_inputs(&mut self) {
-        let mut next = 0;
+        let mut next = ActorIndex(0);
         // Abilities can despawn actors, so the list is searched afresh each time.
-        while let Some(&at) = self
-            .w
+        while let Some(&who) = self
+            .store
             .eager
-            .get(self.w.eager.partition_point(|&at| at < next))
+            .get(self.store.eager.partition_point(|&who| who < next))
         {
-            next = at + 1;
+            next = ActorIndex(who.0 + 1);
             // A server keeps a remote press a little longer, for a late command to use.
-            let (now, grace) = (self.w.now, self.w.grace());
-            let inputs = &mut self.w.local_mut(at).inputs;
+            let (now, grace) = (self.store.now, self.store.grace());
+            let inputs = &mut self.store.local_mut(who).inputs;
             inputs
                 .buffered
                 .retain(|press| press.until + if press.remote { grace } else { 0 } >= now);
             if !inputs.is_eager() {
-                self.w.eager.retain(|&eager| eager != at);
+                self.store.eager.retain(|&eager| eager != who);
                 continue;
             }
             let grants = self
-                .w
-                .more(at)
+                .store
+                .more(who)
                 .grants
                 .iter()
                 .filter(|grant| grant.input.is_some());
             for id in grants.map(|grant| grant.id).collect::<SmallVec<[_; 8]>>() {
                 if self
-                    .granted(at, id)
-                    .is_some_and(|grant| self.input_wants(at, grant))
+                    .granted(who, id)
+                    .is_some_and(|grant| self.input_wants(who, grant))
                 {
                     self.activate_or_report(
-                        at,
+                        who,
                         Attempt {
                             by_input: true,
                             quiet: true,
@@ -236,35 +247,39 @@ impl Run<'_> {
                         },
                     );
                     self.settle();
-                    self.report_cascade(at);
+                    self.report_cascade(who);
                 }
             }
         }
     }
 
-    fn input_wants(&self, at: u32, grant: &Granted) -> bool {
-        let (inputs, info) = (&self.w.local(at).inputs, grant.info(self.schema));
+    fn input_wants(&self, who: ActorIndex, grant: &Granted) -> bool {
+        let (inputs, info) = (&self.store.local(who).inputs, grant.info(self.schema));
         let held = || {
             let pressed = |held: &HeldInput| !held.remote && Some(held.input) == grant.input;
             // Holding starts runs side by side only where a cooldown spaces them.
             let overlaps =
                 info.def.instancing != Instancing::PerActor && !info.cooldowns.is_empty();
             let is_spaced = |hold: &Hold| {
-                let position = self.running(at, hold.activation);
-                overlaps && position.is_some_and(|position| self.activation(at, position).cooled)
+                let position = self.running(who, hold.activation);
+                overlaps && position.is_some_and(|position| self.activation(who, position).cooled)
             };
-            let mut holds = self.w.more(at).holds.iter();
+            let mut holds = self.store.more(who).holds.iter();
             info.def.triggers.contains(&Trigger::InputHeld)
                 && inputs.held.iter().any(pressed)
                 && holds.all(|hold| hold.grant != grant.id || is_spaced(hold))
         };
         let buffered = |press: &BufferedPress| press.grant == grant.id && !press.remote;
-        (inputs.buffered.iter().any(buffered) || held()) && !self.w.awaits_start(grant.id)
+        (inputs.buffered.iter().any(buffered) || held()) && !self.store.awaits_start(grant.id)
     }
 
-    pub(crate) fn supply_target(&mut self, at: u32, target: &TargetData) -> Result<bool, Error> {
+    pub(crate) fn supply_target(
+        &mut self,
+        who: ActorIndex,
+        target: &TargetData,
+    ) -> Result<bool, Error> {
         target.check()?;
-        self.forward_target(at, target)?;
-        Ok(self.stir_all(at, &Stir::Target(target.clone()), |_| true) == Stirred::Resumed)
+        self.forward_target(who, target)?;
+        Ok(self.stir_all(who, &Stir::Target(target.clone()), |_| true) == Stirred::Resumed)
     }
 }

@@ -27,12 +27,12 @@ pub struct Cooldown {
 
 /// An ability that an actor has. On a client only that client's own actors have any.
 #[derive(Clone, Copy)]
-pub struct GrantRef<'w> {
-    actor: ActorRef<'w>,
-    pub(crate) granted: &'w Granted,
+pub struct GrantRef<'store> {
+    actor: ActorRef<'store>,
+    pub(crate) granted: &'store Granted,
 }
 
-impl<'w> GrantRef<'w> {
+impl<'store> GrantRef<'store> {
     /// Its handle.
     pub fn handle(self) -> GrantHandle {
         GrantHandle {
@@ -42,7 +42,7 @@ impl<'w> GrantRef<'w> {
     }
 
     /// The ability's id and name.
-    pub fn id(self) -> &'w Named<AbilityId> {
+    pub fn id(self) -> &'store Named<AbilityId> {
         &self.granted.info(self.actor.view.schema).id
     }
 
@@ -102,7 +102,10 @@ impl<'w> GrantRef<'w> {
 
     /// Its cooldown and charges. Of several cooldowns, the one that ends last.
     pub fn cooldown(self) -> Cooldown {
-        let (schema, now) = (self.actor.view.schema, fine(self.actor.view.w.at));
+        let (schema, now) = (
+            self.actor.view.schema,
+            fine(self.actor.view.store.effective_tick),
+        );
         let info = self.granted.info(schema);
         let defs = || {
             info.cooldowns
@@ -135,7 +138,7 @@ impl<'w> GrantRef<'w> {
                     Some(
                         effect
                             .duration?
-                            .max(effect.end? - fine(self.actor.view.w.now)),
+                            .max(effect.end? - fine(self.actor.view.store.now)),
                     )
                 })
                 .unwrap_or(0),
@@ -189,12 +192,12 @@ impl fmt::Debug for GrantRef<'_> {
 
 /// An ability that is running on this machine.
 #[derive(Clone, Copy)]
-pub struct ActivationRef<'w> {
-    actor: ActorRef<'w>,
-    activation: &'w Activation,
+pub struct ActivationRef<'store> {
+    actor: ActorRef<'store>,
+    activation: &'store Activation,
 }
 
-impl<'w> ActivationRef<'w> {
+impl<'store> ActivationRef<'store> {
     fn steps(self) -> &'static [&'static str] {
         self.activation
             .grant
@@ -212,7 +215,7 @@ impl<'w> ActivationRef<'w> {
     }
 
     /// The ability's id and name.
-    pub fn id(self) -> &'w Named<AbilityId> {
+    pub fn id(self) -> &'store Named<AbilityId> {
         &self.activation.grant.info(self.actor.view.schema).id
     }
 
@@ -245,18 +248,18 @@ impl<'w> ActivationRef<'w> {
         self.activation
             .tasks
             .iter()
-            .find_map(|task| task.progress(self.actor.view.w.at))
+            .find_map(|task| task.progress(self.actor.view.store.effective_tick))
     }
 
     /// Its state, if it is an `A` and is between steps.
-    pub fn state<A: Ability>(self) -> Option<&'w A> {
+    pub fn state<A: Ability>(self) -> Option<&'store A> {
         self.activation.body.as_ref()?.as_any().downcast_ref()
     }
 }
 
-impl<'w> ActorRef<'w> {
+impl<'store> ActorRef<'store> {
     /// Its abilities, in the order they were granted.
-    pub fn grants(self) -> impl Iterator<Item = GrantRef<'w>> {
+    pub fn grants(self) -> impl Iterator<Item = GrantRef<'store>> {
         self.state
             .more()
             .grants
@@ -268,13 +271,13 @@ impl<'w> ActorRef<'w> {
     }
 
     /// Its first grant of an ability.
-    pub fn ability<A: Ability>(self) -> Result<GrantRef<'w>, Error> {
+    pub fn ability<A: Ability>(self) -> Result<GrantRef<'store>, Error> {
         self.grant_of(A::ID)
     }
 
     /// Its first grant of an ability, by name.
     #[inline]
-    pub fn grant_of(self, ability: AbilityId) -> Result<GrantRef<'w>, Error> {
+    pub fn grant_of(self, ability: AbilityId) -> Result<GrantRef<'store>, Error> {
         let abilities = &self.view.schema.abilities;
         let index = abilities
             .position(ability.hash)
@@ -286,7 +289,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// One of its grants.
-    pub fn grant(self, handle: GrantHandle) -> Result<GrantRef<'w>, Error> {
+    pub fn grant(self, handle: GrantHandle) -> Result<GrantRef<'store>, Error> {
         self.grants()
             .find(|grant| grant.handle() == handle)
             .ok_or(Error::StaleGrant { handle })
@@ -302,10 +305,10 @@ impl<'w> ActorRef<'w> {
     }
 
     /// Its abilities that are running on this machine, oldest first.
-    pub fn running(self) -> impl Iterator<Item = ActivationRef<'w>> {
+    pub fn running(self) -> impl Iterator<Item = ActivationRef<'store>> {
         self.view
-            .w
-            .local(self.at)
+            .store
+            .local(self.who)
             .running
             .iter()
             .map(move |activation| ActivationRef {
@@ -315,7 +318,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// One of its running abilities.
-    pub fn activation(self, handle: ActivationHandle) -> Result<ActivationRef<'w>, Error> {
+    pub fn activation(self, handle: ActivationHandle) -> Result<ActivationRef<'store>, Error> {
         self.running()
             .find(|running| running.handle() == handle)
             .ok_or(Error::StaleActivation { handle })
@@ -324,8 +327,8 @@ impl<'w> ActorRef<'w> {
     /// Whether an input is held down.
     pub fn is_held(self, input: u32) -> bool {
         self.view
-            .w
-            .local(self.at)
+            .store
+            .local(self.who)
             .inputs
             .held
             .iter()

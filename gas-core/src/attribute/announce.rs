@@ -1,25 +1,26 @@
 //! Telling the game of sets, and of values, that have come into its view or left it.
 
+use crate::handle::ActorIndex;
 use crate::runtime::Run;
 use crate::{Cause, Event, EventKinds};
 
 impl Run<'_> {
     /// Announces a set that the actor has gained, and each value of it that is not its default.
-    pub(crate) fn announce_set(&mut self, at: u32, set: u16, cause: Cause) {
+    pub(crate) fn announce_set(&mut self, who: ActorIndex, set: u16, cause: Cause) {
         let table = &self.schema.attributes;
         let id = table.sets[usize::from(set)].set.id;
-        self.tell_game(at, EventKinds::ATTRIBUTES, |actor| Event::SetAdded {
+        self.tell_game(who, EventKinds::ATTRIBUTES, |actor| Event::SetAdded {
             actor,
             set: id,
         });
         for info in table.of_set(set).iter().filter(|info| !info.def.meta) {
             let new = self
-                .w
-                .state(at)
+                .store
+                .state(who)
                 .attributes
                 .get(info.place)
                 .map_or(f32::NAN, |slot| slot.current);
-            self.announce_sight(at, info, (f32::NAN, new), cause);
+            self.announce_sight(who, info, (f32::NAN, new), cause);
         }
     }
 
@@ -27,7 +28,7 @@ impl Run<'_> {
     /// and counts as its default.
     pub(crate) fn announce_sight(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &super::AttributeInfo,
         (old, new): (f32, f32),
         cause: Cause,
@@ -41,7 +42,7 @@ impl Run<'_> {
         });
         if old != new {
             let attribute = info.attribute.id;
-            self.tell_game(at, EventKinds::ATTRIBUTES, |actor| {
+            self.tell_game(who, EventKinds::ATTRIBUTES, |actor| {
                 Event::AttributeChanged {
                     actor,
                     attribute,

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::table::Limit;
 use super::{AttributeInfo, Slot};
+use crate::handle::ActorIndex;
 use crate::runtime::{EffectJob, Label, Run};
 use crate::{Cause, Error};
 
@@ -15,7 +16,7 @@ pub(crate) struct Watcher {
     /// The attribute that is captured, or `None` if the effect only has to hear of a despawn.
     pub(crate) attribute: Option<u32>,
     /// The effect's actor, place and order.
-    pub(crate) target: u32,
+    pub(crate) target: ActorIndex,
     pub(crate) slot: u32,
     pub(crate) seq: u64,
     /// The attribute that the capture feeds, or `None` for a duration or a period.
@@ -25,7 +26,7 @@ pub(crate) struct Watcher {
 }
 
 /// An attribute of an actor.
-type Node = (u32, u32);
+type Node = (ActorIndex, u32);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Walk {
@@ -73,20 +74,20 @@ impl Run<'_> {
     /// The first edge from a node numbered `from` or above, with its number.
     fn next_edge(
         &self,
-        (at, attribute): Node,
+        (who, attribute): Node,
         from: usize,
         through_base: bool,
     ) -> Option<(usize, Node)> {
         let info = self.schema.attributes.info(attribute);
         if let Some(&dependent) = info.dependents.get(from) {
-            return Some((from, (at, dependent)));
+            return Some((from, (who, dependent)));
         }
         let base_moves = through_base || info.upstream().next().is_some();
         (from..)
-            .zip(&self.w.more(at).watchers[from - info.dependents.len()..])
+            .zip(&self.store.more(who).watchers[from - info.dependents.len()..])
             .find_map(|(n, watcher)| {
                 let node = (watcher.target, watcher.feeds?);
-                let passes = !watcher.base_only || (base_moves && node != (at, attribute));
+                let passes = !watcher.base_only || (base_moves && node != (who, attribute));
                 (watcher.attribute == Some(attribute) && passes).then_some((n, node))
             })
     }
@@ -125,14 +126,14 @@ impl Run<'_> {
     }
 
     /// Fails if an attribute depends on itself.
-    pub(crate) fn check_for_cycle(&mut self, at: u32, attribute: u32) -> Result<(), Error> {
-        let mut search = std::mem::take(&mut self.w.pools.search);
-        self.walk(&mut search, (at, attribute), Walk::ToCycle);
-        let name = |&((at, attribute), _): &(Node, usize)| {
+    pub(crate) fn check_for_cycle(&mut self, who: ActorIndex, attribute: u32) -> Result<(), Error> {
+        let mut search = std::mem::take(&mut self.store.pools.search);
+        self.walk(&mut search, (who, attribute), Walk::ToCycle);
+        let name = |&((who, attribute), _): &(Node, usize)| {
             format!(
                 "{} on {}",
                 self.schema.attributes.info(attribute).attribute,
-                self.w.id(at)
+                self.store.id(who)
             )
         };
         let path: Vec<_> = search
@@ -141,7 +142,7 @@ impl Run<'_> {
             .chain(search.path.first())
             .map(name)
             .collect();
-        self.w.pools.search = search;
+        self.store.pools.search = search;
         if path.is_empty() {
             Ok(())
         } else {
@@ -150,20 +151,20 @@ impl Run<'_> {
     }
 
     /// Brings all that depends on a changed attribute up to date, each once and after its inputs.
-    pub(super) fn spread(&mut self, at: u32, root: &AttributeInfo, change: (f32, f32)) {
+    pub(super) fn spread(&mut self, who: ActorIndex, root: &AttributeInfo, change: (f32, f32)) {
         let mut changes = Changes::new();
-        changes.push(((at, root.place.id), change));
-        if self.w.more(at).watchers.is_empty() {
+        changes.push(((who, root.place.id), change));
+        if self.store.more(who).watchers.is_empty() {
             for &attribute in &root.downstream {
-                self.follow_inputs((at, attribute), followed(root), &mut changes);
+                self.follow_inputs((who, attribute), followed(root), &mut changes);
             }
             return;
         }
-        if self.spread_to_watchers(at, root, Walk::FromBase, &mut changes) {
+        if self.spread_to_watchers(who, root, Walk::FromBase, &mut changes) {
             // Something that reads the root's base feeds its current value, which is now out of date.
             changes.clear();
-            if self.follow_inputs((at, root.place.id), followed(root), &mut changes) {
-                self.spread_to_watchers(at, root, Walk::FromCurrent, &mut changes);
+            if self.follow_inputs((who, root.place.id), followed(root), &mut changes) {
+                self.spread_to_watchers(who, root, Walk::FromCurrent, &mut changes);
             }
         }
     }
@@ -171,47 +172,47 @@ impl Run<'_> {
     /// Says whether any of what followed leads back to `root`.
     fn spread_to_watchers(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         root: &AttributeInfo,
         walk: Walk,
         changes: &mut Changes,
     ) -> bool {
-        self.retime_watchers((at, root.place.id), root);
-        let mut search = std::mem::take(&mut self.w.pools.search);
-        let looped = self.walk(&mut search, (at, root.place.id), walk);
+        self.retime_watchers((who, root.place.id), root);
+        let mut search = std::mem::take(&mut self.store.pools.search);
+        let looped = self.walk(&mut search, (who, root.place.id), walk);
         for &node in search.finished.iter().rev().skip(1) {
             if self.follow_inputs(node, followed(root), changes) {
                 self.retime_watchers(node, root);
             }
         }
-        self.w.pools.search = search;
+        self.store.pools.search = search;
         looped
     }
 
     /// Works out again attributes whose modifiers changed together, and all that depends on them,
     /// each once. One at a time, a bound could clamp to a value that holds only in between.
-    pub(crate) fn refresh_together(&mut self, at: u32, attributes: &[u32], cause: Cause) {
-        let mut search = std::mem::take(&mut self.w.pools.search);
+    pub(crate) fn refresh_together(&mut self, who: ActorIndex, attributes: &[u32], cause: Cause) {
+        let mut search = std::mem::take(&mut self.store.pools.search);
         let mut reached_from: SmallVec<[u32; 16]> = SmallVec::new();
         search.clear();
         for &root in attributes.iter().rev() {
-            self.walk_on(&mut search, (at, root), Walk::FromCurrent);
+            self.walk_on(&mut search, (who, root), Walk::FromCurrent);
             reached_from.resize(search.finished.len(), root);
         }
         let mut changes = Changes::new();
         for (&node, &root) in search.finished.iter().zip(&reached_from).rev() {
             let root = self.schema.attributes.info(root);
-            let modified = node.0 == at && attributes.contains(&node.1);
+            let modified = node.0 == who && attributes.contains(&node.1);
             let cause = if modified { cause } else { followed(root) };
             if self.follow_inputs(node, cause, &mut changes) {
                 self.retime_watchers(node, root);
             }
         }
-        self.w.pools.search = search;
+        self.store.pools.search = search;
     }
 
-    fn retime_watchers(&mut self, (at, attribute): Node, root: &AttributeInfo) {
-        for i in 0..self.w.more(at).watchers.len() {
+    fn retime_watchers(&mut self, (who, attribute): Node, root: &AttributeInfo) {
+        for i in 0..self.store.more(who).watchers.len() {
             let Watcher {
                 attribute: watched,
                 target,
@@ -219,7 +220,7 @@ impl Run<'_> {
                 seq,
                 feeds,
                 ..
-            } = self.w.more(at).watchers[i];
+            } = self.store.more(who).watchers[i];
             if watched == Some(attribute) && feeds.is_none() {
                 self.queue_effect(
                     target,
@@ -232,23 +233,23 @@ impl Run<'_> {
 
     /// Says whether it changed.
     fn follow_inputs(&mut self, node: Node, cause: Cause, changes: &mut Changes) -> bool {
-        let (at, info) = (node.0, self.schema.attributes.info(node.1));
-        let Some(position) = self.w.state(at).attributes.position(info.place) else {
+        let (who, info) = (node.0, self.schema.attributes.info(node.1));
+        let Some(position) = self.store.state(who).attributes.position(info.place) else {
             return false;
         };
-        let because = cause.into();
-        let Slot { base: old_base, .. } = self.slot(at, position);
-        let mut base = self.derived_base(at, info).unwrap_or(old_base);
+        let why = cause.into();
+        let Slot { base: old_base, .. } = self.slot(who, position);
+        let mut base = self.derived_base(who, info).unwrap_or(old_base);
         if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
-            && let Some(&(_, (old, new))) = changes.iter().find(|change| change.0 == (at, max.id))
+            && let Some(&(_, (old, new))) = changes.iter().find(|change| change.0 == (who, max.id))
             && old != 0.0
         {
             base = rescaled(base, old, new);
         }
         if base != old_base {
-            base = self.rewritten_base(at, info, base, &because);
+            base = self.rewritten_base(who, info, base, &why);
         }
-        let (old, new) = self.write(at, info, position, base, &because);
+        let (old, new) = self.write(who, info, position, base, &why);
         if old != new
             && info
                 .dependents
@@ -261,15 +262,15 @@ impl Run<'_> {
     }
 
     /// What the formula of a derived attribute gives, unless an input is hidden from this client.
-    pub(super) fn derived_base(&self, at: u32, info: &AttributeInfo) -> Option<f32> {
+    pub(super) fn derived_base(&self, who: ActorIndex, info: &AttributeInfo) -> Option<f32> {
         let (_, formula) = info.def.derived.as_ref()?;
-        let store = &self.w.state(at).attributes;
+        let store = &self.store.state(who).attributes;
         let mut inputs = SmallVec::<[f32; 8]>::new();
         for &input in &info.inputs {
             inputs.push(store.get(input).map_or(0.0, |slot| slot.current));
         }
         if inputs.iter().any(|input| input.is_nan()) {
-            self.w.guessed.raise();
+            self.store.unpredictable.raise();
             return None;
         }
         Some(formula(&inputs))

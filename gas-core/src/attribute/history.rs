@@ -1,5 +1,6 @@
 //! What an attribute was at a recent tick.
 
+use crate::handle::ActorIndex;
 use crate::runtime::{Run, Store};
 use crate::{ActorRef, Attribute, Error};
 
@@ -15,9 +16,9 @@ pub(crate) struct Past {
 }
 
 impl Store {
-    pub(crate) fn remember(&mut self, at: u32, past: Past) {
+    pub(crate) fn remember(&mut self, who: ActorIndex, past: Past) {
         let now = self.now;
-        let history = &mut self.local_mut(at).history;
+        let history = &mut self.local_mut(who).history;
         while history
             .front()
             .is_some_and(|oldest| oldest.tick + REMEMBERED < now)
@@ -36,21 +37,21 @@ impl Store {
 
 impl Run<'_> {
     pub(super) fn record_history(&mut self) {
-        for i in 0..self.w.undo.len() {
-            let undo = self.w.undo[i];
+        for i in 0..self.store.undo.len() {
+            let undo = self.store.undo[i];
             let info = self.schema.attributes.info(undo.attribute);
             if info.def.history
                 && self
-                    .w
-                    .state(undo.at)
+                    .store
+                    .state(undo.who)
                     .attributes
                     .get(info.place)
                     .is_some_and(|slot| slot.current != undo.old.current)
             {
-                self.w.remember(
-                    undo.at,
+                self.store.remember(
+                    undo.who,
                     Past {
-                        tick: self.w.at,
+                        tick: self.store.effective_tick,
                         attribute: undo.attribute,
                         before: undo.old.current,
                     },
@@ -66,7 +67,7 @@ impl ActorRef<'_> {
     pub fn value_at(self, attribute: Attribute, tick: u64) -> Result<f32, Error> {
         let (info, now) = (
             self.view.schema.attributes.lookup(attribute)?,
-            self.view.w.now,
+            self.view.store.now,
         );
         if !info.def.history {
             return Err(Error::invalid(format!(
@@ -80,7 +81,7 @@ impl ActorRef<'_> {
             )));
         }
         let current = self.value(attribute)?;
-        let history = &self.view.w.local(self.at).history;
+        let history = &self.view.store.local(self.who).history;
         Ok(history
             .iter()
             .find(|past| past.attribute == info.place.id && past.tick > tick)

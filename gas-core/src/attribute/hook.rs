@@ -3,14 +3,16 @@
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 
-use crate::runtime::{Because, Label, Op, Run};
+use crate::attribute::WriteCause;
+use crate::handle::ActorIndex;
+use crate::runtime::{Label, Op, Run};
 use crate::{ActorId, ActorRef, Attribute, AttributeSet, Cause, Error, Schema};
 
 pub(crate) struct RawHookCx<'a> {
     pub(crate) run: Run<'a>,
-    pub(crate) at: u32,
+    pub(crate) who: ActorIndex,
     pub(crate) set: u16,
-    pub(crate) because: &'a Because<'a>,
+    pub(crate) why: &'a WriteCause<'a>,
 }
 
 /// What a hook of the set `S` can do. It has no engine, so a client can replay it.
@@ -33,7 +35,7 @@ impl<S: AttributeSet> HookCx<'_, S> {
 
     /// Why the value is changing.
     pub fn cause(&self) -> Cause {
-        self.raw.because.cause
+        self.raw.why.cause
     }
 }
 
@@ -57,17 +59,17 @@ impl<'a, S> HookCx<'a, S> {
         reason = "a late command or a replay happens at an earlier tick"
     )]
     pub fn now(&self) -> u64 {
-        self.raw.run.w.at
+        self.raw.run.store.effective_tick
     }
 
     /// The actor whose attributes are changing.
     pub fn target(&self) -> ActorRef<'_> {
-        self.raw.run.view().actor_at(self.raw.at)
+        self.raw.run.view().actor_at(self.raw.who)
     }
 
     /// The handle of the effect's instigator, who may be gone.
     pub fn source_id(&self) -> Option<ActorId> {
-        match self.raw.because.cause {
+        match self.raw.why.cause {
             Cause::Effect { source, .. } => source,
             _ => None,
         }
@@ -82,8 +84,8 @@ impl<'a, S> HookCx<'a, S> {
     pub fn actor(&self, actor: ActorId) -> Result<ActorRef<'_>, Error> {
         let view = self.raw.run.view();
         view.actor(actor).inspect_err(|_| {
-            if view.w.is_client() {
-                view.w.guessed.raise();
+            if view.store.is_client() {
+                view.store.unpredictable.raise();
             }
         })
     }
@@ -104,38 +106,36 @@ impl<'a, S> HookCx<'a, S> {
     }
 
     fn write(&mut self, attribute: Attribute, new: impl FnOnce(f32) -> f32) -> Result<f32, Error> {
-        let RawHookCx {
-            run, at, because, ..
-        } = &mut self.raw;
-        let (info, position) = run.writable(run.schema, *at, attribute)?;
+        let RawHookCx { run, who, why, .. } = &mut self.raw;
+        let (info, position) = run.writable(run.schema, *who, attribute)?;
         if info.def.meta {
             return Err(Error::invalid(format!(
                 "`{}` is meta, so only a modifier can change it",
                 info.attribute
             )));
         }
-        let old = run.slot(*at, position).base;
+        let old = run.slot(*who, position).base;
         if old.is_nan() {
-            run.w.guessed.raise();
+            run.store.unpredictable.raise();
             return Ok(0.0);
         }
-        run.nested(*at, Label::Attribute(attribute), |run| {
-            run.set_base(*at, info, position, new(old), because)
+        run.nested(*who, Label::Attribute(attribute), |run| {
+            run.set_base(*who, info, position, new(old), why)
         })?;
-        run.w
+        run.store
             .fault
             .clone()
-            .map_or(Ok(run.slot(*at, position).base - old), Err)
+            .map_or(Ok(run.slot(*who, position).base - old), Err)
     }
 
     /// A number from 0 up to 1, from the world's seeded generator. What uses it is not predicted.
     pub fn random(&mut self) -> f32 {
-        self.raw.run.w.random()
+        self.raw.run.store.random()
     }
 
     pub(crate) fn queue(&mut self, actor: ActorId, op: Op) {
-        if let Some(at) = self.raw.run.w.find(actor) {
-            self.raw.run.queue_op(at, op);
+        if let Some(who) = self.raw.run.store.find(actor) {
+            self.raw.run.queue_op(who, op);
         }
     }
 

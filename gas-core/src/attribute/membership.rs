@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::aggregate::aggregate;
 use super::{AttributeInfo, Slot, mods_of};
+use crate::handle::ActorIndex;
 use crate::runtime::{Dirty, Run};
 use crate::schema::SchemaData;
 use crate::{Cause, CurveId, Error, SetId, SetValues};
@@ -79,29 +80,29 @@ impl Run<'_> {
     /// of a spawn are not `announced`, because `Spawned` stands for them.
     pub(crate) fn add_sets(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         all: &[&SetValues],
         announced: bool,
     ) -> Result<(), Error> {
         let mut sets: SmallVec<[u16; 8]> = SmallVec::new();
         let inserted = all
             .iter()
-            .try_for_each(|values| self.insert_set(at, values).map(|set| sets.push(set)));
+            .try_for_each(|values| self.insert_set(who, values).map(|set| sets.push(set)));
         sets.sort_unstable();
         let result = inserted.and_then(|()| {
             self.atomically(|run| {
-                run.start_values(at, &sets);
+                run.start_values(who, &sets);
                 for &set in sets.iter().filter(|_| announced) {
-                    run.announce_set(at, set, Cause::Direct);
+                    run.announce_set(who, set, Cause::Direct);
                 }
-                run.spread_sets(at, &sets);
+                run.spread_sets(who, &sets);
             })
         });
         if result.is_err() {
             for set in sets {
                 let len = self.schema.attributes.of_set(set).len();
-                self.w
-                    .state_mut(at, Dirty::HEAD)
+                self.store
+                    .state_mut(who, Dirty::HEAD)
                     .attributes
                     .remove(set, len);
             }
@@ -110,17 +111,17 @@ impl Run<'_> {
     }
 
     /// Gives the actor a set's slots, with the bases as they were given.
-    fn insert_set(&mut self, at: u32, values: &SetValues) -> Result<u16, Error> {
+    fn insert_set(&mut self, who: ActorIndex, values: &SetValues) -> Result<u16, Error> {
         let (set, bases) = values.resolve(self.schema)?;
         let table = &self.schema.attributes;
-        if self.w.state(at).attributes.start(set).is_some() {
+        if self.store.state(who).attributes.start(set).is_some() {
             return Err(Error::invalid(format!(
                 "{} already has the set `{}`",
-                self.w.id(at),
+                self.store.id(who),
                 table.sets[usize::from(set)].set
             )));
         }
-        let (infos, client) = (table.of_set(set), self.w.is_client());
+        let (infos, client) = (table.of_set(set), self.store.is_client());
         let slots = infos
             .iter()
             .zip(bases)
@@ -135,8 +136,8 @@ impl Run<'_> {
                     current: base,
                 },
             });
-        self.w
-            .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
+        self.store
+            .state_mut(who, Dirty::HEAD | Dirty::ATTRIBUTES)
             .attributes
             .insert(set, slots);
         Ok(set)
@@ -144,7 +145,7 @@ impl Run<'_> {
 
     /// Gives the attributes of sets their formulas, modifiers and bounds. These are first values, not
     /// changes, so there are no events or hooks.
-    fn start_values(&mut self, at: u32, sets: &[u16]) {
+    fn start_values(&mut self, who: ActorIndex, sets: &[u16]) {
         let table = &self.schema.attributes;
         let ids = sets
             .iter()
@@ -155,12 +156,12 @@ impl Run<'_> {
             infos.sort_by_key(|info| Reverse(info.downstream.len()));
         }
         for info in infos {
-            let Some(position) = self.w.state(at).attributes.position(info.place) else {
+            let Some(position) = self.store.state(who).attributes.position(info.place) else {
                 continue;
             };
-            let given = self.slot(at, position).base;
+            let given = self.slot(who, position).base;
             if !given.is_nan() {
-                self.start_value(at, info, position, given, false);
+                self.start_value(who, info, position, given, false);
             }
         }
     }
@@ -169,23 +170,27 @@ impl Run<'_> {
     /// and whatever else that hook does is taken back.
     pub(crate) fn start_value(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
         position: usize,
         given: f32,
         hooked: bool,
     ) {
-        let (min, max) = info.bounds(&self.w.state(at).attributes);
-        let base = self.derived_base(at, info).unwrap_or(given);
+        let (min, max) = info.bounds(&self.store.state(who).attributes);
+        let base = self.derived_base(who, info).unwrap_or(given);
         let bounded = base.min(max).max(min) + 0.0;
-        self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position].base = bounded;
-        let range = mods_of(&self.w.more(at).mods, info.place.id);
-        self.on_modifiers_needed(at, range.clone());
-        let mut current = aggregate(&self.w.more(at).mods[range], bounded);
+        self.store
+            .state_mut(who, Dirty::ATTRIBUTES)
+            .attributes
+            .slots[position]
+            .base = bounded;
+        let range = mods_of(&self.store.more(who).mods, info.place.id);
+        self.on_modifiers_needed(who, range.clone());
+        let mut current = aggregate(&self.store.more(who).mods[range], bounded);
         let hook = &info.def.hooks.before_change;
-        if hooked && hook.is_some() && current.is_finite() && self.w.fault.is_none() {
+        if hooked && hook.is_some() && current.is_finite() && self.store.fault.is_none() {
             let start = self.checkpoint();
-            let said = self.hook(hook, at, info, &Cause::Direct.into(), current);
+            let said = self.hook(hook, who, info, &Cause::Direct.into(), current);
             self.roll_back(&start);
             current = said.filter(|said| said.is_finite()).unwrap_or(current);
         }
@@ -195,7 +200,7 @@ impl Run<'_> {
                 current: current.min(max).max(min) + 0.0,
             }
         } else {
-            self.w.fail(Error::not_finite(format!(
+            self.store.fail(Error::not_finite(format!(
                 "the starting value of `{}`",
                 info.attribute
             )));
@@ -204,11 +209,14 @@ impl Run<'_> {
                 current: given,
             }
         };
-        self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position] = slot;
+        self.store
+            .state_mut(who, Dirty::ATTRIBUTES)
+            .attributes
+            .slots[position] = slot;
     }
 
     /// Updates what, outside some sets, depends on them.
-    fn spread_sets(&mut self, at: u32, sets: &[u16]) {
+    fn spread_sets(&mut self, who: ActorIndex, sets: &[u16]) {
         let table = &self.schema.attributes;
         for info in sets.iter().flat_map(|&set| table.of_set(set)) {
             let outside = info
@@ -217,33 +225,33 @@ impl Run<'_> {
                 .any(|&id| !sets.contains(&table.info(id).place.set));
             if outside
                 || self
-                    .w
-                    .more(at)
+                    .store
+                    .more(who)
                     .watchers
                     .iter()
                     .any(|watcher| watcher.attribute == Some(info.place.id))
             {
-                self.spread(at, info, (0.0, 0.0));
+                self.spread(who, info, (0.0, 0.0));
             }
         }
     }
 
-    pub(crate) fn remove_set(&mut self, at: u32, set: SetId) -> Result<(), Error> {
+    pub(crate) fn remove_set(&mut self, who: ActorIndex, set: SetId) -> Result<(), Error> {
         let set = self.schema.attributes.set_id(set)?;
-        if self.w.state(at).attributes.start(set).is_none() {
-            return Err(self.view().actor_at(at).lacks_set(set));
+        if self.store.state(who).attributes.start(set).is_none() {
+            return Err(self.view().actor_at(who).lacks_set(set));
         }
-        self.on_set_leaving(at);
+        self.on_set_leaving(who);
         let len = self.schema.attributes.of_set(set).len();
-        self.w
-            .state_mut(at, Dirty::HEAD | Dirty::ATTRIBUTES)
+        self.store
+            .state_mut(who, Dirty::HEAD | Dirty::ATTRIBUTES)
             .attributes
             .remove(set, len);
         let id = self.schema.attributes.sets[usize::from(set)].set.id;
-        self.tell_game(at, crate::EventKinds::ATTRIBUTES, |actor| {
+        self.tell_game(who, crate::EventKinds::ATTRIBUTES, |actor| {
             crate::Event::SetRemoved { actor, set: id }
         });
-        self.spread_sets(at, &[set]);
+        self.spread_sets(who, &[set]);
         Ok(())
     }
 }

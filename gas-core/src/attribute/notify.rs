@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use crate::handle::ActorIndex;
 use crate::runtime::Run;
 use crate::{ActorRef, AnyPayload, AttributeSet, Error, Event, EventKinds, Payload, Request};
 
@@ -9,7 +10,7 @@ use crate::{ActorRef, AnyPayload, AttributeSet, Error, Event, EventKinds, Payloa
 /// world and tells the game; it changes no gameplay state.
 pub struct NotifyCx<'a, S = ()> {
     run: Run<'a>,
-    at: u32,
+    who: ActorIndex,
     set: u16,
     correction: bool,
     marker: PhantomData<fn() -> S>,
@@ -23,10 +24,10 @@ impl<S: AttributeSet> NotifyCx<'_, S> {
 }
 
 impl<'a, S> NotifyCx<'a, S> {
-    pub(crate) fn new(run: Run<'a>, at: u32, set: u16, correction: bool) -> Self {
+    pub(crate) fn new(run: Run<'a>, who: ActorIndex, set: u16, correction: bool) -> Self {
         Self {
             run,
-            at,
+            who,
             set,
             correction,
             marker: PhantomData,
@@ -34,12 +35,12 @@ impl<'a, S> NotifyCx<'a, S> {
     }
 
     pub(crate) fn retype<T>(self) -> NotifyCx<'a, T> {
-        NotifyCx::new(self.run, self.at, self.set, self.correction)
+        NotifyCx::new(self.run, self.who, self.set, self.correction)
     }
 
     /// The actor that was updated.
     pub fn actor(&self) -> ActorRef<'_> {
-        self.run.view().actor_at(self.at)
+        self.run.view().actor_at(self.who)
     }
 
     /// Whether the change puts a wrong prediction right.
@@ -58,11 +59,11 @@ impl<'a, S> NotifyCx<'a, S> {
         match payload.check() {
             Ok(()) => self
                 .run
-                .emit(self.at, EventKinds::NETWORK, |actor| Event::Notified {
+                .emit(self.who, EventKinds::NETWORK, |actor| Event::Notified {
                     actor,
                     payload,
                 }),
-            Err(error) => self.run.report(self.at, error),
+            Err(error) => self.run.report(self.who, error),
         }
     }
 }

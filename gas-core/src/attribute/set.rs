@@ -12,7 +12,7 @@ use crate::{Attribute, Bound, SetDef, SetId};
 )]
 pub trait AttributeSet: Default + 'static {
     /// Reads an actor's values, with a method for each field.
-    type View<'w>;
+    type View<'store>;
 
     /// The set's id.
     const ID: SetId;
@@ -46,9 +46,9 @@ impl Bound {
 
 /// The values of one set of one actor, by position in its definition.
 #[derive(Clone, Copy)]
-pub struct SetRef<'w> {
-    pub(crate) slots: &'w [Slot],
-    pub(crate) view: View<'w>,
+pub struct SetRef<'store> {
+    pub(crate) slots: &'store [Slot],
+    pub(crate) view: View<'store>,
     pub(crate) set: u16,
 }
 
@@ -79,7 +79,7 @@ impl SetRef<'_> {
 #[cold]
 #[inline(never)]
 fn hidden(view: View<'_>, set: u16, i: usize) -> f32 {
-    view.w.guessed.raise();
+    view.store.unpredictable.raise();
     view.schema
         .attributes
         .of_set(set)

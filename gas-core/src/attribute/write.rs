@@ -4,13 +4,15 @@ use super::aggregate::aggregate;
 use super::def::Hook;
 use super::table::Limit;
 use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, mods_of};
-use crate::runtime::{Because, Dirty, Run};
+use crate::attribute::WriteCause;
+use crate::handle::ActorIndex;
+use crate::runtime::{Dirty, Run};
 use crate::{Attribute, Cause, Error, Event, EventKinds};
 
 /// What a slot held before a write. The list tells a caller what changed, and undoes a failed application.
 #[derive(Clone, Copy)]
 pub(crate) struct Undo {
-    pub(crate) at: u32,
+    pub(crate) who: ActorIndex,
     pub(crate) attribute: u32,
     pub(crate) old: Slot,
 }
@@ -38,26 +40,26 @@ impl AttributeInfo {
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn slot(&self, at: u32, position: usize) -> Slot {
-        self.w.state(at).attributes.slots[position]
+    pub(crate) fn slot(&self, who: ActorIndex, position: usize) -> Slot {
+        self.store.state(who).attributes.slots[position]
     }
 
     #[inline]
     pub(crate) fn hook<R>(
         &mut self,
         hook: &Hook<R>,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
         value: f32,
     ) -> Option<R> {
         let hook = hook.as_ref()?;
         Some(hook(
             RawHookCx {
                 run: self.reborrow(),
-                at,
+                who,
                 set: info.place.set,
-                because,
+                why,
             },
             value,
         ))
@@ -67,13 +69,13 @@ impl Run<'_> {
     pub(crate) fn after(
         &mut self,
         hook: &Hook<Result<(), Error>>,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
         value: f32,
     ) {
-        if let Some(Err(error)) = self.hook(hook, at, info, because, value) {
-            self.w.fail(error);
+        if let Some(Err(error)) = self.hook(hook, who, info, why, value) {
+            self.store.fail(error);
         }
     }
 
@@ -82,7 +84,7 @@ impl Run<'_> {
     pub(crate) fn writable<'s>(
         &self,
         schema: &'s crate::schema::SchemaData,
-        at: u32,
+        who: ActorIndex,
         attribute: Attribute,
     ) -> Result<(&'s AttributeInfo, usize), Error> {
         let info = schema.attributes.lookup(attribute)?;
@@ -92,81 +94,82 @@ impl Run<'_> {
                 info.attribute
             )));
         }
-        let position = self.w.state(at).attributes.position(info.place);
+        let position = self.store.state(who).attributes.position(info.place);
         Ok((
             info,
-            position.ok_or_else(|| self.view().actor_at(at).lacks_set(info.place.set))?,
+            position.ok_or_else(|| self.view().actor_at(who).lacks_set(info.place.set))?,
         ))
     }
 
     #[inline]
     pub(crate) fn set_base_directly(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         attribute: Attribute,
         new: impl FnOnce(f32) -> f32,
     ) -> Result<(), Error> {
-        let (info, position) = self.writable(self.schema, at, attribute)?;
+        let (info, position) = self.writable(self.schema, who, attribute)?;
         if info.def.meta {
             return Err(Error::invalid(format!(
                 "`{}` is meta, so only an effect can change it",
                 info.attribute
             )));
         }
-        let base = new(self.slot(at, position).base);
-        self.atomically(|run| run.set_base(at, info, position, base, &Cause::Direct.into()))
+        let base = new(self.slot(who, position).base);
+        self.atomically(|run| run.set_base(who, info, position, base, &Cause::Direct.into()))
     }
 
     /// Writes a base value. An error is left in the store's `fault`.
     #[inline]
     pub(crate) fn set_base(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
         position: usize,
         base: f32,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
     ) {
-        let base = self.rewritten_base(at, info, base, because);
-        self.write_and_spread(at, info, position, base, because);
+        let base = self.rewritten_base(who, info, base, why);
+        self.write_and_spread(who, info, position, base, why);
     }
 
     #[inline]
     pub(super) fn rewritten_base(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
         base: f32,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
     ) -> f32 {
         if !base.is_finite() {
             return base;
         }
-        self.hook(&info.def.hooks.before_base_change, at, info, because, base)
+        self.hook(&info.def.hooks.before_base_change, who, info, why, base)
             .unwrap_or(base)
     }
 
     /// Works out a current value again, after its modifiers changed.
     #[inline]
-    pub(crate) fn refresh(&mut self, at: u32, attribute: u32, because: &Because<'_>) {
+    pub(crate) fn refresh(&mut self, who: ActorIndex, attribute: u32, why: &WriteCause<'_>) {
         let info = self.schema.attributes.info(attribute);
-        if let Some(position) = self.w.state(at).attributes.position(info.place) {
-            self.write_and_spread(at, info, position, self.slot(at, position).base, because);
+        if let Some(position) = self.store.state(who).attributes.position(info.place) {
+            self.write_and_spread(who, info, position, self.slot(who, position).base, why);
         }
     }
 
     #[inline]
     fn write_and_spread(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
         position: usize,
         base: f32,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
     ) {
-        let (old, new) = self.write(at, info, position, base, because);
-        if old != new && (!info.downstream.is_empty() || !self.w.more(at).watchers.is_empty()) {
-            self.spread(at, info, (old.current, new.current));
+        let (old, new) = self.write(who, info, position, base, why);
+        if old != new && (!info.downstream.is_empty() || !self.store.more(who).watchers.is_empty())
+        {
+            self.spread(who, info, (old.current, new.current));
         }
     }
 
@@ -174,13 +177,13 @@ impl Run<'_> {
     /// slot before and after. A value that is not finite is a fault, and the old one stays.
     pub(super) fn write(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
         position: usize,
         base: f32,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
     ) -> (Slot, Slot) {
-        let state = self.w.state(at);
+        let state = self.store.state(who);
         let old = state.attributes.slots[position];
         if old.base.is_nan() {
             // It is hidden from this client, so whatever follows from it would be a guess.
@@ -188,7 +191,7 @@ impl Run<'_> {
                 || info.def.hooks.after_change.is_some()
                 || info.def.hooks.after_base_change.is_some()
             {
-                self.w.guessed.raise();
+                self.store.unpredictable.raise();
             }
             return Default::default();
         }
@@ -196,32 +199,36 @@ impl Run<'_> {
             mods_of(&state.more().mods, info.place.id),
             info.bounds(&state.attributes),
         );
-        self.w.undo.push(Undo {
-            at,
+        self.store.undo.push(Undo {
+            who,
             attribute: info.place.id,
             old,
         });
         let base = self.bounded(info, base, old.base, bounds);
-        self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position].base = base;
+        self.store
+            .state_mut(who, Dirty::ATTRIBUTES)
+            .attributes
+            .slots[position]
+            .base = base;
 
         let mut current = base;
         if !range.is_empty() {
-            self.on_modifiers_needed(at, range.clone());
-            current = aggregate(&self.w.more(at).mods[range], base);
+            self.on_modifiers_needed(who, range.clone());
+            current = aggregate(&self.store.more(who).mods[range], base);
         }
         if current.is_finite() {
             current = self
-                .hook(&info.def.hooks.before_change, at, info, because, current)
+                .hook(&info.def.hooks.before_change, who, info, why, current)
                 .unwrap_or(current);
         }
         let current = self.bounded(info, current, old.current, bounds);
-        self.w.actors[at as usize].state.attributes.slots[position].current = current;
+        self.store.actors[who].state.attributes.slots[position].current = current;
 
         if current != old.current {
             if !info.def.meta {
-                self.w.touch(info.attribute.hash);
-                let (attribute, cause) = (info.attribute.id, because.cause);
-                self.emit(at, EventKinds::ATTRIBUTES, |actor| {
+                self.store.touch(info.attribute.hash);
+                let (attribute, cause) = (info.attribute.id, why.cause);
+                self.emit(who, EventKinds::ATTRIBUTES, |actor| {
                     Event::AttributeChanged {
                         actor,
                         attribute,
@@ -231,16 +238,10 @@ impl Run<'_> {
                     }
                 });
             }
-            self.after(&info.def.hooks.after_change, at, info, because, old.current);
+            self.after(&info.def.hooks.after_change, who, info, why, old.current);
         }
         if base != old.base {
-            self.after(
-                &info.def.hooks.after_base_change,
-                at,
-                info,
-                because,
-                old.base,
-            );
+            self.after(&info.def.hooks.after_base_change, who, info, why, old.base);
         }
         (old, Slot { base, current })
     }
@@ -259,32 +260,36 @@ impl Run<'_> {
             return value + 0.0;
         }
         if !value.is_finite() {
-            self.w.fail(Error::not_finite(format!(
+            self.store.fail(Error::not_finite(format!(
                 "the new value of `{}`",
                 info.attribute
             )));
             return old.min(max).max(min);
         }
         if (min.is_nan() && value < old) || (max.is_nan() && value > old) {
-            self.w.guessed.raise();
+            self.store.unpredictable.raise();
         }
         value.min(max).max(min) + 0.0
     }
 
     /// Puts back the slots written since the undo list had `len` entries.
     pub(crate) fn undo_attributes(&mut self, len: usize) {
-        for i in (len..self.w.undo.len()).rev() {
-            let Undo { at, attribute, old } = self.w.undo[i];
-            let store = &mut self.w.actors[at as usize].state.attributes;
+        for i in (len..self.store.undo.len()).rev() {
+            let Undo {
+                who,
+                attribute,
+                old,
+            } = self.store.undo[i];
+            let store = &mut self.store.actors[who].state.attributes;
             if let Some(position) = store.position(self.schema.attributes.info(attribute).place) {
                 store.slots[position] = old;
             }
         }
-        for i in len..self.w.undo.len() {
-            let Undo { at, attribute, .. } = self.w.undo[i];
-            self.on_modifiers_needed(at, mods_of(&self.w.more(at).mods, attribute));
+        for i in len..self.store.undo.len() {
+            let Undo { who, attribute, .. } = self.store.undo[i];
+            self.on_modifiers_needed(who, mods_of(&self.store.more(who).mods, attribute));
         }
-        self.w.undo.truncate(len);
+        self.store.undo.truncate(len);
     }
 
     /// Ends a change, after which its writes stand.
@@ -293,6 +298,6 @@ impl Run<'_> {
         if self.schema.attributes.any_history {
             self.record_history();
         }
-        self.w.undo.clear();
+        self.store.undo.clear();
     }
 }

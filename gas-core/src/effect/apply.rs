@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Acting, Prepared};
+use crate::handle::ActorIndex;
 use crate::runtime::{Checkpoint, Op, Run, View};
 use crate::{
     Attribute, EffectHandle, Error, Event, EventKinds, Refusal, Removal, RemovalReason, Spec,
@@ -63,59 +64,59 @@ impl Applied {
 
 impl Run<'_> {
     #[inline(always)]
-    pub(crate) fn apply(&mut self, at: u32, spec: &mut Spec) -> Result<Applied, Error> {
+    pub(crate) fn apply(&mut self, who: ActorIndex, spec: &mut Spec) -> Result<Applied, Error> {
         let mut applied = Applied::default();
-        match self.apply_direct(at, spec, &mut applied) {
+        match self.apply_direct(who, spec, &mut applied) {
             Some(()) => Ok(applied),
-            None => self.apply_in_full(at, spec),
+            None => self.apply_in_full(who, spec),
         }
     }
 
-    fn apply_in_full(&mut self, at: u32, spec: &mut Spec) -> Result<Applied, Error> {
+    fn apply_in_full(&mut self, who: ActorIndex, spec: &mut Spec) -> Result<Applied, Error> {
         let (index, def) = View::resolve(self.schema, spec)?;
         let def = &*def;
         self.view().check_spec(def, spec)?;
         let start = self.checkpoint();
         let stacking = def.stacking.as_ref();
-        let joined = stacking.and_then(|stacking| self.find_stack(at, stacking, spec));
-        let stacks_before = self.stacks_in(at, joined);
-        let outcome = self.land(at, index, def, spec);
+        let joined = stacking.and_then(|stacking| self.find_stack(who, stacking, spec));
+        let stacks_before = self.stacks_in(who, joined);
+        let outcome = self.land(who, index, def, spec);
         let handle = match outcome {
             Ok(handle) => handle,
-            Err(error) => return Err(self.failed_application(at, def, spec, &start, error)),
+            Err(error) => return Err(self.failed_application(who, def, spec, &start, error)),
         };
-        let slot = handle.and_then(|handle| self.w.more(at).effects.find(handle));
+        let slot = handle.and_then(|handle| self.store.more(who).effects.find(handle));
         let mut applied = Applied {
             handle,
             count: 1,
-            added_stacks: self.stacks_in(at, slot).saturating_sub(stacks_before),
+            added_stacks: self.stacks_in(who, slot).saturating_sub(stacks_before),
             ends_with_ability: def.ends_with_ability,
             changes: SmallVec::new(),
         };
-        self.list_changes(at, start.undo, &mut applied);
+        self.list_changes(who, start.undo, &mut applied);
         if !def.plain {
-            self.follow_application(at, def, spec, handle);
+            self.follow_application(who, def, spec, handle);
         }
         Ok(applied)
     }
 
-    fn stacks_in(&self, at: u32, slot: Option<u32>) -> u32 {
-        slot.and_then(|slot| self.effect_at(at, slot))
+    fn stacks_in(&self, who: ActorIndex, slot: Option<u32>) -> u32 {
+        slot.and_then(|slot| self.effect_at(who, slot))
             .map_or(0, |effect| effect.stacks)
     }
 
     #[inline]
     fn land(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         index: u32,
         def: &Prepared,
         spec: &mut Spec,
     ) -> Result<Option<EffectHandle>, Error> {
         let mut duration_scale = 1.0;
-        if !def.plain || !self.w.more(at).effects.notable.is_empty() {
-            self.view().capture_both(at, def, spec)?;
-            duration_scale = self.pass_gates(at, def, spec)?;
+        if !def.plain || !self.store.more(who).effects.notable.is_empty() {
+            self.view().capture_both(who, def, spec)?;
+            duration_scale = self.pass_gates(who, def, spec)?;
             if def.timings().any(|(_, timing)| {
                 timing
                     .amount
@@ -129,18 +130,18 @@ impl Run<'_> {
         spec.captured = super::Captured::Yes;
         if !def.is_instant() {
             return self
-                .land_lasting(at, index, def, spec, duration_scale)
+                .land_lasting(who, index, def, spec, duration_scale)
                 .map(Some);
         }
         let (effect, source) = (spec.effect, spec.source);
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect,
             handle: None,
             source,
         });
         self.execute(
-            at,
+            who,
             &Acting {
                 def,
                 spec,
@@ -156,7 +157,7 @@ impl Run<'_> {
     #[cold]
     fn failed_application(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         spec: &Spec,
         start: &Checkpoint,
@@ -181,7 +182,7 @@ impl Run<'_> {
                     self.roll_back(start);
                 }
                 let (effect, source) = (spec.effect, spec.source);
-                self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRefused {
+                self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRefused {
                     actor,
                     effect,
                     source,
@@ -197,9 +198,12 @@ impl Run<'_> {
     }
 
     #[inline]
-    fn list_changes(&self, at: u32, since: usize, applied: &mut Applied) {
-        let store = &self.w.state(at).attributes;
-        for undo in self.w.undo[since..].iter().filter(|undo| undo.at == at) {
+    fn list_changes(&self, who: ActorIndex, since: usize, applied: &mut Applied) {
+        let store = &self.store.state(who).attributes;
+        for undo in self.store.undo[since..]
+            .iter()
+            .filter(|undo| undo.who == who)
+        {
             let info = self.schema.attributes.info(undo.attribute);
             if applied
                 .changes
@@ -218,18 +222,18 @@ impl Run<'_> {
 
     fn follow_application(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         spec: &Spec,
         handle: Option<EffectHandle>,
     ) {
-        let effects = &self.w.more(at).effects;
+        let effects = &self.store.more(who).effects;
         let own = handle.and_then(|handle| effects.find(handle));
         if own
             .and_then(|slot| effects.get(slot))
             .is_none_or(|effect| !effect.inhibited)
         {
-            self.on_effect_acting(at, def);
+            self.on_effect_acting(who, def);
         }
         let removal = Removal {
             reason: RemovalReason::Displaced,
@@ -237,16 +241,16 @@ impl Run<'_> {
             stacks: None,
         };
         for query in &def.displaces {
-            for slot in query.select(self.schema, &self.w.more(at).effects, own) {
-                self.remove(at, slot, &removal);
+            for slot in query.select(self.schema, &self.store.more(who).effects, own) {
+                self.remove(who, slot, &removal);
             }
         }
-        self.queue_linked(at, def, spec, &def.on_apply);
+        self.queue_linked(who, def, spec, &def.on_apply);
     }
 
     pub(super) fn queue_linked(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         spec: &Spec,
         effects: &[crate::EffectId],
@@ -256,7 +260,7 @@ impl Run<'_> {
             if self.view().lacks_source(spec) {
                 linked.inherit_source(spec, def);
             }
-            self.queue_op(at, Op::Apply(linked));
+            self.queue_op(who, Op::Apply(linked));
         }
     }
 }

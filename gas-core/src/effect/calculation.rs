@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Prepared;
+use crate::handle::ActorIndex;
 use crate::name::hash_name;
 use crate::runtime::View;
 use crate::{ActorRef, Capture, EffectRef, Error, ExecutionCx, Refusal, Spec, Tag};
@@ -160,7 +161,7 @@ pub struct CalcCx<'a> {
     pub(crate) view: View<'a>,
     pub(crate) def: &'a Prepared,
     pub(crate) spec: &'a Spec,
-    pub(crate) at: u32,
+    pub(crate) who: ActorIndex,
 }
 
 impl<'a> CalcCx<'a> {
@@ -171,7 +172,7 @@ impl<'a> CalcCx<'a> {
 
     /// The actor that it applies to.
     pub fn target(&self) -> ActorRef<'a> {
-        self.view.actor_at(self.at)
+        self.view.actor_at(self.who)
     }
 
     /// The instigator, if there is one and it is not gone.
@@ -213,7 +214,7 @@ impl<'a> InterceptCx<'a> {
             view: self.own.actor.view,
             def: self.def,
             spec: self.spec,
-            at: self.own.actor.at,
+            who: self.own.actor.who,
         }
     }
 

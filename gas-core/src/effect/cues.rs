@@ -2,6 +2,7 @@
 
 use super::{ActiveEffect, Prepared};
 use crate::cue::ShownTo;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{Dirty, Run};
 use crate::schema::SchemaData;
@@ -47,17 +48,23 @@ impl ActiveEffect {
 
 impl Run<'_> {
     /// Brings an effect's lasting cues up to date after a change, without starting them again.
-    pub(super) fn refresh_cues(&mut self, at: u32, slot: u32, def: &Prepared, old: &ActiveEffect) {
+    pub(super) fn refresh_cues(
+        &mut self,
+        who: ActorIndex,
+        slot: u32,
+        def: &Prepared,
+        old: &ActiveEffect,
+    ) {
         for (n, &tag) in (0..).zip(&def.cues) {
             let Some(cue) = self
-                .effect_at(at, slot)
+                .effect_at(who, slot)
                 .map(|new| new.cue(self.schema, tag))
             else {
                 return;
             };
             if cue != old.cue(self.schema, tag) {
                 let id = ActiveEffect::cue_id(old.id, old.resumes, n);
-                let cues = &mut self.w.more_mut(at, Dirty::CUES).cues;
+                let cues = &mut self.store.more_mut(who, Dirty::CUES).cues;
                 if let Some(live) = cues.iter_mut().find(|live| live.id == id) {
                     live.cue = cue;
                 }

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use super::{ActiveEffect, Applied, Captured, Lifetime, Prepared, Traits};
 use crate::attribute::{AttributeInfo, Mod, Slot, Undo, aggregate, mods_of};
+use crate::handle::ActorIndex;
 use crate::handle::Hint;
 use crate::runtime::{ActorState, Dirty, Run, Timer, TimerKind};
 use crate::schema::SchemaData;
@@ -147,17 +148,17 @@ pub(crate) struct Origin {
 impl<'s> Run<'s> {
     /// Whether nothing on the actor could refuse a change or follow from it.
     #[inline(always)]
-    fn is_unwatched(&self, at: u32) -> bool {
+    fn is_unwatched(&self, who: ActorIndex) -> bool {
         let unguarded = |more: &crate::runtime::More| {
             more.effects
                 .notable
                 .iter()
                 .all(|notable| !notable.traits.contains(Traits::GUARDS))
         };
-        !self.w.is_client()
+        !self.store.is_client()
             && self
-                .w
-                .state(at)
+                .store
+                .state(who)
                 .more
                 .as_deref()
                 .is_none_or(|more| more.watchers.is_empty() && unguarded(more))
@@ -167,12 +168,12 @@ impl<'s> Run<'s> {
     #[inline(always)]
     fn plan_writes(
         &self,
-        at: u32,
+        who: ActorIndex,
         direct: &Direct,
         writes: &mut [Option<Write<'s>>],
         base: impl Fn(&Mod, f32) -> f32,
     ) -> Option<()> {
-        let (schema, state): (&'s SchemaData, _) = (self.schema, self.w.state(at));
+        let (schema, state): (&'s SchemaData, _) = (self.schema, self.store.state(who));
         for (m, write) in direct.mods.iter().zip(writes) {
             let info = schema.attributes.info(m.attribute);
             if let Some(position) = state.attributes.position(info.place) {
@@ -189,7 +190,7 @@ impl<'s> Run<'s> {
     #[inline(always)]
     fn store_writes(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         writes: &[Option<Write<'_>>],
         cause: impl Fn() -> Cause,
         mut changed: impl FnMut(u64, f32),
@@ -201,18 +202,22 @@ impl<'s> Run<'s> {
         } in writes.iter().flatten()
         {
             let old = std::mem::replace(
-                &mut self.w.state_mut(at, Dirty::ATTRIBUTES).attributes.slots[position],
+                &mut self
+                    .store
+                    .state_mut(who, Dirty::ATTRIBUTES)
+                    .attributes
+                    .slots[position],
                 slot,
             );
-            self.w.undo.push(Undo {
-                at,
+            self.store.undo.push(Undo {
+                who,
                 attribute: info.place.id,
                 old,
             });
             changed(info.attribute.hash, slot.current - old.current);
             if slot.current != old.current {
                 let (old, new) = (old.current, slot.current);
-                self.emit(at, EventKinds::ATTRIBUTES, |actor| {
+                self.emit(who, EventKinds::ATTRIBUTES, |actor| {
                     Event::AttributeChanged {
                         actor,
                         attribute: info.attribute.id,
@@ -229,7 +234,7 @@ impl<'s> Run<'s> {
     #[inline(always)]
     pub(crate) fn apply_direct(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         spec: &Spec,
         applied: &mut Applied,
     ) -> Option<()> {
@@ -241,7 +246,7 @@ impl<'s> Run<'s> {
         if !bare
             || spec
                 .source
-                .is_some_and(|source| self.w.find(source).is_none())
+                .is_some_and(|source| self.store.find(source).is_none())
         {
             return None;
         }
@@ -252,7 +257,7 @@ impl<'s> Run<'s> {
             source_object: spec.source_object,
         };
         self.land_direct(
-            at,
+            who,
             self.schema.effects.position(spec.effect.hash)?,
             &origin,
             Some(applied),
@@ -263,42 +268,42 @@ impl<'s> Run<'s> {
     #[inline(always)]
     pub(crate) fn land_direct(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         index: u32,
         origin: &Origin,
         applied: Option<&mut Applied>,
     ) -> Option<()> {
         let def = &self.schema.effects[index as usize];
-        let direct = def.direct.as_ref().filter(|_| self.is_unwatched(at))?;
+        let direct = def.direct.as_ref().filter(|_| self.is_unwatched(who))?;
         match (def.is_instant(), direct.mods.len() <= 1) {
-            (true, true) => self.execute_direct::<1>(at, def, direct, origin, applied),
-            (true, false) => self.execute_direct::<MAX_WRITES>(at, def, direct, origin, applied),
-            (false, true) => self.insert_direct::<1>(at, index, direct, origin, applied),
-            (false, false) => self.insert_direct::<MAX_WRITES>(at, index, direct, origin, applied),
+            (true, true) => self.execute_direct::<1>(who, def, direct, origin, applied),
+            (true, false) => self.execute_direct::<MAX_WRITES>(who, def, direct, origin, applied),
+            (false, true) => self.insert_direct::<1>(who, index, direct, origin, applied),
+            (false, false) => self.insert_direct::<MAX_WRITES>(who, index, direct, origin, applied),
         }
     }
 
     fn execute_direct<const N: usize>(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         direct: &Direct,
         origin: &Origin,
         mut applied: Option<&mut Applied>,
     ) -> Option<()> {
         let (mut writes, source) = ([None; N], origin.source);
-        self.plan_writes(at, direct, &mut writes, |m, base| {
+        self.plan_writes(who, direct, &mut writes, |m, base| {
             m.op.execute(base, m.magnitude)
         })?;
         let effect = &def.id.id;
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect: *effect,
             handle: None,
             source,
         });
         self.store_writes(
-            at,
+            who,
             &writes,
             || Cause::Effect {
                 effect: *effect,
@@ -310,7 +315,7 @@ impl<'s> Run<'s> {
                     .for_each(|applied| applied.changes.push((attribute, by)))
             },
         );
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
             actor,
             effect: *effect,
             handle: None,
@@ -322,7 +327,7 @@ impl<'s> Run<'s> {
 
     fn insert_direct<const N: usize>(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         index: u32,
         direct: &Direct,
         origin: &Origin,
@@ -330,10 +335,10 @@ impl<'s> Run<'s> {
     ) -> Option<()> {
         let (def, seq, mut writes) = (
             &self.schema.effects[index as usize],
-            self.w.seq + 1,
+            self.store.seq + 1,
             [None; N],
         );
-        let more = self.w.more_mut(at, Dirty::EFFECTS);
+        let more = self.store.more_mut(who, Dirty::EFFECTS);
         let slot = more.effects.next_slot();
         for m in &direct.mods {
             let new = Mod { slot, seq, ..*m };
@@ -345,30 +350,30 @@ impl<'s> Run<'s> {
             }
         }
         if self
-            .plan_writes(at, direct, &mut writes, |_, base| base)
+            .plan_writes(who, direct, &mut writes, |_, base| base)
             .is_none()
         {
-            self.w
-                .more_mut(at, Dirty::empty())
+            self.store
+                .more_mut(who, Dirty::empty())
                 .mods
                 .retain(|m| m.slot != slot);
             return None;
         }
         let (id, tick, effect, source) = (
-            self.fresh_id(at, def.id.hash),
-            self.w.at,
+            self.fresh_id(who, def.id.hash),
+            self.store.effective_tick,
             &def.id.id,
             origin.source,
         );
         let end = direct.duration.map(|duration| fine(tick) + duration);
-        self.w.seq = seq;
+        self.store.seq = seq;
         let mut magnitudes = [0.0; MAX_WRITES];
         magnitudes
             .iter_mut()
             .zip(&direct.mods)
             .for_each(|(magnitude, m)| *magnitude = m.magnitude);
-        self.w
-            .more_mut(at, Dirty::empty())
+        self.store
+            .more_mut(who, Dirty::empty())
             .effects
             .claim_slot()
             .get_or_insert_with(|| ActiveEffect {
@@ -400,7 +405,7 @@ impl<'s> Run<'s> {
             id,
             hint: Hint(slot),
         };
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect: *effect,
             handle: Some(handle(actor)),
@@ -409,9 +414,9 @@ impl<'s> Run<'s> {
         direct
             .tags
             .iter()
-            .for_each(|&tag| _ = self.change_tag(at, tag, Holding::Granted, 1));
+            .for_each(|&tag| _ = self.change_tag(who, tag, Holding::Granted, 1));
         self.store_writes(
-            at,
+            who,
             &writes,
             || Cause::Effect {
                 effect: *effect,
@@ -424,13 +429,19 @@ impl<'s> Run<'s> {
             },
         );
         if let Some(end) = end {
-            self.w.timers.add(
-                self.w.now,
-                Timer::new(crate::time::due_tick(end), TimerKind::Expiry, seq, at, slot),
+            self.store.timers.add(
+                self.store.now,
+                Timer::new(
+                    crate::time::due_tick(end),
+                    TimerKind::Expiry,
+                    seq,
+                    who,
+                    slot,
+                ),
             );
         }
         if let Some(applied) = applied {
-            (applied.handle, applied.count) = (Some(handle(self.w.id(at))), 1);
+            (applied.handle, applied.count) = (Some(handle(self.store.id(who))), 1);
             (applied.added_stacks, applied.ends_with_ability) = (1, def.ends_with_ability);
         }
         Some(())
@@ -440,18 +451,18 @@ impl<'s> Run<'s> {
     #[inline]
     pub(super) fn remove_direct(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         slot: u32,
         &Removal { reason, by, stacks }: &Removal,
     ) -> Option<()> {
-        let (active, schema): (_, &'s SchemaData) = (self.effect_at(at, slot)?, self.schema);
+        let (active, schema): (_, &'s SchemaData) = (self.effect_at(who, slot)?, self.schema);
         let def = schema.effects.get(active.def as usize)?;
         let direct = def
             .direct
             .as_ref()
-            .filter(|_| stacks != Some(0) && !active.inhibited && self.is_unwatched(at))?;
+            .filter(|_| stacks != Some(0) && !active.inhibited && self.is_unwatched(who))?;
         let (id, timed, effect) = (active.id, active.end.is_some(), &def.id.id);
-        let more = self.w.more_mut(at, Dirty::EFFECTS);
+        let more = self.store.more_mut(who, Dirty::EFFECTS);
         more.effects.discard(slot);
         if !direct.mods.is_empty() {
             more.mods.retain(|m| m.slot != slot);
@@ -459,18 +470,18 @@ impl<'s> Run<'s> {
         direct
             .tags
             .iter()
-            .for_each(|&tag| _ = self.change_tag(at, tag, Holding::Granted, -1));
+            .for_each(|&tag| _ = self.change_tag(who, tag, Holding::Granted, -1));
         if !direct.mods.is_empty() {
             let (mut writes, cause) = ([None; MAX_WRITES], || Cause::EffectEnded {
                 effect: *effect,
             });
-            match self.plan_writes(at, direct, &mut writes, |_, base| base) {
-                Some(()) => self.store_writes(at, &writes[..direct.mods.len()], cause, |_, _| {}),
-                None => self.refresh_modified(at, def, cause()),
+            match self.plan_writes(who, direct, &mut writes, |_, base| base) {
+                Some(()) => self.store_writes(who, &writes[..direct.mods.len()], cause, |_, _| {}),
+                None => self.refresh_modified(who, def, cause()),
             }
         }
-        self.note_ready(at, def, 1);
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
+        self.note_ready(who, def, 1);
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
             actor,
             effect: *effect,
             handle: EffectHandle {
@@ -482,7 +493,7 @@ impl<'s> Run<'s> {
             by,
         });
         if timed && reason != RemovalReason::Expired {
-            self.w.timers.abandon();
+            self.store.timers.abandon();
             self.sweep_timers();
         }
         Some(())

@@ -1,6 +1,7 @@
 //! Changing a live effect.
 
 use super::{ActiveEffect, Fact, Prepared};
+use crate::handle::ActorIndex;
 use crate::runtime::Run;
 use crate::time::{LONGEST, SHORTEST, fine};
 use crate::{AnyPayload, EffectHandle, Error, Payload, Removal, Span, Tag};
@@ -66,11 +67,11 @@ impl EffectEdit {
 impl Run<'_> {
     pub(crate) fn edit_effect(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         handle: EffectHandle,
         edit: &EffectEdit,
     ) -> Result<(), Error> {
-        let effects = &self.w.more(at).effects;
+        let effects = &self.store.more(who).effects;
         let found = effects
             .find(handle)
             .and_then(|slot| Some((slot, effects.get(slot)?.clone())));
@@ -78,23 +79,23 @@ impl Run<'_> {
         if let Edit::Stacks(stacks) = edit.0
             && stacks < effect.stacks
         {
-            self.remove(at, slot, &Removal::new().stacks(effect.stacks - stacks));
+            self.remove(who, slot, &Removal::new().stacks(effect.stacks - stacks));
             return Ok(());
         }
         let (def, start) = (effect.def_ref(self.schema), self.checkpoint());
-        self.revise(at, &def, &mut effect, &edit.0)?;
-        self.replace_effect(at, slot, &def, effect)
+        self.revise(who, &def, &mut effect, &edit.0)?;
+        self.replace_effect(who, slot, &def, effect)
             .inspect_err(|_| self.roll_back(&start))
     }
 
     fn revise(
         &self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         effect: &mut ActiveEffect,
         edit: &Edit,
     ) -> Result<(), Error> {
-        let (now, rate) = (fine(self.w.at), self.schema.tick_rate);
+        let (now, rate) = (fine(self.store.effective_tick), self.schema.tick_rate);
         let length = |span: Span, least, part: &str| {
             span.at_least(least, rate, || format!("the {part} of `{}`", def.id))
         };
@@ -141,7 +142,7 @@ impl Run<'_> {
         if matches!(edit, Edit::Level(_) | Edit::Value(..)) {
             self.view().check_spec(def, &effect.spec)?;
             if def.modifies_current() {
-                effect.magnitudes = self.view().calc(at, def, &effect.spec).magnitudes()?;
+                effect.magnitudes = self.view().calc(who, def, &effect.spec).magnitudes()?;
             }
         }
         Ok(())

@@ -8,6 +8,7 @@ use super::magnitude::Input;
 use super::spec::{HELD, UNKNOWN};
 use super::stacking::MAX_STACKS;
 use super::{Captured, Fact, Lifetime, Prepared, Reading, Side};
+use crate::handle::ActorIndex;
 use crate::runtime::View;
 use crate::time::{Fine, SHORTEST};
 use crate::{ActorRef, CalcCx, Capture, Error, Magnitude, Span, Spec, Tag, TagQuery, Timing};
@@ -34,7 +35,7 @@ impl Spec {
     }
 }
 
-impl<'w> View<'w> {
+impl<'store> View<'store> {
     /// A spec's definition, and its number if it is registered.
     #[inline]
     pub(crate) fn resolve<'s>(
@@ -65,7 +66,7 @@ impl<'w> View<'w> {
             self.check_details(def, spec)?;
         }
         match spec.source {
-            Some(source) if !self.w.is_client() => match self.w.index(source) {
+            Some(source) if !self.store.is_client() => match self.store.index(source) {
                 Err(Error::StaleActor { .. }) if spec.captured != Captured::No => Ok(()),
                 found => found.map(drop),
             },
@@ -115,7 +116,7 @@ impl<'w> View<'w> {
     /// Whether a spec has a source that is gone, or that this client does not see.
     pub(super) fn lacks_source(self, spec: &Spec) -> bool {
         spec.source
-            .is_some_and(|source| self.w.find(source).is_none())
+            .is_some_and(|source| self.store.find(source).is_none())
     }
 
     pub(crate) fn capture(self, mut spec: Spec) -> Result<Spec, Error> {
@@ -147,9 +148,9 @@ impl<'w> View<'w> {
         }
         let source = spec
             .source
-            .and_then(|source| self.w.find(source))
-            .map(|at| self.actor_at(at));
-        let unseen = source.is_none() && spec.source.is_some() && self.w.is_client();
+            .and_then(|source| self.store.find(source))
+            .map(|who| self.actor_at(who));
+        let unseen = source.is_none() && spec.source.is_some() && self.store.is_client();
         for capture in captures() {
             let inherited = || {
                 spec.get(capture.attribute.hash, capture.fact())
@@ -185,7 +186,7 @@ impl<'w> View<'w> {
 
     pub(crate) fn capture_both(
         self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         spec: &mut Spec,
     ) -> Result<(), Error> {
@@ -198,19 +199,24 @@ impl<'w> View<'w> {
             spec.put(
                 capture.attribute.hash,
                 capture.fact(),
-                capture.read(self.actor_at(at)).unwrap_or(0.0),
+                capture.read(self.actor_at(who)).unwrap_or(0.0),
             );
         }
         Ok(())
     }
 
     #[inline]
-    pub(crate) fn calc(self, at: u32, def: &'w Prepared, spec: &'w Spec) -> CalcCx<'w> {
+    pub(crate) fn calc(
+        self,
+        who: ActorIndex,
+        def: &'store Prepared,
+        spec: &'store Spec,
+    ) -> CalcCx<'store> {
         CalcCx {
             view: self,
             def,
             spec,
-            at,
+            who,
         }
     }
 }
@@ -219,8 +225,8 @@ impl CalcCx<'_> {
     /// The value of one of the calculation's declared captures.
     pub fn captured(&self, capture: Capture) -> Result<f32, Error> {
         let Some(stored) = self.spec.get(capture.attribute.hash, capture.fact()) else {
-            if self.view.w.is_client() {
-                self.view.w.guessed.raise();
+            if self.view.store.is_client() {
+                self.view.store.unpredictable.raise();
             }
             let attribute = &self
                 .view
@@ -239,14 +245,14 @@ impl CalcCx<'_> {
         let live = || {
             capture.read(if capture.side == Side::Source {
                 self.source()
-                    .filter(|source| self.view.w.leaving != Some(source.at))?
+                    .filter(|source| self.view.store.leaving != Some(source.who))?
             } else {
                 self.target()
             })
         };
         let value = capture.live.then(live).flatten().unwrap_or(stored);
         if value.is_nan() {
-            self.view.w.guessed.raise();
+            self.view.store.unpredictable.raise();
             return Ok(0.0);
         }
         Ok(value)
@@ -262,8 +268,8 @@ impl CalcCx<'_> {
                 name()
             ))),
             Some(UNKNOWN) => {
-                if self.view.w.is_client() {
-                    self.view.w.guessed.raise();
+                if self.view.store.is_client() {
+                    self.view.store.unpredictable.raise();
                 }
                 Err(self.unrecorded(name()))
             }

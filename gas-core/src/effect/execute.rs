@@ -2,9 +2,11 @@
 
 use super::Prepared;
 use super::calculation::Function;
+use crate::attribute::WriteCause;
 use crate::attribute::{AttributeInfo, RawHookCx, Slot};
 use crate::cue::Reach;
-use crate::runtime::{Because, Dirty, Run};
+use crate::handle::ActorIndex;
+use crate::runtime::{Dirty, Run};
 use crate::{
     Attribute, CalcCx, Capture, Cause, CurveId, EffectHandle, Error, Event, EventKinds, HookCx,
     ModifierOp, Spec, Tag,
@@ -25,13 +27,13 @@ pub(crate) struct Acting<'a> {
 impl Run<'_> {
     /// An error is left in the store's `fault`.
     #[inline]
-    pub(super) fn execute(&mut self, at: u32, acting: &Acting<'_>) {
+    pub(super) fn execute(&mut self, who: ActorIndex, acting: &Acting<'_>) {
         let Acting {
             def, spec, handle, ..
         } = *acting;
-        let magnitudes = match self.view().calc(at, def, spec).magnitudes() {
+        let magnitudes = match self.view().calc(who, def, spec).magnitudes() {
             Ok(magnitudes) => magnitudes,
-            Err(error) => return self.w.fail(error),
+            Err(error) => return self.store.fail(error),
         };
         let times = acting.strength * acting.share;
         for &tag in &def.cues {
@@ -41,28 +43,28 @@ impl Run<'_> {
                 .zip(magnitudes.first())
                 .map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
             self.fire_cue(
-                at,
+                who,
                 def.cue(self.schema, tag, spec, magnitude),
                 Reach::Everyone,
             );
         }
         let (effect, source) = (spec.effect, spec.source);
-        let because = Because {
+        let why = WriteCause {
             cause: Cause::Effect { effect, source },
             acting: Some(acting),
         };
         for (modifier, &magnitude) in def.modifiers.iter().zip(&magnitudes) {
             if spec.source_passes(&modifier.if_source)
-                && self.view().actor_at(at).matches(&modifier.if_target)
+                && self.view().actor_at(who).matches(&modifier.if_target)
                 && let Some(place) = self.schema.attributes.find(modifier.attribute)
             {
                 let info = self.schema.attributes.info(place.id);
                 self.execute_modifier(
-                    at,
+                    who,
                     info,
                     modifier.op,
                     modifier.op.stacked(magnitude, times),
-                    &because,
+                    &why,
                 );
             }
         }
@@ -72,21 +74,21 @@ impl Run<'_> {
                 .calculations
                 .find(used.hash)
                 .map(|found| found.function)
-                && self.w.fault.is_none()
+                && self.store.fault.is_none()
             {
                 let mut cx = HookCx::new(RawHookCx {
                     run: self.reborrow(),
-                    at,
+                    who,
                     set: u16::MAX,
-                    because: &because,
+                    why: &why,
                 });
                 let result = execute(&mut cx);
                 if let Some(error) = cx.unanswered.into_inner().or(result.err()) {
-                    self.w.fail(error);
+                    self.store.fail(error);
                 }
             }
         }
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
             actor,
             effect,
             handle,
@@ -98,45 +100,45 @@ impl Run<'_> {
     #[inline]
     fn execute_modifier(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         info: &AttributeInfo,
         op: ModifierOp,
         magnitude: f32,
-        because: &Because<'_>,
+        why: &WriteCause<'_>,
     ) -> f32 {
-        let Some(position) = self.w.state(at).attributes.position(info.place) else {
+        let Some(position) = self.store.state(who).attributes.position(info.place) else {
             return 0.0;
         };
         let hooks = &info.def.hooks;
-        if self.w.fault.is_some() {
+        if self.store.fault.is_some() {
             return 0.0;
         }
         let Some(magnitude) = self
-            .hook(&hooks.before_execute, at, info, because, magnitude)
+            .hook(&hooks.before_execute, who, info, why, magnitude)
             .unwrap_or(Some(magnitude))
         else {
             return 0.0;
         };
-        let old = self.slot(at, position).base;
+        let old = self.slot(who, position).base;
         let new = if magnitude.is_finite() {
             op.execute(old, magnitude)
         } else {
             f32::NAN
         };
-        self.set_base(at, info, position, new, because);
+        self.set_base(who, info, position, new, why);
         if old.is_nan() {
             // It is hidden from this client. Only a hook could make that matter to what is not.
             if hooks.after_execute.is_some() {
-                self.w.guessed.raise();
+                self.store.unpredictable.raise();
             }
             return 0.0;
         }
-        let change = self.slot(at, position).base - old;
-        if self.w.fault.is_none() {
-            self.after(&hooks.after_execute, at, info, because, change);
+        let change = self.slot(who, position).base - old;
+        if self.store.fault.is_none() {
+            self.after(&hooks.after_execute, who, info, why, change);
         }
         if info.def.meta {
-            self.w.state_mut(at, Dirty::empty()).attributes.slots[position] = Slot::default();
+            self.store.state_mut(who, Dirty::empty()).attributes.slots[position] = Slot::default();
         }
         change
     }
@@ -153,7 +155,7 @@ pub type ExecutionCx<'a> = HookCx<'a, Executing>;
 impl ExecutionCx<'_> {
     fn acting(&self) -> &Acting<'_> {
         self.raw
-            .because
+            .why
             .acting
             .expect("an execution's context is made only while its effect executes")
     }
@@ -162,7 +164,7 @@ impl ExecutionCx<'_> {
         self.raw
             .run
             .view()
-            .calc(self.raw.at, self.acting().def, self.acting().spec)
+            .calc(self.raw.who, self.acting().def, self.acting().spec)
     }
 
     /// The spec that is being executed.
@@ -213,16 +215,14 @@ impl ExecutionCx<'_> {
         op: ModifierOp,
         magnitude: f32,
     ) -> Result<f32, Error> {
-        let RawHookCx {
-            run, at, because, ..
-        } = &mut self.raw;
-        let info = match run.writable(run.schema, *at, attribute) {
+        let RawHookCx { run, who, why, .. } = &mut self.raw;
+        let info = match run.writable(run.schema, *who, attribute) {
             Ok((info, _)) => info,
             Err(Error::Missing { .. }) => return Ok(0.0),
             Err(error) => return Err(error),
         };
-        let change = run.execute_modifier(*at, info, op, magnitude, because);
-        run.w.fault.clone().map_or(Ok(change), Err)
+        let change = run.execute_modifier(*who, info, op, magnitude, why);
+        run.store.fault.clone().map_or(Ok(change), Err)
     }
 
     /// Executes a modifier that adds.

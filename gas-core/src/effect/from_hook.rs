@@ -7,7 +7,7 @@ use crate::{ActorId, AttributeSet, EffectEdit, EffectHandle, HookCx, Removal, Sp
 impl<S: AttributeSet> HookCx<'_, S> {
     /// The spec that is being executed, if that is the cause.
     pub fn spec(&self) -> Option<&Spec> {
-        self.raw.because.acting.map(|acting| acting.spec)
+        self.raw.why.acting.map(|acting| acting.spec)
     }
 }
 
@@ -15,12 +15,12 @@ impl<S: AttributeSet> HookCx<'_, S> {
 impl<S> HookCx<'_, S> {
     /// The lasting effect whose period is being executed, if one is.
     pub fn effect_handle(&self) -> Option<EffectHandle> {
-        self.raw.because.acting?.handle
+        self.raw.why.acting?.handle
     }
 
     /// Whether the effect being executed has a tag: one that describes it, one that it grants, or its spec's own.
     pub fn effect_has_tag(&self, tag: Tag) -> bool {
-        self.raw.because.acting.is_some_and(|acting| {
+        self.raw.why.acting.is_some_and(|acting| {
             acting
                 .def
                 .carries(self.raw.run.schema, acting.spec, tag, false)
@@ -38,7 +38,7 @@ impl<S> HookCx<'_, S> {
                 Some(self.target().id())
             };
             spec.captured = Captured::Linked;
-            if let Some(acting) = self.raw.because.acting
+            if let Some(acting) = self.raw.why.acting
                 && self.raw.run.view().lacks_source(&spec)
             {
                 spec.inherit_source(acting.spec, acting.def);

@@ -2,6 +2,7 @@
 
 use super::calculation::Function;
 use super::{Prepared, Traits};
+use crate::handle::ActorIndex;
 use crate::runtime::{Run, View};
 use crate::{Error, InterceptCx, Refusal, Spec};
 
@@ -9,30 +10,30 @@ impl Run<'_> {
     /// Lets an effect through, perhaps rewritten, and gives the factor on its duration.
     pub(super) fn pass_gates(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         def: &Prepared,
         spec: &mut Spec,
     ) -> Result<f32, Error> {
-        self.view().check_immunity(at, def, spec)?;
+        self.view().check_immunity(who, def, spec)?;
         let chance = def
             .chance
             .as_ref()
-            .map(|chance| self.view().calc(at, def, spec).magnitude(chance))
+            .map(|chance| self.view().calc(who, def, spec).magnitude(chance))
             .transpose()?;
         let rest = self
             .view()
-            .check_requirements(at, def, spec)
-            .and_then(|()| self.view().intercept(at, def, spec));
+            .check_requirements(who, def, spec)
+            .and_then(|()| self.view().intercept(who, def, spec));
         let Some(chance) = chance.filter(|&chance| chance < 1.0) else {
             return rest;
         };
 
         // The generator moves on only when the roll decides the outcome. If it also stood still
         // after a failed roll, that roll would fail for ever.
-        let before = self.w.rng.clone();
-        let passed = chance > 0.0 && self.w.random() < chance;
+        let before = self.store.rng.clone();
+        let passed = chance > 0.0 && self.store.random() < chance;
         if rest.is_err() {
-            self.w.rng = before;
+            self.store.rng = before;
         }
         if passed {
             rest
@@ -43,10 +44,10 @@ impl Run<'_> {
 }
 
 impl View<'_> {
-    fn check_immunity(self, at: u32, def: &Prepared, spec: &Spec) -> Result<(), Refusal> {
+    fn check_immunity(self, who: ActorIndex, def: &Prepared, spec: &Spec) -> Result<(), Refusal> {
         for (_, guard) in self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .with(Traits::GUARDS)
             .filter(|(_, guard)| !guard.inhibited)
@@ -56,7 +57,7 @@ impl View<'_> {
                 .immune_to
                 .iter()
                 .filter(|query| query.matches(self.schema, def, spec))
-                .any(|query| query.names(self.schema, def) || !self.is_payment(at, spec))
+                .any(|query| query.names(self.schema, def) || !self.is_payment(who, spec))
             {
                 return Err(Refusal::Immune {
                     effect: guard.id.clone(),
@@ -66,8 +67,8 @@ impl View<'_> {
         Ok(())
     }
 
-    fn check_requirements(self, at: u32, def: &Prepared, spec: &Spec) -> Result<(), Error> {
-        let target = self.actor_at(at);
+    fn check_requirements(self, who: ActorIndex, def: &Prepared, spec: &Spec) -> Result<(), Error> {
+        let target = self.actor_at(who);
         if !target.matches(&def.requires) {
             return Err(Refusal::TagRequirement.into());
         }
@@ -76,10 +77,10 @@ impl View<'_> {
         }
         // A client cannot tell a source that is gone from one that it does not see.
         if def.ends_with_source
-            && !self.w.is_client()
+            && !self.store.is_client()
             && spec
                 .source
-                .is_some_and(|source| self.w.find(source).is_none())
+                .is_some_and(|source| self.store.find(source).is_none())
         {
             return Err(Refusal::SourceGone.into());
         }
@@ -90,17 +91,17 @@ impl View<'_> {
                 .find(used.hash)
                 .map(|found| found.function)
             {
-                check(&self.calc(at, def, spec))?;
+                check(&self.calc(who, def, spec))?;
             }
         }
         Ok(())
     }
 
-    fn intercept(self, at: u32, def: &Prepared, spec: &mut Spec) -> Result<f32, Error> {
-        let (target, mut duration_scale) = (self.actor_at(at), 1.0);
+    fn intercept(self, who: ActorIndex, def: &Prepared, spec: &mut Spec) -> Result<f32, Error> {
+        let (target, mut duration_scale) = (self.actor_at(who), 1.0);
         for (slot, guard) in self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .with(Traits::GUARDS)
             .filter(|(_, guard)| !guard.inhibited)
@@ -114,7 +115,7 @@ impl View<'_> {
                 if let (Some(Function::Interceptor(intercept)), Some(own)) =
                     (function, target.effect_in(slot))
                 {
-                    let payment = self.is_payment(at, spec);
+                    let payment = self.is_payment(who, spec);
                     let verdict = intercept(&mut InterceptCx {
                         own,
                         def,

@@ -11,14 +11,14 @@ use crate::{
 
 /// A lasting effect on an actor.
 #[derive(Clone, Copy)]
-pub struct EffectRef<'w> {
-    pub(crate) actor: ActorRef<'w>,
-    pub(crate) active: &'w ActiveEffect,
+pub struct EffectRef<'store> {
+    pub(crate) actor: ActorRef<'store>,
+    pub(crate) active: &'store ActiveEffect,
     slot: u32,
 }
 
-impl<'w> EffectRef<'w> {
-    pub(crate) fn def(self) -> &'w Prepared {
+impl<'store> EffectRef<'store> {
+    pub(crate) fn def(self) -> &'store Prepared {
         self.active.def(self.actor.view.schema)
     }
 
@@ -32,12 +32,12 @@ impl<'w> EffectRef<'w> {
     }
 
     /// Its definition's id and name.
-    pub fn id(self) -> &'w Named<EffectId> {
+    pub fn id(self) -> &'store Named<EffectId> {
         &self.def().id
     }
 
     /// The spec of its newest application: level, source, values and context.
-    pub fn spec(self) -> &'w Spec {
+    pub fn spec(self) -> &'store Spec {
         &self.active.spec
     }
 
@@ -69,7 +69,7 @@ impl<'w> EffectRef<'w> {
             self.actor
                 .view
                 .schema
-                .interval(end - fine(self.actor.view.w.at))
+                .interval(end - fine(self.actor.view.store.effective_tick))
         })
     }
 
@@ -121,8 +121,8 @@ impl fmt::Debug for EffectRef<'_> {
     }
 }
 
-impl<'w> ActorRef<'w> {
-    pub(crate) fn effect_in(self, slot: u32) -> Option<EffectRef<'w>> {
+impl<'store> ActorRef<'store> {
+    pub(crate) fn effect_in(self, slot: u32) -> Option<EffectRef<'store>> {
         Some(EffectRef {
             actor: self,
             active: self.state.more().effects.get(slot)?,
@@ -131,7 +131,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// One of its lasting effects.
-    pub fn effect(self, handle: EffectHandle) -> Result<EffectRef<'w>, Error> {
+    pub fn effect(self, handle: EffectHandle) -> Result<EffectRef<'store>, Error> {
         let slot = self
             .state
             .more()
@@ -143,7 +143,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// Its lasting effects, oldest first.
-    pub fn effects(self) -> impl Iterator<Item = EffectRef<'w>> {
+    pub fn effects(self) -> impl Iterator<Item = EffectRef<'store>> {
         self.find_effects(EffectQuery::new())
     }
 
@@ -151,7 +151,7 @@ impl<'w> ActorRef<'w> {
     pub fn find_effects<Q: Into<EffectQuery>>(
         self,
         query: Q,
-    ) -> impl Iterator<Item = EffectRef<'w>> + use<'w, Q> {
+    ) -> impl Iterator<Item = EffectRef<'store>> + use<'store, Q> {
         let slots = query
             .into()
             .select(self.view.schema, &self.state.more().effects, None);
@@ -161,7 +161,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// The first of [`find_effects`](Self::find_effects), if there is one.
-    pub fn find_effect(self, query: impl Into<EffectQuery>) -> Option<EffectRef<'w>> {
+    pub fn find_effect(self, query: impl Into<EffectQuery>) -> Option<EffectRef<'store>> {
         self.find_effects(query).next()
     }
 

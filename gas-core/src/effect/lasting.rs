@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 use super::{ActiveEffect, Prepared, Reading, Side};
 use crate::attribute::{Mod, Watcher, mods_of};
 use crate::cue::Reach;
+use crate::handle::ActorIndex;
 use crate::handle::{Hint, Id};
 use crate::runtime::{Dirty, Run, Timer, TimerKind};
 use crate::tag::Holding;
@@ -15,22 +16,25 @@ use crate::{Capture, Cause, EffectHandle, Error, Event, EventKinds, Refusal, Spe
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn effect_handle(&self, at: u32, slot: u32, id: Id) -> EffectHandle {
+    pub(crate) fn effect_handle(&self, who: ActorIndex, slot: u32, id: Id) -> EffectHandle {
         EffectHandle {
-            actor: self.w.id(at),
+            actor: self.store.id(who),
             id,
             hint: Hint(slot),
         }
     }
 
     #[inline]
-    pub(crate) fn effect_at(&self, at: u32, slot: u32) -> Option<&ActiveEffect> {
-        self.w.more(at).effects.get(slot)
+    pub(crate) fn effect_at(&self, who: ActorIndex, slot: u32) -> Option<&ActiveEffect> {
+        self.store.more(who).effects.get(slot)
     }
 
     #[inline]
-    pub(crate) fn effect_mut(&mut self, at: u32, slot: u32) -> Option<&mut ActiveEffect> {
-        self.w.more_mut(at, Dirty::EFFECTS).effects.get_mut(slot)
+    pub(crate) fn effect_mut(&mut self, who: ActorIndex, slot: u32) -> Option<&mut ActiveEffect> {
+        self.store
+            .more_mut(who, Dirty::EFFECTS)
+            .effects
+            .get_mut(slot)
     }
 
     /// Inserts or stacks an effect that has passed its gates. On failure it takes out what it put
@@ -38,13 +42,16 @@ impl Run<'_> {
     #[inline]
     pub(super) fn land_lasting(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         index: u32,
         def: &Prepared,
         spec: &Spec,
         factor: f32,
     ) -> Result<EffectHandle, Error> {
-        let (calc, now) = (self.view().calc(at, def, spec), fine(self.w.at));
+        let (calc, now) = (
+            self.view().calc(who, def, spec),
+            fine(self.store.effective_tick),
+        );
         let duration = calc.duration(factor).map_err(|error| match error {
             Error::BadTime { .. } if factor < 1.0 && calc.duration(1.0).is_ok() => {
                 Refusal::Resisted.into()
@@ -61,7 +68,7 @@ impl Run<'_> {
         self.verdict()?;
 
         // Made even for a stack, so that later ids do not depend on whether there was one.
-        let id = self.fresh_id(at, spec.effect.hash);
+        let id = self.fresh_id(who, spec.effect.hash);
         let mut effect = ActiveEffect {
             id,
             seq: 0,
@@ -70,7 +77,7 @@ impl Run<'_> {
             inhibited,
             executions: 0,
             resumes: 0,
-            applied: self.w.at,
+            applied: self.store.effective_tick,
             duration,
             end: duration.map(|duration| now + duration),
             period,
@@ -84,71 +91,72 @@ impl Run<'_> {
             if let (StackExpiry::Independent, Some(end)) = (stacking.expiry, effect.end) {
                 effect.stack_ends.resize(effect.stacks as usize, end);
             }
-            if let Some(slot) = self.find_stack(at, stacking, spec) {
-                return self.restack(at, slot, def, stacking, effect);
+            if let Some(slot) = self.find_stack(who, stacking, spec) {
+                return self.restack(who, slot, def, stacking, effect);
             }
         }
-        if self.w.is_client()
-            && let Some(slot) = self.w.more(at).effects.find_id(id)
+        if self.store.is_client()
+            && let Some(slot) = self.store.more(who).effects.find_id(id)
         {
             // The server's copy is here already.
-            return Ok(self.effect_handle(at, slot, id));
+            return Ok(self.effect_handle(who, slot, id));
         }
-        effect.seq = self.w.next_seq();
+        effect.seq = self.store.next_seq();
         let slot = self
-            .w
-            .more_mut(at, Dirty::EFFECTS)
+            .store
+            .more_mut(who, Dirty::EFFECTS)
             .effects
             .insert(effect, def.traits);
-        self.start_effect(at, slot, id, def, spec, inhibited)
+        self.start_effect(who, slot, id, def, spec, inhibited)
     }
 
     #[inline]
     fn start_effect(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         slot: u32,
         id: Id,
         def: &Prepared,
         spec: &Spec,
         inhibited: bool,
     ) -> Result<EffectHandle, Error> {
-        let (handle, effect, source) = (self.effect_handle(at, slot, id), spec.effect, spec.source);
-        self.w.touch(id.0);
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+        let (handle, effect, source) =
+            (self.effect_handle(who, slot, id), spec.effect, spec.source);
+        self.store.touch(id.0);
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect,
             handle: Some(handle),
             source,
         });
-        self.index_effect(at, slot, def);
+        self.index_effect(who, slot, def);
         if inhibited {
-            self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
+            self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
                 actor,
                 effect,
                 handle,
             });
         } else {
-            self.switch_on(at, slot, def);
+            self.switch_on(who, slot, def);
         }
-        if self.check_captures(at, def) && !inhibited {
-            self.refresh_modified(at, def, Cause::Effect { effect, source });
+        if self.check_captures(who, def) && !inhibited {
+            self.refresh_modified(who, def, Cause::Effect { effect, source });
             if def.execute_on_apply {
-                self.execute_period(at, slot, def, 1.0);
+                self.execute_period(who, slot, def, 1.0);
             }
         }
         if let Err(error) = self.verdict() {
-            self.take_out(at, slot, def);
+            self.take_out(who, slot, def);
             return Err(error);
         }
-        self.set_timers(at, slot);
-        self.on_effect_started(at, id, def, spec);
+        self.set_timers(who, slot);
+        self.on_effect_started(who, id, def, spec);
         Ok(handle)
     }
 
     /// Says whether the effect's live captures are free of cycles. A cycle is left in the store's `fault`.
     #[inline]
-    pub(super) fn check_captures(&mut self, at: u32, def: &Prepared) -> bool {
+    pub(super) fn check_captures(&mut self, who: ActorIndex, def: &Prepared) -> bool {
         if !def.modifies_current() || !def.captures.iter().any(|capture| capture.live) {
             return true;
         }
@@ -156,24 +164,24 @@ impl Run<'_> {
             .modifiers
             .iter()
             .filter_map(|modifier| self.schema.attributes.find(modifier.attribute));
-        let result = places.try_for_each(|place| self.check_for_cycle(at, place.id));
-        result.map_err(|error| self.w.fail(error)).is_ok()
+        let result = places.try_for_each(|place| self.check_for_cycle(who, place.id));
+        result.map_err(|error| self.store.fail(error)).is_ok()
     }
 
     /// Adds an effect's modifiers to its actor's index, and its watchers to the actors that it follows.
     #[inline]
-    pub(crate) fn index_effect(&mut self, at: u32, slot: u32, def: &Prepared) {
+    pub(crate) fn index_effect(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
         if def.modifies_current() && !def.modifiers.is_empty() {
-            self.index_modifiers(at, slot, def);
+            self.index_modifiers(who, slot, def);
         }
         if def.ends_with_source || !def.captures.is_empty() {
-            self.index_watchers(at, slot, def);
+            self.index_watchers(who, slot, def);
         }
     }
 
-    fn index_modifiers(&mut self, at: u32, slot: u32, def: &Prepared) {
-        let (schema, client, own) = (self.schema, self.w.is_client(), self.w.id(at));
-        let state = self.w.state_mut(at, Dirty::empty());
+    fn index_modifiers(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
+        let (schema, client, own) = (self.schema, self.store.is_client(), self.store.id(who));
+        let state = self.store.state_mut(who, Dirty::empty());
         let Some(more) = state.more.as_deref_mut() else {
             return;
         };
@@ -215,27 +223,27 @@ impl Run<'_> {
     }
 
     /// Watchers are in the order of their effects, so that a loaded world has the same order.
-    fn watch(&mut self, watched: u32, watcher: Watcher) {
-        let watchers = &mut self.w.more_mut(watched, Dirty::empty()).watchers;
+    fn watch(&mut self, watched: ActorIndex, watcher: Watcher) {
+        let watchers = &mut self.store.more_mut(watched, Dirty::empty()).watchers;
         watchers.insert(
             watchers.partition_point(|other| other.seq <= watcher.seq),
             watcher,
         );
     }
 
-    fn index_watchers(&mut self, at: u32, slot: u32, def: &Prepared) {
-        let Some(effect) = self.effect_at(at, slot) else {
+    fn index_watchers(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
+        let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
         let schema = self.schema;
         let source = effect
             .spec
             .source
-            .and_then(|source| self.w.find(source))
-            .filter(|&source| source == at || !self.w.is_client());
+            .and_then(|source| self.store.find(source))
+            .filter(|&source| source == who || !self.store.is_client());
         let bond = Watcher {
             attribute: None,
-            target: at,
+            target: who,
             slot,
             seq: effect.seq,
             feeds: None,
@@ -266,7 +274,7 @@ impl Run<'_> {
                 if let Some(watched) = if capture.side == Side::Source {
                     source
                 } else {
-                    Some(at)
+                    Some(who)
                 } {
                     let watcher = Watcher {
                         attribute,
@@ -280,9 +288,9 @@ impl Run<'_> {
         }
         if def.ends_with_source || def.captures.iter().any(|capture| capture.live) {
             for watched in source
-                .filter(|&source| source != at)
+                .filter(|&source| source != who)
                 .into_iter()
-                .chain([at])
+                .chain([who])
             {
                 self.watch(watched, bond);
             }
@@ -292,77 +300,86 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn unindex_effect(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         slot: u32,
         def: &Prepared,
         source: Option<crate::ActorId>,
     ) {
         if def.modifies_current() && !def.modifiers.is_empty() {
-            self.w
-                .more_mut(at, Dirty::empty())
+            self.store
+                .more_mut(who, Dirty::empty())
                 .mods
                 .retain(|m| m.slot != slot);
         }
         if def.ends_with_source || !def.captures.is_empty() {
             for watched in source
-                .and_then(|source| self.w.find(source))
+                .and_then(|source| self.store.find(source))
                 .into_iter()
-                .chain([at])
+                .chain([who])
             {
-                if let Some(more) = &mut self.w.state_mut(watched, Dirty::empty()).more {
+                if let Some(more) = &mut self.store.state_mut(watched, Dirty::empty()).more {
                     more.watchers
-                        .retain(|watcher| (watcher.target, watcher.slot) != (at, slot));
+                        .retain(|watcher| (watcher.target, watcher.slot) != (who, slot));
                 }
             }
         }
     }
 
     /// Files an effect's modifiers again, after its stacks, magnitudes or conditions changed.
-    pub(super) fn reindex_modifiers(&mut self, at: u32, slot: u32, def: &Prepared) {
+    pub(super) fn reindex_modifiers(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
         if def.modifies_current() && !def.modifiers.is_empty() {
-            self.w
-                .more_mut(at, Dirty::empty())
+            self.store
+                .more_mut(who, Dirty::empty())
                 .mods
                 .retain(|m| m.slot != slot);
-            self.index_modifiers(at, slot, def);
+            self.index_modifiers(who, slot, def);
         }
     }
 
     /// Gives the actor an effect's tags and cues.
     #[inline]
-    pub(super) fn switch_on(&mut self, at: u32, slot: u32, def: &Prepared) {
-        self.change_tags(at, &def.grants, Holding::Granted, 1);
+    pub(super) fn switch_on(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
+        self.change_tags(who, &def.grants, Holding::Granted, 1);
         for (n, &tag) in (0..).zip(&def.cues) {
-            let Some(effect) = self.effect_at(at, slot) else {
+            let Some(effect) = self.effect_at(who, slot) else {
                 return;
             };
             let id = ActiveEffect::cue_id(effect.id, effect.resumes, n);
-            self.add_cue(at, id, effect.cue(self.schema, tag), Reach::Everyone);
+            self.add_cue(who, id, effect.cue(self.schema, tag), Reach::Everyone);
         }
     }
 
     #[inline]
-    pub(super) fn switch_off(&mut self, at: u32, id: Id, resumes: u32, def: &Prepared) {
-        self.change_tags(at, &def.grants, Holding::Granted, -1);
+    pub(super) fn switch_off(&mut self, who: ActorIndex, id: Id, resumes: u32, def: &Prepared) {
+        self.change_tags(who, &def.grants, Holding::Granted, -1);
         for n in 0..def.cues.len() as u64 {
-            self.remove_cue(at, ActiveEffect::cue_id(id, resumes, n));
+            self.remove_cue(who, ActiveEffect::cue_id(id, resumes, n));
         }
     }
 
     /// Takes an effect off its actor, leaving current values to be worked out again.
     #[inline]
-    pub(super) fn take_out(&mut self, at: u32, slot: u32, def: &Prepared) -> Option<ActiveEffect> {
-        let effect = self.w.more_mut(at, Dirty::EFFECTS).effects.remove(slot)?;
-        self.unindex_effect(at, slot, def, effect.spec.source);
+    pub(super) fn take_out(
+        &mut self,
+        who: ActorIndex,
+        slot: u32,
+        def: &Prepared,
+    ) -> Option<ActiveEffect> {
+        let effect = self
+            .store
+            .more_mut(who, Dirty::EFFECTS)
+            .effects
+            .remove(slot)?;
+        self.unindex_effect(who, slot, def, effect.spec.source);
         if !effect.inhibited {
-            self.switch_off(at, effect.id, effect.resumes, def);
+            self.switch_off(who, effect.id, effect.resumes, def);
         }
         Some(effect)
     }
 
     /// Works out again each attribute that a definition has lasting modifiers on.
     #[inline]
-    pub(super) fn refresh_modified(&mut self, at: u32, def: &Prepared, cause: Cause) {
+    pub(super) fn refresh_modified(&mut self, who: ActorIndex, def: &Prepared, cause: Cause) {
         let table = &self.schema.attributes;
         let mut modified: SmallVec<[u32; 8]> = SmallVec::new();
         for modifier in def.modifiers.iter().filter(|_| def.modifies_current()) {
@@ -374,80 +391,89 @@ impl Run<'_> {
         }
         let leads = |&id: &u32| !table.info(id).downstream.is_empty();
         if modified.len() > 1
-            && (modified.iter().any(leads) || !self.w.more(at).watchers.is_empty())
+            && (modified.iter().any(leads) || !self.store.more(who).watchers.is_empty())
         {
-            return self.refresh_together(at, &modified, cause);
+            return self.refresh_together(who, &modified, cause);
         }
         for &id in &modified {
-            self.refresh(at, id, &cause.into());
+            self.refresh(who, id, &cause.into());
         }
     }
 
     /// A client sets these tick by tick instead, because replays move its effects about.
     #[inline]
-    pub(crate) fn set_timers(&mut self, at: u32, slot: u32) {
-        self.set_timer(at, slot, TimerKind::Period);
-        self.set_timer(at, slot, TimerKind::Expiry);
+    pub(crate) fn set_timers(&mut self, who: ActorIndex, slot: u32) {
+        self.set_timer(who, slot, TimerKind::Period);
+        self.set_timer(who, slot, TimerKind::Expiry);
     }
 
     #[inline]
-    pub(super) fn set_timer(&mut self, at: u32, slot: u32, kind: TimerKind) {
-        let Some(effect) = self.effect_at(at, slot) else {
+    pub(super) fn set_timer(&mut self, who: ActorIndex, slot: u32, kind: TimerKind) {
+        let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
         let Some(tick) = effect.due(kind) else { return };
-        let timer = Timer::new(tick.max(self.w.at), kind, effect.seq, at, slot);
-        if !self.w.is_client()
-            || (tick <= self.w.now && !self.w.muted && self.w.actor(at).owner.is_some())
+        let timer = Timer::new(
+            tick.max(self.store.effective_tick),
+            kind,
+            effect.seq,
+            who,
+            slot,
+        );
+        if !self.store.is_client()
+            || (tick <= self.store.now
+                && !self.store.replaying
+                && self.store.actor(who).owner.is_some())
         {
-            self.w.timers.add(self.w.now, timer);
+            self.store.timers.add(self.store.now, timer);
         }
     }
 
     /// Works out again the magnitudes, among an actor's modifiers in `range`, that follow live captures.
     #[inline]
-    pub(crate) fn follow_live_captures(&mut self, at: u32, range: Range<usize>) {
+    pub(crate) fn follow_live_captures(&mut self, who: ActorIndex, range: Range<usize>) {
         for i in range {
-            if self.w.more(at).mods[i].live {
-                self.follow_live_capture(at, i);
+            if self.store.more(who).mods[i].live {
+                self.follow_live_capture(who, i);
             }
         }
     }
 
-    fn follow_live_capture(&mut self, at: u32, i: usize) {
+    fn follow_live_capture(&mut self, who: ActorIndex, i: usize) {
         let Mod {
             slot, index, op, ..
-        } = self.w.more(at).mods[i];
-        let Some(effect) = self.effect_at(at, slot) else {
+        } = self.store.more(who).mods[i];
+        let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
         let (def, index) = (effect.def(self.schema), usize::from(index));
         let (strength, old) = (effect.strength(def), effect.magnitudes[index]);
         match self
             .view()
-            .calc(at, def, &effect.spec)
+            .calc(who, def, &effect.spec)
             .magnitude(&def.modifiers[index].magnitude)
         {
             Ok(new) if new == old => {}
             Ok(new) => {
-                self.effect_mut(at, slot)
+                self.effect_mut(who, slot)
                     .into_iter()
                     .for_each(|effect| effect.magnitudes[index] = new);
-                self.w.more_mut(at, Dirty::empty()).mods[i].magnitude = op.stacked(new, strength);
+                self.store.more_mut(who, Dirty::empty()).mods[i].magnitude =
+                    op.stacked(new, strength);
             }
-            Err(error) => self.w.fail(error),
+            Err(error) => self.store.fail(error),
         }
     }
 
     /// Stores what each live capture of an actor reads now, for when the actor or a set of it is gone.
-    pub(crate) fn freeze_live_captures(&mut self, at: u32) {
-        for i in 0..self.w.more(at).watchers.len() {
+    pub(crate) fn freeze_live_captures(&mut self, who: ActorIndex) {
+        for i in 0..self.store.more(who).watchers.len() {
             let Watcher {
                 attribute: None,
                 target,
                 slot,
                 ..
-            } = self.w.more(at).watchers[i]
+            } = self.store.more(who).watchers[i]
             else {
                 continue;
             };
@@ -456,15 +482,15 @@ impl Run<'_> {
             };
             let (def, is_source) = (
                 effect.def_ref(self.schema),
-                effect.spec.source == Some(self.w.id(at)),
+                effect.spec.source == Some(self.store.id(who)),
             );
             for capture in def.captures.iter().filter(|capture| capture.live) {
                 let reads_it = if capture.side == Side::Source {
                     is_source
                 } else {
-                    target == at
+                    target == who
                 };
-                if let Some(value) = capture.read(self.view().actor_at(at)).filter(|_| reads_it)
+                if let Some(value) = capture.read(self.view().actor_at(who)).filter(|_| reads_it)
                     && let Some(effect) = self.effect_mut(target, slot)
                 {
                     effect
@@ -476,8 +502,8 @@ impl Run<'_> {
     }
 
     /// Whether any of an effect's modifiers is switched otherwise than the actor's tags now say.
-    pub(super) fn conditions_changed(&self, at: u32, slot: u32, def: &Prepared) -> bool {
-        let (actor, Some(effect)) = (self.view().actor_at(at), self.effect_at(at, slot)) else {
+    pub(super) fn conditions_changed(&self, who: ActorIndex, slot: u32, def: &Prepared) -> bool {
+        let (actor, Some(effect)) = (self.view().actor_at(who), self.effect_at(who, slot)) else {
             return false;
         };
         let all = &actor.state.more().mods;

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::handle::ActorIndex;
 use crate::runtime::{Op, Run};
 use crate::{ActorId, Cause, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds, Tag};
 
@@ -88,17 +89,17 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn remove_by_handle(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         handle: EffectHandle,
         removal: &Removal,
     ) -> Result<(), Error> {
         let slot = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .find(handle)
             .ok_or(Error::StaleEffect { handle })?;
-        self.remove(at, slot, removal);
+        self.remove(who, slot, removal);
         Ok(())
     }
 
@@ -125,45 +126,45 @@ impl Run<'_> {
         Ok(removed)
     }
 
-    pub(crate) fn remove(&mut self, at: u32, slot: u32, removal: &Removal) {
-        if self.remove_direct(at, slot, removal).is_none() {
-            self.apart(at, |run| run.remove_in_full(at, slot, removal));
+    pub(crate) fn remove(&mut self, who: ActorIndex, slot: u32, removal: &Removal) {
+        if self.remove_direct(who, slot, removal).is_none() {
+            self.apart(who, |run| run.remove_in_full(who, slot, removal));
         }
     }
 
     #[inline(never)]
-    fn remove_in_full(&mut self, at: u32, slot: u32, removal: &Removal) {
-        let Some(active) = self.effect_at(at, slot) else {
+    fn remove_in_full(&mut self, who: ActorIndex, slot: u32, removal: &Removal) {
+        let Some(active) = self.effect_at(who, slot) else {
             return;
         };
         let def = active.def_ref(self.schema);
         let def = &*def;
         if let Some(count) = removal.stacks.filter(|&count| count < active.stacks) {
             let apart = !active.stack_ends.is_empty();
-            self.drop_stacks(at, slot, def, count);
+            self.drop_stacks(who, slot, def, count);
             if apart {
-                self.set_timer(at, slot, crate::runtime::TimerKind::Expiry);
+                self.set_timer(who, slot, crate::runtime::TimerKind::Expiry);
             }
             return;
         }
-        let Some(active) = self.take_out(at, slot, def) else {
+        let Some(active) = self.take_out(who, slot, def) else {
             return;
         };
         let (handle, effect, Removal { reason, by, .. }) = (
-            self.effect_handle(at, slot, active.id),
+            self.effect_handle(who, slot, active.id),
             active.spec.effect,
             *removal,
         );
-        self.w.touch(active.id.0);
-        self.refresh_modified(at, def, Cause::EffectEnded { effect });
-        self.note_ready(at, def, active.stacks);
-        self.on_effect_ended(at, &active, def);
+        self.store.touch(active.id.0);
+        self.refresh_modified(who, def, Cause::EffectEnded { effect });
+        self.note_ready(who, def, active.stacks);
+        self.on_effect_ended(who, &active, def);
         match reason {
-            RemovalReason::Expired => self.queue_linked(at, def, &active.spec, &def.on_expire),
+            RemovalReason::Expired => self.queue_linked(who, def, &active.spec, &def.on_expire),
             RemovalReason::Despawned => {}
-            _ => self.queue_linked(at, def, &active.spec, &def.on_early_removal),
+            _ => self.queue_linked(who, def, &active.spec, &def.on_early_removal),
         }
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
             actor,
             effect,
             handle,
@@ -171,16 +172,16 @@ impl Run<'_> {
             by,
         });
         if active.period > 0 || (active.end.is_some() && reason != RemovalReason::Expired) {
-            self.w.timers.abandon();
+            self.store.timers.abandon();
             self.sweep_timers();
         }
     }
 
     /// Ends all of the effects on an actor that is despawning.
-    pub(crate) fn clear_effects(&mut self, at: u32) {
+    pub(crate) fn clear_effects(&mut self, who: ActorIndex) {
         let slots: SmallVec<[u32; 16]> = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .ordered()
             .iter()
@@ -188,7 +189,7 @@ impl Run<'_> {
             .collect();
         for slot in slots {
             self.remove(
-                at,
+                who,
                 slot,
                 &Removal {
                     reason: RemovalReason::Despawned,
@@ -200,19 +201,19 @@ impl Run<'_> {
     }
 
     /// Lets go of the effects on other actors whose source is despawning.
-    pub(crate) fn release_followers(&mut self, at: u32) {
-        self.freeze_live_captures(at);
+    pub(crate) fn release_followers(&mut self, who: ActorIndex) {
+        self.freeze_live_captures(who);
         let bonds = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .watchers
             .iter()
-            .filter(|watcher| watcher.attribute.is_none() && watcher.target != at);
+            .filter(|watcher| watcher.attribute.is_none() && watcher.target != who);
         let mut bonds: Vec<_> = bonds.copied().collect();
         bonds.sort_unstable_by_key(|bond| bond.seq);
         let removal = Removal {
             reason: RemovalReason::SourceGone,
-            by: Some(self.w.id(at)),
+            by: Some(self.store.id(who)),
             stacks: None,
         };
         for bond in bonds {
@@ -224,8 +225,12 @@ impl Run<'_> {
             }
         }
         // The rest keep what was frozen, whatever happens to the source's values as it goes.
-        if let Some(more) = &mut self.w.state_mut(at, crate::runtime::Dirty::empty()).more {
-            more.watchers.retain(|watcher| watcher.target == at);
+        if let Some(more) = &mut self
+            .store
+            .state_mut(who, crate::runtime::Dirty::empty())
+            .more
+        {
+            more.watchers.retain(|watcher| watcher.target == who);
         }
     }
 }

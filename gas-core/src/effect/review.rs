@@ -3,49 +3,50 @@
 use smallvec::SmallVec;
 
 use super::{Prepared, Traits};
+use crate::handle::ActorIndex;
 use crate::runtime::{EffectJob, Label, Run, TimerKind};
 use crate::time::fine;
 use crate::{Cause, Event, EventKinds, Removal, RemovalReason, Resume};
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn review_effects_later(&mut self, at: u32, changed: u32) {
+    pub(crate) fn review_effects_later(&mut self, who: ActorIndex, changed: u32) {
         if self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .notable
             .iter()
             .any(|notable| notable.traits.contains(Traits::WATCHES_TAGS))
         {
             self.queue_effect(
-                at,
+                who,
                 Label::Tag(self.schema.tags.info(changed).tag.id),
                 EffectJob::Review,
             );
         }
     }
 
-    pub(crate) fn review_effects(&mut self, at: u32) {
+    pub(crate) fn review_effects(&mut self, who: ActorIndex) {
         let watching: SmallVec<[u32; 16]> = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .with(Traits::WATCHES_TAGS)
             .map(|(slot, _)| slot)
             .collect();
         for slot in watching {
-            let Some(active) = self.effect_at(at, slot) else {
+            let Some(active) = self.effect_at(who, slot) else {
                 continue;
             };
-            let (def, actor) = (active.def_ref(self.schema), self.view().actor_at(at));
+            let (def, actor) = (active.def_ref(self.schema), self.view().actor_at(who));
             let cause = Cause::Effect {
                 effect: active.spec.effect,
                 source: active.spec.source,
             };
             if !def.removed_by.is_empty() && actor.matches(&def.removed_by) {
                 self.remove(
-                    at,
+                    who,
                     slot,
                     &Removal {
                         reason: RemovalReason::Tags,
@@ -54,17 +55,17 @@ impl Run<'_> {
                     },
                 );
             } else if actor.matches(&def.ongoing) == active.inhibited {
-                self.apart(at, |run| run.toggle(at, slot, &def, cause));
-            } else if def.modifies_current() && self.conditions_changed(at, slot, &def) {
-                self.reindex_modifiers(at, slot, &def);
-                self.apart(at, |run| run.refresh_modified(at, &def, cause));
+                self.apart(who, |run| run.toggle(who, slot, &def, cause));
+            } else if def.modifies_current() && self.conditions_changed(who, slot, &def) {
+                self.reindex_modifiers(who, slot, &def);
+                self.apart(who, |run| run.refresh_modified(who, &def, cause));
             }
         }
     }
 
-    fn toggle(&mut self, at: u32, slot: u32, def: &Prepared, cause: Cause) {
-        let now = fine(self.w.at);
-        let Some(active) = self.effect_mut(at, slot) else {
+    fn toggle(&mut self, who: ActorIndex, slot: u32, def: &Prepared, cause: Cause) {
+        let now = fine(self.store.effective_tick);
+        let Some(active) = self.effect_mut(who, slot) else {
             return;
         };
         active.inhibited = !active.inhibited;
@@ -78,34 +79,34 @@ impl Run<'_> {
                 active.skip_missed_periods(now);
             }
         }
-        let handle = self.effect_handle(at, slot, id);
-        self.w.touch(id.0);
+        let handle = self.effect_handle(who, slot, id);
+        self.store.touch(id.0);
         if resumed {
-            self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectResumed {
+            self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectResumed {
                 actor,
                 effect,
                 handle,
             });
-            self.switch_on(at, slot, def);
+            self.switch_on(who, slot, def);
         } else {
-            self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
+            self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
                 actor,
                 effect,
                 handle,
             });
-            self.switch_off(at, id, resumes, def);
-            self.w.timers.abandon();
+            self.switch_off(who, id, resumes, def);
+            self.store.timers.abandon();
         }
-        self.reindex_modifiers(at, slot, def);
-        self.refresh_modified(at, def, cause);
+        self.reindex_modifiers(who, slot, def);
+        self.refresh_modified(who, def, cause);
         if resumed {
-            self.on_effect_acting(at, def);
+            self.on_effect_acting(who, def);
         }
-        self.on_effect_switched(at, id, def, resumed);
+        self.on_effect_switched(who, id, def, resumed);
         if resumed {
-            self.set_timer(at, slot, TimerKind::Period);
+            self.set_timer(who, slot, TimerKind::Period);
             if def.period.is_some() && def.on_resume == Resume::Execute {
-                self.try_period(at, slot, def, 1.0);
+                self.try_period(who, slot, def, 1.0);
             }
         }
         self.sweep_timers();

@@ -1,6 +1,7 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
 use super::{ActiveEffect, Prepared};
+use crate::handle::ActorIndex;
 use crate::runtime::Run;
 use crate::time::{LONGEST, fine, scale};
 use crate::{
@@ -9,8 +10,13 @@ use crate::{
 };
 
 impl Run<'_> {
-    pub(super) fn find_stack(&self, at: u32, stacking: &Stacking, spec: &Spec) -> Option<u32> {
-        let effects = &self.w.more(at).effects;
+    pub(super) fn find_stack(
+        &self,
+        who: ActorIndex,
+        stacking: &Stacking,
+        spec: &Spec,
+    ) -> Option<u32> {
+        let effects = &self.store.more(who).effects;
         let same = effects
             .notable
             .iter()
@@ -27,28 +33,28 @@ impl Run<'_> {
     /// Joins `new`, which is the effect as it would be on its own, to the stack in `slot`.
     pub(super) fn restack(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         slot: u32,
         def: &Prepared,
         stacking: &Stacking,
         new: ActiveEffect,
     ) -> Result<EffectHandle, Error> {
-        let Some(old) = self.effect_at(at, slot).cloned() else {
+        let Some(old) = self.effect_at(who, slot).cloned() else {
             return Err(Refusal::StackLimit {
                 limit: stacking.limit,
             }
             .into());
         };
         let (handle, effect, source) = (
-            self.effect_handle(at, slot, old.id),
+            self.effect_handle(who, slot, old.id),
             new.spec.effect,
             new.spec.source,
         );
         if old.stacks >= stacking.limit {
-            self.queue_linked(at, def, &new.spec, &stacking.on_overflow);
+            self.queue_linked(who, def, &new.spec, &stacking.on_overflow);
             if stacking.overflow == Overflow::Clear {
                 self.remove(
-                    at,
+                    who,
                     slot,
                     &Removal {
                         reason: RemovalReason::Overflow,
@@ -64,14 +70,14 @@ impl Run<'_> {
                 .into());
             }
         }
-        let joined = join(&old, new, stacking, fine(self.w.at));
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+        let joined = join(&old, new, stacking, fine(self.store.effective_tick));
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
             actor,
             effect,
             handle: Some(handle),
             source,
         });
-        self.replace_effect(at, slot, def, joined)?;
+        self.replace_effect(who, slot, def, joined)?;
         Ok(handle)
     }
 
@@ -79,7 +85,7 @@ impl Run<'_> {
     /// back the attributes.
     pub(crate) fn replace_effect(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         slot: u32,
         def: &Prepared,
         new: ActiveEffect,
@@ -87,20 +93,20 @@ impl Run<'_> {
         let (effect, source, stacks) = (new.spec.effect, new.spec.source, new.stacks);
         if new
             .due(crate::runtime::TimerKind::Expiry)
-            .is_some_and(|due| due <= self.w.at)
-            && !self.w.muted
+            .is_some_and(|due| due <= self.store.effective_tick)
+            && !self.store.replaying
         {
-            self.hurry(at, effect)?;
+            self.hurry(who, effect)?;
         }
-        let Some(old) = self.swap_effect(at, slot, def, new) else {
+        let Some(old) = self.swap_effect(who, slot, def, new) else {
             return Ok(());
         };
-        self.announce_stacks(at, slot, old.stacks, stacks);
-        if self.check_captures(at, def) {
-            self.refresh_modified(at, def, Cause::Effect { effect, source });
+        self.announce_stacks(who, slot, old.stacks, stacks);
+        if self.check_captures(who, def) {
+            self.refresh_modified(who, def, Cause::Effect { effect, source });
         }
         if let Err(error) = self.verdict() {
-            self.swap_effect(at, slot, def, old);
+            self.swap_effect(who, slot, def, old);
             return Err(error);
         }
         for kind in [
@@ -108,39 +114,39 @@ impl Run<'_> {
             crate::runtime::TimerKind::Expiry,
         ] {
             if self
-                .effect_at(at, slot)
+                .effect_at(who, slot)
                 .is_some_and(|new| new.due(kind) != old.due(kind))
             {
-                self.w.timers.abandon();
-                self.set_timer(at, slot, kind);
+                self.store.timers.abandon();
+                self.set_timer(who, slot, kind);
             }
         }
-        if let Some(level) = self.effect_at(at, slot).map(|new| new.spec.level())
+        if let Some(level) = self.effect_at(who, slot).map(|new| new.spec.level())
             && level != old.spec.level()
         {
-            self.on_effect_levelled(at, old.id, def, level);
+            self.on_effect_levelled(who, old.id, def, level);
         }
-        self.refresh_cues(at, slot, def, &old);
-        self.announce_details(at, slot, &old);
+        self.refresh_cues(who, slot, def, &old);
+        self.announce_details(who, slot, &old);
         self.sweep_timers();
         Ok(())
     }
 
     fn swap_effect(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         slot: u32,
         def: &Prepared,
         new: ActiveEffect,
     ) -> Option<ActiveEffect> {
-        let old = std::mem::replace(self.effect_mut(at, slot)?, new);
-        self.unindex_effect(at, slot, def, old.spec.source);
-        self.index_effect(at, slot, def);
+        let old = std::mem::replace(self.effect_mut(who, slot)?, new);
+        self.unindex_effect(who, slot, def, old.spec.source);
+        self.index_effect(who, slot, def);
         Some(old)
     }
 
     /// Tells the game if an effect differs from `old` in what no other event is about.
-    pub(crate) fn announce_details(&mut self, at: u32, slot: u32, old: &ActiveEffect) {
+    pub(crate) fn announce_details(&mut self, who: ActorIndex, slot: u32, old: &ActiveEffect) {
         fn details(effect: &ActiveEffect) -> impl PartialEq {
             let (spec, times) = (&effect.spec, (effect.end, effect.duration, effect.period));
             (times, spec.level(), spec.source, &spec.context)
@@ -153,12 +159,12 @@ impl Run<'_> {
                 .filter(|datum| datum.fact == super::Fact::Value)
         }
         let differs = |new: &&ActiveEffect| {
-            self.w.events.kept.contains(EventKinds::DETAILS)
+            self.store.events.kept.contains(EventKinds::DETAILS)
                 && (details(new) != details(old) || !values(new).eq(values(old)))
         };
-        if let Some(new) = self.effect_at(at, slot).filter(differs) {
-            let (effect, handle) = (new.spec.effect, self.effect_handle(at, slot, new.id));
-            self.tell_game(at, EventKinds::DETAILS, |actor| Event::EffectChanged {
+        if let Some(new) = self.effect_at(who, slot).filter(differs) {
+            let (effect, handle) = (new.spec.effect, self.effect_handle(who, slot, new.id));
+            self.tell_game(who, EventKinds::DETAILS, |actor| Event::EffectChanged {
                 actor,
                 effect,
                 handle,
@@ -166,13 +172,13 @@ impl Run<'_> {
         }
     }
 
-    fn announce_stacks(&mut self, at: u32, slot: u32, old: u32, new: u32) {
-        let Some(active) = self.effect_at(at, slot).filter(|_| old != new) else {
+    fn announce_stacks(&mut self, who: ActorIndex, slot: u32, old: u32, new: u32) {
+        let Some(active) = self.effect_at(who, slot).filter(|_| old != new) else {
             return;
         };
-        let (handle, effect) = (self.effect_handle(at, slot, active.id), active.spec.effect);
-        self.w.touch(handle.id.0);
-        self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectStacked {
+        let (handle, effect) = (self.effect_handle(who, slot, active.id), active.spec.effect);
+        self.store.touch(handle.id.0);
+        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectStacked {
             actor,
             effect,
             handle,
@@ -182,8 +188,8 @@ impl Run<'_> {
     }
 
     /// Takes the oldest `count` stacks from an effect that has more.
-    pub(super) fn drop_stacks(&mut self, at: u32, slot: u32, def: &Prepared, count: u32) {
-        let Some(active) = self.effect_mut(at, slot) else {
+    pub(super) fn drop_stacks(&mut self, who: ActorIndex, slot: u32, def: &Prepared, count: u32) {
+        let Some(active) = self.effect_mut(who, slot) else {
             return;
         };
         let (old, effect, source) = (active.stacks, active.spec.effect, active.spec.source);
@@ -191,10 +197,10 @@ impl Run<'_> {
         active
             .stack_ends
             .drain(..active.stack_ends.len().min(count as usize));
-        self.note_ready(at, def, old);
-        self.announce_stacks(at, slot, old, old - count);
-        self.reindex_modifiers(at, slot, def);
-        self.refresh_modified(at, def, Cause::Effect { effect, source });
+        self.note_ready(who, def, old);
+        self.announce_stacks(who, slot, old, old - count);
+        self.reindex_modifiers(who, slot, def);
+        self.refresh_modified(who, def, Cause::Effect { effect, source });
     }
 }
 

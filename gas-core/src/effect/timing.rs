@@ -1,6 +1,7 @@
 //! Periods and expiry.
 
 use super::{Acting, ActiveEffect, Prepared};
+use crate::handle::ActorIndex;
 use crate::name::mix;
 use crate::runtime::{Run, TimerKind};
 use crate::time::{FORGIVEN, Fine, due_tick, fine, scale};
@@ -36,16 +37,22 @@ impl ActiveEffect {
 
 impl Run<'_> {
     /// Executes an effect that is on an actor. An error is left in the store's `fault`.
-    pub(super) fn execute_period(&mut self, at: u32, slot: u32, def: &Prepared, share: f32) {
-        let Some(effect) = self.effect_at(at, slot) else {
+    pub(super) fn execute_period(
+        &mut self,
+        who: ActorIndex,
+        slot: u32,
+        def: &Prepared,
+        share: f32,
+    ) {
+        let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
         let (spec, handle) = (
             effect.spec.clone(),
-            Some(self.effect_handle(at, slot, effect.id)),
+            Some(self.effect_handle(who, slot, effect.id)),
         );
         self.execute(
-            at,
+            who,
             &Acting {
                 def,
                 spec: &spec,
@@ -58,18 +65,18 @@ impl Run<'_> {
     }
 
     /// Executes one period on its own: if it fails, that is reported and the effect goes on.
-    pub(super) fn try_period(&mut self, at: u32, slot: u32, def: &Prepared, share: f32) {
-        self.apart(at, |run| {
-            match run.atomically(|run| run.execute_period(at, slot, def, share)) {
+    pub(super) fn try_period(&mut self, who: ActorIndex, slot: u32, def: &Prepared, share: f32) {
+        self.apart(who, |run| {
+            match run.atomically(|run| run.execute_period(who, slot, def, share)) {
                 Ok(()) | Err(Error::NotAuthority | Error::Cascade { .. }) => {}
-                Err(error) => run.report(at, error),
+                Err(error) => run.report(who, error),
             }
         });
     }
 
-    pub(crate) fn run_period(&mut self, at: u32, slot: u32) {
+    pub(crate) fn run_period(&mut self, who: ActorIndex, slot: u32) {
         let schema = self.schema;
-        let Some(effect) = self.effect_mut(at, slot) else {
+        let Some(effect) = self.effect_mut(who, slot) else {
             return;
         };
         effect.next += effect.period;
@@ -79,34 +86,34 @@ impl Run<'_> {
             mix(effect.id.0, u64::from(effect.executions)),
         );
         let outer = self.open_window(origin);
-        self.set_timer(at, slot, TimerKind::Period);
-        self.try_period(at, slot, &def, 1.0);
-        self.settle_effects(at);
+        self.set_timer(who, slot, TimerKind::Period);
+        self.try_period(who, slot, &def, 1.0);
+        self.settle_effects(who);
         self.close_window(outer);
     }
 
     #[inline]
-    pub(crate) fn run_expiry(&mut self, at: u32, slot: u32) {
-        let Some(origin) = self.effect_at(at, slot).map(|effect| !effect.id.0) else {
+    pub(crate) fn run_expiry(&mut self, who: ActorIndex, slot: u32) {
+        let Some(origin) = self.effect_at(who, slot).map(|effect| !effect.id.0) else {
             return;
         };
         // The timer's window is empty, and is thrown away after it.
-        (self.w.window.origin, self.w.window.made_from) = (origin, self.w.made.len());
+        (self.store.window.origin, self.store.window.made_from) = (origin, self.store.made.len());
         let expired = Removal {
             reason: RemovalReason::Expired,
             by: None,
             stacks: None,
         };
-        if self.remove_direct(at, slot, &expired).is_none() {
-            self.expire_in_full(at, slot, &expired);
+        if self.remove_direct(who, slot, &expired).is_none() {
+            self.expire_in_full(who, slot, &expired);
         }
-        self.settle_effects(at);
-        self.w.made.truncate(self.w.window.made_from);
+        self.settle_effects(who);
+        self.store.made.truncate(self.store.window.made_from);
     }
 
     #[inline(never)]
-    fn expire_in_full(&mut self, at: u32, slot: u32, expired: &Removal) {
-        let Some(effect) = self.effect_at(at, slot) else {
+    fn expire_in_full(&mut self, who: ActorIndex, slot: u32, expired: &Removal) {
+        let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
         let (def, stacks) = (effect.def_ref(self.schema), effect.stacks);
@@ -119,26 +126,26 @@ impl Run<'_> {
                 // The last stack takes the effect with it, when its own timer comes up.
                 let due = effect
                     .stack_ends
-                    .partition_point(|&end| due_tick(end) <= self.w.at);
-                self.drop_stacks(at, slot, &def, (due as u32).clamp(1, stacks - 1));
-                self.set_timer(at, slot, TimerKind::Expiry);
+                    .partition_point(|&end| due_tick(end) <= self.store.effective_tick);
+                self.drop_stacks(who, slot, &def, (due as u32).clamp(1, stacks - 1));
+                self.set_timer(who, slot, TimerKind::Expiry);
             }
             StackExpiry::RemoveOne if stacks > 1 => {
-                self.restart(at, slot);
-                self.drop_stacks(at, slot, &def, 1);
+                self.restart(who, slot);
+                self.drop_stacks(who, slot, &def, 1);
             }
-            StackExpiry::Restart => self.restart(at, slot),
+            StackExpiry::Restart => self.restart(who, slot),
             _ => {
                 if def.partial_last_period {
-                    self.run_partial_period(at, slot, &def);
+                    self.run_partial_period(who, slot, &def);
                 }
-                self.remove(at, slot, expired);
+                self.remove(who, slot, expired);
             }
         }
     }
 
-    fn restart(&mut self, at: u32, slot: u32) {
-        let Some(effect) = self.effect_mut(at, slot) else {
+    fn restart(&mut self, who: ActorIndex, slot: u32) {
+        let Some(effect) = self.effect_mut(who, slot) else {
             return;
         };
         // A period that fell after the old end had no timer.
@@ -148,22 +155,22 @@ impl Run<'_> {
             .zip(effect.duration)
             .map(|(end, duration)| end + duration);
         let (id, effect) = (effect.id, effect.spec.effect);
-        let handle = self.effect_handle(at, slot, id);
-        self.tell_game(at, crate::EventKinds::DETAILS, |actor| {
+        let handle = self.effect_handle(who, slot, id);
+        self.tell_game(who, crate::EventKinds::DETAILS, |actor| {
             crate::Event::EffectChanged {
                 actor,
                 effect,
                 handle,
             }
         });
-        self.set_timer(at, slot, TimerKind::Expiry);
+        self.set_timer(who, slot, TimerKind::Expiry);
         if stopped {
-            self.set_timer(at, slot, TimerKind::Period);
+            self.set_timer(who, slot, TimerKind::Period);
         }
     }
 
-    fn run_partial_period(&mut self, at: u32, slot: u32, def: &Prepared) {
-        let Some(effect) = self.effect_at(at, slot).filter(|effect| !effect.inhibited) else {
+    fn run_partial_period(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
+        let Some(effect) = self.effect_at(who, slot).filter(|effect| !effect.inhibited) else {
             return;
         };
         let passed = effect
@@ -171,7 +178,7 @@ impl Run<'_> {
             .map_or(0, |end| end - (effect.next - effect.period));
         if passed > FORGIVEN {
             self.try_period(
-                at,
+                who,
                 slot,
                 def,
                 (passed as f64 / effect.period as f64).min(1.0) as f32,
@@ -180,17 +187,17 @@ impl Run<'_> {
     }
 
     /// Follows a live capture in an effect's duration or period, keeping the progress through each.
-    pub(crate) fn retime(&mut self, at: u32, slot: u32, seq: u64) {
+    pub(crate) fn retime(&mut self, who: ActorIndex, slot: u32, seq: u64) {
         let Some(mut effect) = self
-            .effect_at(at, slot)
+            .effect_at(who, slot)
             .filter(|effect| effect.seq == seq)
             .cloned()
         else {
             return;
         };
-        let (def, now) = (effect.def_ref(self.schema), fine(self.w.at));
+        let (def, now) = (effect.def_ref(self.schema), fine(self.store.effective_tick));
         let start = self.checkpoint();
-        let calc = self.view().calc(at, &def, &effect.spec);
+        let calc = self.view().calc(who, &def, &effect.spec);
         let is_live = |part| {
             def.timings().any(|(name, timing)| {
                 name == part && timing.amount.captures(self.schema).iter().any(|c| c.live)
@@ -216,13 +223,13 @@ impl Run<'_> {
             if live_period {
                 effect.stretch_period(period, now);
             }
-            self.replace_effect(at, slot, &def, effect)
+            self.replace_effect(who, slot, &def, effect)
         });
         if let Err(error) = result {
             self.roll_back(&start);
             // A cascade reports itself.
-            if !self.w.is_client() && !matches!(error, Error::Cascade { .. }) {
-                self.w.fail(error);
+            if !self.store.is_client() && !matches!(error, Error::Cascade { .. }) {
+                self.store.fail(error);
             }
         }
     }

@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use super::Playing;
 use super::def::{Point, Timeline};
 use super::steering::{Heard, Mark};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::time::{Fine, due_tick, fine, scale};
@@ -202,10 +203,10 @@ impl Cursor {
 }
 
 impl Run<'_> {
-    fn announce_montage(&mut self, at: u32, playing: (u32, Id), signals: Signals) {
+    fn announce_montage(&mut self, who: ActorIndex, playing: (u32, Id), signals: Signals) {
         let montage = self.schema.montages[playing.0 as usize].0.id;
         for signal in signals {
-            self.emit(at, EventKinds::MONTAGES, |actor| Event::Montage {
+            self.emit(who, EventKinds::MONTAGES, |actor| Event::Montage {
                 actor,
                 montage,
                 play: PlayHandle {
@@ -217,23 +218,25 @@ impl Run<'_> {
         }
     }
 
-    pub(super) fn has_announced_end(&self, at: u32, play: Id) -> bool {
-        let mut cursors = self.w.local(at).cursors.iter();
+    pub(super) fn has_announced_end(&self, who: ActorIndex, play: Id) -> bool {
+        let mut cursors = self.store.local(who).cursors.iter();
         cursors.any(|cursor| {
-            cursor.playing.id == play && cursor.done && due_tick(cursor.time) <= self.w.at
+            cursor.playing.id == play
+                && cursor.done
+                && due_tick(cursor.time) <= self.store.effective_tick
         })
     }
 
     /// Brings the cursors into line with what is playing. A new one starts from its anchor if it
     /// was `seen_to_start`, and otherwise from where it is now.
-    pub(crate) fn follow_montages(&mut self, at: u32, seen_to_start: bool) {
+    pub(crate) fn follow_montages(&mut self, who: ActorIndex, seen_to_start: bool) {
         let mut i = 0;
-        while let Some(mut cursor) = self.w.local(at).cursors.get(i).cloned() {
+        while let Some(mut cursor) = self.store.local(who).cursors.get(i).cloned() {
             let (timeline, mut signals) = (cursor.playing.timeline(self.schema), Signals::new());
             let key = (cursor.playing.montage, cursor.playing.id);
             let in_slot = self
-                .w
-                .more(at)
+                .store
+                .more(who)
                 .montages
                 .iter()
                 .find(|playing| playing.slot == cursor.playing.slot);
@@ -243,16 +246,16 @@ impl Run<'_> {
                     if cursor.done {
                         cursor.playing = playing.clone();
                     } else {
-                        cursor.reseat(timeline, playing, self.w.now, &mut signals);
+                        cursor.reseat(timeline, playing, self.store.now, &mut signals);
                     }
-                    self.w.local_mut(at).cursors[i] = cursor;
-                    self.schedule_cursor(at, i);
+                    self.store.local_mut(who).cursors[i] = cursor;
+                    self.schedule_cursor(who, i);
                     i += 1;
                 }
                 other => {
-                    let rejected = self.w.is_client()
+                    let rejected = self.store.is_client()
                         && other.is_none_or(|other| {
-                            other.tick < cursor.playing.tick && self.w.has_seen(other.id)
+                            other.tick < cursor.playing.tick && self.store.has_seen(other.id)
                         });
                     cursor.end(
                         timeline,
@@ -263,39 +266,39 @@ impl Run<'_> {
                         },
                         &mut signals,
                     );
-                    self.w.local_mut(at).cursors.remove(i);
+                    self.store.local_mut(who).cursors.remove(i);
                 }
             }
-            self.announce_montage(at, key, signals);
+            self.announce_montage(who, key, signals);
         }
-        for i in 0..self.w.more(at).montages.len() {
-            let playing = &self.w.more(at).montages[i];
+        for i in 0..self.store.more(who).montages.len() {
+            let playing = &self.store.more(who).montages[i];
             if self
-                .w
-                .local(at)
+                .store
+                .local(who)
                 .cursors
                 .iter()
                 .all(|cursor| cursor.playing.id != playing.id)
             {
-                self.start_cursor(at, playing.clone(), seen_to_start);
+                self.start_cursor(who, playing.clone(), seen_to_start);
             }
         }
     }
 
-    pub(crate) fn start_cursor(&mut self, at: u32, playing: Playing, seen_to_start: bool) {
+    pub(crate) fn start_cursor(&mut self, who: ActorIndex, playing: Playing, seen_to_start: bool) {
         let (timeline, key) = (playing.timeline(self.schema), (playing.montage, playing.id));
         // One that comes back after a rejection, or that began long ago, is not run through again.
         let recent =
-            self.w.now.saturating_sub(playing.tick) <= 2 * u64::from(self.schema.tick_rate);
-        let fresh = seen_to_start && recent && !self.w.has_seen(playing.id);
+            self.store.now.saturating_sub(playing.tick) <= 2 * u64::from(self.schema.tick_rate);
+        let fresh = seen_to_start && recent && !self.store.has_seen(playing.id);
         let tick = if fresh {
             playing.tick
         } else {
-            self.w.now.max(playing.tick)
+            self.store.now.max(playing.tick)
         };
         let place = playing.locate(timeline, tick).filter(|_| !playing.stopped);
-        self.w.mark_seen(playing.id);
-        let (seq, open) = (self.w.next_seq(), SmallVec::new());
+        self.store.mark_seen(playing.id);
+        let (seq, open) = (self.store.next_seq(), SmallVec::new());
         let mut cursor = Cursor {
             playing,
             seq,
@@ -314,35 +317,35 @@ impl Run<'_> {
             signals.push(MontageSignal::Started);
             cursor.seek(timeline, position, &mut signals);
         }
-        let cursors = &mut self.w.local_mut(at).cursors;
+        let cursors = &mut self.store.local_mut(who).cursors;
         // By slot, as in a loaded world.
         let index = cursors.partition_point(|other| other.playing.slot <= cursor.playing.slot);
         cursors.insert(index, cursor);
-        self.announce_montage(at, key, signals);
-        self.schedule_cursor(at, index);
+        self.announce_montage(who, key, signals);
+        self.schedule_cursor(who, index);
     }
 
-    pub(crate) fn schedule_cursor(&mut self, at: u32, index: usize) {
-        let (schema, effective, now) = (self.schema, self.w.at, self.w.now);
-        let cursor = &mut self.w.local_mut(at).cursors[index];
+    pub(crate) fn schedule_cursor(&mut self, who: ActorIndex, index: usize) {
+        let (schema, effective, now) = (self.schema, self.store.effective_tick, self.store.now);
+        let cursor = &mut self.store.local_mut(who).cursors[index];
         cursor.due = cursor.next_due(cursor.playing.timeline(schema));
         let (Some(due), seq) = (cursor.due, cursor.seq) else {
             return;
         };
         if due <= cursor.playing.tick && cursor.playing.tick == effective {
             // As part of the cascade, so that a step that jumps back to its own notify cannot go on for ever.
-            self.queue_ability(at, Label::Other("a montage"), AbilityJob::Montage { seq });
+            self.queue_ability(who, Label::Other("a montage"), AbilityJob::Montage { seq });
         } else {
-            self.w
+            self.store
                 .timers
-                .add(now, Timer::new(due, TimerKind::Montage, seq, at, 0));
+                .add(now, Timer::new(due, TimerKind::Montage, seq, who, 0));
         }
     }
 
     /// Passes one thing, if it is due, so that steps can answer it before the next.
-    pub(crate) fn advance_montage(&mut self, at: u32, seq: u64) {
-        let (schema, tick) = (self.schema, self.w.at);
-        let cursors = &mut self.w.local_mut(at).cursors;
+    pub(crate) fn advance_montage(&mut self, who: ActorIndex, seq: u64) {
+        let (schema, tick) = (self.schema, self.store.effective_tick);
+        let cursors = &mut self.store.local_mut(who).cursors;
         let Some(index) = cursors
             .iter()
             .position(|cursor| cursor.seq == seq && cursor.due.is_some_and(|due| due <= tick))
@@ -352,24 +355,24 @@ impl Run<'_> {
         let (cursor, mut signals) = (&mut cursors[index], Signals::new());
         cursor.advance(cursor.playing.timeline(schema), &mut signals);
         let key = (cursor.playing.montage, cursor.playing.id);
-        self.announce_montage(at, key, signals);
-        self.schedule_cursor(at, index);
+        self.announce_montage(who, key, signals);
+        self.schedule_cursor(who, index);
     }
 
     /// Leaves to the next tick what a cascade had no room for.
-    pub(crate) fn postpone_montage(&mut self, at: u32, seq: u64) {
-        let now = self.w.now;
+    pub(crate) fn postpone_montage(&mut self, who: ActorIndex, seq: u64) {
+        let now = self.store.now;
         for cursor in self
-            .w
-            .local_mut(at)
+            .store
+            .local_mut(who)
             .cursors
             .iter_mut()
             .filter(|cursor| cursor.seq == seq && !cursor.done)
         {
             cursor.due = Some(now + 1);
         }
-        self.w
+        self.store
             .timers
-            .add(now, Timer::new(now + 1, TimerKind::Montage, seq, at, 0));
+            .add(now, Timer::new(now + 1, TimerKind::Montage, seq, who, 0));
     }
 }

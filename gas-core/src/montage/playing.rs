@@ -6,8 +6,9 @@ use smallvec::SmallVec;
 use super::def::Timeline;
 use super::steering::{Steered, Steerer};
 use crate::cue::Reach;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
-use crate::role::Order;
+use crate::net::Order;
 use crate::runtime::{Dirty, Mode, Op, Run, View};
 use crate::schema::SchemaData;
 use crate::time::{FORGIVEN, Fine, LONGEST, fine, scale};
@@ -167,7 +168,7 @@ impl Playback {
 /// What an engine needs to pose a character.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct MontageState<'w> {
+pub struct MontageState<'store> {
     /// Which montage.
     pub montage: MontageId,
     /// This playing of it. The same montage played again has another.
@@ -177,16 +178,16 @@ pub struct MontageState<'w> {
     /// How far into the montage it is.
     pub position: Interval,
     /// The section that it is in.
-    pub section: &'w str,
+    pub section: &'store str,
     /// The time over which to blend it in, or out if it is stopped.
     pub blend: Interval,
     /// Whether it has completed or was stopped.
     pub stopped: bool,
 }
 
-impl<'w> ActorRef<'w> {
+impl<'store> ActorRef<'store> {
     /// What plays, or last played, in a slot.
-    pub fn montage(self, slot: u8) -> Option<MontageState<'w>> {
+    pub fn montage(self, slot: u8) -> Option<MontageState<'store>> {
         let schema = self.view.schema;
         let playing = self
             .state
@@ -195,7 +196,7 @@ impl<'w> ActorRef<'w> {
             .iter()
             .find(|playing| playing.slot == slot)?;
         let timeline = playing.timeline(schema);
-        let place = playing.locate(timeline, self.view.w.at);
+        let place = playing.locate(timeline, self.view.store.effective_tick);
         let stopped = playing.stopped || place.is_none();
         let (section, position) = place.unwrap_or_else(|| {
             let first = timeline.section_at(playing.position);
@@ -223,10 +224,10 @@ impl<'w> ActorRef<'w> {
     }
 }
 
-impl<'w> View<'w> {
-    pub(crate) fn playing(self, play: PlayHandle) -> Option<&'w Playing> {
-        self.w
-            .more(self.w.find(play.actor)?)
+impl<'store> View<'store> {
+    pub(crate) fn playing(self, play: PlayHandle) -> Option<&'store Playing> {
+        self.store
+            .more(self.store.find(play.actor)?)
             .montages
             .iter()
             .find(|playing| playing.id == play.id)
@@ -241,7 +242,7 @@ impl<'w> View<'w> {
     }
 
     fn section_of(self, play: PlayHandle, name: &str) -> Result<u16, Error> {
-        self.w.index(play.actor)?;
+        self.store.index(play.actor)?;
         self.section(
             self.playing(play)
                 .ok_or_else(|| Error::invalid(format!("{play} has been replaced")))?
@@ -271,7 +272,7 @@ impl<'w> View<'w> {
 impl Run<'_> {
     pub(crate) fn play_montage(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         play: &Play,
         reach: Reach,
     ) -> Result<Playback, Error> {
@@ -296,8 +297,8 @@ impl Run<'_> {
             )));
         }
         let handle = PlayHandle {
-            actor: self.w.id(at),
-            id: self.fresh_id(at, play.montage.hash),
+            actor: self.store.id(who),
+            id: self.fresh_id(who, play.montage.hash),
         };
         let (slot, rate, local) = (play.slot, play.rate, reach == Reach::Local);
         let op = MontageOp::Play(Playing {
@@ -305,7 +306,7 @@ impl Run<'_> {
             montage,
             slot,
             rate,
-            tick: self.w.at,
+            tick: self.store.effective_tick,
             position,
             jumps: 0,
             links: SmallVec::new(),
@@ -314,9 +315,9 @@ impl Run<'_> {
             local,
         });
         if local {
-            self.change_montage(at, &op, Steerer::Trusted)?
+            self.change_montage(who, &op, Steerer::Trusted)?
         } else {
-            drop(self.submit_at(at, Op::Montage(op, Steerer::Trusted))?)
+            drop(self.submit_at(who, Op::Montage(op, Steerer::Trusted))?)
         }
         let length = scale(
             def.timeline.length,
@@ -342,9 +343,9 @@ impl Run<'_> {
         op: MontageOp,
         by: Steerer,
     ) -> Result<(), Error> {
-        let at = self.w.index(actor)?;
+        let who = self.store.index(actor)?;
         // The anchor still takes a jump on its last tick, but not once the end has been announced.
-        if matches!(op, MontageOp::Jump(..)) && self.has_announced_end(at, op.play()) {
+        if matches!(op, MontageOp::Jump(..)) && self.has_announced_end(who, op.play()) {
             return Ok(());
         }
         if self
@@ -355,9 +356,9 @@ impl Run<'_> {
             })
             .is_some_and(|playing| playing.local)
         {
-            return self.change_montage(at, &op, Steerer::Trusted);
+            return self.change_montage(who, &op, Steerer::Trusted);
         }
-        self.submit_at(at, Op::Montage(op, by)).map(drop)
+        self.submit_at(who, Op::Montage(op, by)).map(drop)
     }
 
     /// On a client, the owner's steering goes to the server as a command.
@@ -366,7 +367,7 @@ impl Run<'_> {
         actor: ActorId,
         op: MontageOp,
     ) -> Result<(), Error> {
-        let at = self.w.index(actor)?;
+        let who = self.store.index(actor)?;
         if let MontageOp::Rate(_, rate) = op {
             check_rate(rate)?;
         }
@@ -377,18 +378,18 @@ impl Run<'_> {
                 id: op.play(),
             })
             .is_some_and(|playing| !playing.local);
-        if self.w.is_client() && self.w.window.mode == Mode::Closed {
+        if self.store.is_client() && self.store.window.mode == Mode::Closed {
             if !shared {
-                return self.change_montage(at, &op, Steerer::Trusted);
+                return self.change_montage(who, &op, Steerer::Trusted);
             }
-            if self.w.actor(at).owner.is_none() {
+            if self.store.actor(who).owner.is_none() {
                 return Err(Refusal::NotOwner.into());
             }
-            let policy = self.steering_of(at, op.play()).unwrap_or_default();
+            let policy = self.steering_of(who, op.play()).unwrap_or_default();
             if policy == Steering::Forbidden {
                 return Err(Refusal::Policy.into());
             }
-            self.command(at, Order::Montage(op.clone()), 0, None)?;
+            self.command(who, Order::Montage(op.clone()), 0, None)?;
             return self.steer_montage_as(actor, op, Steerer::Client(policy));
         }
         self.steer_montage(actor, op)
@@ -397,14 +398,14 @@ impl Run<'_> {
     /// Steering what is over, or has been replaced, does nothing.
     pub(crate) fn change_montage(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         op: &MontageOp,
         by: Steerer,
     ) -> Result<(), Error> {
-        let (schema, tick) = (self.schema, self.w.at);
+        let (schema, tick) = (self.schema, self.store.effective_tick);
         let known = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .montages
             .iter()
             .find(|playing| playing.id == op.play());
@@ -458,14 +459,14 @@ impl Run<'_> {
         if !new.is_valid(schema) {
             return Err(Error::invalid("the montage has no such section"));
         }
-        self.w.touch(!u64::from(new.slot));
-        let montages = &mut self.w.more_mut(at, Dirty::MONTAGES).montages;
+        self.store.touch(!u64::from(new.slot));
+        let montages = &mut self.store.more_mut(who, Dirty::MONTAGES).montages;
         match montages.binary_search_by_key(&new.slot, |playing| playing.slot) {
             Ok(position) => montages[position] = new,
             Err(position) => montages.insert(position, new),
         }
-        if !self.w.muted {
-            self.follow_montages(at, true);
+        if !self.store.replaying {
+            self.follow_montages(who, true);
         }
         Ok(())
     }

@@ -7,6 +7,7 @@ use super::def::{Point, Timeline};
 use super::playing::{Links, follow};
 use super::{MontageOp, Playing};
 use crate::ability::Bound;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::Run;
 use crate::time::{FORGIVEN, Fine, scale};
@@ -158,22 +159,26 @@ impl Heard {
 
 impl Run<'_> {
     /// The steering policy of the running ability that plays a montage, if one does.
-    pub(super) fn steering_of(&self, at: u32, play: Id) -> Option<Steering> {
-        let running = self.activation(at, self.player_of(at, play)?);
+    pub(super) fn steering_of(&self, who: ActorIndex, play: Id) -> Option<Steering> {
+        let running = self.activation(who, self.player_of(who, play)?);
         Some(running.grant.info(self.schema).def.steering)
     }
 
     /// The position of the activation that plays a montage.
-    fn player_of(&self, at: u32, play: Id) -> Option<usize> {
+    fn player_of(&self, who: ActorIndex, play: Id) -> Option<usize> {
         let plays_it = |item: &Bound| matches!(item, Bound::Play(bound) if bound.id == play);
-        let mut running = self.w.local(at).running.iter();
+        let mut running = self.store.local(who).running.iter();
         running.position(|running| running.bound.iter().any(plays_it))
     }
 
     /// A client steers only what an ability of its own plays, and only if it could end that
     /// ability. Stopping is cancelling by another name, so it is held to the same rules.
-    pub(crate) fn steer_for_client(&mut self, at: u32, op: &MontageOp) -> Result<(), Error> {
-        let running = self.activation(at, self.player_of(at, op.play()).ok_or(Refusal::Policy)?);
+    pub(crate) fn steer_for_client(
+        &mut self,
+        who: ActorIndex,
+        op: &MontageOp,
+    ) -> Result<(), Error> {
+        let running = self.activation(who, self.player_of(who, op.play()).ok_or(Refusal::Policy)?);
         let info = running.grant.info(self.schema);
         let stops = matches!(op, MontageOp::Stop(_));
         if running.side != crate::ability::Side::Follower
@@ -187,16 +192,16 @@ impl Run<'_> {
         if stops && !running.cancellable {
             return Err(Refusal::Uncancellable.into());
         }
-        self.change_montage(at, op, Steerer::Client(info.def.steering))
+        self.change_montage(who, op, Steerer::Client(info.def.steering))
     }
 
     /// Gives each play that a client has steered its own rate and links back, so that none stays
     /// paused or looping for a client that has gone.
-    pub(crate) fn unsteer_montages(&mut self, at: u32) {
-        for i in 0..self.w.more(at).montages.len() {
-            let playing = &self.w.more(at).montages[i];
+    pub(crate) fn unsteer_montages(&mut self, who: ActorIndex) {
+        for i in 0..self.store.more(who).montages.len() {
+            let playing = &self.store.more(who).montages[i];
             if playing.steered.is_some() {
-                _ = self.change_montage(at, &MontageOp::Unsteer(playing.id), Steerer::Trusted);
+                _ = self.change_montage(who, &MontageOp::Unsteer(playing.id), Steerer::Trusted);
             }
         }
     }

@@ -178,7 +178,7 @@ pub(crate) struct Local {
     pub(crate) cursors: Vec<Cursor>,
     pub(crate) history: VecDeque<Past>,
     /// On a server: what has ended within the grace and may have held an ability back, and when.
-    pub(crate) ready: Vec<(crate::role::Obstacle, u64)>,
+    pub(crate) ready: Vec<(crate::net::Obstacle, u64)>,
 }
 
 impl Local {

@@ -2,6 +2,7 @@
 
 use super::{ActorState, Store};
 use crate::attribute::{AttributeInfo, SetRef, Slot};
+use crate::handle::ActorIndex;
 use crate::schema::SchemaData;
 use crate::{
     ActorId, Attribute, AttributeSet, Error, Named, PlayerId, ReplicationMode, SetId, Spec, Tag,
@@ -10,31 +11,31 @@ use crate::{
 
 /// A world borrowed for reading.
 #[derive(Clone, Copy)]
-pub(crate) struct View<'w> {
-    pub(crate) schema: &'w SchemaData,
-    pub(crate) w: &'w Store,
+pub(crate) struct View<'store> {
+    pub(crate) schema: &'store SchemaData,
+    pub(crate) store: &'store Store,
 }
 
-impl<'w> View<'w> {
+impl<'store> View<'store> {
     #[inline]
-    pub(crate) fn actor(self, id: ActorId) -> Result<ActorRef<'w>, Error> {
-        Ok(self.actor_at(self.w.index(id)?))
+    pub(crate) fn actor(self, id: ActorId) -> Result<ActorRef<'store>, Error> {
+        Ok(self.actor_at(self.store.index(id)?))
     }
 
     #[inline]
-    pub(crate) fn actor_at(self, at: u32) -> ActorRef<'w> {
+    pub(crate) fn actor_at(self, who: ActorIndex) -> ActorRef<'store> {
         ActorRef {
             view: self,
-            at,
-            state: self.w.state(at),
+            who,
+            state: self.store.state(who),
         }
     }
 
     /// A spec's source, if it is here. A client that cannot see it would have to guess.
-    pub(crate) fn source_of(self, spec: &Spec) -> Option<ActorRef<'w>> {
-        let found = self.w.find(spec.source?);
-        if found.is_none() && self.w.is_client() {
-            self.w.guessed.raise();
+    pub(crate) fn source_of(self, spec: &Spec) -> Option<ActorRef<'store>> {
+        let found = self.store.find(spec.source?);
+        if found.is_none() && self.store.is_client() {
+            self.store.unpredictable.raise();
         }
         Some(self.actor_at(found?))
     }
@@ -44,17 +45,17 @@ impl<'w> View<'w> {
 ///
 /// A tag that is not in the schema is simply not held.
 #[derive(Clone, Copy)]
-pub struct ActorRef<'w> {
-    pub(crate) view: View<'w>,
-    pub(crate) at: u32,
-    pub(crate) state: &'w ActorState,
+pub struct ActorRef<'store> {
+    pub(crate) view: View<'store>,
+    pub(crate) who: ActorIndex,
+    pub(crate) state: &'store ActorState,
 }
 
-impl<'w> ActorRef<'w> {
+impl<'store> ActorRef<'store> {
     /// Its handle.
     #[inline]
     pub fn id(self) -> ActorId {
-        self.view.w.id(self.at)
+        self.view.store.id(self.who)
     }
 
     /// The game's id for its body, if it has one.
@@ -65,25 +66,25 @@ impl<'w> ActorRef<'w> {
     /// On the authority, the remote player who owns it. A client is never told.
     pub fn owner(self) -> Option<PlayerId> {
         self.view
-            .w
-            .actor(self.at)
+            .store
+            .actor(self.who)
             .owner
-            .filter(|_| !self.view.w.is_client())
+            .filter(|_| !self.view.store.is_client())
     }
 
     /// Whether this machine drives it: a client its own actors, the authority those with no owner.
     pub fn is_local(self) -> bool {
-        self.view.w.actor(self.at).owner.is_some() == self.view.w.is_client()
+        self.view.store.actor(self.who).owner.is_some() == self.view.store.is_client()
     }
 
     /// Who is sent its effects.
     pub fn replication(self) -> ReplicationMode {
-        self.view.w.actor(self.at).mode
+        self.view.store.actor(self.who).mode
     }
 
     /// Its values of one set. On a client, one that is not replicated to it reads as its default.
     #[inline]
-    pub fn get<S: AttributeSet>(self) -> Result<S::View<'w>, Error> {
+    pub fn get<S: AttributeSet>(self) -> Result<S::View<'store>, Error> {
         let store = &self.state.attributes;
         let set = self.view.schema.attributes.sets.position(S::ID.hash);
         match set.and_then(|set| Some((set as u16, store.slots.get(store.start(set as u16)?..)?))) {
@@ -92,21 +93,21 @@ impl<'w> ActorRef<'w> {
                 view: self.view,
                 set,
             })),
-            None => Err(Self::no_set(self.view, self.at, S::ID)),
+            None => Err(Self::no_set(self.view, self.who, S::ID)),
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn no_set(view: View<'_>, at: u32, set: SetId) -> Error {
+    fn no_set(view: View<'_>, who: ActorIndex, set: SetId) -> Error {
         view.schema
             .attributes
             .set_id(set)
-            .map_or_else(|error| error, |set| view.actor_at(at).lacks_set(set))
+            .map_or_else(|error| error, |set| view.actor_at(who).lacks_set(set))
     }
 
     #[inline]
-    pub(crate) fn set_ref(self, set: u16) -> SetRef<'w> {
+    pub(crate) fn set_ref(self, set: u16) -> SetRef<'store> {
         let store = &self.state.attributes;
         let slots = store
             .start(set)
@@ -163,7 +164,7 @@ impl<'w> ActorRef<'w> {
                 self.lacks_set(info.place.set)
             }
             Ok(info) => {
-                self.view.w.guessed.raise();
+                self.view.store.unpredictable.raise();
                 Error::Hidden {
                     attribute: info.attribute.clone(),
                 }
@@ -182,7 +183,7 @@ impl<'w> ActorRef<'w> {
         )
     }
 
-    pub(crate) fn slots(self) -> impl Iterator<Item = (&'w AttributeInfo, Slot)> {
+    pub(crate) fn slots(self) -> impl Iterator<Item = (&'store AttributeInfo, Slot)> {
         let store = &self.state.attributes;
         store
             .sets
@@ -192,7 +193,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// Each attribute that can be read here, with its current value, by set.
-    pub fn attributes(self) -> impl Iterator<Item = (&'w Named<Attribute>, f32)> {
+    pub fn attributes(self) -> impl Iterator<Item = (&'store Named<Attribute>, f32)> {
         self.slots()
             .filter(|(_, slot)| !slot.current.is_nan())
             .map(|(info, slot)| (&info.attribute, slot.current))
@@ -237,7 +238,7 @@ impl<'w> ActorRef<'w> {
     }
 
     /// Each tag that it holds directly, with its count, by name.
-    pub fn tags(self) -> impl Iterator<Item = (&'w Named<Tag>, u32)> {
+    pub fn tags(self) -> impl Iterator<Item = (&'store Named<Tag>, u32)> {
         self.state
             .tags
             .held

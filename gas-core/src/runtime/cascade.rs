@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::reached::{ActorSet, Reached};
 use super::{Op, Run, Window};
 use crate::ability::{Attempt, Ending, Selection};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::schema::SchemaData;
 use crate::task::Stir;
@@ -134,10 +135,10 @@ impl Cascade {
     /// Notes that the current link runs on or changes an actor. Its depth starts again if its chain
     /// has not been there before, which can happen only as often as there are actors.
     #[inline]
-    fn reach(&mut self, at: u32) {
+    fn reach(&mut self, who: ActorIndex) {
         if let Some(current) = self.current {
             let link = &mut self.links[current as usize];
-            if let Some(reached) = self.reached.adding(link.reached, at) {
+            if let Some(reached) = self.reached.adding(link.reached, who.0) {
                 (link.reached, link.depth) = (reached, 1);
             }
         }
@@ -157,13 +158,13 @@ impl Cascade {
 }
 
 impl Run<'_> {
-    fn reaction_weight(&self, at: u32) -> usize {
-        1 + self.w.more(at).effects.len() / EFFECTS_PER_REACTION
+    fn reaction_weight(&self, who: ActorIndex) -> usize {
+        1 + self.store.more(who).effects.len() / EFFECTS_PER_REACTION
     }
 
-    fn link(&mut self, at: u32, label: Label) -> u32 {
-        let (actor, weight) = (self.w.id(at), self.reaction_weight(at));
-        let cascade = &mut self.w.cascade;
+    fn link(&mut self, who: ActorIndex, label: Label) -> u32 {
+        let (actor, weight) = (self.store.id(who), self.reaction_weight(who));
+        let cascade = &mut self.store.cascade;
         let length = cascade
             .current
             .map_or(0, |parent| cascade.links[parent as usize].length)
@@ -182,7 +183,7 @@ impl Run<'_> {
 
     /// Makes a link the current one, and says whether it is within the limits. Once one is not, none is.
     fn follow(&mut self, link: u32) -> bool {
-        let cascade = &mut self.w.cascade;
+        let cascade = &mut self.store.cascade;
         let Link { parent, actor, .. } = cascade.links[link as usize];
         if let Some(parent) = parent.map(|parent| cascade.links[parent as usize]) {
             let link = &mut cascade.links[link as usize];
@@ -214,90 +215,95 @@ impl Run<'_> {
     /// Runs a hook's own write at once, as a link of the chain.
     pub(crate) fn nested(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         label: Label,
         work: impl FnOnce(&mut Self),
     ) -> Result<(), Error> {
-        let (outer, link) = (self.w.cascade.current, self.link(at, label));
-        self.w.cascade.nesting += 1;
+        let (outer, link) = (self.store.cascade.current, self.link(who, label));
+        self.store.cascade.nesting += 1;
         if self.follow(link) {
             work(self);
         }
-        self.w.cascade.nesting -= 1;
-        self.w.cascade.current = outer;
-        self.w.cascade.tripped.clone().map_or(Ok(()), Err)
+        self.store.cascade.nesting -= 1;
+        self.store.cascade.current = outer;
+        self.store.cascade.tripped.clone().map_or(Ok(()), Err)
     }
 
     /// Counts an effect being made to expire at once, and fails when that has no end, as when each
     /// expiry applies another that is cut short in turn.
-    pub(crate) fn hurry(&mut self, at: u32, effect: EffectId) -> Result<(), Error> {
-        self.w.cascade.hurried += self.reaction_weight(at);
-        if self.w.cascade.hurried <= self.schema.reaction_limits.total as usize {
+    pub(crate) fn hurry(&mut self, who: ActorIndex, effect: EffectId) -> Result<(), Error> {
+        self.store.cascade.hurried += self.reaction_weight(who);
+        if self.store.cascade.hurried <= self.schema.reaction_limits.total as usize {
             return Ok(());
         }
-        self.w.cascade.indirect += self.w.cascade.hurried;
-        self.nested(at, Label::Effect(effect), |_| {})
+        self.store.cascade.indirect += self.store.cascade.hurried;
+        self.nested(who, Label::Effect(effect), |_| {})
     }
 
-    pub(crate) fn queue_effect(&mut self, at: u32, label: Label, job: EffectJob) {
-        let link = self.link(at, label);
-        self.w.cascade.effects.push_back((link, job));
+    pub(crate) fn queue_effect(&mut self, who: ActorIndex, label: Label, job: EffectJob) {
+        let link = self.link(who, label);
+        self.store.cascade.effects.push_back((link, job));
     }
 
-    pub(crate) fn queue_op(&mut self, at: u32, op: Op) {
+    pub(crate) fn queue_op(&mut self, who: ActorIndex, op: Op) {
         let label = match &op {
             Op::Apply(spec) => Label::Effect(spec.effect),
             _ => Label::Other("a change from a hook"),
         };
-        self.queue_effect(at, label, EffectJob::Op(op));
+        self.queue_effect(who, label, EffectJob::Op(op));
     }
 
-    pub(crate) fn queue_ability(&mut self, at: u32, label: Label, job: AbilityJob) {
-        if !self.w.muted {
-            let link = self.link(at, label);
-            self.w
-                .cascade
-                .abilities
-                .push_back((link, job, self.w.window, self.w.at));
+    pub(crate) fn queue_ability(&mut self, who: ActorIndex, label: Label, job: AbilityJob) {
+        if !self.store.replaying {
+            let link = self.link(who, label);
+            self.store.cascade.abilities.push_back((
+                link,
+                job,
+                self.store.window,
+                self.store.effective_tick,
+            ));
         }
     }
 
-    /// Ends a change to the actor at `at`: reports its fault, and runs the effect jobs that it queued.
+    /// Ends a change to the actor at `who`: reports its fault, and runs the effect jobs that it queued.
     #[inline]
-    pub(crate) fn settle_effects(&mut self, at: u32) {
-        self.close_change(at);
-        if !self.w.cascade.effects.is_empty() {
+    pub(crate) fn settle_effects(&mut self, who: ActorIndex) {
+        self.close_change(who);
+        if !self.store.cascade.effects.is_empty() {
             self.run_effect_jobs();
         }
     }
 
     #[inline]
-    fn close_change(&mut self, at: u32) {
-        self.w.cascade.reach(at);
-        if self.w.fault.is_some()
-            && let Some(error) = self.w.fault.take()
+    fn close_change(&mut self, who: ActorIndex) {
+        self.store.cascade.reach(who);
+        if self.store.fault.is_some()
+            && let Some(error) = self.store.fault.take()
         {
-            self.report(at, error);
+            self.report(who, error);
         }
         self.commit_attributes();
     }
 
     fn run_effect_jobs(&mut self) {
-        let outer = self.w.cascade.current;
-        while let Some((link, job)) = self.w.cascade.effects.pop_front() {
-            let Some(at) = self.w.find(self.w.cascade.links[link as usize].actor) else {
+        let outer = self.store.cascade.current;
+        while let Some((link, job)) = self.store.cascade.effects.pop_front() {
+            let Some(who) = self
+                .store
+                .find(self.store.cascade.links[link as usize].actor)
+            else {
                 continue;
             };
             // Past the limit nothing new starts, but effects answer once to what has already changed.
             let within_limits = self.follow(link);
             let owed =
-                !matches!(job, EffectJob::Op(_)) && (link as usize) < self.w.cascade.tripped_at;
+                !matches!(job, EffectJob::Op(_)) && (link as usize) < self.store.cascade.tripped_at;
             if !within_limits && !owed {
                 continue;
             }
             match job {
-                EffectJob::Op(mut op) if self.may_follow_up(at) => {
-                    match self.perform(at, &mut op) {
+                EffectJob::Op(mut op) if self.may_follow_up(who) => {
+                    match self.perform(who, &mut op) {
                         Ok(applied) if applied.ends_with_ability => {
                             if let Op::Apply(spec) = &op {
                                 self.bind_to_step(spec.source, spec.ability, &applied);
@@ -312,16 +318,16 @@ impl Run<'_> {
                             | Error::NotAuthority,
                         ) => {}
                         Err(Error::Cascade { .. }) => {}
-                        Err(error) => self.report(at, error),
+                        Err(error) => self.report(who, error),
                     }
                 }
                 EffectJob::Op(_) => {}
-                EffectJob::Review => self.review_effects(at),
-                EffectJob::Retime { slot, seq } => self.retime(at, slot, seq),
+                EffectJob::Review => self.review_effects(who),
+                EffectJob::Retime { slot, seq } => self.retime(who, slot, seq),
             }
-            self.close_change(at);
+            self.close_change(who);
         }
-        self.w.cascade.current = outer;
+        self.store.cascade.current = outer;
     }
 
     /// Runs ability jobs and the timers that are already due, until there are none.
@@ -331,12 +337,19 @@ impl Run<'_> {
     }
 
     pub(crate) fn run_ability_jobs(&mut self) {
-        let outer = (self.w.cascade.current, self.w.window, self.w.at);
-        while let Some((link, job, window, tick)) = self.w.cascade.abilities.pop_front() {
-            let Some(at) = self.w.find(self.w.cascade.links[link as usize].actor) else {
+        let outer = (
+            self.store.cascade.current,
+            self.store.window,
+            self.store.effective_tick,
+        );
+        while let Some((link, job, window, tick)) = self.store.cascade.abilities.pop_front() {
+            let Some(who) = self
+                .store
+                .find(self.store.cascade.links[link as usize].actor)
+            else {
                 continue;
             };
-            (self.w.window, self.w.at) = (
+            (self.store.window, self.store.effective_tick) = (
                 Window {
                     origin: 0,
                     ..window
@@ -347,20 +360,26 @@ impl Run<'_> {
             // Past the limit nothing new starts, but whatever was to end still ends.
             match job {
                 AbilityJob::Activate(attempt) if within_limits => {
-                    self.activate_by_rule(at, attempt)
+                    self.activate_by_rule(who, attempt)
                 }
-                AbilityJob::Activate(attempt) => self.revoke_if_leaving(at, attempt.grant),
-                AbilityJob::End(selection, ending) => _ = self.end_selected(at, &selection, ending),
+                AbilityJob::Activate(attempt) => self.revoke_if_leaving(who, attempt.grant),
+                AbilityJob::End(selection, ending) => {
+                    _ = self.end_selected(who, &selection, ending)
+                }
                 AbilityJob::Wake {
                     activation,
                     task,
                     stir,
-                } => _ = self.poll_task_within(at, activation, task, &stir, within_limits),
-                AbilityJob::Montage { seq } if within_limits => self.advance_montage(at, seq),
-                AbilityJob::Montage { seq } => self.postpone_montage(at, seq),
-                AbilityJob::Despawn => self.despawn(at),
+                } => _ = self.poll_task_within(who, activation, task, &stir, within_limits),
+                AbilityJob::Montage { seq } if within_limits => self.advance_montage(who, seq),
+                AbilityJob::Montage { seq } => self.postpone_montage(who, seq),
+                AbilityJob::Despawn => self.despawn(who),
             }
         }
-        (self.w.cascade.current, self.w.window, self.w.at) = outer;
+        (
+            self.store.cascade.current,
+            self.store.window,
+            self.store.effective_tick,
+        ) = outer;
     }
 }

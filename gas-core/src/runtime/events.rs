@@ -95,7 +95,7 @@ impl Run<'_> {
         if tracing::level_enabled!(tracing::Level::DEBUG) {
             self.trace_events();
         }
-        let events = &mut self.w.events;
+        let events = &mut self.store.events;
         events.traced = events.fresh.len();
         if events.fresh.len() + events.older.len() > events.limit {
             events.drop_oldest();
@@ -104,8 +104,14 @@ impl Run<'_> {
 
     #[cold]
     fn trace_events(&self) {
-        for event in self.w.events.fresh.iter().skip(self.w.events.traced) {
-            tracing::debug!(target: "gas", tick = self.w.now, client = self.w.is_client(), "{}", event.describe(self.shared));
+        for event in self
+            .store
+            .events
+            .fresh
+            .iter()
+            .skip(self.store.events.traced)
+        {
+            tracing::debug!(target: "gas", tick = self.store.now, client = self.store.is_client(), "{}", event.describe(self.shared));
         }
     }
 }

@@ -4,6 +4,7 @@ use std::num::NonZeroU32;
 
 use super::{Actor, Dirty, Run};
 use crate::ability::{Ending, Selection};
+use crate::handle::ActorIndex;
 use crate::{ActorId, Error, Event, EventKinds};
 
 /// Actor indexes are below this.
@@ -11,102 +12,104 @@ pub const MAX_ACTORS: u32 = 1 << 20;
 
 impl Run<'_> {
     pub(crate) fn require_authority(&self) -> Result<(), Error> {
-        if self.w.is_client() {
+        if self.store.is_client() {
             Err(Error::NotAuthority)
         } else {
             Ok(())
         }
     }
 
-    pub(crate) fn occupy(&mut self) -> Result<u32, Error> {
-        let at = match self.w.free.pop() {
-            Some(at) => at,
-            None if self.w.actors.len() >= MAX_ACTORS as usize => {
+    pub(crate) fn occupy(&mut self) -> Result<ActorIndex, Error> {
+        let who = match self.store.free.pop() {
+            Some(who) => who,
+            None if self.store.actors.len() >= MAX_ACTORS as usize => {
                 return Err(Error::invalid(format!(
                     "a world holds at most {MAX_ACTORS} actors"
                 )));
             }
             None => {
-                self.w.actors.push(Actor::vacant(NonZeroU32::MIN));
-                self.w.actors.len() as u32 - 1
+                self.store.actors.push(Actor::vacant(NonZeroU32::MIN));
+                ActorIndex(self.store.actors.len() as u32 - 1)
             }
         };
-        let actor = &mut self.w.actors[at as usize];
+        let actor = &mut self.store.actors[who];
         actor.live = actor.generation.get();
-        self.w.state_mut(at, Dirty::all());
-        Ok(at)
+        self.store.state_mut(who, Dirty::all());
+        Ok(who)
     }
 
     /// Takes back a place whose handle no one has seen. There were `places` before it was taken.
-    pub(crate) fn unoccupy(&mut self, at: u32, places: usize) {
-        let actor = &mut self.w.actors[at as usize];
+    pub(crate) fn unoccupy(&mut self, who: ActorIndex, places: usize) {
+        let actor = &mut self.store.actors[who];
         *actor = Actor {
             dirty: actor.dirty,
             ..Actor::vacant(actor.generation)
         };
-        if (at as usize) < places {
-            return self.w.free.push(at);
+        if (who.get()) < places {
+            return self.store.free.push(who);
         }
-        self.w.actors.pop();
-        self.w.timers.refile(self.w.now, |timer| timer.at != at);
-        if let super::Role::Server(serving) = &mut self.w.role {
-            serving.dirty.retain(|&dirty| dirty != at);
+        self.store.actors.pop();
+        self.store
+            .timers
+            .refile(self.store.now, |timer| timer.who != who);
+        if let super::Role::Server(serving) = &mut self.store.role {
+            serving.dirty.retain(|&dirty| dirty != who);
         }
     }
 
-    pub(crate) fn despawn(&mut self, at: u32) {
-        self.end_selected(at, &Selection::All, Ending::FORCED);
-        self.release_followers(at);
-        self.w.leaving = Some(at);
-        self.clear_effects(at);
-        self.clear_presentation(at);
-        self.settle_effects(at);
-        self.w.leaving = None;
+    pub(crate) fn despawn(&mut self, who: ActorIndex) {
+        self.end_selected(who, &Selection::All, Ending::FORCED);
+        self.release_followers(who);
+        self.store.leaving = Some(who);
+        self.clear_effects(who);
+        self.clear_presentation(who);
+        self.settle_effects(who);
+        self.store.leaving = None;
         // What hooks applied to it or bound to it just now goes too.
-        self.release_followers(at);
-        self.clear_effects(at);
-        self.clear_presentation(at);
-        self.vacate(at);
-        if let Some(generation) = self.w.actor(at).generation.checked_add(1) {
-            self.w.actors[at as usize].generation = generation;
-            self.w.free.push(at);
+        self.release_followers(who);
+        self.clear_effects(who);
+        self.clear_presentation(who);
+        self.vacate(who);
+        if let Some(generation) = self.store.actor(who).generation.checked_add(1) {
+            self.store.actors[who].generation = generation;
+            self.store.free.push(who);
         }
-        self.settle_effects(at);
+        self.settle_effects(who);
     }
 
     /// Announces that an actor is gone, and empties its place.
-    pub(crate) fn vacate(&mut self, at: u32) {
+    pub(crate) fn vacate(&mut self, who: ActorIndex) {
         self.commit_attributes();
-        self.emit(at, EventKinds::ACTORS, |actor| Event::Despawned { actor });
-        self.w.eager.retain(|&eager| eager != at);
-        self.w.state_mut(at, Dirty::all());
-        let actor = &mut self.w.actors[at as usize];
+        self.emit(who, EventKinds::ACTORS, |actor| Event::Despawned { actor });
+        self.store.eager.retain(|&eager| eager != who);
+        self.store.state_mut(who, Dirty::all());
+        let actor = &mut self.store.actors[who];
         *actor = Actor {
             dirty: actor.dirty,
             ..Actor::vacant(actor.generation)
         };
     }
 
-    pub(crate) fn set_avatar(&mut self, at: u32, avatar: Option<u64>) {
-        if self.w.more(at).avatar == avatar {
+    pub(crate) fn set_avatar(&mut self, who: ActorIndex, avatar: Option<u64>) {
+        if self.store.more(who).avatar == avatar {
             return;
         }
-        self.end_selected(at, &Selection::All, Ending::FORCED);
-        self.w.more_mut(at, Dirty::HEAD).avatar = avatar;
-        self.emit(at, EventKinds::ACTORS, |actor| Event::AvatarChanged {
+        self.end_selected(who, &Selection::All, Ending::FORCED);
+        self.store.more_mut(who, Dirty::HEAD).avatar = avatar;
+        self.emit(who, EventKinds::ACTORS, |actor| Event::AvatarChanged {
             actor,
             avatar,
         });
         if avatar.is_some() {
-            self.restart_passives(at);
+            self.restart_passives(who);
         }
     }
 
     /// Despawns an actor after the current step, if it is still there. A client leaves it to the server.
     pub(crate) fn despawn_later(&mut self, actor: ActorId) {
-        if let Some(at) = self.w.find(actor).filter(|_| !self.w.is_client()) {
+        if let Some(who) = self.store.find(actor).filter(|_| !self.store.is_client()) {
             self.queue_ability(
-                at,
+                who,
                 super::Label::Other("despawning"),
                 super::AbilityJob::Despawn,
             );
@@ -114,13 +117,13 @@ impl Run<'_> {
     }
 
     /// Ends the cues and montages of an actor that is going.
-    pub(crate) fn clear_presentation(&mut self, at: u32) {
-        while let Some(live) = self.w.more(at).cues.first() {
-            self.remove_cue(at, live.id);
+    pub(crate) fn clear_presentation(&mut self, who: ActorIndex) {
+        while let Some(live) = self.store.more(who).cues.first() {
+            self.remove_cue(who, live.id);
         }
-        if !self.w.more(at).montages.is_empty() {
-            self.w.more_mut(at, Dirty::MONTAGES).montages.clear();
-            self.follow_montages(at, true);
+        if !self.store.more(who).montages.is_empty() {
+            self.store.more_mut(who, Dirty::MONTAGES).montages.clear();
+            self.follow_montages(who, true);
         }
     }
 }

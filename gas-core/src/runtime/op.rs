@@ -4,6 +4,7 @@ use super::{Dirty, Run};
 use crate::ability::{Granted, Hold, Payment};
 use crate::component::{AnyComponent, Rerun};
 use crate::cue::Reach;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::montage::{MontageOp, Steerer};
 use crate::tag::Holding;
@@ -49,17 +50,17 @@ impl Run<'_> {
     /// Makes a change, or predicts it, or leaves it to the server; then runs the effects it queued.
     #[inline(always)]
     pub(crate) fn submit(&mut self, actor: ActorId, op: Op) -> Result<Applied, Error> {
-        let at = self.w.index(actor)?;
-        self.submit_at(at, op)
+        let who = self.store.index(actor)?;
+        self.submit_at(who, op)
     }
 
     #[inline(always)]
-    pub(crate) fn submit_at(&mut self, at: u32, mut op: Op) -> Result<Applied, Error> {
-        if self.w.is_client() {
-            return self.predict(at, op);
+    pub(crate) fn submit_at(&mut self, who: ActorIndex, mut op: Op) -> Result<Applied, Error> {
+        if self.store.is_client() {
+            return self.predict(who, op);
         }
-        let result = self.perform(at, &mut op);
-        self.settle_effects(at);
+        let result = self.perform(who, &mut op);
+        self.settle_effects(who);
         result
     }
 
@@ -71,27 +72,27 @@ impl Run<'_> {
         spec: &mut Spec,
         applied: &mut Applied,
     ) -> Result<(), Error> {
-        let at = self.w.index(actor)?;
+        let who = self.store.index(actor)?;
         let (source, ability) = (spec.source, spec.ability);
-        if self.apply_direct(at, spec, applied).is_none() {
-            self.submit_in_full(at, spec, applied)?;
+        if self.apply_direct(who, spec, applied).is_none() {
+            self.submit_in_full(who, spec, applied)?;
         }
         if applied.ends_with_ability {
             self.bind_to_step(source, ability, applied);
         }
-        self.settle_effects(at);
+        self.settle_effects(who);
         Ok(())
     }
 
     #[inline(never)]
     fn submit_in_full(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         spec: &mut Spec,
         applied: &mut Applied,
     ) -> Result<(), Error> {
         let op = Op::Apply(std::mem::replace(spec, Spec::new(spec.effect)));
-        self.submit_at(at, op).map(|result| *applied = result)
+        self.submit_at(who, op).map(|result| *applied = result)
     }
 
     /// [`submit_at`](Self::submit_at) for the commonest changes. `change` is what
@@ -99,73 +100,73 @@ impl Run<'_> {
     #[inline(always)]
     pub(crate) fn submit_as(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         op: impl FnOnce() -> Op,
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if self.w.is_client() {
-            return self.predict(at, op()).map(drop);
+        if self.store.is_client() {
+            return self.predict(who, op()).map(drop);
         }
         let result = change(self);
-        self.settle_effects(at);
+        self.settle_effects(who);
         result
     }
 
     /// Makes a change that stays on this machine, and so needs no authority.
-    pub(crate) fn locally<R>(&mut self, at: u32, change: impl FnOnce(&mut Self) -> R) -> R {
-        self.set_subject(at);
-        let outer = self.w.window.local;
-        self.w.window.local = self.w.is_client();
+    pub(crate) fn locally<R>(&mut self, who: ActorIndex, change: impl FnOnce(&mut Self) -> R) -> R {
+        self.set_subject(who);
+        let outer = self.store.window.local;
+        self.store.window.local = self.store.is_client();
         let result = change(self);
-        self.settle_effects(at);
-        self.w.window.local = outer;
+        self.settle_effects(who);
+        self.store.window.local = outer;
         result
     }
 
     #[inline(always)]
-    pub(crate) fn perform(&mut self, at: u32, op: &mut Op) -> Result<Applied, Error> {
+    pub(crate) fn perform(&mut self, who: ActorIndex, op: &mut Op) -> Result<Applied, Error> {
         match op {
-            Op::Apply(spec) => return self.apply(at, spec),
-            Op::Remove(handle, removal) => self.remove_by_handle(at, *handle, removal)?,
-            Op::Edit(handle, edit) => self.edit_effect(at, *handle, edit)?,
-            Op::SetBase(attribute, value) => self.set_base_directly(at, *attribute, |_| *value)?,
+            Op::Apply(spec) => return self.apply(who, spec),
+            Op::Remove(handle, removal) => self.remove_by_handle(who, *handle, removal)?,
+            Op::Edit(handle, edit) => self.edit_effect(who, *handle, edit)?,
+            Op::SetBase(attribute, value) => self.set_base_directly(who, *attribute, |_| *value)?,
             Op::AddBase(attribute, amount) => {
-                self.set_base_directly(at, *attribute, |base| base + *amount)?
+                self.set_base_directly(who, *attribute, |base| base + *amount)?
             }
-            Op::AddSet(values) => self.add_sets(at, &[values], true)?,
-            Op::RemoveSet(set) => self.remove_set(at, *set)?,
-            Op::LooseTag(tag, by) => self.change_loose_tag(at, *tag, *by)?,
-            Op::Grant(grant) => self.add_grant(at, grant.clone()),
-            Op::Revoke(id) => self.revoke(at, *id)?,
-            Op::SetLevel(id, level) => self.set_grant_level(at, *id, *level)?,
-            Op::GrantBundle(bundle) => self.grant_bundle(at, *bundle, Vec::new())?,
-            Op::RevokeBundle(bundle) => self.revoke_bundle(at, *bundle)?,
-            Op::Hold(hold) => self.hold(at, *hold),
+            Op::AddSet(values) => self.add_sets(who, &[values], true)?,
+            Op::RemoveSet(set) => self.remove_set(who, *set)?,
+            Op::LooseTag(tag, by) => self.change_loose_tag(who, *tag, *by)?,
+            Op::Grant(grant) => self.add_grant(who, grant.clone()),
+            Op::Revoke(id) => self.revoke(who, *id)?,
+            Op::SetLevel(id, level) => self.set_grant_level(who, *id, *level)?,
+            Op::GrantBundle(bundle) => self.grant_bundle(who, *bundle, Vec::new())?,
+            Op::RevokeBundle(bundle) => self.revoke_bundle(who, *bundle)?,
+            Op::Hold(hold) => self.hold(who, *hold),
             Op::SetBlocking(id, blocking) => {
-                let holds = &mut self.w.more_mut(at, Dirty::ABILITIES).holds;
+                let holds = &mut self.store.more_mut(who, Dirty::ABILITIES).holds;
                 holds
                     .iter_mut()
                     .filter(|hold| hold.activation == *id)
                     .for_each(|hold| hold.blocking = *blocking);
             }
-            Op::Release(id) => self.release(at, *id),
-            Op::Pay(payment) => self.pay(at, payment)?,
-            Op::FireCue(cue) => self.fire_cue(at, cue.clone(), Reach::Everyone),
-            Op::AddCue(id, cue) => self.add_cue(at, *id, cue.clone(), Reach::Everyone),
-            Op::RemoveCue(id) => self.remove_cue(at, *id),
-            Op::Montage(op, by) => self.change_montage(at, op, *by)?,
-            Op::Component(kind, value) => self.put_component(at, *kind, value.clone()),
-            Op::ChangeComponent(kind, change) => self.rerun_change(at, *kind, change),
+            Op::Release(id) => self.release(who, *id),
+            Op::Pay(payment) => self.pay(who, payment)?,
+            Op::FireCue(cue) => self.fire_cue(who, cue.clone(), Reach::Everyone),
+            Op::AddCue(id, cue) => self.add_cue(who, *id, cue.clone(), Reach::Everyone),
+            Op::RemoveCue(id) => self.remove_cue(who, *id),
+            Op::Montage(op, by) => self.change_montage(who, op, *by)?,
+            Op::Component(kind, value) => self.put_component(who, *kind, value.clone()),
+            Op::ChangeComponent(kind, change) => self.rerun_change(who, *kind, change),
             Op::Spawned(_) | Op::EnginePaid(..) => {}
         }
         Ok(Applied::default())
     }
 
-    fn change_loose_tag(&mut self, at: u32, tag: Tag, by: i64) -> Result<(), Error> {
+    fn change_loose_tag(&mut self, who: ActorIndex, tag: Tag, by: i64) -> Result<(), Error> {
         let tag = self.schema.tags.id(tag)?;
         // A client is told only the total, which it files under granted.
-        if self.change_tag(at, tag, Holding::Loose, by) == 0 && self.w.is_client() {
-            self.change_tag(at, tag, Holding::Granted, by);
+        if self.change_tag(who, tag, Holding::Loose, by) == 0 && self.store.is_client() {
+            self.change_tag(who, tag, Holding::Granted, by);
         }
         Ok(())
     }

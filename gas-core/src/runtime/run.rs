@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rand_pcg::Pcg32;
 
 use super::{Store, View};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::name::mix;
 use crate::schema::SchemaData;
@@ -16,7 +17,7 @@ const MATCHED_IDS: usize = 64;
 pub(crate) struct Run<'a> {
     pub(crate) shared: &'a Schema,
     pub(crate) schema: &'a SchemaData,
-    pub(crate) w: &'a mut Store,
+    pub(crate) store: &'a mut Store,
     pub(crate) host: &'a mut dyn Host,
 }
 
@@ -88,9 +89,9 @@ impl Run<'_> {
         work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let result = work(&mut self);
-        if self.w.cascade.is_busy() || self.w.timers.any_due() {
+        if self.store.cascade.is_busy() || self.store.timers.any_due() {
             self.settle();
-            if let Some(error) = self.w.cascade.finish() {
+            if let Some(error) = self.store.cascade.finish() {
                 self.rest();
                 return Err(error);
             }
@@ -104,7 +105,7 @@ impl Run<'_> {
         Run {
             shared: self.shared,
             schema: self.schema,
-            w: self.w,
+            store: self.store,
             host: self.host,
         }
     }
@@ -113,59 +114,64 @@ impl Run<'_> {
     pub(crate) fn view(&self) -> View<'_> {
         View {
             schema: self.schema,
-            w: self.w,
+            store: self.store,
         }
     }
 
     /// Ends a call.
     #[inline(always)]
     fn rest(&mut self) {
-        let w = &mut *self.w;
-        w.at = w.now;
-        w.window = w.outer_window;
-        if w.window.origin == 0 {
-            w.made.clear();
+        let store = &mut *self.store;
+        store.effective_tick = store.now;
+        store.window = store.outer_window;
+        if store.window.origin == 0 {
+            store.made.clear();
         }
         self.publish_events();
     }
 
     /// Tells the game, and the tasks that listen to the actor.
     #[inline(always)]
-    pub(crate) fn emit(&mut self, at: u32, kind: EventKinds, make: impl FnOnce(ActorId) -> Event) {
-        let (actor, events) = (&self.w.actors[at as usize], &mut self.w.events);
-        if self.w.muted || !(events.kept | actor.listening).intersects(kind) {
+    pub(crate) fn emit(
+        &mut self,
+        who: ActorIndex,
+        kind: EventKinds,
+        make: impl FnOnce(ActorId) -> Event,
+    ) {
+        let (actor, events) = (&self.store.actors[who], &mut self.store.events);
+        if self.store.replaying || !(events.kept | actor.listening).intersects(kind) {
             return;
         }
         let id = ActorId {
-            index: at,
+            index: who,
             generation: actor.generation,
-            world: self.w.stamp,
+            world: self.store.stamp,
         };
         // With room already there, the event is built in place.
         if !actor.listening.intersects(kind) && events.fresh.len() != events.fresh.capacity() {
             events.fresh.push(make(id));
         } else {
-            self.emit_to_listeners(at, kind, make(id));
+            self.emit_to_listeners(who, kind, make(id));
         }
     }
 
     /// Tells the game alone, of something that changes what it shows and nothing that is played.
     pub(crate) fn tell_game(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         kind: EventKinds,
         make: impl FnOnce(ActorId) -> Event,
     ) {
-        if !self.w.muted && self.w.events.kept.intersects(kind) {
-            let event = make(self.w.id(at));
-            self.w.events.fresh.push(event);
+        if !self.store.replaying && self.store.events.kept.intersects(kind) {
+            let event = make(self.store.id(who));
+            self.store.events.fresh.push(event);
         }
     }
 
     /// Reports an error that has no caller to go to.
     #[cold]
-    pub(crate) fn report(&mut self, at: u32, error: Error) {
-        self.emit(at, EventKinds::FAILURES, |actor| Event::Failed {
+    pub(crate) fn report(&mut self, who: ActorIndex, error: Error) {
+        self.emit(who, EventKinds::FAILURES, |actor| Event::Failed {
             actor,
             error: Arc::new(error),
         });
@@ -174,30 +180,30 @@ impl Run<'_> {
     /// Opens a window whose ids derive from `origin`, and returns the one to restore.
     #[inline]
     pub(crate) fn open_window(&mut self, origin: u64) -> Window {
-        let outer = self.w.window;
-        self.w.window.origin = origin;
-        self.w.window.made_from = self.w.made.len();
+        let outer = self.store.window;
+        self.store.window.origin = origin;
+        self.store.window.made_from = self.store.made.len();
         outer
     }
 
     #[inline]
     pub(crate) fn close_window(&mut self, outer: Window) {
-        self.w.made.truncate(self.w.window.made_from);
-        self.w.window = outer;
+        self.store.made.truncate(self.store.window.made_from);
+        self.store.window = outer;
     }
 
     /// A new id. In a window it depends only on the window, the actor, `what` it is for and how
     /// many like it came before, so a client that skips other changes still makes the server's ids.
     #[inline]
-    pub(crate) fn fresh_id(&mut self, at: u32, what: u64) -> Id {
-        let w = &mut *self.w;
-        if w.window.origin == 0 {
-            w.serial += 1;
+    pub(crate) fn fresh_id(&mut self, who: ActorIndex, what: u64) -> Id {
+        let store = &mut *self.store;
+        if store.window.origin == 0 {
+            store.serial += 1;
             // A client counts for itself, so its ids must not be taken for the server's.
-            return Id(mix(w.serial, w.is_client().into()));
+            return Id(mix(store.serial, store.is_client().into()));
         }
-        let mut id = mix(w.window.origin, what ^ u64::from(at));
-        let made = w.made.get(w.window.made_from..).unwrap_or_default();
+        let mut id = mix(store.window.origin, what ^ u64::from(who.0));
+        let made = store.made.get(store.window.made_from..).unwrap_or_default();
         if made.len() >= MATCHED_IDS {
             id = mix(id, made.len() as u64);
         } else {
@@ -205,22 +211,22 @@ impl Run<'_> {
                 id = mix(id, 1);
             }
         }
-        w.made.push(id);
+        store.made.push(id);
         Id(id)
     }
 
     #[inline]
     pub(crate) fn checkpoint(&mut self) -> Checkpoint {
-        let w = &mut *self.w;
-        w.guessed.take();
+        let store = &mut *self.store;
+        store.unpredictable.take();
         Checkpoint {
-            undo: w.undo.len(),
-            events: w.events.fresh.len(),
-            jobs: w.cascade.lengths(),
-            made: w.made.len(),
-            shown: w.shown(),
-            counters: (w.serial, w.seq),
-            rng: w.rng.clone(),
+            undo: store.undo.len(),
+            events: store.events.fresh.len(),
+            jobs: store.cascade.lengths(),
+            made: store.made.len(),
+            shown: store.shown(),
+            counters: (store.serial, store.seq),
+            rng: store.rng.clone(),
         }
     }
 
@@ -228,38 +234,38 @@ impl Run<'_> {
     /// guess fails with [`Error::NotAuthority`], which leaves it to the server.
     #[inline]
     pub(crate) fn verdict(&mut self) -> Result<(), Error> {
-        if self.w.guessed.take() {
-            self.w.fault = None;
+        if self.store.unpredictable.take() {
+            self.store.fault = None;
             return Err(Error::NotAuthority);
         }
-        if self.w.fault.is_none() {
+        if self.store.fault.is_none() {
             Ok(())
         } else {
-            self.w.fault.take().map_or(Ok(()), Err)
+            self.store.fault.take().map_or(Ok(()), Err)
         }
     }
 
     #[cold]
     pub(crate) fn roll_back(&mut self, to: &Checkpoint) {
         self.undo_attributes(to.undo);
-        let w = &mut *self.w;
-        w.events.fresh.truncate(to.events);
-        w.cascade.truncate(to.jobs);
-        w.made.truncate(to.made);
-        w.unshow(to.shown);
-        (w.serial, w.seq) = to.counters;
-        w.rng = to.rng.clone();
-        w.fault = None;
+        let store = &mut *self.store;
+        store.events.fresh.truncate(to.events);
+        store.cascade.truncate(to.jobs);
+        store.made.truncate(to.made);
+        store.unshow(to.shown);
+        (store.serial, store.seq) = to.counters;
+        store.rng = to.rng.clone();
+        store.fault = None;
     }
 
     /// Does work that stands whatever a hook says. Its fault is reported, and it neither sees nor
     /// spoils that of the work around it.
     #[inline]
-    pub(crate) fn apart(&mut self, at: u32, work: impl FnOnce(&mut Self)) {
-        let earlier = self.w.fault.take();
+    pub(crate) fn apart(&mut self, who: ActorIndex, work: impl FnOnce(&mut Self)) {
+        let earlier = self.store.fault.take();
         work(self);
-        if let Some(error) = std::mem::replace(&mut self.w.fault, earlier) {
-            self.report(at, error);
+        if let Some(error) = std::mem::replace(&mut self.store.fault, earlier) {
+            self.report(who, error);
         }
     }
 

@@ -15,7 +15,8 @@ use super::{Actor, ActorState, Dirty, Local, More, Window};
 use crate::ability::Activation;
 use crate::attribute::{Search, Undo};
 use crate::component::Backups;
-use crate::role::{Replica, Serving};
+use crate::handle::ActorIndex;
+use crate::net::{Replica, Serving};
 use crate::task::AnyTask;
 use crate::{ActorId, Error, GameplayEvent};
 
@@ -78,12 +79,12 @@ pub(crate) struct Store {
     pub(crate) seq: u64,
     pub(crate) actors: Vec<Actor>,
     /// Vacant places, reused from the end.
-    pub(crate) free: Vec<u32>,
+    pub(crate) free: Vec<ActorIndex>,
 
     // Indexes, which follow from the state.
     pub(crate) timers: Timers,
     /// The actors with held or buffered input to try each tick, sorted.
-    pub(crate) eager: Vec<u32>,
+    pub(crate) eager: Vec<ActorIndex>,
 
     // What the game and the network read.
     pub(crate) events: Events,
@@ -93,7 +94,7 @@ pub(crate) struct Store {
 
     // The call in progress. Between calls these are at rest.
     /// The effective tick: `now`, or earlier for a late command or a replay.
-    pub(crate) at: u64,
+    pub(crate) effective_tick: u64,
     pub(crate) window: Window,
     /// The window that the game has opened around its calls.
     pub(crate) outer_window: Window,
@@ -103,12 +104,12 @@ pub(crate) struct Store {
     /// The first error from a place that cannot return one, such as a hook.
     pub(crate) fault: Option<Error>,
     /// Raised on a client when a value hidden from it, or a random roll, was needed.
-    pub(crate) guessed: Flag,
+    pub(crate) unpredictable: Flag,
     /// The actor that is despawning, whose values others have already frozen.
-    pub(crate) leaving: Option<u32>,
+    pub(crate) leaving: Option<ActorIndex>,
 
     /// Set during a replay, which gives no events and runs no ability code.
-    pub(crate) muted: bool,
+    pub(crate) replaying: bool,
     pub(crate) cascade: Cascade,
     pub(crate) pools: Pools,
 }
@@ -127,16 +128,16 @@ impl Store {
             events: Events::default(),
             stamp: (RandomState::new().hash_one(0) as u32).max(1),
             role: Role::Alone,
-            at: 0,
+            effective_tick: 0,
             window: Window::CLOSED,
             outer_window: Window::CLOSED,
             made: Vec::new(),
             undo: Vec::new(),
             fault: None,
-            guessed: Flag::default(),
+            unpredictable: Flag::default(),
             leaving: None,
 
-            muted: false,
+            replaying: false,
             cascade: Cascade::default(),
             pools: Pools::default(),
         }
@@ -148,14 +149,14 @@ impl Store {
     }
 
     #[inline]
-    pub(crate) fn find(&self, id: ActorId) -> Option<u32> {
-        let live = self.actors.get(id.index as usize)?.live;
+    pub(crate) fn find(&self, id: ActorId) -> Option<ActorIndex> {
+        let live = self.actors.get(id.index.get())?.live;
         (live == id.generation.get() && (id.world == self.stamp || id.world == 0))
             .then_some(id.index)
     }
 
     #[inline]
-    pub(crate) fn index(&self, id: ActorId) -> Result<u32, Error> {
+    pub(crate) fn index(&self, id: ActorId) -> Result<ActorIndex, Error> {
         self.find(id).ok_or_else(|| self.not_found(id))
     }
 
@@ -169,38 +170,38 @@ impl Store {
     }
 
     #[inline]
-    pub(crate) fn id(&self, at: u32) -> ActorId {
+    pub(crate) fn id(&self, who: ActorIndex) -> ActorId {
         ActorId {
-            index: at,
-            generation: self.actor(at).generation,
+            index: who,
+            generation: self.actor(who).generation,
             world: self.stamp,
         }
     }
 
-    pub(crate) fn living(&self) -> impl Iterator<Item = u32> {
-        (0..)
+    pub(crate) fn living(&self) -> impl Iterator<Item = ActorIndex> {
+        ActorIndex::below(self.actors.len())
             .zip(&self.actors)
             .filter(|(_, actor)| actor.live != 0)
-            .map(|(at, _)| at)
+            .map(|(who, _)| who)
     }
 
     #[inline]
-    pub(crate) fn actor(&self, at: u32) -> &Actor {
-        &self.actors[at as usize]
+    pub(crate) fn actor(&self, who: ActorIndex) -> &Actor {
+        &self.actors[who]
     }
 
     #[inline]
-    pub(crate) fn state(&self, at: u32) -> &ActorState {
-        &self.actor(at).state
+    pub(crate) fn state(&self, who: ActorIndex) -> &ActorState {
+        &self.actor(who).state
     }
 
     /// The only way to change replicated state, so that no change goes unreported.
     #[inline]
-    pub(crate) fn state_mut(&mut self, at: u32, parts: Dirty) -> &mut ActorState {
-        let actor = &mut self.actors[at as usize];
+    pub(crate) fn state_mut(&mut self, who: ActorIndex, parts: Dirty) -> &mut ActorState {
+        let actor = &mut self.actors[who];
         if let Role::Server(serving) = &mut self.role {
             if actor.dirty.is_empty() && !parts.is_empty() {
-                serving.dirty.push(at);
+                serving.dirty.push(who);
             }
             actor.dirty |= parts;
         }
@@ -208,23 +209,23 @@ impl Store {
     }
 
     #[inline]
-    pub(crate) fn more(&self, at: u32) -> &More {
-        self.state(at).more()
+    pub(crate) fn more(&self, who: ActorIndex) -> &More {
+        self.state(who).more()
     }
 
     #[inline]
-    pub(crate) fn more_mut(&mut self, at: u32, parts: Dirty) -> &mut More {
-        self.state_mut(at, parts).more_mut()
+    pub(crate) fn more_mut(&mut self, who: ActorIndex, parts: Dirty) -> &mut More {
+        self.state_mut(who, parts).more_mut()
     }
 
     #[inline]
-    pub(crate) fn local(&self, at: u32) -> &Local {
-        self.actor(at).local()
+    pub(crate) fn local(&self, who: ActorIndex) -> &Local {
+        self.actor(who).local()
     }
 
     #[inline]
-    pub(crate) fn local_mut(&mut self, at: u32) -> &mut Local {
-        self.actors[at as usize]
+    pub(crate) fn local_mut(&mut self, who: ActorIndex) -> &mut Local {
+        self.actors[who]
             .local
             .get_or_insert_with(|| Box::new(Local::NONE))
     }
@@ -244,14 +245,14 @@ impl Store {
     }
 
     pub(crate) fn set_now(&mut self, now: u64) {
-        (self.now, self.at) = (now, now);
+        (self.now, self.effective_tick) = (now, now);
         self.seq = self.seq.max(now << 24);
     }
 
     /// A number from 0 up to 1. On a client it is a guess, which spoils the prediction that uses it.
     pub(crate) fn random(&mut self) -> f32 {
         if self.is_client() {
-            self.guessed.raise();
+            self.unpredictable.raise();
             return 0.5;
         }
         (self.rng.next_u32() >> 8) as f32 / (1 << 24) as f32

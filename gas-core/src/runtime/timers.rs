@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::Run;
+use crate::handle::ActorIndex;
 use crate::time::LAST_TICK;
 
 /// How many ticks ahead have a list of their own.
@@ -26,18 +27,18 @@ pub(crate) struct Timer {
     /// The object's `seq`, with the top bit set for all but periods.
     order: u64,
     pub(crate) kind: TimerKind,
-    pub(crate) at: u32,
+    pub(crate) who: ActorIndex,
     pub(crate) slot: u32,
 }
 
 impl Timer {
     #[inline]
-    pub(crate) fn new(tick: u64, kind: TimerKind, seq: u64, at: u32, slot: u32) -> Self {
+    pub(crate) fn new(tick: u64, kind: TimerKind, seq: u64, who: ActorIndex, slot: u32) -> Self {
         Self {
             tick,
             order: u64::from(kind != TimerKind::Period) << 63 | seq,
             kind,
-            at,
+            who,
             slot,
         }
     }
@@ -164,17 +165,17 @@ impl Timers {
 impl Run<'_> {
     /// Advances one tick: periods, then expiries and timers, then held and buffered input.
     pub(crate) fn tick(&mut self) {
-        if self.w.now >= LAST_TICK {
+        if self.store.now >= LAST_TICK {
             return;
         }
-        self.w.set_now(self.w.now + 1);
-        self.w.timers.advance(self.w.now);
+        self.store.set_now(self.store.now + 1);
+        self.store.timers.advance(self.store.now);
         // Weeding first lets the processor fetch the timers' scattered objects side by side.
-        let mut today = std::mem::take(&mut self.w.timers.today);
+        let mut today = std::mem::take(&mut self.store.timers.today);
         let listed = today.len();
         today.retain(|&timer| self.timer_due(timer).is_some_and(|due| due <= timer.tick));
         for timer in &today {
-            let state = self.w.state(timer.at);
+            let state = self.store.state(timer.who);
             let effect = state.more().effects.get(timer.slot);
             std::hint::black_box((
                 state.tags.held.first().map(|held| held.tag),
@@ -188,13 +189,13 @@ impl Run<'_> {
                 state.more().watchers.len(),
             ));
         }
-        let timers = &mut self.w.timers;
+        let timers = &mut self.store.timers;
         (timers.len, timers.stale) = (
             timers.len - (listed - today.len()),
             timers.stale.saturating_sub(listed - today.len()),
         );
         timers.today = today;
-        if self.w.is_client() {
+        if self.store.is_client() {
             self.set_own_effect_timers();
         }
         self.run_due_timers();
@@ -204,21 +205,21 @@ impl Run<'_> {
     /// Drops the timers of things that have gone, once they are most of all timers.
     #[inline]
     pub(crate) fn sweep_timers(&mut self) {
-        if self.w.timers.stale > 1024 + self.w.timers.len / 2 {
-            let mut timers = std::mem::take(&mut self.w.timers);
+        if self.store.timers.stale > 1024 + self.store.timers.len / 2 {
+            let mut timers = std::mem::take(&mut self.store.timers);
             timers.sweep(|timer| self.timer_due(timer) == Some(timer.tick));
-            self.w.timers = timers;
+            self.store.timers = timers;
         }
     }
 
     /// When the timer's object is really due, if it is still there.
     #[inline]
     fn timer_due(&self, timer: Timer) -> Option<u64> {
-        let local = || self.w.local(timer.at);
+        let local = || self.store.local(timer.who);
         match timer.kind {
             TimerKind::Period | TimerKind::Expiry => self
-                .w
-                .more(timer.at)
+                .store
+                .more(timer.who)
                 .effects
                 .get(timer.slot)
                 .filter(|effect| effect.seq == timer.seq())?
@@ -249,46 +250,46 @@ impl Run<'_> {
 
     /// The same, but those of `tick` and after are left for later.
     pub(crate) fn run_timers_before(&mut self, tick: u64) {
-        let (window, tripped) = (self.w.window, self.w.cascade.finish());
-        while let Some(timer) = self.w.timers.pop() {
+        let (window, tripped) = (self.store.window, self.store.cascade.finish());
+        while let Some(timer) = self.store.timers.pop() {
             if timer.tick >= tick {
-                self.w.timers.add(self.w.now, timer);
+                self.store.timers.add(self.store.now, timer);
                 break;
             }
             if self.timer_due(timer).is_none_or(|due| due > timer.tick) {
-                self.w.timers.stale = self.w.timers.stale.saturating_sub(1);
+                self.store.timers.stale = self.store.timers.stale.saturating_sub(1);
                 continue;
             }
-            self.w.at = timer.tick;
-            self.w.window = super::Window {
+            self.store.effective_tick = timer.tick;
+            self.store.window = super::Window {
                 mode: super::Mode::Open,
                 ..super::Window::CLOSED
             };
-            self.set_subject(timer.at);
+            self.set_subject(timer.who);
             self.fire(timer);
-            if self.w.cascade.is_busy() {
+            if self.store.cascade.is_busy() {
                 self.run_ability_jobs();
-                self.report_cascade(timer.at);
+                self.report_cascade(timer.who);
             }
         }
-        (self.w.at, self.w.window) = (self.w.now, window);
-        self.w.cascade.hurried = 0;
-        self.w.cascade.restore(tripped);
+        (self.store.effective_tick, self.store.window) = (self.store.now, window);
+        self.store.cascade.hurried = 0;
+        self.store.cascade.restore(tripped);
     }
 
-    pub(crate) fn report_cascade(&mut self, at: u32) {
-        if let Some(error) = self.w.cascade.finish() {
-            self.report(at, error);
+    pub(crate) fn report_cascade(&mut self, who: ActorIndex) {
+        if let Some(error) = self.store.cascade.finish() {
+            self.report(who, error);
         }
     }
 
     #[inline]
     pub(crate) fn fire(&mut self, timer: Timer) {
         match timer.kind {
-            TimerKind::Period => self.run_period(timer.at, timer.slot),
-            TimerKind::Expiry => self.run_expiry(timer.at, timer.slot),
-            TimerKind::Task => self.run_task_timer(timer.at, timer.seq()),
-            TimerKind::Montage => self.advance_montage(timer.at, timer.seq()),
+            TimerKind::Period => self.run_period(timer.who, timer.slot),
+            TimerKind::Expiry => self.run_expiry(timer.who, timer.slot),
+            TimerKind::Task => self.run_task_timer(timer.who, timer.seq()),
+            TimerKind::Montage => self.advance_montage(timer.who, timer.seq()),
         }
     }
 }

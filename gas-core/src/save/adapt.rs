@@ -5,6 +5,7 @@ use super::restore::Restoring;
 use crate::ability::{Bound, Ending};
 use crate::cue::LiveCue;
 use crate::effect::{ActiveEffect, Input, Side, Traits};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::runtime::{Dirty, EffectJob, Label};
 use crate::tag::Holding;
@@ -16,7 +17,7 @@ const MAX_CUES: u64 = 64;
 
 /// An activation whose ability or state is dropped.
 pub(super) struct Lost {
-    pub(super) at: u32,
+    pub(super) who: ActorIndex,
     pub(super) activation: Id,
     pub(super) grant: Id,
     pub(super) ability: AbilityId,
@@ -25,8 +26,8 @@ pub(super) struct Lost {
 
 impl Restoring<'_, '_> {
     /// Leaves out what an effect that is dropped had brought along.
-    pub(super) fn drop_effect(&mut self, at: u32, effect: Id, resumes: u32) {
-        let more = self.run.w.more_mut(at, Dirty::empty());
+    pub(super) fn drop_effect(&mut self, who: ActorIndex, effect: Id, resumes: u32) {
+        let more = self.run.store.more_mut(who, Dirty::empty());
         more.cues.retain(|live| {
             (0..MAX_CUES).all(|n| ActiveEffect::cue_id(effect, resumes, n) != live.id)
         });
@@ -34,8 +35,8 @@ impl Restoring<'_, '_> {
     }
 
     /// It keeps its time, period and stacks as far as its definition allows, and takes on the rest.
-    pub(super) fn adapt_effect(&mut self, at: u32, slot: u32) -> Result<(), LoadError> {
-        let (view, Some(mut effect)) = (self.run.view(), self.run.effect_at(at, slot).cloned())
+    pub(super) fn adapt_effect(&mut self, who: ActorIndex, slot: u32) -> Result<(), LoadError> {
+        let (view, Some(mut effect)) = (self.run.view(), self.run.effect_at(who, slot).cloned())
         else {
             return Ok(());
         };
@@ -50,7 +51,7 @@ impl Restoring<'_, '_> {
             let actor = if capture.side == Side::Source {
                 view.source_of(&effect.spec)
             } else {
-                Some(view.actor_at(at))
+                Some(view.actor_at(who))
             };
             if effect
                 .spec
@@ -64,7 +65,7 @@ impl Restoring<'_, '_> {
                 );
             }
         }
-        let calc = view.calc(at, &def, &effect.spec);
+        let calc = view.calc(who, &def, &effect.spec);
         let mut magnitudes = calc.magnitudes().map_err(LoadError::incompatible)?;
         let period = match effect.period {
             kept @ 1.. if def.period.is_some() => kept,
@@ -87,7 +88,7 @@ impl Restoring<'_, '_> {
             magnitudes
         };
         if (period > 0) != (effect.period > 0) {
-            (effect.period, effect.next) = (period, fine(view.w.now) + period);
+            (effect.period, effect.next) = (period, fine(view.store.now) + period);
         }
         effect.stacks = effect.stacks.clamp(
             1,
@@ -114,13 +115,13 @@ impl Restoring<'_, '_> {
         if effect.inhibited && def.ongoing.is_empty() {
             // It no longer answers to tags, so no review would ever resume it.
             effect.inhibited = false;
-            effect.next = fine(view.w.now) + effect.period;
-            self.hold_tags(at, &def.grants, Holding::Granted);
+            effect.next = fine(view.store.now) + effect.period;
+            self.hold_tags(who, &def.grants, Holding::Granted);
         }
 
         let schema = self.run.schema;
         let cue_id = |n| ActiveEffect::cue_id(effect.id, effect.resumes, n);
-        let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;
+        let cues = &mut self.run.store.more_mut(who, Dirty::empty()).cues;
         let wanted = || {
             (0..)
                 .zip(&def.cues)
@@ -140,36 +141,36 @@ impl Restoring<'_, '_> {
                 });
             }
         }
-        if let Some(place) = self.run.effect_mut(at, slot) {
+        if let Some(place) = self.run.effect_mut(who, slot) {
             *place = effect;
         }
         Ok(())
     }
 
     /// Revokes what effects granted and no longer do.
-    fn revoke_unlisted(&mut self, at: u32) {
+    fn revoke_unlisted(&mut self, who: ActorIndex) {
         let run = &mut *self.run;
-        let effects = run.w.more(at).effects.ordered().into_iter();
+        let effects = run.store.more(who).effects.ordered().into_iter();
         let grants: Vec<_> = effects
-            .flat_map(|(_, effect)| run.granted_by(at, effect.id, effect.def(run.schema)))
+            .flat_map(|(_, effect)| run.granted_by(who, effect.id, effect.def(run.schema)))
             .collect();
         for (grant, _) in grants.into_iter().filter(|(_, rule)| rule.is_none()) {
-            _ = run.revoke(at, grant);
+            _ = run.revoke(who, grant);
         }
     }
 
     pub(super) fn adapt(&mut self) -> Result<(), LoadError> {
-        let actors: Vec<u32> = self.run.w.living().collect();
+        let actors: Vec<_> = self.run.store.living().collect();
         self.run.revalue()?;
         let mut stopped = Vec::new();
-        for (at, id, grant) in std::mem::take(&mut self.doomed) {
-            self.run.end_activation(at, id, Ending::FORCED);
-            stopped.push((at, grant));
+        for (who, id, grant) in std::mem::take(&mut self.doomed) {
+            self.run.end_activation(who, id, Ending::FORCED);
+            stopped.push((who, grant));
         }
         for mut lost in std::mem::take(&mut self.lost) {
-            self.run.unbind(lost.at, &mut lost.bound);
-            let activation = self.run.activation_handle(lost.at, lost.activation);
-            self.run.emit(lost.at, EventKinds::ABILITIES, |actor| {
+            self.run.unbind(lost.who, &mut lost.bound);
+            let activation = self.run.activation_handle(lost.who, lost.activation);
+            self.run.emit(lost.who, EventKinds::ABILITIES, |actor| {
                 Event::AbilityEnded {
                     actor,
                     ability: lost.ability,
@@ -177,30 +178,30 @@ impl Restoring<'_, '_> {
                     cancelled: true,
                 }
             });
-            self.run.revoke_if_leaving(lost.at, lost.grant);
-            stopped.push((lost.at, lost.grant));
+            self.run.revoke_if_leaving(lost.who, lost.grant);
+            stopped.push((lost.who, lost.grant));
         }
-        for (at, grant) in stopped {
-            self.run.restart_passive(at, grant);
+        for (who, grant) in stopped {
+            self.run.restart_passive(who, grant);
         }
-        for at in actors {
-            self.revoke_unlisted(at);
+        for who in actors {
+            self.revoke_unlisted(who);
             if self
                 .run
-                .w
-                .more(at)
+                .store
+                .more(who)
                 .effects
                 .with(Traits::WATCHES_TAGS)
                 .next()
                 .is_some()
             {
                 self.run
-                    .queue_effect(at, Label::Other("a new schema"), EffectJob::Review);
-                self.run.settle_effects(at);
+                    .queue_effect(who, Label::Other("a new schema"), EffectJob::Review);
+                self.run.settle_effects(who);
             }
             // Reactions without end are the game's fault, and no reason to refuse its save.
             self.run.settle();
-            self.run.report_cascade(at);
+            self.run.report_cascade(who);
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use super::{Migration, NameKind};
 use crate::component::AnyComponent;
 use crate::cue::LiveCue;
+use crate::handle::ActorIndex;
 use crate::montage::Cursor;
 use crate::runtime::{Run, View};
 use crate::tag::{Holding, TagCounts, TagTree};
@@ -17,25 +18,25 @@ use crate::{
 impl Run<'_> {
     /// `before` has the same actors, under the old schema.
     pub(super) fn announce_changes(&mut self, before: View<'_>, migration: &Migration) {
-        for at in before.w.living() {
-            let actor = before.actor_at(at);
+        for who in before.store.living() {
+            let actor = before.actor_at(who);
             self.announce_effect_changes(actor);
             let old = self.translated_tags(actor, migration);
             self.announce_tag_names(actor, &old);
-            self.announce_tag_changes(at, &old);
+            self.announce_tag_changes(who, &old);
             self.announce_set_changes(actor);
             self.announce_grant_changes(actor);
-            self.announce_bundles(at, &actor.state.more().bundles);
+            self.announce_bundles(who, &actor.state.more().bundles);
             self.announce_component_changes(actor);
-            self.announce_cue_changes(at, &before.w.more(at).cues);
+            self.announce_cue_changes(who, &before.store.more(who).cues);
             for cursor in before
-                .w
-                .local(at)
+                .store
+                .local(who)
                 .cursors
                 .iter()
                 .filter(|cursor| !cursor.done)
             {
-                self.announce_montage_changes(at, before, cursor);
+                self.announce_montage_changes(who, before, cursor);
             }
         }
     }
@@ -75,7 +76,7 @@ impl Run<'_> {
         for &(tag, _) in was.iter().chain(added) {
             let (old, new) = (count(&was, tag), count(&is, tag));
             if old != new {
-                self.tell_game(before.at, EventKinds::TAG_COUNTS, |actor| {
+                self.tell_game(before.who, EventKinds::TAG_COUNTS, |actor| {
                     Event::TagCountChanged {
                         actor,
                         tag,
@@ -85,7 +86,7 @@ impl Run<'_> {
                 });
             }
             if old == 0 || new == 0 {
-                self.tell_game(before.at, EventKinds::TAGS, |actor| match new {
+                self.tell_game(before.who, EventKinds::TAGS, |actor| match new {
                     0 => Event::TagRemoved { actor, tag },
                     _ => Event::TagAdded { actor, tag },
                 });
@@ -107,43 +108,43 @@ impl Run<'_> {
             };
             actor.state.attributes.sets.iter().map(shape).collect()
         };
-        let (at, was, is) = (
-            before.at,
+        let (who, was, is) = (
+            before.who,
             shapes(before),
-            shapes(self.view().actor_at(before.at)),
+            shapes(self.view().actor_at(before.who)),
         );
         for &(_, set, _) in was
             .iter()
             .filter(|old| is.iter().all(|new| (new.1, &new.2) != (old.1, &old.2)))
         {
-            self.tell_game(at, EventKinds::ATTRIBUTES, |actor| Event::SetRemoved {
+            self.tell_game(who, EventKinds::ATTRIBUTES, |actor| Event::SetRemoved {
                 actor,
                 set,
             });
         }
         for new in &is {
             if was.iter().all(|old| (new.1, &new.2) != (old.1, &old.2)) {
-                self.announce_set(at, new.0, Cause::Direct);
+                self.announce_set(who, new.0, Cause::Direct);
                 continue;
             }
             // A migration can move values between attributes that both stay.
             for info in self.schema.attributes.of_set(new.0) {
-                let values = [before, self.view().actor_at(at)]
+                let values = [before, self.view().actor_at(who)]
                     .map(|actor| actor.value(info.attribute.id).unwrap_or(f32::NAN));
-                self.announce_sight(at, info, values.into(), Cause::Direct);
+                self.announce_sight(who, info, values.into(), Cause::Direct);
             }
         }
     }
 
     fn announce_effect_changes(&mut self, before: ActorRef<'_>) {
-        let at = before.at;
+        let who = before.who;
         for (old_slot, old) in before.state.more().effects.ordered() {
-            let effects = &self.w.more(at).effects;
+            let effects = &self.store.more(who).effects;
             let found = effects
                 .find_id(old.id)
                 .and_then(|slot| Some((slot, effects.get(slot)?)));
             let (handle, was) = (
-                self.effect_handle(at, found.map_or(old_slot, |found| found.0), old.id),
+                self.effect_handle(who, found.map_or(old_slot, |found| found.0), old.id),
                 old.spec.effect,
             );
             let removed = |actor| Event::EffectRemoved {
@@ -154,21 +155,21 @@ impl Run<'_> {
                 by: None,
             };
             let Some((slot, new)) = found else {
-                self.emit(at, EventKinds::EFFECTS, removed);
+                self.emit(who, EventKinds::EFFECTS, removed);
                 continue;
             };
             let (effect, source, stacks, inhibited) =
                 (new.spec.effect, new.spec.source, new.stacks, new.inhibited);
             if effect != was {
-                self.tell_game(at, EventKinds::EFFECTS, removed);
-                self.tell_game(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+                self.tell_game(who, EventKinds::EFFECTS, removed);
+                self.tell_game(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
                     actor,
                     effect,
                     handle: Some(handle),
                     source,
                 });
                 if old.inhibited {
-                    self.tell_game(at, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
+                    self.tell_game(who, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
                         actor,
                         effect,
                         handle,
@@ -176,7 +177,7 @@ impl Run<'_> {
                 }
             }
             if stacks != old.stacks {
-                self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectStacked {
+                self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectStacked {
                     actor,
                     effect,
                     handle,
@@ -185,31 +186,31 @@ impl Run<'_> {
                 });
             }
             if old.inhibited && !inhibited {
-                self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectResumed {
+                self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectResumed {
                     actor,
                     effect,
                     handle,
                 });
             }
-            self.announce_details(at, slot, old);
+            self.announce_details(who, slot, old);
         }
     }
 
     fn announce_grant_changes(&mut self, before: ActorRef<'_>) {
-        let at = before.at;
+        let who = before.who;
         for old in &before.state.more().grants {
             let (was, grant) = (
                 old.info(before.view.schema).id.id,
                 GrantHandle {
-                    actor: self.w.id(at),
+                    actor: self.store.id(who),
                     id: old.id,
                 },
             );
             let now = self
-                .granted(at, old.id)
+                .granted(who, old.id)
                 .map(|new| (new.info(self.schema).id.id, new.input));
             if now.is_none_or(|now| now.0 != was) {
-                self.tell_game(at, EventKinds::ABILITIES, |actor| Event::AbilityRevoked {
+                self.tell_game(who, EventKinds::ABILITIES, |actor| Event::AbilityRevoked {
                     actor,
                     ability: was,
                     grant,
@@ -217,14 +218,14 @@ impl Run<'_> {
             }
             match now {
                 Some((ability, _)) if ability != was => {
-                    self.tell_game(at, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
+                    self.tell_game(who, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
                         actor,
                         ability,
                         grant,
                     })
                 }
                 Some((ability, input)) if input != old.input => {
-                    self.announce_grant_change(at, old.id, ability)
+                    self.announce_grant_change(who, old.id, ability)
                 }
                 _ => {}
             }
@@ -241,28 +242,28 @@ impl Run<'_> {
             };
             actor.state.more().components.iter().map(name).collect()
         };
-        let (was, is) = (named(before), named(self.view().actor_at(before.at)));
+        let (was, is) = (named(before), named(self.view().actor_at(before.who)));
         let added = is.iter().filter(|new| was.iter().all(|old| old.0 != new.0));
         for &(component, _) in was.iter().filter(|old| !is.contains(old)).chain(added) {
-            self.tell_game(before.at, EventKinds::COMPONENTS, |actor| {
+            self.tell_game(before.who, EventKinds::COMPONENTS, |actor| {
                 Event::ComponentChanged { actor, component }
             });
         }
     }
 
-    fn announce_tag_changes(&mut self, at: u32, before: &TagCounts) {
-        for (id, old, new) in before.changes_to(&self.w.state(at).tags, &self.schema.tags) {
-            self.announce_tag(at, id, old, new);
+    fn announce_tag_changes(&mut self, who: ActorIndex, before: &TagCounts) {
+        for (id, old, new) in before.changes_to(&self.store.state(who).tags, &self.schema.tags) {
+            self.announce_tag(who, id, old, new);
         }
     }
 
-    fn announce_montage_changes(&mut self, at: u32, before: View<'_>, old: &Cursor) {
+    fn announce_montage_changes(&mut self, who: ActorIndex, before: View<'_>, old: &Cursor) {
         let open = |view: View<'_>, cursor: &Cursor| -> Vec<MontageSignal> {
             let timeline = cursor.playing.timeline(view.schema);
             let closing = |&window| timeline.window_signal(window, false);
             cursor.open.iter().map(closing).collect()
         };
-        let mut cursors = self.w.local(at).cursors.iter();
+        let mut cursors = self.store.local(who).cursors.iter();
         let new = cursors.find(|new| new.playing.id == old.playing.id);
         let (mut signals, kept) = (open(before, old), new.map(|new| open(self.view(), new)));
         match kept {
@@ -271,7 +272,7 @@ impl Run<'_> {
         }
         let montage = before.schema.montages[old.playing.montage as usize].0.id;
         for signal in signals {
-            self.emit(at, EventKinds::MONTAGES, |actor| Event::Montage {
+            self.emit(who, EventKinds::MONTAGES, |actor| Event::Montage {
                 actor,
                 montage,
                 play: PlayHandle {
@@ -283,18 +284,18 @@ impl Run<'_> {
         }
     }
 
-    fn announce_cue_changes(&mut self, at: u32, before: &[LiveCue]) {
+    fn announce_cue_changes(&mut self, who: ActorIndex, before: &[LiveCue]) {
         let lacks = |cues: &[LiveCue], live: &LiveCue| {
             cues.iter()
                 .all(|other| (other.id, other.cue.tag) != (live.id, live.cue.tag))
         };
-        let after = self.w.more(at).cues.clone();
+        let after = self.store.more(who).cues.clone();
         for old in before.iter().filter(|old| lacks(&after, old)) {
-            self.announce_cue(at, CuePhase::Removed, &old.cue);
+            self.announce_cue(who, CuePhase::Removed, &old.cue);
         }
         for new in after.iter().filter(|new| lacks(before, new)) {
-            self.announce_cue(at, CuePhase::OnActive, &new.cue);
-            self.announce_cue(at, CuePhase::WhileActive, &new.cue);
+            self.announce_cue(who, CuePhase::OnActive, &new.cue);
+            self.announce_cue(who, CuePhase::WhileActive, &new.cue);
         }
     }
 }

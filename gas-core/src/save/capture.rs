@@ -8,23 +8,24 @@ use super::model::{
 };
 use crate::ability::{Activation, Bound, Granted};
 use crate::effect::{ActiveEffect, Fact};
+use crate::handle::ActorIndex;
 use crate::montage::Playing;
 use crate::schema::SchemaData;
 use crate::tag::Holding;
 use crate::{ActorRef, Error, Instancing, ReplicationMode, Tag, World};
 
 pub(super) fn capture(world: &World) -> Result<(Names, SavedWorld), Error> {
-    let (w, mut capturing) = (
+    let (store, mut capturing) = (
         &world.store,
         Capturing {
             schema: &world.schema.0,
             names: Default::default(),
         },
     );
-    let mut actors = Vec::with_capacity(w.actors.len());
-    for (at, actor) in (0..).zip(&w.actors) {
+    let mut actors = Vec::with_capacity(store.actors.len());
+    for (who, actor) in (0..).map(ActorIndex).zip(&store.actors) {
         let saved = (actor.live != 0)
-            .then(|| capturing.actor(world.view().actor_at(at)))
+            .then(|| capturing.actor(world.view().actor_at(who)))
             .transpose()?;
         actors.push((actor.generation, saved.map(Box::new)));
     }
@@ -42,24 +43,24 @@ pub(super) fn capture(world: &World) -> Result<(Names, SavedWorld), Error> {
         .collect();
     let saved = SavedWorld {
         tick_rate: world.schema.tick_rate(),
-        now: w.now,
-        rng: w.rng.clone(),
-        serial: w.serial,
-        seq: w.seq,
-        free: w.free.clone(),
+        now: store.now,
+        rng: store.rng.clone(),
+        serial: store.serial,
+        seq: store.seq,
+        free: store.free.clone(),
         actors,
     };
     Ok((names, saved))
 }
 
-struct Capturing<'w> {
-    schema: &'w SchemaData,
+struct Capturing<'store> {
+    schema: &'store SchemaData,
     /// A step's name comes after its ability's.
-    names: std::collections::BTreeSet<(NameKind, (&'w str, &'w str))>,
+    names: std::collections::BTreeSet<(NameKind, (&'store str, &'store str))>,
 }
 
-impl<'w> Capturing<'w> {
-    fn uses(&mut self, kind: NameKind, name: &'w str) {
+impl<'store> Capturing<'store> {
+    fn uses(&mut self, kind: NameKind, name: &'store str) {
         self.names.insert((kind, (name, "")));
     }
 
@@ -84,11 +85,11 @@ impl<'w> Capturing<'w> {
         }
     }
 
-    fn actor(&mut self, actor: ActorRef<'w>) -> Result<SavedActor, Error> {
+    fn actor(&mut self, actor: ActorRef<'store>) -> Result<SavedActor, Error> {
         let (schema, more, local) = (
             self.schema,
             actor.state.more(),
-            actor.view.w.local(actor.at),
+            actor.view.store.local(actor.who),
         );
         let sets: Vec<_> = actor
             .state
@@ -236,7 +237,7 @@ impl<'w> Capturing<'w> {
         })
     }
 
-    fn effect(&mut self, effect: &'w ActiveEffect) -> SavedEffect {
+    fn effect(&mut self, effect: &'store ActiveEffect) -> SavedEffect {
         match &effect.spec.built {
             // A definition is plain data, which always encodes.
             Some(def) => _ = self.uses_all_in(postcard::to_allocvec(def).unwrap_or_default()),
@@ -299,7 +300,7 @@ impl<'w> Capturing<'w> {
 
     fn activation(
         &mut self,
-        actor: ActorRef<'w>,
+        actor: ActorRef<'store>,
         running: &Activation,
     ) -> Result<SavedActivation, Error> {
         let (info, mut tasks) = (running.grant.info(self.schema), Vec::new());
@@ -372,7 +373,7 @@ impl<'w> Capturing<'w> {
         })
     }
 
-    fn montage(&mut self, actor: ActorRef<'w>, playing: &Playing) -> SavedMontage {
+    fn montage(&mut self, actor: ActorRef<'store>, playing: &Playing) -> SavedMontage {
         let (name, timeline) = (
             &self.schema.montages[playing.montage as usize].0,
             playing.timeline(self.schema),
@@ -381,8 +382,8 @@ impl<'w> Capturing<'w> {
         let section = |section: u16| timeline.sections[usize::from(section)].name.clone();
         let cursor = actor
             .view
-            .w
-            .local(actor.at)
+            .store
+            .local(actor.who)
             .cursors
             .iter()
             .find(|cursor| cursor.playing.id == playing.id && !cursor.done);

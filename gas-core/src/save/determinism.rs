@@ -2,6 +2,7 @@
 
 use super::capture::capture;
 use super::model::SavedActor;
+use crate::handle::ActorIndex;
 use crate::{ActorId, Schema, World};
 
 /// The first difference that [`World::check_determinism`] found.
@@ -134,12 +135,13 @@ fn first_difference(original: &World, copy: &World) -> Option<(Option<ActorId>, 
         (Ok(a), Ok(b)) => (a.1, b.1),
         (Err(error), _) | (_, Err(error)) => return Some((None, format!("failing: {error}"))),
     };
-    for (at, ((_, a), (_, b))) in (0..)
+    for (who, ((_, a), (_, b))) in (0..)
+        .map(ActorIndex)
         .zip(a.actors.iter().zip(&b.actors))
         .filter(|(_, (a, b))| bytes(a) != bytes(b))
     {
         let (id, [a, b]) = (
-            original.store.id(at),
+            original.store.id(who),
             [a, b].map(|actor| {
                 actor
                     .as_ref()

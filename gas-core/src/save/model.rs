@@ -9,6 +9,7 @@ use std::num::NonZeroU32;
 use serde::{Deserialize, Serialize};
 
 use super::NameKind;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::time::Fine;
 use crate::{
@@ -26,7 +27,7 @@ pub(super) struct SavedWorld {
     pub(super) rng: rand_pcg::Pcg32,
     pub(super) serial: u64,
     pub(super) seq: u64,
-    pub(super) free: Vec<u32>,
+    pub(super) free: Vec<ActorIndex>,
     /// Each place's generation, and its actor unless it is vacant.
     pub(super) actors: Vec<(NonZeroU32, Option<Box<SavedActor>>)>,
 }

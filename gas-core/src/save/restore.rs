@@ -12,6 +12,7 @@ use crate::attribute::{Past, Slot};
 use crate::component::AnyComponent;
 use crate::cue::LiveCue;
 use crate::effect::{ActiveEffect, Fact};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::name::hash_name;
 use crate::runtime::MAX_ACTORS;
@@ -27,7 +28,7 @@ pub(super) struct Restoring<'r, 'a> {
     /// Whether the schema differs from the one that the save was made under.
     pub(super) changed: bool,
     /// Activations to cancel once the world is whole, each with its actor and its grant.
-    pub(super) doomed: Vec<(u32, Id, Id)>,
+    pub(super) doomed: Vec<(ActorIndex, Id, Id)>,
     pub(super) lost: Vec<Lost>,
 }
 
@@ -90,10 +91,10 @@ impl Restoring<'_, '_> {
         )?;
         let mut free = saved.free.clone();
         free.sort_unstable();
-        let vacant = |&at: &u32| {
+        let vacant = |&who: &ActorIndex| {
             saved
                 .actors
-                .get(at as usize)
+                .get(who.get())
                 .is_some_and(|place| place.1.is_none())
         };
         require(
@@ -101,16 +102,17 @@ impl Restoring<'_, '_> {
             "a vacant place",
         )?;
 
-        let w = &mut *self.run.w;
-        w.set_now(saved.now);
-        (w.rng, w.serial, w.seq, w.free) = (saved.rng, saved.serial, saved.seq, saved.free);
+        let store = &mut *self.run.store;
+        store.set_now(saved.now);
+        (store.rng, store.serial, store.seq, store.free) =
+            (saved.rng, saved.serial, saved.seq, saved.free);
         let live = |(generation, actor): &(std::num::NonZeroU32, Option<_>)| Actor {
             live: if actor.is_some() { generation.get() } else { 0 },
             ..Actor::vacant(*generation)
         };
-        w.actors = saved.actors.iter().map(live).collect();
-        for (at, (_, actor)) in (0..).zip(saved.actors) {
-            actor.map_or(Ok(()), |actor| self.actor(at, *actor))?;
+        store.actors = saved.actors.iter().map(live).collect();
+        for (who, (_, actor)) in (0..).map(ActorIndex).zip(saved.actors) {
+            actor.map_or(Ok(()), |actor| self.actor(who, *actor))?;
         }
         self.index()?;
         if self.changed {
@@ -124,52 +126,54 @@ impl Restoring<'_, '_> {
 
     /// Builds what follows from the state, in the order in which the original built it.
     fn index(&mut self) -> Result<(), LoadError> {
-        let w = &*self.run.w;
-        let mut effects: Vec<_> = w
+        let store = &*self.run.store;
+        let mut effects: Vec<_> = store
             .living()
-            .flat_map(|at| {
-                w.more(at)
+            .flat_map(|who| {
+                store
+                    .more(who)
                     .effects
                     .iter()
-                    .map(move |(slot, effect)| (effect.seq, at, slot))
+                    .map(move |(slot, effect)| (effect.seq, who, slot))
             })
             .collect();
         effects.sort_unstable();
-        for (_, at, slot) in effects {
+        for (_, who, slot) in effects {
             let was_inhibited = self
                 .run
-                .effect_at(at, slot)
+                .effect_at(who, slot)
                 .is_some_and(|effect| effect.inhibited);
             if self.changed {
-                self.adapt_effect(at, slot)?;
+                self.adapt_effect(who, slot)?;
             }
-            let Some(effect) = self.run.effect_at(at, slot) else {
+            let Some(effect) = self.run.effect_at(who, slot) else {
                 continue;
             };
             let overdue = [TimerKind::Period, TimerKind::Expiry]
                 .iter()
-                .any(|&kind| effect.due(kind).is_some_and(|due| due < self.run.w.now));
+                .any(|&kind| effect.due(kind).is_some_and(|due| due < self.run.store.now));
             require(effect.is_valid(self.run.schema) && !overdue, "an effect")?;
             let def = effect.def_ref(self.run.schema);
             let (id, resumes) = (effect.id, effect.resumes);
             if was_inhibited {
                 // A new schema may have resumed it, and an older release left its abilities running.
-                self.run.on_effect_switched(at, id, &def, !effect.inhibited);
+                self.run
+                    .on_effect_switched(who, id, &def, !effect.inhibited);
             }
             for id in (0..def.cues.len() as u64).map(|n| ActiveEffect::cue_id(id, resumes, n)) {
-                let cues = &mut self.run.w.more_mut(at, Dirty::empty()).cues;
+                let cues = &mut self.run.store.more_mut(who, Dirty::empty()).cues;
                 if let Some(live) = cues.iter_mut().find(|live| live.id == id) {
                     live.cue.shown_to.0 = def.cue_audience(self.run.schema);
                 }
             }
-            self.run.index_effect(at, slot, &def);
-            self.run.set_timers(at, slot);
+            self.run.index_effect(who, slot, &def);
+            self.run.set_timers(who, slot);
         }
         self.index_tasks();
         Ok(())
     }
 
-    fn actor(&mut self, at: u32, saved: SavedActor) -> Result<(), LoadError> {
+    fn actor(&mut self, who: ActorIndex, saved: SavedActor) -> Result<(), LoadError> {
         let schema = self.run.schema;
         let distinct = |ids: &mut dyn Iterator<Item = Id>| {
             let mut ids: Vec<_> = ids.collect();
@@ -187,7 +191,7 @@ impl Restoring<'_, '_> {
             ReplicationMode::Mixed,
             ReplicationMode::Minimal,
         ];
-        let actor = &mut self.run.w.actors[at as usize];
+        let actor = &mut self.run.store.actors[who];
         actor.mode = *modes
             .get(usize::from(saved.mode))
             .ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
@@ -195,14 +199,14 @@ impl Restoring<'_, '_> {
         if saved.avatar.is_some() {
             actor.state.more_mut().avatar = saved.avatar;
         }
-        self.attributes(at, &saved)?;
+        self.attributes(who, &saved)?;
         for &(tag, loose, local) in &saved.tags {
             if let Some(id) = self
                 .plan
                 .find(NameKind::Tag, tag.hash, schema.tags.find(tag))?
             {
-                self.count_tag(at, id, Holding::Loose, loose);
-                self.count_tag(at, id, Holding::Local, local);
+                self.count_tag(who, id, Holding::Loose, loose);
+                self.count_tag(who, id, Holding::Local, local);
             }
         }
         for (id, since, cue) in saved.cues {
@@ -213,8 +217,8 @@ impl Restoring<'_, '_> {
             {
                 cue.check(schema).map_err(LoadError::damaged)?;
                 self.run
-                    .w
-                    .more_mut(at, Dirty::empty())
+                    .store
+                    .more_mut(who, Dirty::empty())
                     .cues
                     .push(LiveCue { id, since, cue });
             }
@@ -222,7 +226,7 @@ impl Restoring<'_, '_> {
         saved
             .grants
             .into_iter()
-            .try_for_each(|(grant, state)| self.grant(at, grant, state))?;
+            .try_for_each(|(grant, state)| self.grant(who, grant, state))?;
         require(
             saved.effects.is_sorted_by(|a, b| a.seq < b.seq),
             "the order of effects",
@@ -230,7 +234,7 @@ impl Restoring<'_, '_> {
         saved
             .effects
             .into_iter()
-            .try_for_each(|effect| self.effect(at, effect))?;
+            .try_for_each(|effect| self.effect(who, effect))?;
         for worn in saved.bundles {
             if self
                 .plan
@@ -248,14 +252,18 @@ impl Restoring<'_, '_> {
                     grants: worn.grants,
                     effects: worn.effects,
                 };
-                self.run.w.more_mut(at, Dirty::empty()).bundles.push(worn);
+                self.run
+                    .store
+                    .more_mut(who, Dirty::empty())
+                    .bundles
+                    .push(worn);
             }
         }
         saved
             .running
             .into_iter()
-            .try_for_each(|running| self.activation(at, running))?;
-        self.inputs(at, saved.inputs)?;
+            .try_for_each(|running| self.activation(who, running))?;
+        self.inputs(who, saved.inputs)?;
         require(
             saved.montages.is_sorted_by(|a, b| a.slot < b.slot),
             "the slot of a montage",
@@ -263,31 +271,31 @@ impl Restoring<'_, '_> {
         saved
             .montages
             .into_iter()
-            .try_for_each(|montage| self.montage(at, montage))?;
+            .try_for_each(|montage| self.montage(who, montage))?;
         saved
             .components
             .into_iter()
-            .try_for_each(|(name, bytes)| self.component(at, &name, &bytes))
+            .try_for_each(|(name, bytes)| self.component(who, &name, &bytes))
     }
 
-    fn count_tag(&mut self, at: u32, tag: u32, holding: Holding, count: u32) {
+    fn count_tag(&mut self, who: ActorIndex, tag: u32, holding: Holding, count: u32) {
         self.run
-            .w
-            .state_mut(at, Dirty::empty())
+            .store
+            .state_mut(who, Dirty::empty())
             .tags
             .change(tag, holding, count.into());
     }
 
-    pub(super) fn hold_tags(&mut self, at: u32, tags: &[crate::Tag], holding: Holding) {
+    pub(super) fn hold_tags(&mut self, who: ActorIndex, tags: &[crate::Tag], holding: Holding) {
         let tree = &self.run.schema.tags;
         tags.iter()
             .filter_map(|&tag| tree.find(tag))
-            .for_each(|id| self.count_tag(at, id, holding, 1));
+            .for_each(|id| self.count_tag(who, id, holding, 1));
     }
 
-    fn attributes(&mut self, at: u32, saved: &SavedActor) -> Result<(), LoadError> {
+    fn attributes(&mut self, who: ActorIndex, saved: &SavedActor) -> Result<(), LoadError> {
         let table = &self.run.schema.attributes;
-        let store = &mut self.run.w.actors[at as usize].state.attributes;
+        let store = &mut self.run.store.actors[who].state.attributes;
         let add = |store: &mut crate::attribute::AttributeStore, set: u16| {
             if store.start(set).is_none() {
                 store.insert(
@@ -331,7 +339,7 @@ impl Restoring<'_, '_> {
                 "the history of an attribute",
             )?;
             if let Some(place) = table.find(attribute) {
-                self.run.w.local_mut(at).history.push_back(Past {
+                self.run.store.local_mut(who).history.push_back(Past {
                     tick,
                     attribute: place.id,
                     before,
@@ -341,7 +349,7 @@ impl Restoring<'_, '_> {
         Ok(())
     }
 
-    fn effect(&mut self, at: u32, saved: SavedEffect) -> Result<(), LoadError> {
+    fn effect(&mut self, who: ActorIndex, saved: SavedEffect) -> Result<(), LoadError> {
         let (schema, mut spec) = (self.run.schema, saved.spec);
         let hash = spec.effect.hash;
         let known = spec.built.is_some() || schema.effects.find(hash).is_some();
@@ -360,7 +368,7 @@ impl Restoring<'_, '_> {
             .is_none()
             || built.is_some_and(|def| self.plan.drops_any_in(&def))
         {
-            self.drop_effect(at, saved.id, saved.resumes);
+            self.drop_effect(who, saved.id, saved.resumes);
             return Ok(());
         }
         let (index, def) = View::resolve(schema, &mut spec).map_err(LoadError::incompatible)?;
@@ -379,7 +387,7 @@ impl Restoring<'_, '_> {
             "the time of an effect",
         )?;
         require(
-            saved.stack_ends.iter().all(|&end| is_time(end)) && saved.seq <= self.run.w.seq,
+            saved.stack_ends.iter().all(|&end| is_time(end)) && saved.seq <= self.run.store.seq,
             "the time of an effect",
         )?;
         require(
@@ -391,7 +399,7 @@ impl Restoring<'_, '_> {
             "a magnitude",
         )?;
         if !saved.inhibited {
-            self.hold_tags(at, &def.grants, Holding::Granted);
+            self.hold_tags(who, &def.grants, Holding::Granted);
         }
         let (period, next) = saved.periodic.unwrap_or_default();
         let effect = ActiveEffect {
@@ -412,14 +420,14 @@ impl Restoring<'_, '_> {
             spec,
         };
         self.run
-            .w
-            .more_mut(at, Dirty::empty())
+            .store
+            .more_mut(who, Dirty::empty())
             .effects
             .insert(effect, def.traits);
         Ok(())
     }
 
-    fn component(&mut self, at: u32, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
+    fn component(&mut self, who: ActorIndex, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
         let table = &self.run.schema.components;
         let Some(name) = self.migration.resolve(NameKind::Component, name)? else {
             return Ok(());
@@ -433,7 +441,7 @@ impl Restoring<'_, '_> {
             return Ok(());
         };
         let value = (table[kind as usize].decode)(bytes).map_err(LoadError::incompatible)?;
-        let components = &mut self.run.w.more_mut(at, Dirty::empty()).components;
+        let components = &mut self.run.store.more_mut(who, Dirty::empty()).components;
         let position = components
             .binary_search_by_key(&kind, |component| component.kind)
             .err();

@@ -2,7 +2,8 @@
 
 use super::{Stir, Waiting};
 use crate::ability::{RawCx, Side};
-use crate::role::{Order, TaskName};
+use crate::handle::ActorIndex;
+use crate::net::{Order, TaskName};
 use crate::runtime::{AbilityJob, Label, Role, Timer, TimerKind, View, Window};
 use crate::time::{TICK, due_tick};
 use crate::{
@@ -29,14 +30,14 @@ impl TaskCx<'_> {
         }
         let RawCx {
             run,
-            at,
+            who,
             position,
             task,
             ..
         } = &mut self.raw;
         let tick = due_tick((time * TICK as f64) as i64);
-        let (now, effective) = (run.w.now, run.w.at);
-        let activation = run.activation_mut(*at, *position);
+        let (now, effective) = (run.store.now, run.store.effective_tick);
+        let activation = run.activation_mut(*who, *position);
         let (id, ability, waiting) = (
             activation.id,
             activation.grant.ability,
@@ -45,13 +46,13 @@ impl TaskCx<'_> {
         waiting.timer = (tick > effective).then_some(tick);
         let (seq, task) = (waiting.seq, waiting.id);
         if tick > effective {
-            run.w
+            run.store
                 .timers
-                .add(now, Timer::new(tick, TimerKind::Task, seq, *at, 0));
+                .add(now, Timer::new(tick, TimerKind::Task, seq, *who, 0));
         } else {
             // As part of the cascade, so that waiting for no time at all cannot go on for ever.
             run.queue_ability(
-                *at,
+                *who,
                 Label::Ability(ability),
                 AbilityJob::Wake {
                     activation: id,
@@ -75,9 +76,9 @@ impl TaskCx<'_> {
 
     /// Whether a client would have its part in this ability, were its player connected.
     pub(super) fn misses_client(&self) -> bool {
-        let (run, at) = (&self.raw.run, self.raw.at);
+        let (run, who) = (&self.raw.run, self.raw.who);
         let shared = self.this().grant.info(run.schema).def.net != NetPolicy::ServerOnly;
-        shared && matches!(run.w.role, Role::Server(_)) && run.w.actor(at).owner.is_some()
+        shared && matches!(run.store.role, Role::Server(_)) && run.store.actor(who).owner.is_some()
     }
 
     pub(super) fn has_timer(&self) -> bool {
@@ -100,7 +101,7 @@ impl TaskCx<'_> {
         let wait = if done {
             0
         } else {
-            self.raw.run.w.client_wait()
+            self.raw.run.store.client_wait()
         };
         self.wake_at((self.now() + wait) as f64);
     }
@@ -123,10 +124,10 @@ impl TaskCx<'_> {
             },
             this.key,
         );
-        let window = self.raw.run.w.window;
-        self.raw.run.command(self.raw.at, order, base, None)?;
-        self.raw.run.w.window = Window {
-            key: self.raw.run.w.window.key,
+        let window = self.raw.run.store.window;
+        self.raw.run.command(self.raw.who, order, base, None)?;
+        self.raw.run.store.window = Window {
+            key: self.raw.run.store.window.key,
             ..window
         };
         Ok(())
@@ -134,7 +135,7 @@ impl TaskCx<'_> {
 
     /// For how many ticks the ability's input has been held, if it is.
     pub fn input_held(&self) -> Option<u64> {
-        let held = &self.raw.run.w.local(self.raw.at).inputs.held;
+        let held = &self.raw.run.store.local(self.raw.who).inputs.held;
         held.iter()
             .find(|held| Some(held.input) == self.this().grant.input)
             .map(|held| self.now().saturating_sub(held.since))
@@ -148,7 +149,7 @@ impl TaskCx<'_> {
     /// Uses up a press of the ability's input that came too early, if one is still remembered.
     pub fn take_buffered_press(&mut self) -> bool {
         let (grant, now) = (self.this().grant.id, self.now());
-        let buffered = &mut self.raw.run.w.local_mut(self.raw.at).inputs.buffered;
+        let buffered = &mut self.raw.run.store.local_mut(self.raw.who).inputs.buffered;
         buffered
             .iter()
             .position(|press| press.grant == grant && press.until >= now)
@@ -163,14 +164,14 @@ impl TaskCx<'_> {
         self.this_mut().tasks[task].wants_target = true;
         self.raw
             .run
-            .ask_owner_to_aim(self.raw.at, self.raw.position);
+            .ask_owner_to_aim(self.raw.who, self.raw.position);
         let (ability, activation) = (
             self.this().grant.info(self.raw.run.schema).id.id,
             self.handle(),
         );
         self.raw
             .run
-            .emit(self.raw.at, EventKinds::ABILITIES, |actor| {
+            .emit(self.raw.who, EventKinds::ABILITIES, |actor| {
                 Event::TargetRequested {
                     actor,
                     ability,
@@ -184,14 +185,14 @@ impl TaskCx<'_> {
     pub fn validate_target(&mut self, target: &mut TargetData) -> Result<(), Error> {
         self.raw
             .run
-            .validate_target(self.raw.at, self.raw.position, target)
+            .validate_target(self.raw.who, self.raw.position, target)
     }
 }
 
 impl crate::runtime::Run<'_> {
     pub(crate) fn validate_target(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         target: &mut TargetData,
     ) -> Result<(), Error> {
@@ -199,9 +200,9 @@ impl crate::runtime::Run<'_> {
         target.dedup_actors();
         let view = View {
             schema: self.schema,
-            w: self.w,
+            store: self.store,
         };
-        let activation = &view.w.local(at).running[position];
+        let activation = &view.store.local(who).running[position];
         let def = &activation.grant.info(view.schema).def;
         for actor in target.actors() {
             view.check_party(
@@ -211,11 +212,11 @@ impl crate::runtime::Run<'_> {
                 &def.target_blocked_by,
             )?;
         }
-        let Some(body) = activation.body.as_ref().filter(|_| !view.w.is_client()) else {
+        let Some(body) = activation.body.as_ref().filter(|_| !view.store.is_client()) else {
             return Ok(());
         };
         let mut cx = CheckCx {
-            owner: view.actor_at(at),
+            owner: view.actor_at(who),
             grant: &activation.grant,
             event: activation.event.as_deref(),
             host: self.host,

@@ -1,8 +1,9 @@
 //! Telling a client's copy of a task what woke the server's, where it could not have seen that.
 
 use super::Stir;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
-use crate::role::{News, Waking};
+use crate::net::{News, Waking};
 use crate::runtime::Run;
 use crate::{Event, Refusal};
 
@@ -10,17 +11,17 @@ impl Run<'_> {
     /// On a server, when a task has fired for the `fired`th time.
     pub(super) fn pass_on(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         (task, fired): (u64, u32),
         stir: &Stir,
     ) {
-        let (activation, own) = (self.activation(at, position), self.w.id(at));
+        let (activation, own) = (self.activation(who, position), self.store.id(who));
         // Input that came before the client heard of the start found no task there.
         let late = activation.announced;
         let cause = match *stir {
             Stir::Event(Event::Gameplay { actor, ref event }) => {
-                return self.tell_owner_about(at, actor, News::event(event));
+                return self.tell_owner_about(who, actor, News::event(event));
             }
             Stir::Event(Event::EffectApplied {
                 actor,
@@ -42,7 +43,7 @@ impl Run<'_> {
         };
         let activation = activation.id;
         self.tell_owner(
-            at,
+            who,
             News::Woke {
                 activation,
                 task,
@@ -55,19 +56,19 @@ impl Run<'_> {
     /// On a client: wakes the task, unless it has fired as often by itself.
     pub(crate) fn catch_up_task(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         id: Id,
         (task, fired): (u64, u32),
         cause: Waking,
     ) {
         let is_behind = |position| {
-            let mut tasks = self.activation(at, position).tasks.iter();
+            let mut tasks = self.activation(who, position).tasks.iter();
             tasks.any(|waiting| waiting.id == task && waiting.fired < fired)
         };
-        if !self.running(at, id).is_some_and(is_behind) {
+        if !self.running(who, id).is_some_and(is_behind) {
             return;
         }
-        let actor = self.w.id(at);
+        let actor = self.store.id(who);
         let stir = match cause {
             Waking::Pressed => Stir::Pressed,
             Waking::Released(held) => Stir::Released(held),
@@ -95,6 +96,6 @@ impl Run<'_> {
                 })
             }
         };
-        self.poll_task(at, id, task, &stir);
+        self.poll_task(who, id, task, &stir);
     }
 }

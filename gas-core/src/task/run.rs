@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Poll, Wake};
 use crate::ability::{Arg, Ending, Granted, RawCx, Side};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::name::mix;
 use crate::runtime::{AbilityJob, Label, Run};
@@ -45,7 +46,7 @@ impl Stir {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Listener {
     pub(crate) kinds: EventKinds,
-    pub(crate) owner: u32,
+    pub(crate) owner: ActorIndex,
     pub(crate) activation: Id,
     pub(crate) task: u64,
     pub(crate) ability: u32,
@@ -61,25 +62,25 @@ pub(crate) enum Stirred {
 }
 
 impl Run<'_> {
-    pub(crate) fn add_listener(&mut self, at: u32, mut listener: Listener) {
-        if listener.owner != at {
+    pub(crate) fn add_listener(&mut self, who: ActorIndex, mut listener: Listener) {
+        if listener.owner != who {
             // To hear of its despawn.
             listener.kinds |= EventKinds::ACTORS;
         }
-        self.w.local_mut(at).listeners.push(listener);
-        self.w.actors[at as usize].listening |= listener.kinds;
+        self.store.local_mut(who).listeners.push(listener);
+        self.store.actors[who].listening |= listener.kinds;
     }
 
     #[inline(never)]
-    pub(crate) fn emit_to_listeners(&mut self, at: u32, kind: EventKinds, event: Event) {
-        for i in 0..self.w.local(at).listeners.len() {
+    pub(crate) fn emit_to_listeners(&mut self, who: ActorIndex, kind: EventKinds, event: Event) {
+        for i in 0..self.store.local(who).listeners.len() {
             let Listener {
                 kinds,
                 owner,
                 activation,
                 task,
                 ability,
-            } = self.w.local(at).listeners[i];
+            } = self.store.local(who).listeners[i];
             if kinds.intersects(kind) {
                 self.queue_ability(
                     owner,
@@ -92,34 +93,39 @@ impl Run<'_> {
                 );
             }
         }
-        if self.w.events.kept.intersects(kind) {
-            self.w.events.fresh.push(event);
+        if self.store.events.kept.intersects(kind) {
+            self.store.events.fresh.push(event);
         }
     }
 
-    pub(crate) fn run_task_timer(&mut self, at: u32, seq: u64) {
-        let mut tasks = self.w.local_mut(at).running.iter_mut().flat_map(|running| {
-            let id = running.id;
-            running.tasks.iter_mut().map(move |task| (id, task))
-        });
+    pub(crate) fn run_task_timer(&mut self, who: ActorIndex, seq: u64) {
+        let mut tasks = self
+            .store
+            .local_mut(who)
+            .running
+            .iter_mut()
+            .flat_map(|running| {
+                let id = running.id;
+                running.tasks.iter_mut().map(move |task| (id, task))
+            });
         let Some((activation, task)) = tasks.find(|(_, task)| task.seq == seq) else {
             return;
         };
         task.timer = None;
         let task = task.id;
-        self.poll_task(at, activation, task, &Stir::Timer);
+        self.poll_task(who, activation, task, &Stir::Timer);
     }
 
     /// Offers something to every task of the chosen activations, and gives the best that came of it.
     pub(crate) fn stir_all(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         stir: &Stir,
         chosen: impl Fn(&Granted) -> bool,
     ) -> Stirred {
         let running = self
-            .w
-            .local(at)
+            .store
+            .local(who)
             .running
             .iter()
             .filter(|running| chosen(&running.grant));
@@ -129,34 +135,34 @@ impl Run<'_> {
         tasks
             .into_iter()
             .fold(Stirred::Ignored, |best, (activation, task)| {
-                match (self.poll_task(at, activation, task, stir), best) {
+                match (self.poll_task(who, activation, task, stir), best) {
                     (Stirred::Ignored, best) | (_, best @ Stirred::Resumed) => best,
                     (stirred, _) => stirred,
                 }
             })
     }
 
-    pub(crate) fn poll_task(&mut self, at: u32, id: Id, task: u64, stir: &Stir) -> Stirred {
-        self.poll_task_within(at, id, task, stir, true)
+    pub(crate) fn poll_task(&mut self, who: ActorIndex, id: Id, task: u64, stir: &Stir) -> Stirred {
+        self.poll_task_within(who, id, task, stir, true)
     }
 
     /// Past a cascade's limit, a task that would go on with it has its ability cancelled instead,
     /// so that none is left waiting for what it missed. One that only overhears it is spared.
     pub(crate) fn poll_task_within(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         id: Id,
         task: u64,
         stir: &Stir,
         within_limits: bool,
     ) -> Stirred {
         if !within_limits && !matches!(stir, Stir::Event(_)) {
-            self.end_activation(at, id, Ending::FORCED);
+            self.end_activation(who, id, Ending::FORCED);
         }
-        let Some(position) = self.running(at, id) else {
+        let Some(position) = self.running(who, id) else {
             return Stirred::Ignored;
         };
-        let activation = self.activation_mut(at, position);
+        let activation = self.activation_mut(who, position);
         let (ability, side, steps) = (activation.grant.ability, activation.side, activation.steps);
         let Some(index) = activation
             .tasks
@@ -173,36 +179,40 @@ impl Run<'_> {
         };
         let (part, watched) = (mix(task, !u64::from(waiting.fired)), waiting.listens.1);
 
-        let (tick, queued, mut mistake) = (self.w.at, self.w.cascade.lengths(), None);
-        let last_tick = self.activation(at, position).tick;
-        let outer = self.enter(at, position, steps, part);
-        self.forget_guess(at, position);
+        let (tick, queued, mut mistake) = (
+            self.store.effective_tick,
+            self.store.cascade.lengths(),
+            None,
+        );
+        let last_tick = self.activation(who, position).tick;
+        let outer = self.enter(who, position, steps, part);
+        self.start_predicting(who, position);
         let cx = RawCx {
             run: self.reborrow(),
-            at,
+            who,
             position,
             task: index,
             mistake: &mut mistake,
         };
         let polled = code.poll(&mut AbilityCx::new(cx), stir.wake());
         let polled = self
-            .excuse_guess(at, position, mistake.map_or(polled, Err))
+            .excuse_unpredictable(who, position, mistake.map_or(polled, Err))
             .unwrap_or(Ok(Poll::Pending));
-        if self.w.made.len() > self.w.window.made_from {
+        if self.store.made.len() > self.store.window.made_from {
             // The next poll's window must differ, or it would make these ids again.
-            let waiting = &mut self.activation_mut(at, position).tasks[index];
+            let waiting = &mut self.activation_mut(who, position).tasks[index];
             waiting.fired = waiting.fired.wrapping_add(1);
         }
-        self.leave(at, position, outer);
+        self.leave(who, position, outer);
 
         if matches!((&polled, stir), (Ok(Poll::Pending), Stir::Event(_))) {
             // What it only overhears leaves no trace.
-            self.activation_mut(at, position).tick = last_tick;
+            self.activation_mut(who, position).tick = last_tick;
         }
         let resumes = polled.as_ref().is_ok_and(|poll| *poll != Poll::Pending);
-        let stopped = !within_limits && (resumes || self.w.cascade.lengths() != queued);
+        let stopped = !within_limits && (resumes || self.store.cascade.lengths() != queued);
         if stopped {
-            self.activation_mut(at, position).ending = Some(Ending::FORCED);
+            self.activation_mut(who, position).ending = Some(Ending::FORCED);
         }
         let resumes = resumes && !stopped;
         let result = polled.and_then(|poll| {
@@ -211,32 +221,32 @@ impl Run<'_> {
             }
             if matches!(stir, Stir::Start) {
                 // It has answered to the state that those events led to.
-                self.w.cascade.forget_events((id, task));
+                self.store.cascade.forget_events((id, task));
             }
-            let (step, cause) = self.decide_race(at, position, index, poll);
-            let fired = self.activation(at, position).tasks[index].fired;
+            let (step, cause) = self.decide_race(who, position, index, poll);
+            let fired = self.activation(who, position).tasks[index].fired;
             if side == Side::Follower {
-                self.pass_on(at, position, (task, fired), stir);
+                self.pass_on(who, position, (task, fired), stir);
             }
-            self.step(at, position, cause, |body, cx| {
+            self.step(who, position, cause, |body, cx| {
                 body.resume(cx, usize::from(step), Arg(code.output()))
             })
         });
-        let waiting = &mut self.activation_mut(at, position).tasks[index];
+        let waiting = &mut self.activation_mut(who, position).tasks[index];
         waiting.task = Some(code);
         if matches!(stir, Stir::Event(Event::Despawned { actor }) if *actor == watched) {
             // Its timeout goes on alone, unless it was over anyway.
             if !waiting.over {
-                self.retire_task(at, position, index);
+                self.retire_task(who, position, index);
             }
         }
-        self.drop_finished_tasks(at, position);
+        self.drop_finished_tasks(who, position);
 
         if let Err(error) = &result {
-            self.report_step(at, ability, error.clone());
+            self.report_step(who, ability, error.clone());
         }
-        self.conclude(at, position, result.is_err());
-        self.w.at = tick;
+        self.conclude(who, position, result.is_err());
+        self.store.effective_tick = tick;
         result.map_or_else(Stirred::Failed, |()| {
             if resumes {
                 Stirred::Resumed
@@ -249,12 +259,12 @@ impl Run<'_> {
     /// Marks what is over now that a task fires, and gives the step that it resumes and its cause.
     fn decide_race(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         position: usize,
         index: usize,
         poll: Poll<()>,
     ) -> (u16, u64) {
-        let activation = self.activation_mut(at, position);
+        let activation = self.activation_mut(who, position);
         let winner = &mut activation.tasks[index];
         winner.fired = winner.fired.wrapping_add(1);
         winner.over = poll == Poll::Last(()) || (poll == Poll::Ready(()) && !winner.repeats);
@@ -280,15 +290,15 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub(crate) fn drop_finished_tasks(&mut self, at: u32, position: usize) {
+    pub(crate) fn drop_finished_tasks(&mut self, who: ActorIndex, position: usize) {
         while let Some(index) = self
-            .activation(at, position)
+            .activation(who, position)
             .tasks
             .iter()
             .position(|task| task.over)
         {
-            let id = self.retire_task(at, position, index);
-            let tasks = &mut self.activation_mut(at, position).tasks;
+            let id = self.retire_task(who, position, index);
+            let tasks = &mut self.activation_mut(who, position).tasks;
             tasks
                 .iter_mut()
                 .filter(|task| task.partner == Some(id))
@@ -297,44 +307,44 @@ impl Run<'_> {
     }
 
     /// Drops a task in a window of its own, and gives its id.
-    fn retire_task(&mut self, at: u32, position: usize, index: usize) -> u64 {
-        let activation = self.activation(at, position);
+    fn retire_task(&mut self, who: ActorIndex, position: usize, index: usize) -> u64 {
+        let activation = self.activation(who, position);
         let (steps, id) = (activation.steps, activation.tasks[index].id);
-        let outer = self.enter(at, position, steps, id);
-        self.drop_task(at, position, index);
-        self.leave(at, position, outer);
+        let outer = self.enter(who, position, steps, id);
+        self.drop_task(who, position, index);
+        self.leave(who, position, outer);
         id
     }
 
-    pub(crate) fn drop_task(&mut self, at: u32, position: usize, index: usize) {
-        let waiting = &mut self.activation_mut(at, position).tasks[index];
+    pub(crate) fn drop_task(&mut self, who: ActorIndex, position: usize, index: usize) {
+        let waiting = &mut self.activation_mut(who, position).tasks[index];
         let (mut code, started) = (waiting.task.take(), waiting.started);
         if let Some(code) = code.as_mut().filter(|_| started) {
             code.stop(&mut AbilityCx::new(RawCx {
                 run: self.reborrow(),
-                at,
+                who,
                 position,
                 task: index,
                 mistake: &mut None,
             }));
         }
-        let activation = self.activation_mut(at, position);
+        let activation = self.activation_mut(who, position);
         let (id, waiting) = (activation.id, activation.tasks.remove(index));
         if waiting.timer.is_some() {
-            self.w.timers.abandon();
+            self.store.timers.abandon();
             self.sweep_timers();
         }
         if let Some(watched) = self
-            .w
+            .store
             .find(waiting.listens.1)
             .filter(|_| !waiting.listens.0.is_empty())
         {
-            let listeners = &mut self.w.local_mut(watched).listeners;
+            let listeners = &mut self.store.local_mut(watched).listeners;
             listeners.retain(|listener| (listener.activation, listener.task) != (id, waiting.id));
-            self.w.actors[watched as usize].listening =
+            self.store.actors[watched].listening =
                 listeners.iter().map(|listener| listener.kinds).collect();
         }
-        let pools = &mut self.w.pools.tasks;
+        let pools = &mut self.store.pools.tasks;
         pools.resize_with(pools.len().max(waiting.kind as usize + 1), Vec::new);
         pools[waiting.kind as usize].extend(code);
     }

@@ -37,12 +37,12 @@ impl<A> AbilityCx<'_, A> {
     /// [`spawn`](Self::spawn) for a payload that is already encoded.
     pub fn spawn_any(&mut self, what: AnyPayload) -> Result<SpawnHandle, Error> {
         what.check()?;
-        let (at, predicted) = (self.raw.at, !self.is_authority());
+        let (who, predicted) = (self.raw.who, !self.is_authority());
         let handle = SpawnHandle {
             actor: self.owner_id(),
-            id: self.raw.run.fresh_id(at, 0x5a),
+            id: self.raw.run.fresh_id(who, 0x5a),
         };
-        if !predicted || self.raw.run.w.window.mode != Mode::Discard {
+        if !predicted || self.raw.run.store.window.mode != Mode::Discard {
             self.ask(Spawn {
                 handle,
                 what,
@@ -50,7 +50,7 @@ impl<A> AbilityCx<'_, A> {
                 predicted,
             })?;
             // A local ability has no prediction to cancel.
-            _ = self.raw.run.submit_at(at, Op::Spawned(handle.id));
+            _ = self.raw.run.submit_at(who, Op::Spawned(handle.id));
         }
         Ok(handle)
     }

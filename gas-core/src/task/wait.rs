@@ -82,7 +82,7 @@ impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
 /// Counts the waits for each step apart, so that both sides agree on the id whichever way each came here.
 fn next_id(cx: &mut RawCx<'_>, step: &str) -> u64 {
     let (activation, step) = (
-        cx.run.activation_mut(cx.at, cx.position),
+        cx.run.activation_mut(cx.who, cx.position),
         hash_name(step, false),
     );
     let count = match activation.waits.iter_mut().find(|waits| waits.0 == step) {
@@ -108,7 +108,7 @@ fn add<A: Ability, T: Task>(
 ) {
     let RawCx {
         run,
-        at,
+        who,
         position,
         mistake,
         ..
@@ -119,16 +119,24 @@ fn add<A: Ability, T: Task>(
         .tasks
         .position(const { hash_name(T::NAME, false) })
         .ok_or_else(|| Error::unregistered("task", T::NAME));
-    let (kind, watched) = match kind
-        .and_then(|kind| Ok((kind, actor.map_or(Ok(*at), |actor| run.w.index(actor))?)))
-    {
+    let (kind, watched) = match kind.and_then(|kind| {
+        Ok((
+            kind,
+            actor.map_or(Ok(*who), |actor| run.store.index(actor))?,
+        ))
+    }) {
         Ok(found) => found,
         Err(error) => {
             mistake.get_or_insert(error);
             return;
         }
     };
-    let mut spare = run.w.pools.tasks.get_mut(kind as usize).and_then(Vec::pop);
+    let mut spare = run
+        .store
+        .pools
+        .tasks
+        .get_mut(kind as usize)
+        .and_then(Vec::pop);
     let code = match spare.as_mut().and_then(|spare| spare.task().downcast_mut()) {
         Some(place) => {
             *place = task;
@@ -136,12 +144,12 @@ fn add<A: Ability, T: Task>(
         }
         None => Some(boxed(task)),
     };
-    let (seq, listens) = (run.w.next_seq(), (kinds, run.w.id(watched)));
+    let (seq, listens) = (run.store.next_seq(), (kinds, run.store.id(watched)));
     let step = A::STEPS
         .iter()
         .position(|name| *name == step)
         .unwrap_or_default() as u16;
-    let this = run.activation_mut(*at, *position);
+    let this = run.activation_mut(*who, *position);
     let (activation, ability) = (this.id, this.grant.ability);
     this.tasks.push(Waiting {
         id,
@@ -165,7 +173,7 @@ fn add<A: Ability, T: Task>(
             watched,
             Listener {
                 kinds,
-                owner: *at,
+                owner: *who,
                 activation,
                 task: id,
                 ability,
@@ -173,7 +181,7 @@ fn add<A: Ability, T: Task>(
         );
     }
     run.queue_ability(
-        *at,
+        *who,
         Label::Ability(ability),
         AbilityJob::Wake {
             activation,

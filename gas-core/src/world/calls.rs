@@ -7,6 +7,7 @@ use super::{Spawning, World};
 use crate::ability::{Attempt, Selection, Signal};
 use crate::component::AnyComponent;
 use crate::cue::Reach;
+use crate::handle::ActorIndex;
 use crate::montage::MontageOp;
 use crate::runtime::{Dirty, Op, Run};
 use crate::{
@@ -68,21 +69,21 @@ impl Run<'_> {
     fn on<R>(
         &mut self,
         actor: ActorId,
-        work: impl FnOnce(&mut Self, u32) -> Result<R, Error>,
+        work: impl FnOnce(&mut Self, ActorIndex) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let at = self.w.index(actor)?;
-        work(self, at)
+        let who = self.store.index(actor)?;
+        work(self, who)
     }
 
     /// Makes a change that cannot be predicted.
     fn as_authority(
         &mut self,
         actor: ActorId,
-        work: impl FnOnce(&mut Self, u32),
+        work: impl FnOnce(&mut Self, ActorIndex),
     ) -> Result<(), Error> {
         self.require_authority()?;
-        self.on(actor, |run, at| {
-            work(run, at);
+        self.on(actor, |run, who| {
+            work(run, who);
             Ok(())
         })
     }
@@ -113,21 +114,21 @@ on_both! {
     /// Gives an actor another body, or none. Its running abilities are cancelled, and with a new
     /// body its passives start again. Grants, effects and cooldowns stay.
     pub fn set_avatar(&mut self, actor: ActorId, avatar: Option<u64>) -> Result<(), Error> {
-        self.run(|run| run.as_authority(actor, |run, at| run.set_avatar(at, avatar)))
+        self.run(|run| run.as_authority(actor, |run, who| run.set_avatar(who, avatar)))
     }
 
     /// Gives an actor to a remote player, or with `None` to the server's own code. What the old
     /// owner was driving is cancelled.
     pub fn set_owner(&mut self, actor: ActorId, owner: Option<PlayerId>) -> Result<(), Error> {
-        self.run(|run| run.as_authority(actor, |run, at| run.set_owner(at, owner)))
+        self.run(|run| run.as_authority(actor, |run, who| run.set_owner(who, owner)))
     }
 
     /// Sets who is sent an actor's effects.
     pub fn set_replication(&mut self, actor: ActorId, mode: ReplicationMode) -> Result<(), Error> {
         self.run(|run| {
-            run.as_authority(actor, |run, at| {
-                run.w.actors[at as usize].mode = mode;
-                run.w.state_mut(at, Dirty::all());
+            run.as_authority(actor, |run, who| {
+                run.store.actors[who].mode = mode;
+                run.store.state_mut(who, Dirty::all());
             })
         })
     }
@@ -146,8 +147,8 @@ on_both! {
     #[inline]
     pub fn set_base(&mut self, actor: ActorId, attribute: Attribute, value: f32) -> Result<(), Error> {
         self.run(|run| {
-            let at = run.w.index(actor)?;
-            run.submit_as(at, || Op::SetBase(attribute, value), |run| run.set_base_directly(at, attribute, |_| value))
+            let who = run.store.index(actor)?;
+            run.submit_as(who, || Op::SetBase(attribute, value), |run| run.set_base_directly(who, attribute, |_| value))
         })
     }
 
@@ -168,12 +169,12 @@ on_both! {
 
     /// Adds one to the count of a tag on this machine alone.
     pub fn add_local_tag(&mut self, actor: ActorId, tag: Tag) -> Result<(), Error> {
-        self.run(|run| run.on(actor, |run, at| run.change_local_tag(at, tag, 1)))
+        self.run(|run| run.on(actor, |run, who| run.change_local_tag(who, tag, 1)))
     }
 
     /// Takes back one [`add_local_tag`](Self::add_local_tag), if there is one.
     pub fn remove_local_tag(&mut self, actor: ActorId, tag: Tag) -> Result<(), Error> {
-        self.run(|run| run.on(actor, |run, at| run.change_local_tag(at, tag, -1)))
+        self.run(|run| run.on(actor, |run, who| run.change_local_tag(who, tag, -1)))
     }
 
     /// Gives an actor a component, or replaces the one it has.
@@ -186,7 +187,7 @@ on_both! {
 
     /// Changes an actor's component.
     pub fn update_component<C: Component, R>(&mut self, actor: ActorId, change: impl FnOnce(&mut C) -> R) -> Result<R, Error> {
-        self.run(|run| run.on(actor, |run, at| run.update_component(at, change)))
+        self.run(|run| run.on(actor, |run, who| run.update_component(who, change)))
     }
 
     /// Takes a component from an actor, if it has one.
@@ -214,8 +215,8 @@ on_both! {
     #[inline]
     pub fn remove_effect_with(&mut self, handle: EffectHandle, removal: Removal) -> Result<(), Error> {
         self.run(|run| {
-            let at = run.w.index(handle.actor)?;
-            run.submit_as(at, || Op::Remove(handle, removal), |run| run.remove_by_handle(at, handle, &removal))
+            let who = run.store.index(handle.actor)?;
+            run.submit_as(who, || Op::Remove(handle, removal), |run| run.remove_by_handle(who, handle, &removal))
         })
     }
 
@@ -291,8 +292,8 @@ on_both! {
     pub fn activate_id(&mut self, actor: ActorId, ability: AbilityId) -> Result<ActivationHandle, Error> {
         self.run(|run| {
             let actor = run.view().actor(actor)?;
-            let (at, grant) = (actor.at, actor.grant_of(ability)?.granted.id);
-            run.activate(at, Attempt::by_game(grant))
+            let (who, grant) = (actor.who, actor.grant_of(ability)?.granted.id);
+            run.activate(who, Attempt::by_game(grant))
         })
     }
 
@@ -303,7 +304,7 @@ on_both! {
 
     /// Tries every ability that has all of the tags, and says how many started.
     pub fn activate_tagged(&mut self, actor: ActorId, tags: &[Tag]) -> Result<usize, Error> {
-        self.run(|run| run.on(actor, |run, at| run.activate_tagged(at, tags)))
+        self.run(|run| run.on(actor, |run, who| run.activate_tagged(who, tags)))
     }
 
     /// Ends a running ability as finished.
@@ -318,22 +319,22 @@ on_both! {
 
     /// Cancels the running abilities that have any of `tags` and none of `except`, and says how many.
     pub fn cancel_tagged(&mut self, actor: ActorId, tags: &[Tag], except: &[Tag]) -> Result<usize, Error> {
-        self.run(|run| run.on(actor, |run, at| Ok(run.cancel_for_game(at, &Selection::tagged(run.schema, tags, except)?))))
+        self.run(|run| run.on(actor, |run, who| Ok(run.cancel_for_game(who, &Selection::tagged(run.schema, tags, except)?))))
     }
 
     /// Cancels every running ability that can be cancelled, and says how many.
     pub fn cancel_all(&mut self, actor: ActorId) -> Result<usize, Error> {
-        self.run(|run| run.on(actor, |run, at| Ok(run.cancel_for_game(at, &Selection::All))))
+        self.run(|run| run.on(actor, |run, who| Ok(run.cancel_for_game(who, &Selection::All))))
     }
 
     /// Switches all of an actor's activations off or on, on this machine, as for a menu. Passives still start.
     pub fn inhibit_abilities(&mut self, actor: ActorId, inhibited: bool) -> Result<(), Error> {
-        self.run(|run| run.w.index(actor).map(|at| run.w.local_mut(at).inputs.inhibited = inhibited))
+        self.run(|run| run.store.index(actor).map(|who| run.store.local_mut(who).inputs.inhibited = inhibited))
     }
 
     /// Keeps the abilities bound to an input from activating, on this machine, or lets them again.
     pub fn block_input(&mut self, actor: ActorId, input: u32, blocked: bool) -> Result<(), Error> {
-        self.run(|run| run.w.index(actor).map(|at| run.w.local_mut(at).inputs.block(input, blocked)))
+        self.run(|run| run.store.index(actor).map(|who| run.store.local_mut(who).inputs.block(input, blocked)))
     }
 
     /// Presses an input, which stays held until [`release`](Self::release). A running ability that
@@ -360,23 +361,23 @@ on_both! {
 
     /// Gives a target to the abilities that wait for one, and says whether any went on with it.
     pub fn supply_target(&mut self, actor: ActorId, target: impl Into<TargetData>) -> Result<bool, Error> {
-        self.run(|run| run.on(actor, |run, at| run.supply_target(at, &target.into())))
+        self.run(|run| run.on(actor, |run, who| run.supply_target(who, &target.into())))
     }
 
     /// Sends an actor a gameplay event, which triggers abilities and resumes tasks. A client may
     /// send only the schema's [client events](crate::SchemaBuilder::client_event), to its own actors.
     pub fn send_event(&mut self, actor: ActorId, event: impl Into<GameplayEvent>) -> Result<(), Error> {
-        self.run(|run| run.on(actor, |run, at| run.send_event_for_game(at, event.into())))
+        self.run(|run| run.on(actor, |run, who| run.send_event_for_game(who, event.into())))
     }
 
     /// Shows a cue once, here and on every client, or here alone if it is [`local`](Cue::local).
     pub fn fire_cue(&mut self, actor: ActorId, cue: impl Into<Cue>) -> Result<(), Error> {
-        self.run(|run| run.on(actor, |run, at| run.request_cue(at, cue.into(), Reach::Everyone)))
+        self.run(|run| run.on(actor, |run, who| run.request_cue(who, cue.into(), Reach::Everyone)))
     }
 
     /// Shows a cue until it is removed.
     pub fn add_cue(&mut self, actor: ActorId, cue: impl Into<Cue>) -> Result<CueHandle, Error> {
-        self.run(|run| run.on(actor, |run, at| run.request_lasting_cue(at, cue.into(), Reach::Everyone)))
+        self.run(|run| run.on(actor, |run, who| run.request_lasting_cue(who, cue.into(), Reach::Everyone)))
     }
 
     /// Removes a lasting cue, if it is still there.
@@ -386,7 +387,7 @@ on_both! {
 
     /// Plays a montage, interrupting what played in its slot.
     pub fn play_montage(&mut self, actor: ActorId, play: impl Into<Play>) -> Result<Playback, Error> {
-        self.run(|run| run.on(actor, |run, at| run.play_montage(at, &play.into(), Reach::Everyone)))
+        self.run(|run| run.on(actor, |run, who| run.play_montage(who, &play.into(), Reach::Everyone)))
     }
 
     /// Stops a montage, if it is still playing.

@@ -2,6 +2,7 @@
 
 use super::World;
 use crate::component::AnyComponent;
+use crate::handle::ActorIndex;
 use crate::payload::encode;
 use crate::runtime::{Op, Run, View};
 use crate::schema::SchemaData;
@@ -128,24 +129,24 @@ impl<'a> Spawning<'a> {
         } = self;
         world.call(host.unwrap_or(&mut ()), |run| {
             run.require_authority()?;
-            let (start, places) = (run.checkpoint(), run.w.actors.len());
-            let at = run.occupy()?;
-            let actor = &mut run.w.actors[at as usize];
+            let (start, places) = (run.checkpoint(), run.store.actors.len());
+            let who = run.occupy()?;
+            let actor = &mut run.store.actors[who];
             (actor.owner, actor.mode) = (owner, mode);
             if avatar.is_some() {
                 actor.state.more_mut().avatar = avatar;
             }
-            run.emit(at, EventKinds::ACTORS, |actor| Event::Spawned { actor });
-            if let Err(error) = run.add_parts(at, parts) {
-                run.clear_effects(at);
+            run.emit(who, EventKinds::ACTORS, |actor| Event::Spawned { actor });
+            if let Err(error) = run.add_parts(who, parts) {
+                run.clear_effects(who);
                 run.roll_back(&start);
-                run.unoccupy(at, places);
+                run.unoccupy(who, places);
                 return Err(error);
             }
-            run.settle_effects(at);
-            let actor = run.w.id(at);
+            run.settle_effects(who);
+            let actor = run.store.id(who);
             run.settle();
-            run.report_cascade(at);
+            run.report_cascade(who);
             Ok(actor)
         })
     }
@@ -178,7 +179,7 @@ impl Parts {
 }
 
 impl Run<'_> {
-    fn add_parts(&mut self, at: u32, mut parts: Parts) -> Result<(), Error> {
+    fn add_parts(&mut self, who: ActorIndex, mut parts: Parts) -> Result<(), Error> {
         parts.sort(self.schema);
         let mut sets: Vec<&SetValues> = parts.sets.iter().collect();
         let mut bundles = Vec::new();
@@ -193,26 +194,26 @@ impl Run<'_> {
             }
             bundles.push((id, given));
         }
-        self.add_sets(at, &sets, false)?;
+        self.add_sets(who, &sets, false)?;
         for component in parts.components {
             let component = component?;
-            self.put_component(at, component.kind, Some(component));
+            self.put_component(who, component.kind, Some(component));
         }
         for tag in parts.tags {
-            self.perform(at, &mut Op::LooseTag(tag, 1))?;
+            self.perform(who, &mut Op::LooseTag(tag, 1))?;
         }
         for (id, given) in bundles {
-            self.grant_bundle(at, id, given)?;
+            self.grant_bundle(who, id, given)?;
         }
         for mut spec in parts.effects {
-            match self.apply(at, &mut spec) {
+            match self.apply(who, &mut spec) {
                 Ok(_) | Err(Error::Refused(_)) => {}
                 Err(error) => return Err(error),
             }
         }
         for grant in &parts.grants {
-            let granted = self.prepare_grant(at, grant)?;
-            self.add_grant(at, granted);
+            let granted = self.prepare_grant(who, grant)?;
+            self.add_grant(who, granted);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Predicting, and declining to predict, from outside an ability.
 
-use crate::role::Order;
+use crate::net::Order;
 use crate::runtime::{Mode, Window};
 use crate::{ActorId, Error, GameplayEvent, PredictionWindow, Refusal, World};
 
@@ -14,20 +14,25 @@ impl World {
         request: impl Into<GameplayEvent>,
         changes: impl FnOnce(&mut Self) -> R,
     ) -> Result<R, Error> {
-        let (at, request) = (self.store.index(actor)?, request.into());
+        let (who, request) = (self.store.index(actor)?, request.into());
         request.check(&self.schema.0)?;
         if self.is_authority() {
             return Ok(changes(self));
         }
-        if self.store.actor(at).owner.is_none() {
+        if self.store.actor(who).owner.is_none() {
             return Err(Refusal::NotOwner.into());
         }
         if self.store.is_paused() {
             return Err(Refusal::Paused.into());
         }
         let window = self.call(&mut (), |run| {
-            run.command(at, Order::Window(request), run.w.outer_window.key, None)
-                .map(|_| run.w.window)
+            run.command(
+                who,
+                Order::Window(request),
+                run.store.outer_window.key,
+                None,
+            )
+            .map(|_| run.store.window)
         })?;
         Ok(self.within(
             Window {

@@ -16,7 +16,7 @@ use crate::{
     },
 };
 use gas_core::{
-    __private::seam::{self, Confirmation},
+    __private::core_net::{self, Confirmation},
     Host, PlayerId, World,
     delta::DecodeError,
 };
@@ -50,7 +50,7 @@ impl Connection {
             first_key, tick, ..
         }: &Welcome,
     ) -> Result<(), DecodeError> {
-        if !(1..=MAX_COUNTER).contains(&first_key) || tick > seam::LAST_TICK {
+        if !(1..=MAX_COUNTER).contains(&first_key) || tick > core_net::LAST_TICK {
             return Err(DecodeError::invalid("welcome"));
         }
         Ok(())
@@ -71,7 +71,7 @@ impl Connection {
             ..
         } = *welcome;
         let timeline = Timeline::new(now, welcome, world.schema().tick_rate(), config.margin);
-        seam::welcome(
+        core_net::welcome(
             world,
             host,
             world_stamp,
@@ -121,11 +121,11 @@ impl Connection {
             if (self.outbox.last_run + 1..=header.last_run).contains(&rejected.key) {
                 tracing::debug!(key = rejected.key, why = ?rejected.why, "a command was rejected");
                 stats.rejected += 1;
-                seam::reject(world, rejected.key, rejected.why.clone());
+                core_net::reject(world, rejected.key, rejected.why.clone());
             }
         }
         if header.last_run > self.outbox.last_run {
-            seam::settle(world, header.last_run);
+            core_net::settle(world, header.last_run);
         }
         self.outbox.acknowledge(header.received, header.last_run);
         let confirmation = Confirmation {
@@ -152,7 +152,7 @@ impl Connection {
         if paused != self.paused {
             tracing::debug!(paused, "prediction paused or resumed");
             self.paused = paused;
-            seam::set_paused(world, paused);
+            core_net::set_paused(world, paused);
         }
         match self.timeline.advance(now, world.now()) {
             Step::Steady => {}
@@ -164,7 +164,7 @@ impl Connection {
                     "set the clock"
                 );
                 stats.resyncs += 1;
-                seam::resync(world, self.timeline.tick());
+                core_net::resync(world, self.timeline.tick());
             }
         }
         world.now() < self.timeline.tick()
@@ -186,12 +186,12 @@ impl Connection {
         self.next_send = now.saturating_add(interval - interval / 16);
 
         self.watched.clear();
-        seam::watched(world, &mut self.watched);
+        core_net::watched(world, &mut self.watched);
         let mut watched = Some(
             self.watched
                 .iter()
                 .copied()
-                .take(seam::MAX_WATCHED)
+                .take(core_net::MAX_WATCHED)
                 .collect(),
         );
         let mut first_key = self.outbox.received + 1;

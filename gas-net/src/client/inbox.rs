@@ -9,7 +9,7 @@ use crate::{
     },
 };
 use gas_core::{
-    __private::seam::{self, Confirmation},
+    __private::core_net::{self, Confirmation},
     World,
     delta::DecodeError,
 };
@@ -64,14 +64,14 @@ impl Inbox {
         for entry in &self.entries {
             match *entry {
                 Entry::Update { index, ref bytes } => self.newest.advance(index, seq, || {
-                    seam::apply_update(world, index, &body[bytes.clone()], confirmation)
+                    core_net::apply_update(world, index, &body[bytes.clone()], confirmation)
                 })?,
                 Entry::Unchanged { index } => self.newest.advance(index, seq, || {
-                    seam::confirm_unchanged(world, index, confirmation);
+                    core_net::confirm_unchanged(world, index, confirmation);
                     Ok(())
                 })?,
                 Entry::Removed { index } => self.newest.advance(index, seq, || {
-                    seam::remove_actor(world, index, confirmation);
+                    core_net::remove_actor(world, index, confirmation);
                     Ok(())
                 })?,
                 Entry::Chunk {
@@ -81,13 +81,13 @@ impl Inbox {
                 } => {
                     self.streams[lane as usize].insert(number, &body[bytes.clone()])?;
                 }
-                Entry::Flash(_) => {}
+                Entry::OneShot(_) => {}
             }
         }
         // Only now is it certain that the packet will not be applied again.
         for entry in self.entries.drain(..) {
-            if let Entry::Flash(flash) = entry {
-                seam::flash(world, flash);
+            if let Entry::OneShot(one_shot) = entry {
+                core_net::one_shot(world, one_shot);
             }
         }
         Ok(())
@@ -104,7 +104,7 @@ impl Inbox {
                 last_run: message.counter()?,
             };
             self.newest.advance(index, seq, || {
-                seam::apply_update(world, index, message.0, confirmation)
+                core_net::apply_update(world, index, message.0, confirmation)
             })?;
             bulk.pop();
         }
@@ -113,7 +113,7 @@ impl Inbox {
             if self.newest.of(index) < seq {
                 break;
             }
-            seam::notice(world, message.value()?);
+            core_net::notice(world, message.value()?);
             notices.pop();
         }
         Ok(())

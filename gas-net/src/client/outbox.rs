@@ -5,7 +5,7 @@ use crate::{
     wire::{Put, upstream::WireCommand},
 };
 use gas_core::{
-    __private::seam::{self, Outgoing},
+    __private::core_net::{self, Outgoing},
     World,
 };
 use std::collections::VecDeque;
@@ -42,7 +42,7 @@ impl Outbox {
 
     /// Takes the commands that the game has made in the world.
     pub(super) fn collect(&mut self, world: &mut World, view_tick: u64) -> Result<(), Limit> {
-        seam::take_commands(world, &mut self.taken);
+        core_net::take_commands(world, &mut self.taken);
         self.queue
             .extend(self.taken.drain(..).map(|outgoing| (outgoing, view_tick)));
         if self.unanswered() > limits::QUEUED_COMMANDS {

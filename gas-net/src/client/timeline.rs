@@ -5,7 +5,7 @@
 //! the client's own tick, so steering towards it cannot oscillate.
 
 use crate::wire::{control::Welcome, downstream::Arrival};
-use gas_core::__private::seam;
+use gas_core::__private::core_net;
 use std::{collections::VecDeque, time::Duration};
 
 /// The weight of one report in the running means.
@@ -93,7 +93,7 @@ impl Timeline {
 
     /// The tick that the world should have reached.
     pub(super) fn tick(&self) -> u64 {
-        (self.position as u64).min(seam::LAST_TICK)
+        (self.position as u64).min(core_net::LAST_TICK)
     }
 
     /// Gives a packet its sequence number.

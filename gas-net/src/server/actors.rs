@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{Relevancy, table::grown};
 use gas_core::{
-    __private::seam::{self, Dirty, Shadow, Viewer},
+    __private::core_net::{self, Baseline, Dirty, Viewer},
     ActorId, PlayerId, Schema, World,
 };
 use smallvec::SmallVec;
@@ -24,7 +24,7 @@ pub(super) struct Encoding {
 /// An actor as one audience sees it.
 #[derive(Default)]
 struct View {
-    shadow: Shadow,
+    baseline: Baseline,
     /// The send in which `cache` was filled.
     round: u64,
     /// Updates by the version that they start from.
@@ -79,18 +79,18 @@ impl Slot {
         peers: &mut Peers,
     ) {
         let Some(actor) = self.actor else { return };
-        let shadow = &mut self.view(viewer).shadow;
-        if !shadow.refresh(world, actor, viewer, dirty) {
+        let baseline = &mut self.view(viewer).baseline;
+        if !baseline.refresh(world, actor, viewer, dirty) {
             return;
         }
-        let version = shadow.version();
+        let version = baseline.version();
         let mut oldest_needed = version;
         for &seat in &self.viewers {
             let needed = peers.at(seat).mirror.changed(index, viewer);
             oldest_needed = needed.map_or(oldest_needed, |needed| needed.min(oldest_needed));
         }
         if version.is_multiple_of(SWEEP_EVERY) {
-            self.view(viewer).shadow.forget(oldest_needed);
+            self.view(viewer).baseline.forget(oldest_needed);
         }
     }
 }
@@ -132,13 +132,13 @@ impl Actors {
     pub(super) fn sync(&mut self, world: &mut World, peers: &mut Peers) {
         self.round += 1;
         self.encoded.clear();
-        seam::take_dirty(world, &mut self.dirty);
+        core_net::take_dirty(world, &mut self.dirty);
         // Queues then fill in the order that packets need.
         self.dirty.sort_unstable_by_key(|&(index, _)| index);
         for (index, mut dirty) in self.dirty.drain(..) {
             let slot = grown(&mut self.slots, index);
-            let actor = seam::actor_at(world, index);
-            let owner = actor.and_then(|actor| seam::owner_of(world, actor));
+            let actor = core_net::actor_at(world, index);
+            let owner = actor.and_then(|actor| core_net::owner_of(world, actor));
             if (slot.actor, slot.owner) != (actor, owner) {
                 (slot.actor, slot.owner) = (actor, owner);
                 (slot.for_others, slot.for_owner) = Default::default();
@@ -155,7 +155,7 @@ impl Actors {
     }
 
     /// Makes the next sync start every dirty actor afresh. There must be no peers.
-    pub(super) fn forget_shadows(&mut self) {
+    pub(super) fn forget_baselines(&mut self) {
         for slot in &mut self.slots {
             *slot = Slot {
                 rule: slot.rule.take(),
@@ -178,7 +178,7 @@ impl Actors {
 
     /// Who saw the actor as of the last sync.
     pub(super) fn viewers(&self, actor: ActorId) -> &[Seat] {
-        let slot = self.slots.get(seam::index_of(actor) as usize);
+        let slot = self.slots.get(core_net::index_of(actor) as usize);
         slot.filter(|slot| slot.actor == Some(actor))
             .map_or(&[], |slot| &slot.viewers)
     }
@@ -187,13 +187,13 @@ impl Actors {
     pub(super) fn viewer(&self, world: &World, player: PlayerId, actor: ActorId) -> Option<Viewer> {
         let rule = self
             .slots
-            .get(seam::index_of(actor) as usize)
+            .get(core_net::index_of(actor) as usize)
             .and_then(|slot| slot.rule_for(actor));
-        viewer_of(player, seam::owner_of(world, actor), rule, self.default)
+        viewer_of(player, core_net::owner_of(world, actor), rule, self.default)
     }
 
     pub(super) fn rule_mut(&mut self, actor: ActorId) -> &mut Rule {
-        let slot = grown(&mut self.slots, seam::index_of(actor));
+        let slot = grown(&mut self.slots, core_net::index_of(actor));
         slot.rule.take_if(|rule| rule.actor != actor);
         slot.rule
             .get_or_insert_with(|| Box::new(Rule::new(actor, self.default)))
@@ -201,7 +201,7 @@ impl Actors {
 
     /// Applies a change of rule. An actor that is not synced yet is reviewed when it is.
     pub(super) fn review(&mut self, actor: ActorId, peer: &mut Peer) {
-        let index = seam::index_of(actor);
+        let index = core_net::index_of(actor);
         let slot = grown(&mut self.slots, index);
         if slot.actor == Some(actor) {
             slot.review(index, peer, self.default, false);
@@ -216,8 +216,8 @@ impl Actors {
     }
 
     #[inline]
-    pub(super) fn shadow(&mut self, index: u32, viewer: Viewer) -> &Shadow {
-        &self.slots[index as usize].view(viewer).shadow
+    pub(super) fn baseline(&mut self, index: u32, viewer: Viewer) -> &Baseline {
+        &self.slots[index as usize].view(viewer).baseline
     }
 
     /// The update from version `since` to the latest, and whether it had to be encoded.
@@ -238,7 +238,7 @@ impl Actors {
             return (encoding, false);
         }
         let start = self.encoded.len();
-        view.shadow.write(schema, since, &mut self.encoded);
+        view.baseline.write(schema, since, &mut self.encoded);
         let encoding = Encoding {
             start,
             length: self.encoded.len() - start,

@@ -5,7 +5,7 @@ use crate::{
     wire::{Cursor, Put, downstream::Rejected, upstream::Upstream},
 };
 use gas_core::{
-    __private::seam::{self, Command, Envelope, Rejection, Verdict},
+    __private::core_net::{self, Command, Envelope, Rejection, Verdict},
     Host, PlayerId, World,
     delta::FastArray,
 };
@@ -146,7 +146,7 @@ impl Commands {
                 view_tick,
                 expired: self.turn_based && stamp < world.now(),
             };
-            seam::run_command(world, host, &envelope, command)
+            core_net::run_command(world, host, &envelope, command)
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::{actors::Actors, flight::Update};
 use crate::table::grown;
-use gas_core::__private::seam::Viewer;
+use gas_core::__private::core_net::Viewer;
 use std::cmp::Reverse;
 
 /// How much more an actor counts when the client owns it or predicts on it.
@@ -147,7 +147,7 @@ impl Mirror {
                 None => track.held.then_some(Need::Removal),
                 Some(_) if track.in_bulk => None,
                 Some(viewer) => {
-                    let version = actors.shadow(index, viewer).version();
+                    let version = actors.baseline(index, viewer).version();
                     let since = if track.known { track.base } else { 0 };
                     if since == version {
                         track.watched.then_some(Need::Unchanged)
@@ -281,7 +281,7 @@ impl Mirror {
             epoch: track.epoch,
             version: track
                 .viewer
-                .map_or(0, |viewer| actors.shadow(index, viewer).version()),
+                .map_or(0, |viewer| actors.baseline(index, viewer).version()),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::{
     stream::{Lane, Sender},
     wire::{control::token_of, downstream::Arrival, upstream::Upstream},
 };
-use gas_core::{__private::seam::Notice, PlayerId, World, delta::DecodeError};
+use gas_core::{__private::core_net::Notice, PlayerId, World, delta::DecodeError};
 use std::{collections::VecDeque, time::Duration};
 
 /// A peer's place in the table, which stays the same while it is connected.
@@ -41,7 +41,7 @@ pub(super) struct Peer {
     /// Waiting for their actor's state to be sent.
     pub(super) notices: VecDeque<(Mark, Notice)>,
     /// This send's one-shot cues, as places in the server's batch.
-    pub(super) flashes: Vec<usize>,
+    pub(super) one_shots: Vec<usize>,
     pub(super) budget: usize,
     /// Bytes by which earlier sends went over the budget.
     pub(super) debt: usize,
@@ -70,7 +70,7 @@ impl Peer {
             streams: Default::default(),
             large: VecDeque::new(),
             notices: VecDeque::new(),
-            flashes: Vec::new(),
+            one_shots: Vec::new(),
             budget: config.budget,
             debt: 0,
             stats: ServerStats::default(),

@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::{NoSuchActor, Relevancy};
-use gas_core::{__private::seam::Viewer, ActorId, PlayerId};
+use gas_core::{__private::core_net::Viewer, ActorId, PlayerId};
 use std::collections::BTreeSet;
 
 /// What the game has set for one actor. It is by player, so it outlasts a connection.

@@ -6,9 +6,9 @@
 
 use super::{
     actors::{Actors, Encoding},
-    flashes::Flashes,
     flight::Cargo,
     mirror::Need,
+    one_shots::OneShots,
     peer::{LargeUpdate, Peer},
 };
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
         downstream::{Builder, Header, Preamble},
     },
 };
-use gas_core::{__private::seam, PlayerId, World};
+use gas_core::{__private::core_net, PlayerId, World};
 use std::time::Duration;
 
 /// What an entry is reckoned to add to its payload when choosing what fits.
@@ -48,7 +48,7 @@ pub(super) struct Sending<'a> {
     pub(super) now: Duration,
     pub(super) world: &'a World,
     pub(super) actors: &'a mut Actors,
-    pub(super) flashes: &'a Flashes,
+    pub(super) one_shots: &'a OneShots,
     pub(super) scratch: &'a mut Scratch,
     pub(super) report: Option<&'a mut BandwidthReport>,
 }
@@ -98,16 +98,16 @@ impl Sending<'_> {
             let for_streams = out.stream_backlog().min(out.credit / 2);
             let cues = out
                 .peer
-                .flashes
+                .one_shots
                 .iter()
-                .map(|&place| self.flashes.get(place).1.len() + 1);
+                .map(|&place| self.one_shots.get(place).1.len() + 1);
             let for_cues = cues.sum::<usize>().min(out.credit / 4);
             out.updates(
                 owed,
                 chosen,
                 out.left().saturating_sub(for_streams + for_cues),
             )?;
-            out.cues(self.flashes, for_streams);
+            out.cues(self.one_shots, for_streams);
             out.release_notices()?;
             out.streams(chunk);
         }
@@ -173,7 +173,7 @@ impl Output<'_> {
         self.flush();
         let peer = self.peer;
         peer.stats.bytes_sent += self.flushed as u64;
-        peer.stats.cues_dropped += peer.flashes.drain(..).len() as u64;
+        peer.stats.cues_dropped += peer.one_shots.drain(..).len() as u64;
         // Rejections ride free: as debt they would hold back the updates that put an end to them.
         let packets = (peer.flight.next_seq() - self.first_seq) as usize;
         let charged = self.flushed - packets * self.header.rejections.len();
@@ -321,34 +321,34 @@ impl Output<'_> {
     fn count_update(&mut self, index: u32, need: Need) {
         self.peer.stats.updates_sent += 1;
         if let (Some(report), Need::Update { viewer, since, .. }) = (&mut self.report, need) {
-            let shadow = self.actors.shadow(index, viewer);
-            shadow.costs(self.world.schema(), since, &mut |name, bits| {
+            let baseline = self.actors.baseline(index, viewer);
+            baseline.costs(self.world.schema(), since, &mut |name, bits| {
                 report.charge(name, bits)
             });
         }
     }
 
-    fn cues(&mut self, flashes: &Flashes, reserved: usize) {
+    fn cues(&mut self, one_shots: &OneShots, reserved: usize) {
         let mut sent = 0;
-        for at in 0..self.peer.flashes.len() {
-            let (tag, bytes) = flashes.get(self.peer.flashes[at]);
+        for at in 0..self.peer.one_shots.len() {
+            let (tag, bytes) = one_shots.get(self.peer.one_shots[at]);
             if bytes.len() > self.largest || (sent > 0 && bytes.len() + reserved >= self.left()) {
                 continue;
             }
             self.make_room(bytes.len());
-            self.builder.flash(bytes);
+            self.builder.one_shot(bytes);
             sent += 1;
             if let Some(report) = &mut self.report {
                 report.charge(&format!("cue {tag}"), bytes.len() * 8);
             }
         }
-        self.peer.stats.cues_dropped += (self.peer.flashes.drain(..).len() - sent) as u64;
+        self.peer.stats.cues_dropped += (self.peer.one_shots.drain(..).len() - sent) as u64;
     }
 
     /// A notice may name a grant made in the same tick, so it must not overtake its actor's state.
     fn release_notices(&mut self) -> Result<(), Limit> {
         while let Some((mark, notice)) = self.peer.notices.front() {
-            let index = seam::index_of(notice.actor());
+            let index = core_net::index_of(notice.actor());
             let Some(seq) = self.peer.mirror.sent_since(index, *mark) else {
                 break;
             };

@@ -1,7 +1,7 @@
 //! The check that a client has converged on its server.
 
 use crate::{Client, Server, Status};
-use gas_core::{__private::seam, ActorId, ActorRef, PlayerId};
+use gas_core::{__private::core_net, ActorId, ActorRef, PlayerId};
 use thiserror::Error;
 
 /// The first thing found that keeps a client from matching its server.
@@ -83,7 +83,7 @@ pub fn compare(server: &Server, player: PlayerId, client: &Client) -> Result<(),
     }
     let first_difference = server.world().actors().map(ActorRef::id).find_map(|actor| {
         let viewer = server.viewer(player, actor)?;
-        let difference = seam::difference(server.world(), client.world(), actor, viewer)?;
+        let difference = core_net::difference(server.world(), client.world(), actor, viewer)?;
         Some(Divergence::Differs {
             player,
             actor,

@@ -3,7 +3,7 @@
 use super::{Cursor, Put, checked_index, kind};
 use crate::{limits, stream::Lane};
 use gas_core::{
-    __private::seam::{self, Flash, Rejection},
+    __private::core_net::{self, OneShot, Rejection},
     Replicate, Schema,
     delta::{DecodeError, FastArray},
 };
@@ -16,7 +16,7 @@ pub(crate) const ENTRY_OVERHEAD: usize = 12;
 mod code {
     pub(super) const UNCHANGED: u64 = 0;
     pub(super) const REMOVED: u64 = 1;
-    pub(super) const FLASH: u64 = 2;
+    pub(super) const ONE_SHOT: u64 = 2;
     pub(super) const NOTICE_CHUNK: u64 = 3;
     pub(super) const BULK_CHUNK: u64 = 4;
     /// This and above: an update, with the distance from the last updated index added.
@@ -68,7 +68,7 @@ impl<'a> Header<'a> {
     }
 
     pub(crate) fn read(body: &mut Cursor<'a>) -> Result<Self, DecodeError> {
-        let (tick, received) = (body.at_most(seam::LAST_TICK, "tick")?, body.counter()?);
+        let (tick, received) = (body.at_most(core_net::LAST_TICK, "tick")?, body.counter()?);
         Ok(Self {
             tick,
             received,
@@ -101,7 +101,7 @@ pub(crate) enum Entry {
     Removed {
         index: u32,
     },
-    Flash(Flash),
+    OneShot(OneShot),
     Chunk {
         lane: Lane,
         number: u64,
@@ -129,10 +129,10 @@ pub(crate) fn read_entries(
             code::REMOVED => Entry::Removed {
                 index: body.index()?,
             },
-            code::FLASH => {
-                let (flash, length) = Flash::read(schema, body.0)?;
+            code::ONE_SHOT => {
+                let (one_shot, length) = OneShot::read(schema, body.0)?;
                 body.take(length)?;
-                Entry::Flash(flash)
+                Entry::OneShot(one_shot)
             }
             code @ (code::NOTICE_CHUNK | code::BULK_CHUNK) => Entry::Chunk {
                 lane: if code == code::BULK_CHUNK {
@@ -145,7 +145,7 @@ pub(crate) fn read_entries(
             },
             code => {
                 last_index = checked_index(u64::from(last_index) + code - code::UPDATE)?;
-                let bytes = just_taken(body.take(seam::measure_update(schema, body.0)?)?, body);
+                let bytes = just_taken(body.take(core_net::measure_update(schema, body.0)?)?, body);
                 Entry::Update {
                     index: last_index,
                     bytes,
@@ -202,9 +202,9 @@ impl Builder {
         self.bytes.varint(index.into());
     }
 
-    pub(crate) fn flash(&mut self, flash: &[u8]) {
-        self.bytes.varint(code::FLASH);
-        self.bytes.extend_from_slice(flash);
+    pub(crate) fn one_shot(&mut self, one_shot: &[u8]) {
+        self.bytes.varint(code::ONE_SHOT);
+        self.bytes.extend_from_slice(one_shot);
     }
 
     pub(crate) fn chunk(&mut self, lane: Lane, number: u64, chunk: &[u8]) {

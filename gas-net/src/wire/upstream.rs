@@ -2,7 +2,7 @@
 
 use super::{Cursor, Put, kind};
 use crate::PacketError;
-use gas_core::{__private::seam, delta::DecodeError};
+use gas_core::{__private::core_net, delta::DecodeError};
 use smallvec::SmallVec;
 
 /// Which of the server's latest packets have arrived.
@@ -71,7 +71,7 @@ pub struct Upstream<'a> {
     /// What the client has received.
     pub acks: Acks,
     /// The actors that the client is predicting on. `None` leaves the list as it was.
-    pub watched: Option<SmallVec<[u32; seam::MAX_WATCHED]>>,
+    pub watched: Option<SmallVec<[u32; core_net::MAX_WATCHED]>>,
     /// The key of the first command. The others follow on from it.
     pub first_key: u64,
     /// Commands that the server is not known to have, oldest first.
@@ -127,7 +127,7 @@ impl<'a> Upstream<'a> {
             watched: None,
             commands: SmallVec::new(),
         };
-        let watched = body.at_most(seam::MAX_WATCHED as u64 + 1, "count of watched actors")?;
+        let watched = body.at_most(core_net::MAX_WATCHED as u64 + 1, "count of watched actors")?;
         if watched > 0 {
             packet.watched = Some(
                 (1..watched)

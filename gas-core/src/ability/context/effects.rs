@@ -141,7 +141,7 @@ impl<A> AbilityCx<'_, A> {
 
     fn change_tag(&mut self, tag: Tag, by: i64) -> AbilityResult {
         if self.reach() == Reach::Local {
-            self.raw.run.change_local_tag(self.raw.at, tag, by)
+            self.raw.run.change_local_tag(self.raw.who, tag, by)
         } else {
             self.on_owner(Op::LooseTag(tag, by))
         }
@@ -155,7 +155,7 @@ impl<A> AbilityCx<'_, A> {
         &mut self,
         change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
     ) -> Result<R, Error> {
-        self.raw.run.predict_change(self.raw.at, change)
+        self.raw.run.predict_change(self.raw.who, change)
     }
 
     /// Gives an actor a component, or replaces the one it has.

@@ -50,8 +50,8 @@ impl<A> AbilityCx<'_, A> {
         event
             .as_ref()
             .map_or(Ok(()), |event| event.check(run.schema))?;
-        let event = event.map(|event| run.w.share_event(event));
-        run.trigger(self.raw.at, id, ability, event);
+        let event = event.map(|event| run.store.share_event(event));
+        run.trigger(self.raw.who, id, ability, event);
         Ok(())
     }
 
@@ -67,9 +67,9 @@ impl<A> AbilityCx<'_, A> {
     }
 
     fn cancel_later(&mut self, actor: ActorId, selection: Selection) {
-        if let Some(at) = self.raw.run.w.find(actor) {
+        if let Some(who) = self.raw.run.store.find(actor) {
             self.raw.run.queue_ability(
-                at,
+                who,
                 Label::Ability(self.this().grant.ability),
                 AbilityJob::End(selection, Ending::RULED),
             );
@@ -88,9 +88,9 @@ impl<A> AbilityCx<'_, A> {
         let event = self.instigated(event.into());
         self.raw
             .run
-            .w
+            .store
             .find(actor)
-            .map_or(Ok(()), |at| self.raw.run.send_event(at, event))
+            .map_or(Ok(()), |who| self.raw.run.send_event(who, event))
     }
 
     /// Despawns an actor after this step, the owner too. A client leaves it to the server.

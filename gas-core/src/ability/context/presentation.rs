@@ -25,9 +25,9 @@ impl<A> AbilityCx<'_, A> {
         let (cue, reach) = (self.own_cue(cue.into()), self.reach());
         self.raw
             .run
-            .w
+            .store
             .find(actor)
-            .map_or(Ok(()), |at| self.raw.run.request_cue(at, cue, reach))
+            .map_or(Ok(()), |who| self.raw.run.request_cue(who, cue, reach))
     }
 
     /// Shows a cue on the owner until it is removed or the ability ends.
@@ -35,7 +35,7 @@ impl<A> AbilityCx<'_, A> {
         let (cue, reach) = (self.own_cue(cue.into()), self.reach());
         self.raw
             .run
-            .request_lasting_cue(self.raw.at, cue, reach)
+            .request_lasting_cue(self.raw.who, cue, reach)
             .inspect(|&cue| self.bind(Bound::Cue(cue)))
     }
 
@@ -52,7 +52,7 @@ impl<A> AbilityCx<'_, A> {
         let reach = self.reach();
         self.raw
             .run
-            .play_montage(self.raw.at, &play.into(), reach)
+            .play_montage(self.raw.who, &play.into(), reach)
             .inspect(|playback| self.bind(Bound::Play(playback.handle())))
     }
 

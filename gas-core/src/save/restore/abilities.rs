@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Restoring, require};
 use crate::ability::{Activation, Bound, BufferedPress, Granted, HeldInput, Hold};
+use crate::handle::ActorIndex;
 use crate::name::hash_name;
 use crate::runtime::{Dirty, Timer, TimerKind};
 use crate::save::adapt::Lost;
@@ -73,7 +74,7 @@ impl Restoring<'_, '_> {
 
     pub(super) fn grant(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         saved: SavedGrant,
         state: Option<SavedState>,
     ) -> Result<(), LoadError> {
@@ -87,13 +88,25 @@ impl Restoring<'_, '_> {
             state.filter(|_| keeps_state && info.def.instancing == Instancing::PerActor)
         {
             let body = (info.code.decode)(&state.fields).map_err(changed_fields)?;
-            self.run.w.local_mut(at).instances.push((grant.key(), body));
+            self.run
+                .store
+                .local_mut(who)
+                .instances
+                .push((grant.key(), body));
         }
-        self.run.w.more_mut(at, Dirty::empty()).grants.push(grant);
+        self.run
+            .store
+            .more_mut(who, Dirty::empty())
+            .grants
+            .push(grant);
         Ok(())
     }
 
-    pub(super) fn activation(&mut self, at: u32, saved: SavedActivation) -> Result<(), LoadError> {
+    pub(super) fn activation(
+        &mut self,
+        who: ActorIndex,
+        saved: SavedActivation,
+    ) -> Result<(), LoadError> {
         let bound = saved.bound.iter().map(|item| match *item {
             SavedBound::Effect(handle, stacks) => Bound::Effect(handle, stacks),
             SavedBound::Cue(cue) => Bound::Cue(cue),
@@ -102,7 +115,7 @@ impl Restoring<'_, '_> {
         let (grant, ability) = (saved.grant.id, saved.grant.ability);
         let Some((grant, true)) = self.granted(saved.grant)? else {
             self.lost.push(Lost {
-                at,
+                who,
                 activation: saved.id,
                 grant,
                 ability,
@@ -112,7 +125,7 @@ impl Restoring<'_, '_> {
         };
         let info = grant.info(self.run.schema);
         require(
-            saved.tick <= self.run.w.now && self.run.running(at, saved.id).is_none(),
+            saved.tick <= self.run.store.now && self.run.running(who, saved.id).is_none(),
             "an activation",
         )?;
         let saved_name = self.plan.saved_name(&info.id).to_owned();
@@ -129,7 +142,7 @@ impl Restoring<'_, '_> {
                 })
                 .map(|step| step as u16))
         };
-        let (mut tasks, mut whole) = (Vec::new(), self.run.granted(at, grant.id).is_some());
+        let (mut tasks, mut whole) = (Vec::new(), self.run.granted(who, grant.id).is_some());
         for task in &saved.tasks {
             let waiting = step(self, &task.step)?
                 .map(|step| self.task(task, step))
@@ -139,7 +152,7 @@ impl Restoring<'_, '_> {
             tasks.extend(waiting);
         }
         if !whole {
-            self.doomed.push((at, saved.id, grant.id));
+            self.doomed.push((who, saved.id, grant.id));
         }
         let hold = Hold {
             activation: saved.id,
@@ -148,8 +161,12 @@ impl Restoring<'_, '_> {
             blocking: saved.blocking,
             local: info.def.net == NetPolicy::LocalOnly,
         };
-        self.hold_tags(at, &info.def.owned_tags, hold.holding());
-        self.run.w.more_mut(at, Dirty::empty()).holds.push(hold);
+        self.hold_tags(who, &info.def.owned_tags, hold.holding());
+        self.run
+            .store
+            .more_mut(who, Dirty::empty())
+            .holds
+            .push(hold);
         let activation = Activation {
             id: saved.id,
             body: Some((info.code.decode)(&saved.state).map_err(changed_fields)?),
@@ -173,7 +190,11 @@ impl Restoring<'_, '_> {
             predicts_others: saved.predicts_others,
             ..Activation::default()
         };
-        self.run.w.local_mut(at).running.push(Box::new(activation));
+        self.run
+            .store
+            .local_mut(who)
+            .running
+            .push(Box::new(activation));
         Ok(())
     }
 
@@ -190,7 +211,8 @@ impl Restoring<'_, '_> {
             return Ok(None);
         };
         require(
-            saved.timer.is_none_or(|tick| tick >= self.run.w.now) && saved.seq <= self.run.w.seq,
+            saved.timer.is_none_or(|tick| tick >= self.run.store.now)
+                && saved.seq <= self.run.store.seq,
             "the timer of a task",
         )?;
         let SavedTask {
@@ -226,7 +248,7 @@ impl Restoring<'_, '_> {
         }))
     }
 
-    pub(super) fn inputs(&mut self, at: u32, saved: SavedInputs) -> Result<(), LoadError> {
+    pub(super) fn inputs(&mut self, who: ActorIndex, saved: SavedInputs) -> Result<(), LoadError> {
         if saved.held.is_empty()
             && saved.buffered.is_empty()
             && saved.blocked.is_empty()
@@ -238,7 +260,7 @@ impl Restoring<'_, '_> {
             saved.buffered.iter().all(|press| press.1 <= 2 * LAST_TICK),
             "a buffered press",
         )?;
-        let inputs = &mut self.run.w.local_mut(at).inputs;
+        let inputs = &mut self.run.store.local_mut(who).inputs;
         inputs.held = saved
             .held
             .into_iter()
@@ -259,16 +281,16 @@ impl Restoring<'_, '_> {
             .collect();
         (inputs.blocked, inputs.inhibited) = (saved.blocked, saved.inhibited);
         if inputs.is_eager() {
-            self.run.w.eager.push(at);
+            self.run.store.eager.push(who);
         }
         Ok(())
     }
 
     /// Sets every task's timer and listener, oldest first.
     pub(super) fn index_tasks(&mut self) {
-        let (w, mut all) = (&*self.run.w, Vec::new());
-        for owner in w.living() {
-            for running in &w.local(owner).running {
+        let (store, mut all) = (&*self.run.store, Vec::new());
+        for owner in store.living() {
+            for running in &store.local(owner).running {
                 let listener = |task: &Waiting| Listener {
                     kinds: task.listens.0,
                     owner,
@@ -276,19 +298,21 @@ impl Restoring<'_, '_> {
                     task: task.id,
                     ability: running.grant.ability,
                 };
-                all.extend(
-                    running
-                        .tasks
-                        .iter()
-                        .map(|task| (task.seq, task.timer, w.find(task.listens.1), listener(task))),
-                );
+                all.extend(running.tasks.iter().map(|task| {
+                    (
+                        task.seq,
+                        task.timer,
+                        store.find(task.listens.1),
+                        listener(task),
+                    )
+                }));
             }
         }
         all.sort_by_key(|task| task.0);
         for (seq, timer, watched, listener) in all {
             if let Some(tick) = timer {
-                self.run.w.timers.add(
-                    self.run.w.now,
+                self.run.store.timers.add(
+                    self.run.store.now,
                     Timer::new(tick, TimerKind::Task, seq, listener.owner, 0),
                 );
             }

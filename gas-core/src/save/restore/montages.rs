@@ -1,6 +1,7 @@
 //! Restoring a montage that is playing, on a timeline that may have changed.
 
 use super::{Restoring, require};
+use crate::handle::ActorIndex;
 use crate::montage::{Cursor, Playing, Point};
 use crate::runtime::Dirty;
 use crate::save::model::SavedMontage;
@@ -8,7 +9,11 @@ use crate::save::{LoadError, NameKind};
 use crate::time::{Fine, LONGEST, TICK, fine};
 
 impl Restoring<'_, '_> {
-    pub(super) fn montage(&mut self, at: u32, saved: SavedMontage) -> Result<(), LoadError> {
+    pub(super) fn montage(
+        &mut self,
+        who: ActorIndex,
+        saved: SavedMontage,
+    ) -> Result<(), LoadError> {
         let (schema, hash) = (self.run.schema, saved.montage.hash);
         let Some(montage) =
             self.plan
@@ -55,16 +60,16 @@ impl Restoring<'_, '_> {
             playing.is_valid(schema)
                 && self
                     .run
-                    .w
-                    .more(at)
+                    .store
+                    .more(who)
                     .montages
                     .iter()
                     .all(|other| other.id != id),
             "a montage",
         )?;
         self.run
-            .w
-            .more_mut(at, Dirty::empty())
+            .store
+            .more_mut(who, Dirty::empty())
             .montages
             .push(playing.clone());
 
@@ -84,8 +89,8 @@ impl Restoring<'_, '_> {
         if let Some(saved) = saved.cursor {
             require(
                 saved.position >= 0
-                    && saved.seq <= self.run.w.seq
-                    && (-LONGEST..=fine(self.run.w.now) + TICK + LONGEST).contains(&saved.time),
+                    && saved.seq <= self.run.store.seq
+                    && (-LONGEST..=fine(self.run.store.now) + TICK + LONGEST).contains(&saved.time),
                 "a montage",
             )?;
             let position = saved.position.min(timeline.length);
@@ -128,24 +133,27 @@ impl Restoring<'_, '_> {
                 cursor.done,
             ) = (saved.seq, saved.time, position, saved.blending, false);
         }
-        let cursors = &mut self.run.w.local_mut(at).cursors;
+        let cursors = &mut self.run.store.local_mut(who).cursors;
         cursors.push(cursor);
         let index = cursors.len() - 1;
-        let (cursor, now) = (&self.run.w.local(at).cursors[index], self.run.w.now);
+        let (cursor, now) = (
+            &self.run.store.local(who).cursors[index],
+            self.run.store.now,
+        );
         if !self.changed && cursor.next_due(timeline) == Some(now) {
             // Only a cascade that ran out of room leaves one due.
-            self.run.postpone_montage(at, cursor.seq);
+            self.run.postpone_montage(who, cursor.seq);
         } else {
-            self.run.schedule_cursor(at, index);
+            self.run.schedule_cursor(who, index);
         }
         // A timeline that has changed can leave a little to catch up on, but no more.
         let earliest = self
             .run
-            .w
+            .store
             .now
             .saturating_sub(60 * u64::from(schema.tick_rate));
         require(
-            self.run.w.local(at).cursors[index]
+            self.run.store.local(who).cursors[index]
                 .due
                 .is_none_or(|due| due >= earliest),
             "the time of a montage",

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 
-use super::message::{Flash, News, Notice};
+use crate::handle::ActorIndex;
+use crate::net::shared::message::{News, Notice, OneShot};
 
 use crate::cue::LiveCue;
 
@@ -27,8 +28,8 @@ impl Clone for Original {
 pub(crate) struct Serving {
     pub(crate) original: Original,
     /// The actors whose `dirty` is not empty.
-    pub(crate) dirty: Vec<u32>,
-    pub(crate) flashes: Vec<Flash>,
+    pub(crate) dirty: Vec<ActorIndex>,
+    pub(crate) one_shots: Vec<OneShot>,
     pub(crate) notices: Vec<(PlayerId, Notice)>,
     /// The players who are connected, sorted.
     pub(crate) players: Vec<PlayerId>,
@@ -47,11 +48,11 @@ pub(crate) struct Serving {
 impl Store {
     /// The connected player who drives an actor, on a server.
     #[inline]
-    pub(crate) fn remote_owner(&self, at: u32) -> Option<PlayerId> {
+    pub(crate) fn remote_owner(&self, who: ActorIndex) -> Option<PlayerId> {
         let Role::Server(serving) = &self.role else {
             return None;
         };
-        self.actor(at)
+        self.actor(who)
             .owner
             .filter(|owner| serving.players.binary_search(owner).is_ok())
     }
@@ -101,21 +102,21 @@ impl Store {
 }
 
 impl Run<'_> {
-    pub(crate) fn tell_owner(&mut self, at: u32, news: News) {
-        self.tell_owner_about(at, self.w.id(at), news);
+    pub(crate) fn tell_owner(&mut self, who: ActorIndex, news: News) {
+        self.tell_owner_about(who, self.store.id(who), news);
     }
 
-    /// Tells the player who drives the actor at `at` something about `actor`.
-    pub(crate) fn tell_owner_about(&mut self, at: u32, actor: ActorId, news: News) {
-        let (player, tick) = (self.w.remote_owner(at), self.w.at);
-        if let (Some(player), Role::Server(serving)) = (player, &mut self.w.role) {
+    /// Tells the player who drives the actor at `who` something about `actor`.
+    pub(crate) fn tell_owner_about(&mut self, who: ActorIndex, actor: ActorId, news: News) {
+        let (player, tick) = (self.store.remote_owner(who), self.store.effective_tick);
+        if let (Some(player), Role::Server(serving)) = (player, &mut self.store.role) {
             serving.notices.push((
                 player,
                 Notice {
                     actor,
                     tick,
                     news,
-                    overheard: actor.index != at,
+                    overheard: actor.index != who,
                 },
             ));
         }
@@ -123,19 +124,19 @@ impl Run<'_> {
 
     /// Passes an executed cue on to clients, or notes that this client has predicted it. It says
     /// whether to show the cue here.
-    pub(crate) fn share_cue(&mut self, at: u32, cue: &Cue) -> bool {
+    pub(crate) fn share_cue(&mut self, who: ActorIndex, cue: &Cue) -> bool {
         // Outside a window nothing is predicted, and making an id would change the state.
-        let id = if self.w.window.origin == 0 {
+        let id = if self.store.window.origin == 0 {
             Id::NONE
         } else {
-            self.fresh_id(at, cue.tag.hash.rotate_left(1))
+            self.fresh_id(who, cue.tag.hash.rotate_left(1))
         };
         let (actor, predictors) = (
-            self.w.id(at),
-            [self.w.actor(at).owner, self.w.window.player],
+            self.store.id(who),
+            [self.store.actor(who).owner, self.store.window.player],
         );
-        if let Role::Server(serving) = &mut self.w.role {
-            serving.flashes.push(Flash {
+        if let Role::Server(serving) = &mut self.store.role {
+            serving.one_shots.push(OneShot {
                 actor,
                 id,
                 cue: cue.clone(),
@@ -143,19 +144,19 @@ impl Run<'_> {
                 predictors,
             });
         }
-        let new = !self.w.has_seen(id);
-        self.w.mark_seen(id);
+        let new = !self.store.has_seen(id);
+        self.store.mark_seen(id);
         new
     }
 
-    pub(crate) fn share_ended_cue(&mut self, at: u32, live: LiveCue) {
+    pub(crate) fn share_ended_cue(&mut self, who: ActorIndex, live: LiveCue) {
         let (actor, owner, recent) = (
-            self.w.id(at),
-            self.w.actor(at).owner,
-            self.w.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate),
+            self.store.id(who),
+            self.store.actor(who).owner,
+            self.store.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate),
         );
-        if let (Role::Server(serving), true) = (&mut self.w.role, recent && !live.cue.local) {
-            serving.flashes.push(Flash {
+        if let (Role::Server(serving), true) = (&mut self.store.role, recent && !live.cue.local) {
+            serving.one_shots.push(OneShot {
                 actor,
                 id: live.id,
                 cue: live.cue,

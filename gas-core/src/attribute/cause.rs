@@ -5,13 +5,13 @@ use crate::effect::Acting;
 
 /// Why a value is changing, for its event and its hooks.
 #[derive(Clone, Copy)]
-pub(crate) struct Because<'a> {
+pub(crate) struct WriteCause<'a> {
     pub(crate) cause: Cause,
     /// The effect that is being executed, if one is.
     pub(crate) acting: Option<&'a Acting<'a>>,
 }
 
-impl From<Cause> for Because<'_> {
+impl From<Cause> for WriteCause<'_> {
     #[inline]
     fn from(cause: Cause) -> Self {
         Self {

@@ -4,10 +4,11 @@ use std::collections::{HashSet, VecDeque};
 
 use smallvec::SmallVec;
 
-use super::image::Image;
-use super::message::{Command, Flash, Notice, Rejection};
 use crate::ability::END_STEP;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
+use crate::net::shared::image::Image;
+use crate::net::shared::message::{Command, Notice, OneShot, Rejection};
 use crate::runtime::{ActorState, Op, Role, Store, Window};
 use crate::{AbilityId, ActorId, ActorRef, PredictionKey};
 
@@ -108,7 +109,7 @@ pub(crate) struct Replica {
     /// By actor index.
     pub(crate) confirmed: Vec<Option<Box<Confirmed>>>,
     /// This client's own actors, sorted.
-    pub(crate) own: Vec<u32>,
+    pub(crate) own: Vec<ActorIndex>,
     /// In the order they were made.
     pub(crate) log: Vec<Logged>,
     pub(crate) keys: VecDeque<PendingKey>,
@@ -116,17 +117,17 @@ pub(crate) struct Replica {
     /// The newest key that the server has run.
     pub(crate) last_run: u64,
     pub(crate) notices: VecDeque<Notice>,
-    pub(crate) flashes: Vec<Flash>,
+    pub(crate) one_shots: Vec<OneShot>,
     pub(crate) corrections: u64,
     /// What the operation in progress has changed, while one is being predicted.
     pub(crate) touching: Option<Touched>,
     /// The actor that is being predicted on, advanced or replayed.
-    pub(crate) subject: u32,
+    pub(crate) subject: ActorIndex,
     /// The actors whose view is to be rebuilt, and what operations that left the log had changed on them.
-    pub(crate) staged: Vec<u32>,
-    pub(crate) suspects: Vec<(u32, u64)>,
+    pub(crate) staged: Vec<ActorIndex>,
+    pub(crate) suspects: Vec<(ActorIndex, u64)>,
     /// The actors removed since the last reconcile, and as of when.
-    pub(crate) departed: Vec<(u32, Confirmation)>,
+    pub(crate) departed: Vec<(ActorIndex, Confirmation)>,
     // Buffers, kept between uses.
     pub(crate) scratch: Vec<u8>,
     pub(crate) spare_image: Image,
@@ -157,8 +158,8 @@ impl Replica {
         self.seen_order.reserve(MAX_SEEN);
     }
 
-    pub(crate) fn confirmed(&self, at: u32) -> Option<&Confirmed> {
-        self.confirmed.get(at as usize)?.as_deref()
+    pub(crate) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
+        self.confirmed.get(who.get())?.as_deref()
     }
 }
 
@@ -199,8 +200,8 @@ impl Store {
     /// Notes that a client has shown something, so that the server's word of it is not shown again.
     #[inline]
     pub(crate) fn mark_seen(&mut self, id: Id) {
-        let muted = self.muted;
-        if let Some(replica) = self.replica_mut().filter(|_| !muted && id != Id::NONE)
+        let replaying = self.replaying;
+        if let Some(replica) = self.replica_mut().filter(|_| !replaying && id != Id::NONE)
             && replica.seen.insert(id)
         {
             if replica.seen_order.len() == MAX_SEEN {
@@ -219,7 +220,7 @@ impl Store {
     pub(crate) fn shown(&self) -> usize {
         match &self.role {
             Role::Alone => 0,
-            Role::Server(serving) => serving.flashes.len(),
+            Role::Server(serving) => serving.one_shots.len(),
             Role::Client(replica) => replica.seen_count,
         }
     }
@@ -228,7 +229,7 @@ impl Store {
     pub(crate) fn unshow(&mut self, to: usize) {
         match &mut self.role {
             Role::Alone => {}
-            Role::Server(serving) => serving.flashes.truncate(to),
+            Role::Server(serving) => serving.one_shots.truncate(to),
             Role::Client(replica) => {
                 for _ in to..std::mem::replace(&mut replica.seen_count, to) {
                     replica
@@ -252,7 +253,7 @@ impl ActorRef<'_> {
     pub fn predictions(self) -> impl Iterator<Item = (PredictionKey, Option<AbilityId>)> {
         let keys = self
             .view
-            .w
+            .store
             .replica()
             .into_iter()
             .flat_map(|replica| &replica.keys)

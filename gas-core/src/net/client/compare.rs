@@ -4,13 +4,14 @@
 use smallvec::SmallVec;
 
 use crate::attribute::AttributeInfo;
+use crate::handle::ActorIndex;
 use crate::runtime::{ActorState, More, Run};
 use crate::time::due_tick;
 use crate::{Cause, CuePhase, Event, EventKinds, GrantHandle, Notify, NotifyCx, RemovalReason};
 
 /// One actor's comparison in progress.
 struct Comparison {
-    at: u32,
+    who: ActorIndex,
     /// Whether the client sees the actor for the first time.
     first: bool,
     corrected: bool,
@@ -21,25 +22,25 @@ impl Run<'_> {
     /// which makes it a correction and not just news.
     fn is_correction(&self, comparison: &mut Comparison, key: u64) -> bool {
         let suspect = self
-            .w
+            .store
             .replica()
-            .is_some_and(|replica| replica.suspects.contains(&(comparison.at, key)));
+            .is_some_and(|replica| replica.suspects.contains(&(comparison.who, key)));
         comparison.corrected |= suspect;
         suspect
     }
 
-    pub(super) fn compare(&mut self, at: u32, before: &ActorState, first: bool) {
+    pub(super) fn compare(&mut self, who: ActorIndex, before: &ActorState, first: bool) {
         let (c, old) = (
             &mut Comparison {
-                at,
+                who,
                 first,
                 corrected: false,
             },
             before.more(),
         );
-        let avatar = self.w.more(at).avatar;
+        let avatar = self.store.more(who).avatar;
         if avatar != old.avatar && !first {
-            self.emit(at, EventKinds::ACTORS, |actor| Event::AvatarChanged {
+            self.emit(who, EventKinds::ACTORS, |actor| Event::AvatarChanged {
                 actor,
                 avatar,
             });
@@ -48,32 +49,32 @@ impl Run<'_> {
         self.compare_tags(c, before);
         let notifies = self.compare_attributes(c, before);
         self.compare_grants(c, old);
-        self.announce_bundles(at, &old.bundles);
+        self.announce_bundles(who, &old.bundles);
         self.compare_cues(c, old);
         for playing in &old.montages {
-            if self.w.more(at).montages.iter().all(|new| {
+            if self.store.more(who).montages.iter().all(|new| {
                 (new.id, new.jumps, new.stopped) != (playing.id, playing.jumps, playing.stopped)
             }) {
                 self.is_correction(c, !u64::from(playing.slot));
             }
         }
-        self.follow_montages(at, !first);
+        self.follow_montages(who, !first);
         self.compare_components(c, old);
         for (attribute, old, correction) in notifies {
             let info = self.schema.attributes.info(attribute);
             if let Some((hook, _)) = &info.def.hooks.rep_notify {
                 hook(
-                    NotifyCx::new(self.reborrow(), at, info.place.set, correction),
+                    NotifyCx::new(self.reborrow(), who, info.place.set, correction),
                     old,
                 );
             }
         }
         if c.corrected {
-            self.w
+            self.store
                 .replica_mut()
                 .into_iter()
                 .for_each(|replica| replica.corrections += 1);
-            self.emit(at, EventKinds::NETWORK, |actor| Event::Corrected { actor });
+            self.emit(who, EventKinds::NETWORK, |actor| Event::Corrected { actor });
         }
     }
 
@@ -83,32 +84,32 @@ impl Run<'_> {
         c: &mut Comparison,
         before: &ActorState,
     ) -> SmallVec<[(u32, f32, bool); 8]> {
-        let (at, mut notifies) = (c.at, SmallVec::new());
+        let (who, mut notifies) = (c.who, SmallVec::new());
         let confirmed = self
-            .w
+            .store
             .replica_mut()
-            .and_then(|replica| replica.confirmed[at as usize].as_mut());
+            .and_then(|replica| replica.confirmed[who].as_mut());
         let mut received = confirmed
             .map(|confirmed| std::mem::take(&mut confirmed.received))
             .unwrap_or_default();
         for &(set, _) in &before.attributes.sets {
-            if self.w.state(at).attributes.start(set).is_none() {
+            if self.store.state(who).attributes.start(set).is_none() {
                 let set = self.schema.attributes.sets[usize::from(set)].set.id;
-                self.tell_game(at, EventKinds::ATTRIBUTES, |actor| Event::SetRemoved {
+                self.tell_game(who, EventKinds::ATTRIBUTES, |actor| Event::SetRemoved {
                     actor,
                     set,
                 });
             }
         }
-        for set in 0..self.w.state(at).attributes.sets.len() {
-            let (set, start) = self.w.state(at).attributes.sets[set];
+        for set in 0..self.store.state(who).attributes.sets.len() {
+            let (set, start) = self.store.state(who).attributes.sets[set];
             let had_set = before.attributes.start(set).is_some();
             if !had_set && !c.first {
-                self.announce_set(at, set, Cause::Replicated);
+                self.announce_set(who, set, Cause::Replicated);
             }
             for (position, info) in (usize::from(start)..).zip(self.schema.attributes.of_set(set)) {
                 let (AttributeInfo { place, def, .. }, new) =
-                    (info, self.slot(at, position).current);
+                    (info, self.slot(who, position).current);
                 let old = before
                     .attributes
                     .get(*place)
@@ -116,7 +117,7 @@ impl Run<'_> {
                     .filter(|old| !old.is_nan());
                 if had_set && old.is_none() != new.is_nan() {
                     self.announce_sight(
-                        at,
+                        who,
                         info,
                         (old.unwrap_or(f32::NAN), new),
                         Cause::Replicated,
@@ -136,7 +137,7 @@ impl Run<'_> {
                             Cause::Replicated
                         },
                     );
-                    self.emit(at, EventKinds::ATTRIBUTES, |actor| {
+                    self.emit(who, EventKinds::ATTRIBUTES, |actor| {
                         Event::AttributeChanged {
                             actor,
                             attribute,
@@ -156,9 +157,9 @@ impl Run<'_> {
         }
         received.clear();
         if let Some(confirmed) = self
-            .w
+            .store
             .replica_mut()
-            .and_then(|replica| replica.confirmed[at as usize].as_mut())
+            .and_then(|replica| replica.confirmed[who].as_mut())
         {
             confirmed.received = received;
         }
@@ -167,28 +168,28 @@ impl Run<'_> {
 
     fn compare_tags(&mut self, c: &mut Comparison, before: &ActorState) {
         let tree = &self.schema.tags;
-        for (tag, old, new) in before.tags.changes_to(&self.w.state(c.at).tags, tree) {
+        for (tag, old, new) in before.tags.changes_to(&self.store.state(c.who).tags, tree) {
             self.is_correction(c, tree.info(tag).tag.hash);
-            self.announce_tag(c.at, tag, old, new);
+            self.announce_tag(c.who, tag, old, new);
         }
     }
 
     fn compare_effects(&mut self, c: &mut Comparison, before: &More) {
-        let at = c.at;
-        let shown = if self.w.actor(at).owner.is_some() {
-            self.w.now
+        let who = c.who;
+        let shown = if self.store.actor(who).owner.is_some() {
+            self.store.now
         } else {
-            self.w.at
+            self.store.effective_tick
         };
         for (slot, old) in before.effects.ordered() {
-            if self.w.more(at).effects.find_id(old.id).is_none() {
+            if self.store.more(who).effects.find_id(old.id).is_none() {
                 let reason = match old.end {
                     _ if self.is_correction(c, old.id.0) => RemovalReason::Correction,
                     Some(end) if due_tick(end) <= shown => RemovalReason::Expired,
                     _ => RemovalReason::Replicated,
                 };
-                let (effect, handle) = (old.spec.effect, self.effect_handle(at, slot, old.id));
-                self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
+                let (effect, handle) = (old.spec.effect, self.effect_handle(who, slot, old.id));
+                self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
                     actor,
                     effect,
                     handle,
@@ -198,26 +199,26 @@ impl Run<'_> {
             }
         }
         let slots: SmallVec<[u32; 16]> = self
-            .w
-            .more(at)
+            .store
+            .more(who)
             .effects
             .ordered()
             .iter()
             .map(|entry| entry.0)
             .collect();
         for slot in slots {
-            let Some(now) = self.effect_at(at, slot) else {
+            let Some(now) = self.effect_at(who, slot) else {
                 continue;
             };
             let (effect, source, new, inhibited) =
                 (now.spec.effect, now.spec.source, now.stacks, now.inhibited);
-            let handle = self.effect_handle(at, slot, now.id);
+            let handle = self.effect_handle(who, slot, now.id);
             let old = before
                 .effects
                 .find(handle)
                 .and_then(|slot| before.effects.get(slot));
             if let Some(old) = old {
-                self.announce_details(at, slot, old);
+                self.announce_details(who, slot, old);
             }
             let old = old.map(|old| (old.stacks, old.inhibited));
             if old == Some((new, inhibited)) {
@@ -225,14 +226,14 @@ impl Run<'_> {
             }
             self.is_correction(c, handle.id.0);
             match old {
-                None => self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectApplied {
+                None => self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
                     actor,
                     effect,
                     handle: Some(handle),
                     source,
                 }),
                 Some((old, _)) if old != new => {
-                    self.emit(at, EventKinds::EFFECTS, |actor| Event::EffectStacked {
+                    self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectStacked {
                         actor,
                         effect,
                         handle,
@@ -243,11 +244,11 @@ impl Run<'_> {
                 Some(_) => {}
             }
             if inhibited != old.is_some_and(|old| old.1) {
-                if let Some(effect) = self.effect_at(at, slot).filter(|_| inhibited) {
+                if let Some(effect) = self.effect_at(who, slot).filter(|_| inhibited) {
                     // The server cannot end what runs only here.
-                    self.on_effect_switched(at, handle.id, &effect.def_ref(self.schema), false);
+                    self.on_effect_switched(who, handle.id, &effect.def_ref(self.schema), false);
                 }
-                self.emit(at, EventKinds::EFFECTS, |actor| match inhibited {
+                self.emit(who, EventKinds::EFFECTS, |actor| match inhibited {
                     true => Event::EffectInhibited {
                         actor,
                         effect,
@@ -265,20 +266,22 @@ impl Run<'_> {
 
     fn compare_grants(&mut self, c: &mut Comparison, before: &More) {
         for old in &before.grants {
-            if self.granted(c.at, old.id).is_none() {
+            if self.granted(c.who, old.id).is_none() {
                 self.is_correction(c, old.id.0);
-                self.forget_grant(c.at, old);
+                self.forget_grant(c.who, old);
             }
         }
-        for i in 0..self.w.more(c.at).grants.len() {
-            let new = &self.w.more(c.at).grants[i];
+        for i in 0..self.store.more(c.who).grants.len() {
+            let new = &self.store.more(c.who).grants[i];
             let (id, ability) = (new.id, new.info(self.schema).id.id);
             if before.grants.iter().all(|old| old.id != id) {
                 self.is_correction(c, id.0);
-                self.emit(c.at, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
-                    actor,
-                    ability,
-                    grant: GrantHandle { actor, id },
+                self.emit(c.who, EventKinds::ABILITIES, |actor| {
+                    Event::AbilityGranted {
+                        actor,
+                        ability,
+                        grant: GrantHandle { actor, id },
+                    }
                 });
             } else {
                 let state = |more: &More| {
@@ -289,10 +292,10 @@ impl Run<'_> {
                         .map(|grant| grant.level);
                     (level, more.holds.iter().any(|hold| hold.grant == id))
                 };
-                if self.w.events.kept.contains(EventKinds::DETAILS)
-                    && state(before) != state(self.w.more(c.at))
+                if self.store.events.kept.contains(EventKinds::DETAILS)
+                    && state(before) != state(self.store.more(c.who))
                 {
-                    self.announce_grant_change(c.at, id, ability);
+                    self.announce_grant_change(c.who, id, ability);
                 }
             }
         }
@@ -300,27 +303,33 @@ impl Run<'_> {
 
     fn compare_cues(&mut self, c: &mut Comparison, before: &More) {
         for old in &before.cues {
-            if self.w.more(c.at).cues.iter().all(|new| new.id != old.id) {
+            if self
+                .store
+                .more(c.who)
+                .cues
+                .iter()
+                .all(|new| new.id != old.id)
+            {
                 self.is_correction(c, old.id.0);
-                self.announce_cue(c.at, CuePhase::Removed, &old.cue);
+                self.announce_cue(c.who, CuePhase::Removed, &old.cue);
             }
         }
-        for i in 0..self.w.more(c.at).cues.len() {
-            let new = &self.w.more(c.at).cues[i];
+        for i in 0..self.store.more(c.who).cues.len() {
+            let new = &self.store.more(c.who).cues[i];
             if before.cues.iter().all(|old| old.id != new.id) {
                 let (id, cue) = (new.id, new.cue.clone());
                 self.is_correction(c, id.0);
-                if !c.first && !self.w.has_seen(id) {
-                    self.announce_cue(c.at, CuePhase::OnActive, &cue);
+                if !c.first && !self.store.has_seen(id) {
+                    self.announce_cue(c.who, CuePhase::OnActive, &cue);
                 }
-                self.w.mark_seen(id);
-                self.announce_cue(c.at, CuePhase::WhileActive, &cue);
+                self.store.mark_seen(id);
+                self.announce_cue(c.who, CuePhase::WhileActive, &cue);
             }
         }
     }
 
     fn compare_components(&mut self, c: &mut Comparison, before: &More) {
-        let after = &self.w.more(c.at).components;
+        let after = &self.store.more(c.who).components;
         let mut kinds: SmallVec<[u32; 8]> = before
             .components
             .iter()
@@ -332,8 +341,8 @@ impl Run<'_> {
         for kind in kinds {
             let old = before.components.iter().find(|old| old.kind == kind);
             let new = self
-                .w
-                .more(c.at)
+                .store
+                .more(c.who)
                 .components
                 .iter()
                 .find(|new| new.kind == kind);
@@ -342,7 +351,7 @@ impl Run<'_> {
                 .is_some_and(|(old, new)| old.value.same(&*new.value))
             {
                 let correction = self.is_correction(c, u64::from(kind));
-                self.announce_component(c.at, kind, old, correction);
+                self.announce_component(c.who, kind, old, correction);
             }
         }
     }

@@ -1,8 +1,9 @@
 //! What gas-net tells a client's world. These calls only stage; [`reconcile`](super::reconcile::reconcile) acts.
 
 use crate::delta::DecodeError;
-use crate::role::message::{Flash, Notice, Rejection};
-use crate::role::replica::{Confirmation, Confirmed, MAX_WATCHED, Outgoing, Replica};
+use crate::handle::ActorIndex;
+use crate::net::client::replica::{Confirmation, Confirmed, MAX_WATCHED, Outgoing, Replica};
+use crate::net::shared::message::{Notice, OneShot, Rejection};
 use crate::runtime::MAX_ACTORS;
 use crate::runtime::Role;
 use crate::time::LAST_TICK;
@@ -60,7 +61,7 @@ pub fn disconnected(world: &mut World) {
         replica.connected = false;
         replica.outbox.clear();
         replica.notices.clear();
-        replica.flashes.clear();
+        replica.one_shots.clear();
         for pending in &mut replica.keys {
             pending
                 .rejection
@@ -71,8 +72,8 @@ pub fn disconnected(world: &mut World) {
 
 /// Sets the clock without ticking.
 pub fn resync(world: &mut World, tick: u64) {
-    let (w, tick) = (&mut world.store, tick.min(LAST_TICK));
-    let Some(replica) = w.replica_mut() else {
+    let (store, tick) = (&mut world.store, tick.min(LAST_TICK));
+    let Some(replica) = store.replica_mut() else {
         return;
     };
     // What was predicted for a time that now lies ahead counts as happening now.
@@ -85,7 +86,7 @@ pub fn resync(world: &mut World, tick: u64) {
         .iter_mut()
         .for_each(|pending| pending.stamp = pending.stamp.min(tick));
     replica.staged.extend(&replica.own);
-    for local in w
+    for local in store
         .actors
         .iter_mut()
         .filter_map(|actor| actor.local.as_deref_mut())
@@ -95,8 +96,8 @@ pub fn resync(world: &mut World, tick: u64) {
             .iter_mut()
             .for_each(|running| running.tick = running.tick.min(tick));
     }
-    w.set_now(tick);
-    w.timers.refile(tick, |_| true);
+    store.set_now(tick);
+    store.timers.refile(tick, |_| true);
 }
 
 /// Pauses prediction, or lets it go on.
@@ -118,8 +119,8 @@ pub fn watched(world: &World, out: &mut Vec<u32>) {
         .iter()
         .flat_map(|replica| &replica.log)
     {
-        if out.len() - start < MAX_WATCHED && !out[start..].contains(&logged.actor.index) {
-            out.push(logged.actor.index);
+        if out.len() - start < MAX_WATCHED && !out[start..].contains(&logged.actor.index.0) {
+            out.push(logged.actor.index.0);
         }
     }
 }
@@ -149,7 +150,7 @@ pub fn apply_update(
     if result.is_ok() {
         (confirmed.tick, confirmed.last_run) =
             (confirmation.tick.min(LAST_TICK), confirmation.last_run);
-        replica.staged.push(index);
+        replica.staged.push(ActorIndex(index));
     }
     if result.is_ok() || was_known {
         replica
@@ -179,8 +180,8 @@ pub fn remove_actor(world: &mut World, index: u32, confirmation: Confirmation) {
             .and_then(Option::take)
             .is_some()
         {
-            replica.departed.push((index, confirmation));
-            replica.staged.push(index);
+            replica.departed.push((ActorIndex(index), confirmation));
+            replica.staged.push(ActorIndex(index));
         }
     });
 }
@@ -209,11 +210,11 @@ pub fn notice(world: &mut World, notice: Notice) {
 }
 
 /// A one-shot cue has arrived.
-pub fn flash(world: &mut World, flash: Flash) {
+pub fn one_shot(world: &mut World, one_shot: OneShot) {
     with(world, |replica| {
         replica
-            .flashes
-            .extend((replica.flashes.len() < MAX_STAGED).then_some(flash))
+            .one_shots
+            .extend((replica.one_shots.len() < MAX_STAGED).then_some(one_shot))
     });
 }
 

@@ -234,7 +234,7 @@ impl Notice {
 
 /// A cue that is shown once: an executed one, or a lasting one that a client may have missed.
 #[derive(Clone, Debug)]
-pub struct Flash {
+pub struct OneShot {
     pub(crate) actor: ActorId,
     /// None if the receiver cannot have seen it before.
     pub(crate) id: Id,
@@ -245,7 +245,7 @@ pub struct Flash {
     pub(crate) predictors: [Option<PlayerId>; 2],
 }
 
-impl Flash {
+impl OneShot {
     /// The actor that it is on.
     pub fn actor(&self) -> ActorId {
         self.actor

@@ -8,13 +8,13 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use super::effect_image::EffectImage;
-use super::message::CueImage;
 use crate::ability::{Granted, Hold, Worn};
 use crate::attribute::Slot;
 use crate::component::AnyComponent;
 use crate::delta::{DecodeError, Reader, Writer};
 use crate::handle::Id;
 use crate::montage::Playing;
+use crate::net::shared::message::CueImage;
 use crate::runtime::reusing_clone;
 use crate::schema::SchemaData;
 use crate::{FastArray, Replicate, ReplicationMode, Schema};
@@ -180,7 +180,7 @@ impl Image {
         let differs = |old: &Self, value: &(u32, Slot)| {
             old.values
                 .binary_search_by_key(&value.0, |old| old.0)
-                .map(|at| old.values[at].1)
+                .map(|who| old.values[who].1)
                 != Ok(value.1)
         };
         if let Some((body, _)) = framed(bytes)? {

@@ -5,9 +5,10 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use crate::ability::{Ending, Inputs, Selection, Side};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
-use crate::role::message::{News, Notice, Rejection, key_origin};
-use crate::role::replica::{Doubt, Logged, PendingKey};
+use crate::net::client::replica::{Doubt, Logged, PendingKey};
+use crate::net::shared::message::{News, Notice, Rejection, key_origin};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
 
@@ -31,26 +32,29 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
         run.roll_back_unreached();
         run.weigh_doubts();
         run.retire_confirmed();
-        run.show_flashes(true);
+        run.show_one_shots(true);
         run.rebuild_staged();
         run.hear_notices();
         run.rebuild_staged();
-        for i in 0..run.w.replica().map_or(0, |replica| replica.own.len()) {
-            let at = run.w.replica().map_or(0, |replica| replica.own[i]);
-            run.report_lost_copies(at);
-        }
-        run.show_flashes(false);
+        let own = run
+            .store
+            .replica()
+            .map(|replica| SmallVec::<[_; 8]>::from_slice(&replica.own));
+        own.into_iter()
+            .flatten()
+            .for_each(|who| run.report_lost_copies(who));
+        run.show_one_shots(false);
         run.end_keys();
         Ok(())
     });
 }
 
 impl Run<'_> {
-    pub(super) fn run_reactions(&mut self, at: u32) {
+    pub(super) fn run_reactions(&mut self, who: ActorIndex) {
         // An ability that is about to start may want a montage's first notifies, so until then
         // timers run only as far as the next notice.
         let is_start = |notice: &Notice| matches!(notice.news, News::Start { .. });
-        let notices = self.w.replica().map(|replica| &replica.notices);
+        let notices = self.store.replica().map(|replica| &replica.notices);
         let next = notices
             .filter(|notices| notices.iter().any(is_start))
             .and_then(|notices| notices.front());
@@ -59,8 +63,8 @@ impl Run<'_> {
         });
         self.run_ability_jobs();
         self.run_timers_before(end);
-        self.report_cascade(at);
-        (self.w.at, self.w.window) = (self.w.now, Window::CLOSED);
+        self.report_cascade(who);
+        (self.store.effective_tick, self.store.window) = (self.store.now, Window::CLOSED);
     }
 
     /// Takes operations out of the log, and stages their actors. Those that the server will never
@@ -68,9 +72,9 @@ impl Run<'_> {
     pub(super) fn unlog(
         &mut self,
         cancelled: bool,
-        leaves: impl Fn(&crate::role::Replica, &Logged) -> bool,
+        leaves: impl Fn(&crate::net::Replica, &Logged) -> bool,
     ) {
-        let Some(replica) = self.w.replica_mut() else {
+        let Some(replica) = self.store.replica_mut() else {
             return;
         };
         let (mut log, mut undo) = (std::mem::take(&mut replica.log), Vec::new());
@@ -89,21 +93,21 @@ impl Run<'_> {
         });
         replica.log = log;
         for (actor, op) in undo {
-            match (op, self.w.find(actor)) {
-                (Op::Spawned(id), Some(at)) => {
-                    self.emit(at, EventKinds::NETWORK, |actor| Event::SpawnCancelled {
+            match (op, self.store.find(actor)) {
+                (Op::Spawned(id), Some(who)) => {
+                    self.emit(who, EventKinds::NETWORK, |actor| Event::SpawnCancelled {
                         actor,
                         spawn: SpawnHandle { actor, id },
                     })
                 }
-                (Op::EnginePaid(payment, cost), Some(at)) => self.refund(at, &payment, cost),
+                (Op::EnginePaid(payment, cost), Some(who)) => self.refund(who, &payment, cost),
                 _ => {}
             }
         }
     }
 
     fn roll_back_rejections(&mut self) {
-        let Some(replica) = self.w.replica_mut() else {
+        let Some(replica) = self.store.replica_mut() else {
             return;
         };
         let mut rejected: SmallVec<[u64; 8]> = SmallVec::new();
@@ -124,10 +128,10 @@ impl Run<'_> {
             .iter()
             .map(|&key| Id(key_origin(salt, key)))
             .collect();
-        for at in own {
+        for who in own {
             let running = self
-                .w
-                .local(at)
+                .store
+                .local(who)
                 .running
                 .iter()
                 .filter(|running| running.side == Side::Driver);
@@ -136,11 +140,11 @@ impl Run<'_> {
                 .map(|running| running.id)
                 .collect();
             for &id in &ids {
-                self.w.window = UNDOING;
-                self.end_activation(at, id, Ending::FORCED);
+                self.store.window = UNDOING;
+                self.end_activation(who, id, Ending::FORCED);
             }
             doomed.extend(ids);
-            self.run_reactions(at);
+            self.run_reactions(who);
         }
 
         self.unlog(true, |_, logged| {
@@ -151,20 +155,25 @@ impl Run<'_> {
 
     /// Tells the server of each ability that goes on there though this client's copy is over, as
     /// when a rejected one displaced it, so that it does not wait for this client.
-    fn report_lost_copies(&mut self, at: u32) {
-        let holds = self.w.more(at).holds.iter().map(|hold| hold.activation);
-        let lost = holds.filter(|&id| self.running(at, id).is_none() && self.w.has_seen(id));
+    fn report_lost_copies(&mut self, who: ActorIndex) {
+        let holds = self
+            .store
+            .more(who)
+            .holds
+            .iter()
+            .map(|hold| hold.activation);
+        let lost = holds.filter(|&id| self.running(who, id).is_none() && self.store.has_seen(id));
         for activation in lost.collect::<SmallVec<[_; 4]>>() {
-            self.w.window = Window::CLOSED;
-            self.report_done(at, activation, 0, 0);
+            self.store.window = Window::CLOSED;
+            self.report_done(who, activation, 0, 0);
         }
-        self.w.window = Window::CLOSED;
+        self.store.window = Window::CLOSED;
     }
 
     /// A confirmed state that covers a step and still has its ability running shows that it was reached.
     fn weigh_doubts(&mut self) {
         let patience = 2 * u64::from(self.schema.tick_rate);
-        let Some(replica) = self.w.replica_mut() else {
+        let Some(replica) = self.store.replica_mut() else {
             return;
         };
         for logged in replica
@@ -172,7 +181,7 @@ impl Run<'_> {
             .iter_mut()
             .filter(|logged| logged.doubt != Doubt::None)
         {
-            let Some(Some(confirmed)) = replica.confirmed.get(logged.actor.index as usize) else {
+            let Some(Some(confirmed)) = replica.confirmed.get(logged.actor.index.get()) else {
                 continue;
             };
             let mut holds = confirmed.image.lists.holds.values();
@@ -189,22 +198,22 @@ impl Run<'_> {
     /// An operation leaves the log in the same step that applies the state which includes it.
     fn retire_confirmed(&mut self) {
         self.unlog(false, |replica, logged| {
-            let at = logged.actor.index;
-            let mut departed = replica.departed.iter().filter(|departed| departed.0 == at);
+            let who = logged.actor.index;
+            let mut departed = replica.departed.iter().filter(|departed| departed.0 == who);
             replica
-                .confirmed(at)
+                .confirmed(who)
                 .filter(|_| logged.doubt == Doubt::None)
                 .is_some_and(|confirmed| logged.is_covered(confirmed.tick, confirmed.last_run))
                 || departed.any(|(_, as_of)| logged.is_covered(as_of.tick, as_of.last_run))
         });
-        if let Some(replica) = self.w.replica_mut() {
+        if let Some(replica) = self.store.replica_mut() {
             replica.departed.clear();
         }
     }
 
     fn rebuild_staged(&mut self) {
         let Some(replica) = self
-            .w
+            .store
             .replica_mut()
             .filter(|replica| !replica.staged.is_empty())
         else {
@@ -214,12 +223,14 @@ impl Run<'_> {
         staged.sort_unstable();
         staged.dedup();
         // Every view is rebuilt before any ability hears of it, so that none sees half an update.
-        for &at in &staged {
-            self.rebuild_actor(at);
+        for &who in &staged {
+            self.rebuild_actor(who);
         }
-        self.run_reactions(staged[0].min(self.w.actors.len().saturating_sub(1) as u32));
+        self.run_reactions(
+            staged[0].min(ActorIndex(self.store.actors.len().saturating_sub(1) as u32)),
+        );
         staged.clear();
-        if let Some(replica) = self.w.replica_mut() {
+        if let Some(replica) = self.store.replica_mut() {
             staged.append(&mut replica.staged);
             replica.staged = staged;
             replica
@@ -228,8 +239,11 @@ impl Run<'_> {
         }
     }
 
-    fn rebuild_actor(&mut self, at: u32) {
-        let confirmed = self.w.replica().and_then(|replica| replica.confirmed(at));
+    fn rebuild_actor(&mut self, who: ActorIndex) {
+        let confirmed = self
+            .store
+            .replica()
+            .and_then(|replica| replica.confirmed(who));
         let found = confirmed.and_then(|confirmed| {
             Some((
                 NonZeroU32::new(confirmed.image.generation)?,
@@ -237,78 +251,78 @@ impl Run<'_> {
                 confirmed.tick,
             ))
         });
-        if self.w.actors.len() <= at as usize {
-            self.w
+        if self.store.actors.len() <= who.get() {
+            self.store
                 .actors
-                .resize(at as usize + 1, Actor::vacant(NonZeroU32::MIN));
+                .resize(who.get() + 1, Actor::vacant(NonZeroU32::MIN));
         }
-        let actor = self.w.actor(at);
+        let actor = self.store.actor(who);
         let (same, was_own) = (
             found.is_some_and(|found| found.0.get() == actor.live),
             actor.owner.is_some(),
         );
-        self.w.window = UNDOING;
+        self.store.window = UNDOING;
         if was_own && !(same && found.is_some_and(|found| found.1)) {
-            self.disown(at);
+            self.disown(who);
         }
-        if !same && self.w.actor(at).live != 0 {
+        if !same && self.store.actor(who).live != 0 {
             // What is still in the log came too late for the server to do it.
-            self.unlog(true, |_, logged| logged.actor.index == at);
-            self.clear_presentation(at);
-            while let Some(component) = self.w.more(at).components.last() {
-                self.put_component(at, component.kind, None);
+            self.unlog(true, |_, logged| logged.actor.index == who);
+            self.clear_presentation(who);
+            while let Some(component) = self.store.more(who).components.last() {
+                self.put_component(who, component.kind, None);
             }
-            self.vacate(at);
+            self.vacate(who);
         }
         let Some((generation, own, tick)) = found else {
             return;
         };
-        let actor = &mut self.w.actors[at as usize];
+        let actor = &mut self.store.actors[who];
         (actor.live, actor.generation, actor.owner) = (
             generation.get(),
             generation,
             own.then_some(PlayerId::new(0)),
         );
-        if let Some(replica) = self.w.replica_mut().filter(|_| own)
-            && let Err(position) = replica.own.binary_search(&at)
+        if let Some(replica) = self.store.replica_mut().filter(|_| own)
+            && let Err(position) = replica.own.binary_search(&who)
         {
-            replica.own.insert(position, at);
+            replica.own.insert(position, who);
         }
         if !same {
-            self.emit(at, EventKinds::ACTORS, |actor| Event::Spawned { actor });
+            self.emit(who, EventKinds::ACTORS, |actor| Event::Spawned { actor });
         } else if own != was_own {
-            self.emit(at, EventKinds::ACTORS, |actor| Event::OwnerChanged {
+            self.emit(who, EventKinds::ACTORS, |actor| Event::OwnerChanged {
                 actor,
                 is_local: own,
             });
         }
-        let before = self.rebuild_view(at);
-        (self.w.at, self.w.window) = (tick.min(self.w.now), BEHIND);
-        self.compare(at, &before, !same);
-        if let Some(replica) = self.w.replica_mut() {
+        let before = self.rebuild_view(who);
+        (self.store.effective_tick, self.store.window) = (tick.min(self.store.now), BEHIND);
+        self.compare(who, &before, !same);
+        if let Some(replica) = self.store.replica_mut() {
             replica.spare_state = before;
         }
-        self.cancel_orphans(at);
-        self.w.at = self.w.now;
+        self.cancel_orphans(who);
+        self.store.effective_tick = self.store.now;
     }
 
-    fn disown(&mut self, at: u32) {
-        self.end_selected(at, &Selection::All, Ending::FORCED);
-        let id = self.w.id(at);
+    fn disown(&mut self, who: ActorIndex) {
+        self.end_selected(who, &Selection::All, Ending::FORCED);
+        let id = self.store.id(who);
         self.unlog(true, |_, logged| logged.actor == id);
-        self.w.local_mut(at).inputs = Inputs::NONE;
-        self.w
+        self.store.local_mut(who).inputs = Inputs::NONE;
+        self.store
             .replica_mut()
             .into_iter()
-            .for_each(|replica| replica.own.retain(|&own| own != at));
+            .for_each(|replica| replica.own.retain(|&own| own != who));
     }
 
     /// Cancels what was triggered here without a command, and turns out not to have been on the server.
-    fn cancel_orphans(&mut self, at: u32) {
-        let holds = &self.w.more(at).holds;
+    fn cancel_orphans(&mut self, who: ActorIndex) {
+        let holds = &self.store.more(who).holds;
         let unasked = self
-            .w
-            .local(at)
+            .store
+            .local(who)
             .running
             .iter()
             .filter(|running| running.side == Side::Driver && !running.commanded);
@@ -317,8 +331,8 @@ impl Run<'_> {
             .filter(|&id| holds.iter().all(|hold| hold.activation != id))
             .collect();
         for id in orphans {
-            self.w.window = UNDOING;
-            self.end_activation(at, id, Ending::FORCED);
+            self.store.window = UNDOING;
+            self.end_activation(who, id, Ending::FORCED);
             self.unlog(true, |_, logged| logged.window.activation == id);
         }
     }
@@ -326,7 +340,7 @@ impl Run<'_> {
     /// Ends each key that was rejected, or whose results have all arrived.
     fn end_keys(&mut self) {
         let mut i = 0;
-        while let Some(replica) = self.w.replica_mut()
+        while let Some(replica) = self.store.replica_mut()
             && let Some(pending) = replica.keys.get(i)
         {
             let waits =
@@ -352,8 +366,8 @@ impl Run<'_> {
                 ability.map(|ability| self.schema.abilities[ability as usize].id.id),
             );
             // Its actor may be gone, so this does not go through the actor's listeners.
-            if self.w.events.kept.contains(EventKinds::NETWORK) {
-                self.w.events.fresh.push(match rejection {
+            if self.store.events.kept.contains(EventKinds::NETWORK) {
+                self.store.events.fresh.push(match rejection {
                     Some(reason) => Event::PredictionRejected {
                         actor,
                         key,

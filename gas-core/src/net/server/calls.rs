@@ -1,8 +1,9 @@
 //! What a server tells its world, and takes from it.
 
 use crate::ability::Ending;
-use crate::role::message::{Flash, Notice};
-use crate::role::serving::{Original, Serving};
+use crate::handle::ActorIndex;
+use crate::net::server::serving::{Original, Serving};
+use crate::net::shared::message::{Notice, OneShot};
 use crate::runtime::{Dirty, Role};
 use crate::{ActorId, Host, PlayerId, Schema, World};
 
@@ -25,16 +26,16 @@ fn owned_by(world: &World, chosen: impl Fn(PlayerId) -> bool) -> Vec<ActorId> {
 pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32 {
     let abandoned = serving(world).map(|serving| std::mem::take(&mut serving.abandoned));
     let changing_hands = owned_by(world, |_| true);
-    let w = &mut world.store;
-    let dirty: Vec<u32> = w.living().collect();
-    w.actors.iter_mut().for_each(|actor| {
+    let store = &mut world.store;
+    let dirty = store.living().collect();
+    store.actors.iter_mut().for_each(|actor| {
         actor.dirty = if actor.live == 0 {
             Dirty::empty()
         } else {
             Dirty::all()
         }
     });
-    w.role = Role::Server(Box::new(Serving {
+    store.role = Role::Server(Box::new(Serving {
         original: Original(true),
         dirty,
         abandoned: abandoned.unwrap_or_default(),
@@ -43,14 +44,14 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
         client_wait: client_wait_ticks.max(1).into(),
         ..Serving::default()
     }));
-    w.stamp
+    store.stamp
 }
 
 /// Whether this is still the world for which [`serve`] gave `stamp`, and not a clone or another.
 #[inline]
 pub fn is_served(world: &World, stamp: u32) -> bool {
-    let w = &world.store;
-    w.stamp == stamp && matches!(&w.role, Role::Server(serving) if serving.original.0)
+    let store = &world.store;
+    store.stamp == stamp && matches!(&store.role, Role::Server(serving) if serving.original.0)
 }
 
 /// A player has connected. Their actors are left for [`hand_over`].
@@ -97,13 +98,13 @@ pub fn hand_over(world: &mut World, host: &mut dyn Host) {
     for (actor, activation) in abandoned.chain(changed) {
         // An earlier one may have despawned the actor.
         _ = world.call(host, |run| {
-            let at = run.w.index(actor)?;
+            let who = run.store.index(actor)?;
             match activation {
-                Some(id) => run.end_activation(at, id, Ending::FORCED),
-                None => run.hand_over(at),
+                Some(id) => run.end_activation(who, id, Ending::FORCED),
+                None => run.hand_over(who),
             }
             run.settle();
-            run.report_cascade(at);
+            run.report_cascade(who);
             Ok(())
         });
     }
@@ -117,7 +118,7 @@ pub fn take_dirty(world: &mut World, out: &mut Vec<(u32, Dirty)>) {
             serving
                 .dirty
                 .drain(..)
-                .map(|at| (at, std::mem::take(&mut actors[at as usize].dirty))),
+                .map(|who| (who.0, std::mem::take(&mut actors[who].dirty))),
         );
     }
 }
@@ -130,10 +131,10 @@ pub fn take_notices(world: &mut World, out: &mut Vec<(PlayerId, Notice)>) {
 }
 
 /// Takes the cues to show once.
-pub fn take_flashes(world: &mut World, out: &mut Vec<Flash>) {
+pub fn take_one_shots(world: &mut World, out: &mut Vec<OneShot>) {
     serving(world)
         .into_iter()
-        .for_each(|serving| out.append(&mut serving.flashes));
+        .for_each(|serving| out.append(&mut serving.one_shots));
 }
 
 /// Each part of a schema with its hash, sorted.
@@ -144,13 +145,13 @@ pub fn manifest(schema: &Schema) -> Vec<(String, u64)> {
 /// An actor's place, which a later actor may reuse.
 #[inline]
 pub fn index_of(actor: ActorId) -> u32 {
-    actor.index
+    actor.index.0
 }
 
 /// The actor in a place.
 #[inline]
 pub fn actor_at(world: &World, index: u32) -> Option<ActorId> {
-    (world.store.actors.get(index as usize)?.live != 0).then(|| world.store.id(index))
+    (world.store.actors.get(index as usize)?.live != 0).then(|| world.store.id(ActorIndex(index)))
 }
 
 /// The player who owns an actor.

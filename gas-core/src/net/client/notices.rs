@@ -4,10 +4,11 @@ use smallvec::SmallVec;
 
 use super::reconcile::BEHIND;
 use crate::ability::{Attempt, END_STEP, Ending, Side};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 use crate::montage::MontageOp;
-use crate::role::message::{News, Notice};
-use crate::role::replica::Doubt;
+use crate::net::client::replica::Doubt;
+use crate::net::shared::message::{News, Notice};
 use crate::runtime::{Op, Run};
 use crate::{AbilityDef, Event, EventKinds, NetPolicy, Trigger};
 
@@ -19,7 +20,7 @@ impl Run<'_> {
     /// rejection or update that comes with it make one correction.
     pub(super) fn roll_back_unreached(&mut self) {
         let notices = self
-            .w
+            .store
             .replica()
             .into_iter()
             .flat_map(|replica| &replica.notices);
@@ -54,7 +55,7 @@ impl Run<'_> {
             logged.window.activation == activation && unreached && !cleans_up
         });
         let log = self
-            .w
+            .store
             .replica_mut()
             .into_iter()
             .flat_map(|replica| &mut replica.log);
@@ -65,23 +66,24 @@ impl Run<'_> {
     /// A notice never comes before its actor's state, so an actor that is missing is gone for good.
     pub(super) fn hear_notices(&mut self) {
         // Between turns the server is ahead, and what it did waits until the client has ticked too.
-        let soon = self.w.now + 1..=self.w.now + MAX_LEAD;
-        while let Some(notice) = self.w.replica_mut().and_then(|replica| {
+        let soon = self.store.now + 1..=self.store.now + MAX_LEAD;
+        while let Some(notice) = self.store.replica_mut().and_then(|replica| {
             replica
                 .notices
                 .pop_front_if(|notice| !soon.contains(&notice.tick))
         }) {
-            let Some(at) = self.w.find(notice.actor) else {
+            let Some(who) = self.store.find(notice.actor) else {
                 self.hear_of_absent(notice);
                 continue;
             };
             let oldest = self
-                .w
+                .store
                 .now
                 .saturating_sub(2 * u64::from(self.schema.tick_rate));
-            (self.w.at, self.w.window) = (notice.tick.clamp(oldest, self.w.now), BEHIND);
-            self.hear(at, notice);
-            self.run_reactions(at);
+            (self.store.effective_tick, self.store.window) =
+                (notice.tick.clamp(oldest, self.store.now), BEHIND);
+            self.hear(who, notice);
+            self.run_reactions(who);
         }
     }
 
@@ -89,18 +91,21 @@ impl Run<'_> {
     fn hear_of_absent(&mut self, Notice { actor, news, .. }: Notice) {
         if let News::Event { id, event } = news
             && event.to_owner
-            && !self.w.has_seen(id)
+            && !self.store.has_seen(id)
             && event.check(self.schema).is_ok()
-            && self.w.events.kept.contains(EventKinds::GAMEPLAY)
+            && self.store.events.kept.contains(EventKinds::GAMEPLAY)
         {
-            self.w.mark_seen(id);
-            let event = self.w.share_event(event);
-            self.w.events.fresh.push(Event::Gameplay { actor, event });
+            self.store.mark_seen(id);
+            let event = self.store.share_event(event);
+            self.store
+                .events
+                .fresh
+                .push(Event::Gameplay { actor, event });
         }
     }
 
     /// Asks the engine for a target, or else the game, as a task that ran here would.
-    fn aim_for_server(&mut self, at: u32, activation: Id, ability: u32) {
+    fn aim_for_server(&mut self, who: ActorIndex, activation: Id, ability: u32) {
         let Some(ability) = self
             .schema
             .abilities
@@ -109,11 +114,11 @@ impl Run<'_> {
         else {
             return;
         };
-        let (owner, activation) = (self.w.id(at), self.activation_handle(at, activation));
-        self.w.at = self.w.now;
+        let (owner, activation) = (self.store.id(who), self.activation_handle(who, activation));
+        self.store.effective_tick = self.store.now;
         match crate::host::ask(self.host, crate::task::PickTarget { owner, ability }) {
-            Ok(Some(target)) => _ = self.forward_target(at, &target),
-            _ => self.emit(at, EventKinds::ABILITIES, |actor| Event::TargetRequested {
+            Ok(Some(target)) => _ = self.forward_target(who, &target),
+            _ => self.emit(who, EventKinds::ABILITIES, |actor| Event::TargetRequested {
                 actor,
                 ability,
                 activation,
@@ -122,17 +127,17 @@ impl Run<'_> {
     }
 
     /// Whether an ability runs only while a tag is held, and none of those is held any more.
-    fn has_lost_its_tag(&self, at: u32, def: &AbilityDef) -> bool {
-        let lost = |trigger: &Trigger| matches!(trigger, Trigger::TagPresent(tag) if !self.view().actor_at(at).has_tag(*tag));
+    fn has_lost_its_tag(&self, who: ActorIndex, def: &AbilityDef) -> bool {
+        let lost = |trigger: &Trigger| matches!(trigger, Trigger::TagPresent(tag) if !self.view().actor_at(who).has_tag(*tag));
         !def.triggers.is_empty() && def.triggers.iter().all(lost)
     }
 
-    fn hear(&mut self, at: u32, Notice { tick, news, .. }: Notice) {
+    fn hear(&mut self, who: ActorIndex, Notice { tick, news, .. }: Notice) {
         match news {
-            News::Start { activation, .. } if self.w.has_seen(activation) => {
-                self.running(at, activation)
+            News::Start { activation, .. } if self.store.has_seen(activation) => {
+                self.running(who, activation)
                     .into_iter()
-                    .for_each(|position| self.activation_mut(at, position).commanded = true);
+                    .for_each(|position| self.activation_mut(who, position).commanded = true);
             }
             News::Start {
                 activation,
@@ -141,7 +146,7 @@ impl Run<'_> {
                 by_input,
                 by_rule,
             } => {
-                if self.w.actor(at).owner.is_none()
+                if self.store.actor(who).owner.is_none()
                     || !grant.is_valid(self.schema)
                     || event
                         .as_ref()
@@ -149,8 +154,10 @@ impl Run<'_> {
                 {
                     return;
                 }
-                let (ability, event) =
-                    (grant.ability, event.map(|event| self.w.share_event(event)));
+                let (ability, event) = (
+                    grant.ability,
+                    event.map(|event| self.store.share_event(event)),
+                );
                 let attempt = Attempt {
                     id: activation,
                     event,
@@ -163,22 +170,22 @@ impl Run<'_> {
                         if by_rule
                             && attempt.event.is_none()
                             && !grant.activate
-                            && self.has_lost_its_tag(at, def) =>
+                            && self.has_lost_its_tag(who, def) =>
                     {
                         Ok(())
                     }
                     // The server revoked it as it passed it on.
                     NetPolicy::LocalOnly if grant.leaving => {
-                        self.start(at, grant, Side::Solo, false, &attempt)
+                        self.start(who, grant, Side::Solo, false, &attempt)
                     }
                     NetPolicy::LocalOnly => {
-                        self.activate_or_report(at, attempt);
+                        self.activate_or_report(who, attempt);
                         Ok(())
                     }
-                    _ => self.start(at, grant, Side::Driver, true, &attempt),
+                    _ => self.start(who, grant, Side::Driver, true, &attempt),
                 };
                 if let Err(error) = started {
-                    self.report_step(at, ability, error);
+                    self.report_step(who, ability, error);
                 }
             }
             News::Woke {
@@ -186,17 +193,17 @@ impl Run<'_> {
                 task,
                 fired,
                 cause,
-            } => self.catch_up_task(at, activation, (task, fired), cause),
+            } => self.catch_up_task(who, activation, (task, fired), cause),
             News::Ended {
                 activation,
                 steps,
                 cancelled,
             } => {
                 self.unlog_unreached(activation, steps, tick);
-                if let Some(position) = self.running(at, activation) {
-                    self.activation_mut(at, position).tick = self.w.at;
+                if let Some(position) = self.running(who, activation) {
+                    self.activation_mut(who, position).tick = self.store.effective_tick;
                     self.finish(
-                        at,
+                        who,
                         position,
                         Ending {
                             cancelled,
@@ -206,11 +213,11 @@ impl Run<'_> {
                 }
             }
             News::Event { id, event }
-                if !self.w.has_seen(id) && event.check(self.schema).is_ok() =>
+                if !self.store.has_seen(id) && event.check(self.schema).is_ok() =>
             {
-                self.w.mark_seen(id);
-                let event = self.w.share_event(event);
-                self.emit(at, EventKinds::GAMEPLAY, |actor| Event::Gameplay {
+                self.store.mark_seen(id);
+                let event = self.store.share_event(event);
+                self.emit(who, EventKinds::GAMEPLAY, |actor| Event::Gameplay {
                     actor,
                     event,
                 });
@@ -219,13 +226,15 @@ impl Run<'_> {
             News::WantsTarget {
                 activation,
                 ability,
-            } => self.aim_for_server(at, activation, ability),
+            } => self.aim_for_server(who, activation, ability),
             // It holds any only if the actor is its own again.
             News::Disowned => {
-                for input in self.held_inputs(at) {
-                    self.w.at = self.w.now;
-                    _ = self
-                        .signal_from_game(self.w.id(at), crate::ability::Signal::Release(input));
+                for input in self.held_inputs(who) {
+                    self.store.effective_tick = self.store.now;
+                    _ = self.signal_from_game(
+                        self.store.id(who),
+                        crate::ability::Signal::Release(input),
+                    );
                 }
             }
         }

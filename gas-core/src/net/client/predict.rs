@@ -2,10 +2,11 @@
 
 use smallvec::SmallVec;
 
-use super::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
 use super::replica::{Doubt, Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
 use crate::delta::Writer;
+use crate::handle::ActorIndex;
 use crate::handle::Id;
+use crate::net::shared::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
 use crate::runtime::{Mode, Op, Run, Timer, TimerKind, Window};
 use crate::{
     ActorId, Applied, Error, Event, EventKinds, PredictionKey, Refusal, Replicate, ReplicationMode,
@@ -16,16 +17,20 @@ impl Run<'_> {
     /// of the activation if it asks for one. `base` is the key that it depends on, or 0.
     pub(crate) fn command(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         order: Order,
         base: u64,
         ability: Option<u32>,
     ) -> Result<Id, Error> {
-        let (actor, stamp, made_from) = (self.w.id(at), self.w.at, self.w.made.len());
+        let (actor, stamp, made_from) = (
+            self.store.id(who),
+            self.store.effective_tick,
+            self.store.made.len(),
+        );
         // Beyond the pause, running abilities still have room, and letting go always has.
         let has_room = |keys: usize| order.lets_go() || keys < MAX_KEYS + MAX_KEYS / 2;
         let replica = self
-            .w
+            .store
             .replica_mut()
             .filter(|replica| replica.connected && has_room(replica.keys.len()))
             .ok_or(Refusal::Paused)?;
@@ -74,12 +79,12 @@ impl Run<'_> {
             rejection: None,
         });
         let origin = key_origin(replica.salt, key);
-        let mode = if self.w.window.mode == Mode::Discard {
+        let mode = if self.store.window.mode == Mode::Discard {
             Mode::Discard
         } else {
             Mode::Open
         };
-        self.w.window = Window {
+        self.store.window = Window {
             origin,
             made_from,
             mode,
@@ -87,7 +92,7 @@ impl Run<'_> {
             ..Window::CLOSED
         };
         let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
-        self.emit(at, EventKinds::NETWORK, |actor| Event::Predicted {
+        self.emit(who, EventKinds::NETWORK, |actor| Event::Predicted {
             actor,
             key: PredictionKey(key),
             ability,
@@ -98,13 +103,13 @@ impl Run<'_> {
     /// Whether a client makes no change to an actor in the current window: because the window
     /// says so, or because what the server has confirmed already includes it.
     #[inline]
-    pub(crate) fn leaves_to_server(&self, at: u32) -> bool {
-        let Some(replica) = self.w.replica() else {
+    pub(crate) fn leaves_to_server(&self, who: ActorIndex) -> bool {
+        let Some(replica) = self.store.replica() else {
             return false;
         };
-        let (window, actor) = (&self.w.window, self.w.actor(at));
-        let covered = replica.confirmed(at).is_none_or(|confirmed| {
-            confirmed.tick >= self.w.at && confirmed.last_run >= window.key
+        let (window, actor) = (&self.store.window, self.store.actor(who));
+        let covered = replica.confirmed(who).is_none_or(|confirmed| {
+            confirmed.tick >= self.store.effective_tick && confirmed.last_run >= window.key
         });
         let allowed = if actor.owner.is_some() {
             actor.mode != ReplicationMode::Minimal
@@ -118,24 +123,26 @@ impl Run<'_> {
     /// Whether a hook's queued change to an actor is made here. A client follows only the actor
     /// that it is predicting or advancing, as a replay of that one actor will.
     #[inline]
-    pub(crate) fn may_follow_up(&self, at: u32) -> bool {
-        self.w.replica().is_none_or(|replica| replica.subject == at)
+    pub(crate) fn may_follow_up(&self, who: ActorIndex) -> bool {
+        self.store
+            .replica()
+            .is_none_or(|replica| replica.subject == who)
     }
 
-    pub(crate) fn set_subject(&mut self, at: u32) {
-        self.w
+    pub(crate) fn set_subject(&mut self, who: ActorIndex) {
+        self.store
             .replica_mut()
             .into_iter()
-            .for_each(|replica| replica.subject = at);
+            .for_each(|replica| replica.subject = who);
     }
 
-    pub(crate) fn predict(&mut self, at: u32, mut op: Op) -> Result<Applied, Error> {
-        self.note_guess();
-        let (window, actor) = (self.w.window, self.w.id(at));
+    pub(crate) fn predict(&mut self, who: ActorIndex, mut op: Op) -> Result<Applied, Error> {
+        self.note_unpredictable();
+        let (window, actor) = (self.store.window, self.store.id(who));
         if window.mode == Mode::Closed {
             return Err(Error::NotAuthority);
         }
-        if self.leaves_to_server(at) || !self.can_predict(at, &op) {
+        if self.leaves_to_server(who) || !self.can_predict(who, &op) {
             return Ok(Applied::default());
         }
         if let Op::Apply(spec) = &mut op {
@@ -143,24 +150,24 @@ impl Run<'_> {
             *spec = self.view().capture(spec.clone())?;
         }
         let made = self
-            .w
+            .store
             .made
             .get(window.made_from..)
             .unwrap_or_default()
             .into();
-        self.w
+        self.store
             .replica_mut()
             .into_iter()
-            .for_each(|replica| (replica.touching, replica.subject) = (Some(SmallVec::new()), at));
-        let result = self.perform(at, &mut op.clone());
-        self.settle_effects(at);
+            .for_each(|replica| (replica.touching, replica.subject) = (Some(SmallVec::new()), who));
+        let result = self.perform(who, &mut op.clone());
+        self.settle_effects(who);
         if matches!(result, Ok(_) | Err(Error::NotAuthority | Error::Refused(_))) {
             // What the operation itself had to guess is no concern of the step that made it.
-            self.w.guessed.take();
+            self.store.unpredictable.take();
         }
-        let tick = self.w.at;
+        let tick = self.store.effective_tick;
         let doubt = Doubt::about(&op, &window);
-        let Some(replica) = self.w.replica_mut() else {
+        let Some(replica) = self.store.replica_mut() else {
             return result;
         };
         let touched = replica.touching.take().unwrap_or_default();
@@ -180,8 +187,12 @@ impl Run<'_> {
         result
     }
 
-    fn can_predict(&self, at: u32, op: &Op) -> bool {
-        let (Some(replica), actor, id) = (self.w.replica(), self.w.actor(at), self.w.id(at)) else {
+    fn can_predict(&self, who: ActorIndex, op: &Op) -> bool {
+        let (Some(replica), actor, id) = (
+            self.store.replica(),
+            self.store.actor(who),
+            self.store.id(who),
+        ) else {
             return false;
         };
         let mut watched: SmallVec<[ActorId; 8]> = SmallVec::new();
@@ -221,16 +232,17 @@ impl Run<'_> {
     /// Sets the timers of the client's own effects that are due on this tick. Other actors are
     /// shown as the server last reported them.
     pub(crate) fn set_own_effect_timers(&mut self) {
-        let (crate::runtime::Role::Client(replica), now) = (&self.w.role, self.w.now) else {
+        let (crate::runtime::Role::Client(replica), now) = (&self.store.role, self.store.now)
+        else {
             return;
         };
-        for &at in &replica.own {
-            for (slot, effect) in self.w.actors[at as usize].state.more().effects.iter() {
+        for &who in &replica.own {
+            for (slot, effect) in self.store.actors[who].state.more().effects.iter() {
                 for kind in [TimerKind::Period, TimerKind::Expiry] {
                     if let Some(tick) = effect.due(kind).filter(|&tick| tick <= now) {
-                        self.w
+                        self.store
                             .timers
-                            .add(now, Timer::new(tick, kind, effect.seq, at, slot));
+                            .add(now, Timer::new(tick, kind, effect.seq, who, slot));
                     }
                 }
             }

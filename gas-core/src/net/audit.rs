@@ -1,8 +1,8 @@
 //! Checking a client against the server, and showing all that a client was told.
 
-use super::client::{replica, resync};
-use super::reconcile::reconcile;
-use super::shadow::Viewer;
+use super::client::calls::{replica, resync};
+use super::client::reconcile::reconcile;
+use super::shared::baseline::Viewer;
 use crate::ability::Side;
 use crate::delta::Writer;
 use crate::{ActorId, ActorRef, World};
@@ -113,7 +113,7 @@ fn rebuilt(client: &World, actor: ActorId, tick: Option<u64>) -> Option<World> {
     world.store.stamp = client.store.stamp;
     resync(&mut world, tick.unwrap_or(confirmed.tick));
     let replica = world.store.replica_mut()?;
-    replica.confirmed.resize_with(actor.index as usize, || None);
+    replica.confirmed.resize_with(actor.index.get(), || None);
     replica.confirmed.push(Some(Box::new(confirmed)));
     replica.staged.push(actor.index);
     reconcile(&mut world, &mut ());

@@ -4,6 +4,7 @@
 
 use crate::ability::AbilityInfo;
 use crate::effect::Prepared;
+use crate::handle::ActorIndex;
 use crate::runtime::{Role, Run};
 use crate::{StackExpiry, Tag};
 
@@ -21,33 +22,36 @@ pub(crate) enum Obstacle {
 impl Run<'_> {
     /// Notes that an effect which had so many stacks is ending or losing one.
     #[inline]
-    pub(crate) fn note_ready(&mut self, at: u32, def: &Prepared, stacks: u32) {
+    pub(crate) fn note_ready(&mut self, who: ActorIndex, def: &Prepared, stacks: u32) {
         // A pool of charges is in the way only while it is empty.
         let has_charges = |stacking: &crate::Stacking| {
             stacking.expiry == StackExpiry::RemoveOne && stacks < stacking.limit
         };
-        if self.takes_late_commands(at) && !def.stacking.as_ref().is_some_and(has_charges) {
-            self.note_gone(at, def.grants.iter().copied().map(Obstacle::Held));
-            self.note_gone(at, def.blocks.iter().copied().map(Obstacle::Blocking));
+        if self.takes_late_commands(who) && !def.stacking.as_ref().is_some_and(has_charges) {
+            self.note_gone(who, def.grants.iter().copied().map(Obstacle::Held));
+            self.note_gone(who, def.blocks.iter().copied().map(Obstacle::Blocking));
         }
     }
 
     /// Notes that an ability is no longer running.
     #[inline]
-    pub(crate) fn note_ended(&mut self, at: u32, ability: u32) {
-        if self.takes_late_commands(at) {
-            self.note_gone(at, [Obstacle::Running(ability)].into_iter());
+    pub(crate) fn note_ended(&mut self, who: ActorIndex, ability: u32) {
+        if self.takes_late_commands(who) {
+            self.note_gone(who, [Obstacle::Running(ability)].into_iter());
         }
     }
 
     #[inline]
-    fn takes_late_commands(&self, at: u32) -> bool {
-        self.w.actor(at).owner.is_some() && matches!(self.w.role, Role::Server(_))
+    fn takes_late_commands(&self, who: ActorIndex) -> bool {
+        self.store.actor(who).owner.is_some() && matches!(self.store.role, Role::Server(_))
     }
 
-    fn note_gone(&mut self, at: u32, obstacles: impl Iterator<Item = Obstacle>) {
-        let (tick, oldest) = (self.w.at, self.w.now.saturating_sub(self.w.grace()));
-        let ready = &mut self.w.local_mut(at).ready;
+    fn note_gone(&mut self, who: ActorIndex, obstacles: impl Iterator<Item = Obstacle>) {
+        let (tick, oldest) = (
+            self.store.effective_tick,
+            self.store.now.saturating_sub(self.store.grace()),
+        );
+        let ready = &mut self.store.local_mut(who).ready;
         ready.retain(|entry| entry.1 > oldest);
         ready.extend(
             obstacles
@@ -58,12 +62,12 @@ impl Run<'_> {
 
     /// Moves the effective tick up to when the last thing that would have refused an ability went.
     #[inline]
-    pub(crate) fn not_before_ready(&mut self, at: u32, ability: &AbilityInfo) {
-        if self.w.at == self.w.now {
+    pub(crate) fn not_before_ready(&mut self, who: ActorIndex, ability: &AbilityInfo) {
+        if self.store.effective_tick == self.store.now {
             return;
         }
         let (schema, def) = (self.schema, &ability.def);
-        self.not_before(at, |obstacle| match obstacle {
+        self.not_before(who, |obstacle| match obstacle {
             Obstacle::Held(tag) => schema.tags.overlaps(&[tag], &def.blocked_by),
             Obstacle::Blocking(tag) => schema.tags.overlaps(&def.tags, &[tag]),
             Obstacle::Running(other) => {
@@ -76,26 +80,28 @@ impl Run<'_> {
                     || schema.tags.overlaps(&other.def.owned_tags, &def.blocked_by)
             }
         });
-        self.not_before_cooled(at, ability);
+        self.not_before_cooled(who, ability);
     }
 
     /// Moves the effective tick up to the end of an ability's last cooldown.
     #[inline]
-    pub(crate) fn not_before_cooled(&mut self, at: u32, ability: &AbilityInfo) {
+    pub(crate) fn not_before_cooled(&mut self, who: ActorIndex, ability: &AbilityInfo) {
         let schema = self.schema;
         for &cooldown in &ability.cooldowns {
             let tags = &schema.effects[cooldown as usize].grants;
-            self.not_before(at, |obstacle| matches!(obstacle, Obstacle::Held(tag) if schema.tags.overlaps(&[tag], tags)));
+            self.not_before(who, |obstacle| matches!(obstacle, Obstacle::Held(tag) if schema.tags.overlaps(&[tag], tags)));
         }
     }
 
-    fn not_before(&mut self, at: u32, matters: impl Fn(Obstacle) -> bool) {
+    fn not_before(&mut self, who: ActorIndex, matters: impl Fn(Obstacle) -> bool) {
         let gone = self
-            .w
-            .local(at)
+            .store
+            .local(who)
             .ready
             .iter()
             .filter(|entry| matters(entry.0));
-        self.w.at = gone.map(|entry| entry.1).fold(self.w.at, u64::max);
+        self.store.effective_tick = gone
+            .map(|entry| entry.1)
+            .fold(self.store.effective_tick, u64::max);
     }
 }

@@ -3,11 +3,12 @@
 
 use smallvec::SmallVec;
 
-use super::flashes::flashed;
+use super::one_shots::shown_whole;
 use crate::attribute::{Past, Slot};
 use crate::cue::LiveCue;
-use crate::role::image::Image;
-use crate::role::replica::{Confirmed, Logged};
+use crate::handle::ActorIndex;
+use crate::net::client::replica::{Confirmed, Logged};
+use crate::net::shared::image::Image;
 use crate::runtime::{ActorState, Dirty, Op, Run, Timer, TimerKind, Window};
 use crate::tag::Holding;
 use crate::time::{TICK, fine};
@@ -18,35 +19,40 @@ const MAX_CATCH_UP: usize = 20_000;
 
 impl Run<'_> {
     /// Returns the view as it was.
-    pub(super) fn rebuild_view(&mut self, at: u32) -> ActorState {
-        let Some(replica) = self.w.replica_mut() else {
+    pub(super) fn rebuild_view(&mut self, who: ActorIndex) -> ActorState {
+        let Some(replica) = self.store.replica_mut() else {
             return ActorState::default();
         };
         let (spare, log) = (
             std::mem::take(&mut replica.spare_state),
             std::mem::take(&mut replica.log),
         );
-        let confirmed = replica.confirmed[at as usize].take();
-        let before = std::mem::replace(&mut self.w.actors[at as usize].state, spare);
+        let confirmed = replica.confirmed[who].take();
+        let before = std::mem::replace(&mut self.store.actors[who].state, spare);
         if let Some(confirmed) = &confirmed {
-            self.w.muted = true;
-            self.set_subject(at);
-            self.install(at, confirmed, &before);
-            self.replay(at, confirmed, &log);
-            (self.w.muted, self.w.fault) = (false, None);
-            self.w.guessed.take();
+            self.store.replaying = true;
+            self.set_subject(who);
+            self.install(who, confirmed, &before);
+            self.replay(who, confirmed, &log);
+            (self.store.replaying, self.store.fault) = (false, None);
+            self.store.unpredictable.take();
         }
-        if let Some(replica) = self.w.replica_mut() {
-            (replica.confirmed[at as usize], replica.log) = (confirmed, log);
+        if let Some(replica) = self.store.replica_mut() {
+            (replica.confirmed[who], replica.log) = (confirmed, log);
         }
         before
     }
 
     /// Fills the actor's state from its image, keeping from `before` what is local to this machine.
-    fn install(&mut self, at: u32, Confirmed { image, tick, .. }: &Confirmed, before: &ActorState) {
+    fn install(
+        &mut self,
+        who: ActorIndex,
+        Confirmed { image, tick, .. }: &Confirmed,
+        before: &ActorState,
+    ) {
         let schema = self.schema;
-        self.w.actors[at as usize].mode = image.head.mode;
-        let state = self.w.state_mut(at, Dirty::empty());
+        self.store.actors[who].mode = image.head.mode;
+        let state = self.store.state_mut(who, Dirty::empty());
         state.attributes.sets.clear();
         state.attributes.slots.clear();
         for &set in &image.head.sets {
@@ -95,21 +101,21 @@ impl Run<'_> {
             );
         }
         if state.more.is_some() || before.more.is_some() || image.has_more() {
-            self.install_lists(at, image, *tick, before);
+            self.install_lists(who, image, *tick, before);
         }
         if schema.attributes.any_history {
-            self.rewrite_history(at, *tick, before);
+            self.rewrite_history(who, *tick, before);
         }
     }
 
-    fn install_lists(&mut self, at: u32, image: &Image, tick: u64, before: &ActorState) {
+    fn install_lists(&mut self, who: ActorIndex, image: &Image, tick: u64, before: &ActorState) {
         let (schema, lists, old) = (self.schema, &image.lists, before.more());
-        let mut cues = std::mem::take(&mut self.w.more_mut(at, Dirty::empty()).cues);
+        let mut cues = std::mem::take(&mut self.store.more_mut(who, Dirty::empty()).cues);
         cues.clear();
         let shown = lists
             .cues
             .values()
-            .filter(|(id, _)| !self.w.has_seen(flashed(*id)));
+            .filter(|(id, _)| !self.store.has_seen(shown_whole(*id)));
         cues.extend(shown.filter_map(|(id, cue)| {
             Some(LiveCue {
                 id: *id,
@@ -119,7 +125,7 @@ impl Run<'_> {
         }));
         cues.extend(old.cues.iter().filter(|live| live.cue.local).cloned());
 
-        let more = self.w.more_mut(at, Dirty::empty());
+        let more = self.store.more_mut(who, Dirty::empty());
         (more.cues, more.avatar) = (cues, image.head.avatar);
         more.components.clone_from(&image.components);
         refill(&mut more.grants, lists.grants.values());
@@ -153,23 +159,23 @@ impl Run<'_> {
             effect.seq = seq;
             let def = effect.def_ref(schema);
             let slot = self
-                .w
-                .more_mut(at, Dirty::empty())
+                .store
+                .more_mut(who, Dirty::empty())
                 .effects
                 .insert(effect, def.traits);
-            self.index_effect(at, slot, &def);
+            self.index_effect(who, slot, &def);
         }
-        self.w.seq = self.w.seq.max(seq);
+        self.store.seq = self.store.seq.max(seq);
     }
 
     /// Drops what was predicted after `tick`, for the replay to record again, and notes what the server changed.
-    fn rewrite_history(&mut self, at: u32, tick: u64, before: &ActorState) {
+    fn rewrite_history(&mut self, who: ActorIndex, tick: u64, before: &ActorState) {
         let kept = self
             .view()
-            .actor_at(at)
+            .actor_at(who)
             .slots()
             .filter(|(info, _)| info.def.history);
-        let history = &self.w.local(at).history;
+        let history = &self.store.local(who).history;
         let changed: SmallVec<[Past; 4]> = kept
             .filter_map(|(info, slot)| {
                 let later = history
@@ -185,19 +191,19 @@ impl Run<'_> {
                 })
             })
             .collect();
-        if let Some(local) = &mut self.w.actors[at as usize].local {
+        if let Some(local) = &mut self.store.actors[who].local {
             local.history.retain(|past| past.tick <= tick);
         }
         changed
             .into_iter()
-            .for_each(|past| self.w.remember(at, past));
+            .for_each(|past| self.store.remember(who, past));
     }
 
-    fn replay(&mut self, at: u32, confirmed: &Confirmed, log: &[Logged]) {
+    fn replay(&mut self, who: ActorIndex, confirmed: &Confirmed, log: &[Logged]) {
         let (actor, now, grace, own) = (
-            self.w.id(at),
-            self.w.now,
-            self.w.grace(),
+            self.store.id(who),
+            self.store.now,
+            self.store.grace(),
             confirmed.image.head.own,
         );
         // A command that the server has not run yet can no longer count from before this.
@@ -210,16 +216,16 @@ impl Run<'_> {
                 .map(|(i, logged)| (logged.tick.max(earliest), i)),
         );
         queue.sort_unstable_by(|a, b| b.cmp(a));
-        let (mut budget, made) = (MAX_CATCH_UP, self.w.made.len());
+        let (mut budget, made) = (MAX_CATCH_UP, self.store.made.len());
         while let Some((tick, i)) = queue.pop() {
             let logged = &log[i];
             if own {
-                self.advance(at, tick.min(now), &mut budget);
+                self.advance(who, tick.min(now), &mut budget);
             }
-            self.w.at = tick;
+            self.store.effective_tick = tick;
             let unrun = logged.window.key > confirmed.last_run && tick <= now;
             if let Some(wait) = self
-                .wait_before(at, &logged.op)
+                .wait_before(who, &logged.op)
                 .filter(|wait| unrun && tick + wait <= logged.tick + grace)
             {
                 // The server will hold the command back as long, and all its steps with it.
@@ -231,27 +237,27 @@ impl Run<'_> {
                 queue.sort_unstable_by(|a, b| b.cmp(a));
                 continue;
             }
-            self.w.made.extend(&logged.made);
-            self.w.window = Window {
+            self.store.made.extend(&logged.made);
+            self.store.window = Window {
                 made_from: made,
                 ..logged.window
             };
-            _ = self.perform(at, &mut logged.op.clone());
-            self.settle_effects(at);
-            self.w.made.truncate(made);
+            _ = self.perform(who, &mut logged.op.clone());
+            self.settle_effects(who);
+            self.store.made.truncate(made);
         }
         if own {
-            self.advance(at, now, &mut budget);
+            self.advance(who, now, &mut budget);
         }
     }
 
     /// For how many ticks an activation is short of its cooldown or its cost, if it is.
-    fn wait_before(&mut self, at: u32, op: &Op) -> Option<u64> {
+    fn wait_before(&mut self, who: ActorIndex, op: &Op) -> Option<u64> {
         let Op::Hold(hold) = op else { return None };
-        let owner = self.view().actor_at(at);
+        let owner = self.view().actor_at(who);
         let cx = CheckCx {
             owner,
-            grant: self.granted(at, hold.grant)?,
+            grant: self.granted(who, hold.grant)?,
             event: None,
             host: &mut (),
         };
@@ -271,12 +277,12 @@ impl Run<'_> {
     }
 
     /// Runs the actor's periods and expiries that are due by `tick`, in order.
-    fn advance(&mut self, at: u32, tick: u64, budget: &mut usize) {
+    fn advance(&mut self, who: ActorIndex, tick: u64, budget: &mut usize) {
         loop {
-            let effects = self.w.more(at).effects.iter();
+            let effects = self.store.more(who).effects.iter();
             let timers = effects.flat_map(|(slot, effect)| {
                 [TimerKind::Period, TimerKind::Expiry]
-                    .map(|kind| Some(Timer::new(effect.due(kind)?, kind, effect.seq, at, slot)))
+                    .map(|kind| Some(Timer::new(effect.due(kind)?, kind, effect.seq, who, slot)))
             });
             let Some(timer) = timers.flatten().filter(|timer| timer.tick <= tick).min() else {
                 return;
@@ -284,7 +290,7 @@ impl Run<'_> {
             if *budget == 0 {
                 // Too far behind to catch up: what is overdue is left for the server to report.
                 let soon = fine(tick) + TICK;
-                let Some(effect) = self.effect_mut(at, timer.slot) else {
+                let Some(effect) = self.effect_mut(who, timer.slot) else {
                     return;
                 };
                 effect.next = effect.next.max(soon);
@@ -296,7 +302,7 @@ impl Run<'_> {
                 continue;
             }
             *budget -= 1;
-            (self.w.at, self.w.window) = (timer.tick, Window::CLOSED);
+            (self.store.effective_tick, self.store.window) = (timer.tick, Window::CLOSED);
             self.fire(timer);
         }
     }

@@ -2,50 +2,51 @@
 
 use super::{actors::Actors, peer::Peers};
 use gas_core::{
-    __private::seam::{self, Flash},
+    __private::core_net::{self, OneShot},
     Tag, World,
 };
 use std::ops::Range;
 
 #[derive(Default)]
-pub(super) struct Flashes {
-    taken: Vec<Flash>,
+pub(super) struct OneShots {
+    taken: Vec<OneShot>,
     encodings: Vec<(Tag, Range<usize>)>,
     bytes: Vec<u8>,
 }
 
-impl Flashes {
+impl OneShots {
     pub(super) fn take(&mut self, world: &mut World) {
         self.taken.clear();
         self.encodings.clear();
         self.bytes.clear();
-        seam::take_flashes(world, &mut self.taken);
+        core_net::take_one_shots(world, &mut self.taken);
     }
 
     /// Gives each client its cues on the actors that are `alive`, or on those that are not.
     pub(super) fn route(&mut self, world: &World, actors: &Actors, peers: &mut Peers, alive: bool) {
-        for flash in &self.taken {
-            let index = seam::index_of(flash.actor());
-            if alive != world.contains(flash.actor()) {
+        for one_shot in &self.taken {
+            let index = core_net::index_of(one_shot.actor());
+            if alive != world.contains(one_shot.actor()) {
                 continue;
             }
             // Only a client that may have played the cue already needs its id.
             let mut places = [[None; 2]; 2];
-            for &seat in actors.viewers(flash.actor()) {
+            for &seat in actors.viewers(one_shot.actor()) {
                 let peer = peers.at(seat);
-                if flash
+                if one_shot
                     .unless_seen_since()
                     .is_some_and(|tick| peer.mirror.has_seen(index, tick))
                 {
                     continue;
                 }
-                let with_id = flash.may_be_predicted_by(peer.player);
-                let own = flash.is_owned_by(peer.player);
-                peer.flashes.push(
+                let with_id = one_shot.may_be_predicted_by(peer.player);
+                let own = one_shot.is_owned_by(peer.player);
+                peer.one_shots.push(
                     *places[usize::from(with_id)][usize::from(own)].get_or_insert_with(|| {
                         let start = self.bytes.len();
-                        flash.write(world.schema(), with_id, own, &mut self.bytes);
-                        self.encodings.push((flash.tag(), start..self.bytes.len()));
+                        one_shot.write(world.schema(), with_id, own, &mut self.bytes);
+                        self.encodings
+                            .push((one_shot.tag(), start..self.bytes.len()));
                         self.encodings.len() - 1
                     }),
                 );

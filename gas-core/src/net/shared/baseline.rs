@@ -3,9 +3,11 @@
 use crate::attribute::Slot;
 use crate::component::Erased;
 use crate::delta::{Stamps, Writer};
-use crate::role::effect_image::EffectImage;
-use crate::role::image::{ComponentChange, Head, Lists, TagImage, write_length, write_value};
-use crate::role::message::CueImage;
+use crate::net::shared::effect_image::EffectImage;
+use crate::net::shared::image::{
+    ComponentChange, Head, Lists, TagImage, write_length, write_value,
+};
+use crate::net::shared::message::CueImage;
 use crate::runtime::Dirty;
 use crate::schema::SchemaData;
 use crate::{ActorId, ActorRef, FastArray, Replicate, ReplicationMode, Schema, World};
@@ -53,7 +55,7 @@ struct Rest {
 
 /// What one viewer may see of one actor, with the version at which each field last changed.
 #[derive(Default)]
-pub struct Shadow {
+pub struct Baseline {
     version: u32,
     /// When anything but an attribute value last changed.
     rest_version: u32,
@@ -62,7 +64,7 @@ pub struct Shadow {
     rest: Box<Rest>,
 }
 
-impl Shadow {
+impl Baseline {
     /// Counts the changes so far. It is 0 before the first refresh.
     #[inline]
     pub fn version(&self) -> u32 {
@@ -317,7 +319,7 @@ fn follow<T, K: PartialEq>(
 
 impl ActorRef<'_> {
     /// Whether a viewer is sent its effects.
-    pub(super) fn shows_effects(self, own: bool) -> bool {
+    pub(crate) fn shows_effects(self, own: bool) -> bool {
         self.replication() == ReplicationMode::Full
             || (own && self.replication() == ReplicationMode::Mixed)
     }

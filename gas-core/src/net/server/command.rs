@@ -1,9 +1,10 @@
 //! Running a client's command on the server. Nothing in it is believed.
 
 use crate::ability::{Activation, Attempt, Ender, Ending, Initiator, Side, Signal};
+use crate::handle::ActorIndex;
 use crate::handle::Id;
 
-use crate::role::message::{Command, Order, Rejection, TaskName, key_origin};
+use crate::net::shared::message::{Command, Order, Rejection, TaskName, key_origin};
 use crate::runtime::{Role, Run, Window};
 use crate::task::{Stir, Stirred};
 use crate::{
@@ -56,12 +57,12 @@ pub fn run_command(
         Some(envelope.view_tick.clamp(now.saturating_sub(second), now)),
     );
     let result = world.call(host, |run| {
-        let at = run.w.find(command.actor);
+        let who = run.store.find(command.actor);
         let result = run.obey(envelope, command);
         // A command has no caller to tell of a cascade, so it is reported as a timer's is.
-        if let Some(at) = at {
+        if let Some(who) = who {
             run.settle();
-            run.report_cascade(at);
+            run.report_cascade(who);
         }
         result
     });
@@ -87,25 +88,25 @@ impl Run<'_> {
     /// Says whether it ran, or has to wait.
     fn obey(&mut self, envelope: &Envelope, command: &Command) -> Result<bool, Error> {
         let owned = self
-            .w
+            .store
             .find(command.actor)
-            .filter(|&at| self.w.actor(at).owner == Some(envelope.player));
-        let at = owned.ok_or(Refusal::NotOwner)?;
+            .filter(|&who| self.store.actor(who).owner == Some(envelope.player));
+        let who = owned.ok_or(Refusal::NotOwner)?;
         let (now, grace, origin) = (
-            self.w.now,
-            self.w.grace(),
+            self.store.now,
+            self.store.grace(),
             key_origin(envelope.salt, envelope.key),
         );
         let patient = now < envelope.stamp.min(now) + grace;
-        self.w.at = envelope.stamp.clamp(now.saturating_sub(grace), now);
-        self.w.window = Window {
+        self.store.effective_tick = envelope.stamp.clamp(now.saturating_sub(grace), now);
+        self.store.window = Window {
             origin,
-            made_from: self.w.made.len(),
+            made_from: self.store.made.len(),
             player: Some(envelope.player),
             ..Window::CLOSED
         };
         if envelope.expired {
-            self.refuse_expired(at, &command.order)?;
+            self.refuse_expired(who, &command.order)?;
         }
         match &command.order {
             Order::Activate {
@@ -116,14 +117,14 @@ impl Run<'_> {
             } => {
                 let event = event
                     .as_ref()
-                    .map(|event| self.vetted(at, event))
+                    .map(|event| self.vetted(who, event))
                     .transpose()?
-                    .map(|event| self.w.share_event(event));
+                    .map(|event| self.store.share_event(event));
                 let initiator = Initiator::Client {
                     predicted: *predicted,
                 };
                 self.activate_for_client(
-                    at,
+                    who,
                     Attempt {
                         grant: *grant,
                         id: Id(origin),
@@ -135,7 +136,7 @@ impl Run<'_> {
                     patient,
                 )
             }
-            Order::Signal(signal) => self.signal(at, *signal, true).map(|()| true),
+            Order::Signal(signal) => self.signal(who, *signal, true).map(|()| true),
             Order::Message {
                 activation,
                 task,
@@ -143,11 +144,11 @@ impl Run<'_> {
             } => {
                 payload.check()?;
                 let running = self
-                    .running(at, *activation)
-                    .map(|position| self.activation(at, position));
+                    .running(who, *activation)
+                    .map(|position| self.activation(who, position));
                 let running = running.filter(|running| running.side == Side::Follower);
                 let running = running.ok_or(Error::StaleActivation {
-                    handle: self.activation_handle(at, *activation),
+                    handle: self.activation_handle(who, *activation),
                 })?;
                 let Some(task) = addressee(running, *task) else {
                     // The step that makes the task may be a moment away.
@@ -157,36 +158,36 @@ impl Run<'_> {
                         Err(Error::invalid("the ability is not waiting for that"))
                     };
                 };
-                match self.poll_task(at, *activation, task, &Stir::Message(payload.clone())) {
+                match self.poll_task(who, *activation, task, &Stir::Message(payload.clone())) {
                     Stirred::Failed(error) => Err(error),
                     _ => Ok(true),
                 }
             }
             Order::Done { activation, steps } => {
-                Ok(self.go_on_alone(at, *activation, patient.then_some(*steps)))
+                Ok(self.go_on_alone(who, *activation, patient.then_some(*steps)))
             }
             Order::End {
                 activation,
                 cancelled,
                 steps,
-            } => self.end_for_client(at, *activation, *cancelled, patient.then_some(*steps)),
-            Order::Event(event) if self.schema.takes_from_client(event) => {
-                self.send_event(at, self.vetted(at, event)?).map(|()| true)
-            }
+            } => self.end_for_client(who, *activation, *cancelled, patient.then_some(*steps)),
+            Order::Event(event) if self.schema.takes_from_client(event) => self
+                .send_event(who, self.vetted(who, event)?)
+                .map(|()| true),
             Order::Event(_) => Err(Refusal::Policy.into()),
-            Order::Montage(op) => self.steer_for_client(at, op).map(|()| true),
-            Order::Target(target) => self.take_forwarded_target(at, target).map(|()| true),
+            Order::Montage(op) => self.steer_for_client(who, op).map(|()| true),
+            Order::Target(target) => self.take_forwarded_target(who, target).map(|()| true),
             Order::Window(event) => {
-                let event = self.vetted(at, event)?;
-                self.w.offer_window(origin);
+                let event = self.vetted(who, event)?;
+                self.store.offer_window(origin);
                 let (event, window) = (
-                    self.w.share_event(event),
+                    self.store.share_event(event),
                     PredictionWindow {
                         origin,
                         player: envelope.player,
                     },
                 );
-                self.emit(at, EventKinds::NETWORK, |actor| Event::WindowOpened {
+                self.emit(who, EventKinds::NETWORK, |actor| Event::WindowOpened {
                     actor,
                     window,
                     event,
@@ -197,24 +198,24 @@ impl Run<'_> {
     }
 
     /// Only letting go of something still counts after its turn, so that nothing is left stuck.
-    fn refuse_expired(&mut self, at: u32, order: &Order) -> Result<(), Error> {
+    fn refuse_expired(&mut self, who: ActorIndex, order: &Order) -> Result<(), Error> {
         match *order {
             _ if order.lets_go() => return Ok(()),
             // The key is down all the same.
-            Order::Signal(Signal::Press(input)) => _ = self.hold_input(at, input, true),
+            Order::Signal(Signal::Press(input)) => _ = self.hold_input(who, input, true),
             // The client's copy has gone on, and cannot give its answer again.
             Order::Message {
                 activation, task, ..
             } => {
                 let running = self
-                    .running(at, activation)
-                    .map(|position| self.activation(at, position));
+                    .running(who, activation)
+                    .map(|position| self.activation(who, position));
                 if running.is_some_and(|running| {
                     running.side == Side::Follower
                         && running.yields_to_client(self.schema)
                         && addressee(running, task).is_some()
                 }) {
-                    self.end_activation(at, activation, Ending::RULED);
+                    self.end_activation(who, activation, Ending::RULED);
                 }
             }
             _ => {}
@@ -223,10 +224,10 @@ impl Run<'_> {
     }
 
     /// A client's event, as coming from its own actor and naming each target once.
-    fn vetted(&self, at: u32, event: &GameplayEvent) -> Result<GameplayEvent, Error> {
+    fn vetted(&self, who: ActorIndex, event: &GameplayEvent) -> Result<GameplayEvent, Error> {
         event.check(self.schema)?;
         let mut event = GameplayEvent {
-            instigator: Some(self.w.id(at)),
+            instigator: Some(self.store.id(who)),
             to_owner: false,
             ..event.clone()
         };
@@ -236,38 +237,38 @@ impl Run<'_> {
 
     fn activate_for_client(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         attempt: Attempt,
         patient: bool,
     ) -> Result<bool, Error> {
         let grant = self
-            .granted(at, attempt.grant)
-            .ok_or_else(|| self.stale_grant(at, attempt.grant))?
+            .granted(who, attempt.grant)
+            .ok_or_else(|| self.stale_grant(who, attempt.grant))?
             .clone();
         let info = grant.info(self.schema);
         let allowed = self
             .view()
-            .actor_at(at)
+            .actor_at(who)
             .route(info, attempt.initiator)
             .is_ok();
         if patient
             && allowed
             && self
-                .checker(at, &grant, attempt.event.as_deref())
+                .checker(who, &grant, attempt.event.as_deref())
                 .is_only_early()
         {
             return Ok(false);
         }
-        self.activate(at, attempt).map(|_| true)
+        self.activate(who, attempt).map(|_| true)
     }
 
     /// The server's copy goes on without the client's, unless it waits for an answer from there.
     /// It says whether that is settled; `steps` is as in [`end_for_client`](Self::end_for_client).
-    fn go_on_alone(&mut self, at: u32, id: Id, steps: Option<u32>) -> bool {
-        let Some(position) = self.running(at, id) else {
+    fn go_on_alone(&mut self, who: ActorIndex, id: Id, steps: Option<u32>) -> bool {
+        let Some(position) = self.running(who, id) else {
             return true;
         };
-        let running = self.activation(at, position);
+        let running = self.activation(who, position);
         if running.side != Side::Follower || !running.grant.info(self.schema).security.client_ends()
         {
             return true;
@@ -275,11 +276,11 @@ impl Run<'_> {
         if steps.is_some_and(|steps| running.steps < steps) {
             return false;
         }
-        let running = self.activation_mut(at, position);
+        let running = self.activation_mut(who, position);
         running.client_done = true;
         let awaits = running.tasks.iter().any(|task| task.awaits_client);
-        if awaits && self.activation(at, position).yields_to_client(self.schema) {
-            self.end_activation(at, id, Ending::RULED);
+        if awaits && self.activation(who, position).yields_to_client(self.schema) {
+            self.end_activation(who, id, Ending::RULED);
         }
         true
     }
@@ -287,15 +288,15 @@ impl Run<'_> {
     /// `steps` is how many the client had run, if there is still time to wait for as many here.
     fn end_for_client(
         &mut self,
-        at: u32,
+        who: ActorIndex,
         id: Id,
         cancelled: bool,
         steps: Option<u32>,
     ) -> Result<bool, Error> {
-        let Some(position) = self.running(at, id) else {
+        let Some(position) = self.running(who, id) else {
             return Ok(true);
         };
-        let running = self.activation(at, position);
+        let running = self.activation(who, position);
         let info = running.grant.info(self.schema);
         if !info.security.client_ends() {
             return Err(Refusal::Policy.into());
@@ -305,13 +306,13 @@ impl Run<'_> {
         }
         if info.def.ignore_client_cancel {
             // Calling it an end makes no difference.
-            return Ok(self.go_on_alone(at, id, None));
+            return Ok(self.go_on_alone(who, id, None));
         }
         if !running.cancellable {
             return Err(Refusal::Uncancellable.into());
         }
         self.try_to_end(
-            at,
+            who,
             position,
             Ending {
                 cancelled,

@@ -42,7 +42,7 @@ struct Farewell {
     made_at: Duration,
 }
 
-pub(super) struct Door {
+pub(super) struct Handshakes {
     pub(super) manifest: Manifest,
     /// The parts of a welcome that are the same for everyone.
     terms: Welcome,
@@ -54,7 +54,7 @@ pub(super) struct Door {
     replies: BTreeMap<u64, Vec<u8>>,
 }
 
-impl Door {
+impl Handshakes {
     pub(super) fn new(
         manifest: Manifest,
         config: &ServerConfig,

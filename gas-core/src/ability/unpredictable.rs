@@ -1,0 +1,59 @@
+//! Ability code on a client that needs a roll or a hidden value.
+
+use super::{Ending, Side};
+use crate::Error;
+use crate::handle::ActorIndex;
+use crate::handle::Id;
+use crate::runtime::{Mode, Role, Run};
+
+impl Run<'_> {
+    /// Starts a step or a poll with nothing guessed.
+    #[inline]
+    pub(crate) fn start_predicting(&mut self, who: ActorIndex, position: usize) {
+        self.store.unpredictable.take();
+        self.activation_mut(who, position).step_unpredictable = false;
+    }
+
+    /// If the ability code that is running has needed a roll or a hidden value, a client leaves the
+    /// rest of its step to the server.
+    #[inline]
+    pub(crate) fn note_unpredictable(&mut self) {
+        if self.store.unpredictable.take() && self.store.window.activation != Id::NONE {
+            self.give_up_step();
+        }
+    }
+
+    #[cold]
+    fn give_up_step(&mut self) {
+        let Role::Client(replica) = &self.store.role else {
+            return;
+        };
+        let id = self.store.window.activation;
+        let found = |&who: &ActorIndex| Some((who, self.running(who, id)?));
+        if let Some((who, position)) = replica.own.iter().find_map(found)
+            && self.activation(who, position).side == Side::Driver
+        {
+            let activation = self.activation_mut(who, position);
+            (activation.unpredictable, activation.step_unpredictable) = (true, true);
+            self.store.window.mode = Mode::Discard;
+        }
+    }
+
+    /// What an activation's code returned, unless it failed after a guess. The server's copy may well
+    /// not, so this one just ends.
+    #[inline]
+    pub(crate) fn excuse_unpredictable<T>(
+        &mut self,
+        who: ActorIndex,
+        position: usize,
+        result: Result<T, Error>,
+    ) -> Option<Result<T, Error>> {
+        self.note_unpredictable();
+        if result.is_err() && self.activation(who, position).step_unpredictable {
+            let ending = &mut self.activation_mut(who, position).ending;
+            ending.get_or_insert(Ending::own(false));
+            return None;
+        }
+        Some(result)
+    }
+}

@@ -1,0 +1,53 @@
+//! The world's half of replication and prediction. Connections, packets and clocks are in gas-net,
+//! which calls what is listed in [`exports`].
+
+mod audit;
+pub(crate) mod client;
+pub(crate) mod server;
+pub(crate) mod shared;
+
+pub(crate) use client::replica::Replica;
+pub(crate) use server::backdating::Obstacle;
+pub(crate) use server::serving::Serving;
+pub use shared::message::Rejection;
+pub(crate) use shared::message::{News, Order, TaskName, Waking};
+
+/// What gas-net uses.
+pub mod exports {
+    pub use super::audit::{describe_confirmed, difference, fix_stamp};
+    pub use super::client::calls::*;
+    pub use super::client::reconcile::reconcile;
+    pub use super::client::replica::{Confirmation, MAX_WATCHED, Outgoing};
+    pub use super::server::calls::*;
+    pub use super::server::command::{Envelope, Verdict, run_command};
+    pub use super::shared::baseline::{Baseline, Viewer};
+    pub use super::shared::image::measure_update;
+    pub use super::shared::message::{Command, MAX_COMMAND_BYTES, Notice, OneShot, Rejection};
+    pub use crate::runtime::{Dirty, MAX_ACTORS};
+
+    /// A world does not tick past this.
+    pub const LAST_TICK: u64 = crate::time::LAST_TICK;
+}
+
+use crate::PlayerId;
+
+/// Who is sent an actor's effects. Attributes follow their own audiences, and tags, cues and
+/// montages go to everyone who sees the actor.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, crate::Replicate)]
+#[non_exhaustive]
+pub enum ReplicationMode {
+    /// Everyone.
+    Full,
+    /// Its owner alone.
+    #[default]
+    Mixed,
+    /// No one. Nothing is predicted on it.
+    Minimal,
+}
+
+/// A client's [`World::predict`](crate::World::predict), as the server hears of it in [`Event::WindowOpened`](crate::Event::WindowOpened).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PredictionWindow {
+    pub(crate) origin: u64,
+    pub(crate) player: PlayerId,
+}

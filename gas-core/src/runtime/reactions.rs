@@ -1,0 +1,110 @@
+//! All that a change in one concept sets off in the concepts above it, which it may not call itself.
+
+use std::ops::Range;
+
+use super::{Run, View};
+use crate::Spec;
+use crate::effect::{ActiveEffect, Prepared};
+use crate::handle::ActorIndex;
+use crate::handle::Id;
+
+impl View<'_> {
+    /// Whether a spec is a cost or a cooldown that an ability of the actor puts on the actor itself.
+    pub(crate) fn is_payment(self, who: ActorIndex, spec: &Spec) -> bool {
+        let ability = self.schema.abilities.find(spec.ability);
+        ability.is_some_and(|info| {
+            let mut own = info
+                .def
+                .cost_effects
+                .iter()
+                .chain(&info.def.cooldown_effects);
+            spec.source == Some(self.store.id(who)) && own.any(|&effect| effect == spec.effect)
+        })
+    }
+}
+
+impl Run<'_> {
+    /// The count of a tag that the actor holds directly has changed.
+    #[inline]
+    pub(crate) fn on_tag_counted(&mut self, who: ActorIndex, tag: u32) {
+        self.review_effects_later(who, tag);
+    }
+
+    /// A tag, or a parent of one, has come or gone.
+    #[inline]
+    pub(crate) fn on_tag_flipped(&mut self, who: ActorIndex, tag: u32, gained: bool) {
+        if self.schema.tag_moves_abilities[tag as usize] {
+            self.tag_reaches_abilities(who, self.schema.tags.info(tag).tag.id, gained);
+        }
+    }
+
+    /// The actor's modifiers in `range` must be up to date.
+    #[inline]
+    pub(crate) fn on_modifiers_needed(&mut self, who: ActorIndex, range: Range<usize>) {
+        self.follow_live_captures(who, range);
+    }
+
+    /// An attribute set is about to be taken from the actor.
+    pub(crate) fn on_set_leaving(&mut self, who: ActorIndex) {
+        self.freeze_live_captures(who);
+    }
+
+    /// A lasting effect has been put on the actor, inhibited or not.
+    #[inline]
+    pub(crate) fn on_effect_started(
+        &mut self,
+        who: ActorIndex,
+        effect: Id,
+        def: &Prepared,
+        spec: &Spec,
+    ) {
+        if !def.abilities.is_empty() {
+            self.grant_from_effect(who, effect, def, spec);
+        }
+    }
+
+    /// An effect has been applied without being inhibited, or has resumed.
+    #[inline]
+    pub(crate) fn on_effect_acting(&mut self, who: ActorIndex, def: &Prepared) {
+        self.cancel_by_effect(who, def);
+    }
+
+    /// A lasting effect has resumed, or has been inhibited.
+    pub(crate) fn on_effect_switched(
+        &mut self,
+        who: ActorIndex,
+        effect: Id,
+        def: &Prepared,
+        on: bool,
+    ) {
+        if !def.abilities.is_empty() {
+            self.switch_from_effect(who, effect, def, on);
+        }
+    }
+
+    /// A lasting effect has been stacked or edited to another level.
+    pub(crate) fn on_effect_levelled(
+        &mut self,
+        who: ActorIndex,
+        effect: Id,
+        def: &Prepared,
+        level: f32,
+    ) {
+        if !def.abilities.is_empty() {
+            self.level_from_effect(who, effect, level);
+        }
+    }
+
+    /// A lasting effect has been taken off the actor.
+    #[inline]
+    pub(crate) fn on_effect_ended(
+        &mut self,
+        who: ActorIndex,
+        effect: &ActiveEffect,
+        def: &Prepared,
+    ) {
+        if !def.abilities.is_empty() {
+            self.revoke_from_effect(who, effect, def);
+        }
+    }
+}
