@@ -1,18 +1,25 @@
 //! A game's own data on an actor, such as ammo or an inventory.
 
+mod state;
+
 use std::any::Any;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::delta::{Change, DecodeError, Reader, Stamps, Writer};
+pub(crate) use state::{Components, SavedComponent};
+use state::{find, search};
+
+use crate::attribute::{Audience, NotifyCx};
+use crate::delta::{Change, DecodeError, FastArray, ItemId, Reader, Replicate, Stamps, Writer};
+use crate::error::Error;
+use crate::event::emit;
 use crate::handle::ActorIndex;
 use crate::name::hash_name;
 use crate::payload::{decode, encode};
-use crate::runtime::{Dirty, Op, Run};
+use crate::runtime::{ActorRef, Op, Run};
 use crate::schema::SchemaData;
-use crate::{ActorRef, Audience, Error, Event, EventKinds, FastArray, ItemId, NotifyCx, Replicate};
 
 /// A game's own data on an actor. It is saved, replicated field by field, and predicted like
 /// attributes. Register it with [`SchemaBuilder::component`](crate::SchemaBuilder::component).
@@ -142,6 +149,10 @@ pub(crate) struct AnyComponent {
 }
 
 impl AnyComponent {
+    fn info<'s>(&self, schema: &'s SchemaData) -> &'s ComponentInfo {
+        &schema.components[self.kind as usize]
+    }
+
     pub(crate) fn new<C: Component>(schema: &SchemaData, value: C) -> Result<Self, Error> {
         Ok(Self {
             kind: schema.component_kind::<C>()?,
@@ -168,33 +179,6 @@ impl Clone for AnyComponent {
 
 /// A change to a component that a client can make any number of times.
 pub(crate) type Rerun = Arc<dyn Fn(&mut dyn Any) + Send + Sync>;
-
-/// Components as they were before a payment that may yet fail.
-#[derive(Default)]
-pub(crate) struct Backups {
-    /// One of each kind that was ever copied, so that the next copy reuses it.
-    copies: Vec<AnyComponent>,
-    /// The kinds that the payment has changed.
-    changed: Vec<u32>,
-}
-
-impl Backups {
-    pub(crate) fn clear(&mut self) {
-        self.changed.clear();
-    }
-
-    fn keep(&mut self, component: &AnyComponent) {
-        let kind = component.kind;
-        if self.changed.contains(&kind) {
-            return;
-        }
-        self.changed.push(kind);
-        match self.copies.iter_mut().find(|copy| copy.kind == kind) {
-            Some(copy) => copy.clone_from(component),
-            None => self.copies.push(component.clone()),
-        }
-    }
-}
 
 type Boxed<E> = Result<Box<dyn Erased>, E>;
 
@@ -234,22 +218,16 @@ impl SchemaData {
 impl<'w> ActorRef<'w> {
     /// One of its components.
     pub fn component<C: Component>(self) -> Result<&'w C, Error> {
-        let kind = self.view.schema.component_kind::<C>()?;
-        let found = self
-            .state
-            .more()
-            .components
-            .iter()
-            .find(|component| component.kind == kind);
-        found
-            .and_then(|component| cast(&*component.value))
-            .ok_or_else(|| {
-                let w = self.view.store;
-                if w.is_client() && !C::AUDIENCE.includes(w.actor(self.who).owner.is_some()) {
-                    w.unpredictable.raise();
-                }
-                Error::missing(self.id(), "component", C::NAME)
-            })
+        let found = find(
+            &self.state.components,
+            self.view.schema.component_kind::<C>()?,
+        );
+        found.and_then(|found| cast(&*found.value)).ok_or_else(|| {
+            if self.view.store.hides(C::AUDIENCE, self.who) {
+                self.view.store.cannot_know();
+            }
+            Error::missing(self.id(), "component", C::NAME)
+        })
     }
 }
 
@@ -260,20 +238,12 @@ impl Run<'_> {
         who: ActorIndex,
         change: impl FnOnce(&mut C) -> R,
     ) -> Result<R, Error> {
-        let (kind, actor) = (self.schema.component_kind::<C>()?, self.store.id(who));
         self.view().actor_at(who).component::<C>()?;
-        let old = self.old_component(who, kind);
-        let found = self
-            .store
-            .more_mut(who, Dirty::COMPONENTS)
-            .components
-            .iter_mut()
-            .find(|component| component.kind == kind);
-        let value =
-            found.and_then(|component| (&mut *component.value as &mut dyn Any).downcast_mut());
-        let result = change(value.ok_or_else(|| Error::missing(actor, "component", C::NAME))?);
-        self.component_changed(who, kind, old);
-        Ok(result)
+        let kind = self.schema.component_kind::<C>()?;
+        let result = self.change_erased(who, kind, |value| value.downcast_mut().map(change));
+        result
+            .flatten()
+            .ok_or_else(|| Error::missing(self.store.id(who), "component", C::NAME))
     }
 
     pub(crate) fn update_component<C: Component, R>(
@@ -281,7 +251,7 @@ impl Run<'_> {
         who: ActorIndex,
         change: impl FnOnce(&mut C) -> R,
     ) -> Result<R, Error> {
-        if !self.store.is_client() {
+        if !self.store.logs_changes() {
             return self.change_component(who, change);
         }
         // A closure cannot be replayed, so its result is logged instead.
@@ -298,7 +268,7 @@ impl Run<'_> {
         who: ActorIndex,
         change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
     ) -> Result<R, Error> {
-        if !self.store.is_client() {
+        if !self.store.logs_changes() {
             return self.change_component(who, change);
         }
         let mut copy = self.view().actor_at(who).component::<C>()?.clone();
@@ -311,13 +281,18 @@ impl Run<'_> {
             .map(|_| result)
     }
 
-    pub(crate) fn rerun_change(&mut self, who: ActorIndex, kind: u32, change: &Rerun) {
+    /// Does nothing if the actor has no such component.
+    pub(crate) fn change_erased<R>(
+        &mut self,
+        who: ActorIndex,
+        kind: u32,
+        change: impl FnOnce(&mut dyn Any) -> R,
+    ) -> Option<R> {
         let old = self.old_component(who, kind);
-        let components = &mut self.store.more_mut(who, Dirty::COMPONENTS).components;
-        if let Some(found) = components.iter_mut().find(|found| found.kind == kind) {
-            change(&mut *found.value);
-            self.component_changed(who, kind, old);
-        }
+        let position = search(&self.state(who).components, kind).ok()?;
+        let result = change(&mut *self.store.change::<Components>(who).0[position].value);
+        self.component_changed(who, kind, old);
+        Some(result)
     }
 
     pub(crate) fn put_component(
@@ -327,11 +302,8 @@ impl Run<'_> {
         value: Option<AnyComponent>,
     ) {
         let old = self.old_component(who, kind);
-        let components = &mut self.store.more_mut(who, Dirty::COMPONENTS).components;
-        match (
-            components.binary_search_by_key(&kind, |component| component.kind),
-            value,
-        ) {
+        let components = &mut self.store.change::<Components>(who).0;
+        match (search(components, kind), value) {
             (Ok(position), Some(value)) => components[position] = value,
             (Err(position), Some(value)) => components.insert(position, value),
             (Ok(position), None) => drop(components.remove(position)),
@@ -340,34 +312,10 @@ impl Run<'_> {
         self.component_changed(who, kind, old);
     }
 
-    /// Copies a component for [`restore_components`](Self::restore_components), unless that is done already.
-    pub(crate) fn back_up_component<C: Component>(&mut self, who: ActorIndex) -> Result<(), Error> {
-        let (kind, w) = (self.schema.component_kind::<C>()?, &mut *self.store);
-        let components = &w.actors[who].state.more().components;
-        if let Some(component) = components.iter().find(|component| component.kind == kind) {
-            w.pools.backups.keep(component);
-        }
-        Ok(())
-    }
-
-    #[cold]
-    pub(crate) fn restore_components(&mut self, who: ActorIndex) {
-        let Backups { copies, changed } = std::mem::take(&mut self.store.pools.backups);
-        for copy in copies {
-            if changed.contains(&copy.kind) {
-                self.put_component(who, copy.kind, Some(copy));
-            }
-        }
-    }
-
     /// A copy for `rep_notify` to compare with, where that will run.
     fn old_component(&self, who: ActorIndex, kind: u32) -> Option<AnyComponent> {
-        let wanted = self.store.is_client() && !self.store.replaying;
-        self.store
-            .more(who)
-            .components
-            .iter()
-            .find(|component| wanted && component.kind == kind)
+        find(&self.state(who).components, kind)
+            .filter(|_| self.store.runs_rep_notify())
             .cloned()
     }
 
@@ -384,13 +332,8 @@ impl Run<'_> {
         correction: bool,
     ) {
         let info = &self.schema.components[kind as usize];
-        self.emit(who, EventKinds::COMPONENTS, |actor| {
-            Event::ComponentChanged {
-                actor,
-                component: info.name,
-            }
-        });
-        if self.store.is_client() && !self.store.replaying {
+        emit!(self, who => ComponentChanged { component: info.name });
+        if self.store.runs_rep_notify() {
             let new = self.old_component(who, kind);
             let mut cx = NotifyCx::new(self.reborrow(), who, 0, correction);
             (info.notify)(

@@ -1,17 +1,20 @@
 //! Cues: what to show and play. They are presentation only, and never affect the game.
 
+mod state;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::{Dirty, Op, Run};
-use crate::schema::SchemaData;
-use crate::{
-    ActorId, ActorRef, AnyPayload, Audience, CueHandle, Error, Event, EventKinds, HookCx, Payload,
-    Schema, Tag,
-};
+use crate::attribute::{Audience, HookCx};
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{ActorId, ActorIndex, CueHandle, Id};
+use crate::id::Tag;
+use crate::payload::{AnyPayload, Payload};
+use crate::runtime::{ActorRef, Op, Run};
+use crate::schema::{Schema, SchemaData};
+pub(crate) use state::{CueImage, Cues, SavedCue};
 
 /// What is happening to a cue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -232,10 +235,10 @@ pub(crate) struct LiveCue {
     pub(crate) cue: Cue,
 }
 
-impl<'store> ActorRef<'store> {
+impl<'w> ActorRef<'w> {
     /// Its lasting cues, oldest first.
-    pub fn cues(self) -> impl Iterator<Item = &'store Cue> {
-        self.state.more().cues.iter().map(|live| &live.cue)
+    pub fn cues(self) -> impl Iterator<Item = &'w Cue> {
+        self.state.cues.iter().map(|live| &live.cue)
     }
 }
 
@@ -287,8 +290,7 @@ impl Run<'_> {
     pub(crate) fn request_cue_removal(&mut self, cue: CueHandle) -> Result<(), Error> {
         let who = self.store.index(cue.actor)?;
         if self
-            .store
-            .more(who)
+            .state(who)
             .cues
             .iter()
             .any(|live| live.id == cue.id && live.cue.local)
@@ -305,11 +307,7 @@ impl Run<'_> {
             .tags
             .find(cue.tag)
             .map_or(cue.tag, |id| self.schema.tags.info(id).tag.id);
-        self.emit(who, EventKinds::CUES, |actor| Event::Cue {
-            actor,
-            phase,
-            cue: Cue { tag, ..cue.clone() },
-        });
+        emit!(self, who => Cue { phase, cue: Cue { tag, ..cue.clone() } });
     }
 
     pub(crate) fn fire_cue(&mut self, who: ActorIndex, cue: Cue, reach: Reach) {
@@ -319,7 +317,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn add_cue(&mut self, who: ActorIndex, id: Id, mut cue: Cue, reach: Reach) {
-        if self.store.more(who).cues.iter().any(|live| live.id == id) {
+        if self.state(who).cues.iter().any(|live| live.id == id) {
             return;
         }
         cue.local |= reach == Reach::Local;
@@ -329,20 +327,38 @@ impl Run<'_> {
         self.announce_cue(who, CuePhase::WhileActive, &cue);
         let since = self.store.now;
         self.store
-            .more_mut(who, Dirty::CUES)
-            .cues
+            .change::<Cues>(who)
+            .0
             .push(LiveCue { id, since, cue });
     }
 
+    /// Changes a lasting cue, if it is there, without starting it again.
+    pub(crate) fn revise_cue(&mut self, who: ActorIndex, id: Id, change: impl FnOnce(&mut Cue)) {
+        let mut cues = self.store.change::<Cues>(who).0.iter_mut();
+        if let Some(live) = cues.find(|live| live.id == id) {
+            change(&mut live.cue);
+        }
+    }
+
+    /// Makes `wanted` the only lasting cues among those with the `ids`, with no events, as in a load.
+    pub(crate) fn restore_cues(&mut self, who: ActorIndex, ids: &[Id], wanted: Vec<LiveCue>) {
+        let cues = &mut self.store.change::<Cues>(who).0;
+        cues.retain(|live| {
+            !ids.contains(&live.id)
+                || wanted
+                    .iter()
+                    .any(|new| (new.id, new.cue.tag) == (live.id, live.cue.tag))
+        });
+        for new in wanted {
+            if cues.iter().all(|live| live.id != new.id) {
+                cues.push(new);
+            }
+        }
+    }
+
     pub(crate) fn remove_cue(&mut self, who: ActorIndex, id: Id) {
-        if let Some(position) = self
-            .store
-            .more(who)
-            .cues
-            .iter()
-            .position(|live| live.id == id)
-        {
-            let live = self.store.more_mut(who, Dirty::CUES).cues.remove(position);
+        if let Some(position) = self.state(who).cues.iter().position(|live| live.id == id) {
+            let live = self.store.change::<Cues>(who).0.remove(position);
             self.store.touch(id.0);
             self.announce_cue(who, CuePhase::Removed, &live.cue);
             self.share_ended_cue(who, live);

@@ -1,6 +1,7 @@
 //! Effects: shared definitions, the specs that apply them, and their life on an actor.
 
 mod active;
+mod adapt;
 mod apply;
 mod calculation;
 mod cues;
@@ -23,6 +24,7 @@ mod review;
 mod spec;
 mod stack;
 mod stacking;
+mod state;
 mod timing;
 
 pub(crate) use active::{ActiveEffect, Effects, Traits};
@@ -46,3 +48,4 @@ pub use remove::{Removal, RemovalReason};
 pub use spec::Spec;
 pub(crate) use spec::{Captured, Context, Datum, Fact};
 pub use stacking::{Overflow, StackDuration, StackExpiry, StackPeriod, Stacking};
+pub(crate) use state::SavedEffect;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::{
-    AbilityId, ActivationHandle, ActorId, Attribute, EffectHandle, EffectId, GrantHandle, Interval,
-    Named, Span, Tag,
-};
+use crate::handle::{ActivationHandle, ActorId, EffectHandle, GrantHandle};
+use crate::id::{AbilityId, Attribute, EffectId, Tag};
+use crate::name::Named;
+use crate::time::{Interval, Span};
 
 /// Why a call failed. Except for [`Cascade`](Self::Cascade) and a failed ability step, it changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]

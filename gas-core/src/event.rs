@@ -2,12 +2,17 @@
 
 use std::sync::Arc;
 
-use crate::{
-    AbilityId, ActivationHandle, ActorId, AnyPayload, Attribute, BundleId, Cue, CuePhase,
-    EffectHandle, EffectId, Error, GameplayEvent, GrantHandle, MontageId, MontageSignal,
-    PlayHandle, PredictionKey, PredictionWindow, Refusal, Rejection, RemovalReason, SetId,
-    SpawnHandle, Tag,
+use crate::ability::GameplayEvent;
+use crate::cue::{Cue, CuePhase};
+use crate::effect::RemovalReason;
+use crate::error::{Error, Refusal};
+use crate::handle::{
+    ActivationHandle, ActorId, EffectHandle, GrantHandle, PlayHandle, PredictionKey, SpawnHandle,
 };
+use crate::id::{AbilityId, Attribute, BundleId, EffectId, MontageId, SetId, Tag};
+use crate::montage::MontageSignal;
+use crate::net::{PredictionWindow, Rejection};
+use crate::payload::AnyPayload;
 
 /// Why an attribute's current value changed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -325,21 +330,58 @@ impl Default for EventKinds {
     }
 }
 
-impl Event {
-    /// The actor that it happened to.
-    pub fn actor(&self) -> Option<ActorId> {
-        macro_rules! of {
-            ($($variant:ident)*) => {
+/// Says which kind each event is of.
+macro_rules! kinds {
+    ($($kind:ident: $($variant:ident)*;)*) => {
+        #[allow(non_upper_case_globals, dead_code, reason = "they are named as the events are")]
+        pub(crate) mod kind_of {
+            $($(pub(crate) const $variant: super::EventKinds = super::EventKinds::$kind;)*)*
+        }
+
+        impl Event {
+            /// The actor that it happened to.
+            pub fn actor(&self) -> Option<ActorId> {
                 match self {
-                    $(Self::$variant { actor, .. })|* => Some(*actor),
+                    $($(Self::$variant { actor, .. })|*)|* => Some(*actor),
                     Self::Overflowed { .. } => None,
                 }
-            };
+            }
         }
-        of!(Spawned Despawned AvatarChanged AttributeChanged TagAdded TagRemoved TagCountChanged EffectApplied
-            EffectExecuted EffectStacked EffectInhibited EffectResumed EffectRemoved EffectRefused AbilityGranted
-            AbilityRevoked AbilityActivated AbilityCommitted AbilityEnded AbilityRefused TargetRequested Gameplay Cue
-            Montage ComponentChanged Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled
-            WindowOpened Failed OwnerChanged SetAdded SetRemoved EffectChanged GrantChanged BundleChanged)
-    }
+    };
 }
+
+kinds! {
+    ACTORS: Spawned Despawned AvatarChanged OwnerChanged;
+    ATTRIBUTES: AttributeChanged SetAdded SetRemoved;
+    TAGS: TagAdded TagRemoved;
+    TAG_COUNTS: TagCountChanged;
+    EFFECTS: EffectApplied EffectExecuted EffectStacked EffectInhibited EffectResumed EffectRemoved EffectRefused;
+    ABILITIES: AbilityGranted AbilityRevoked AbilityActivated AbilityCommitted AbilityEnded AbilityRefused TargetRequested;
+    GAMEPLAY: Gameplay;
+    CUES: Cue;
+    MONTAGES: Montage;
+    COMPONENTS: ComponentChanged;
+    NETWORK: Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled WindowOpened;
+    FAILURES: Failed;
+    DETAILS: EffectChanged GrantChanged BundleChanged;
+}
+
+/// Tells the game of an event on an actor, and the tasks that listen to that actor. The fields are
+/// worked out only if anyone will hear it.
+macro_rules! emit {
+    ($run:expr, $who:expr => $variant:ident { $($fields:tt)* }) => {
+        $run.emit($who, $crate::event::kind_of::$variant, |actor| {
+            $crate::event::Event::$variant { actor, $($fields)* }
+        })
+    };
+}
+pub(crate) use emit;
+
+/// Tells the game alone, of something that changes what it shows and nothing that is played.
+macro_rules! tell_game {
+    ($run:expr, $who:expr => $variant:ident { $($fields:tt)* }) => {{
+        let actor = $run.store.id($who);
+        $run.tell_game($crate::event::kind_of::$variant, || $crate::event::Event::$variant { actor, $($fields)* })
+    }};
+}
+pub(crate) use tell_game;

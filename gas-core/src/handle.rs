@@ -237,17 +237,7 @@ actor_handle! {
 
 /// A remote player who may own actors. The game or its transport chooses the number.
 #[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    crate::Replicate,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Replicate,
 )]
 pub struct PlayerId(u64);
 

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{ActorId, Error, Replicate};
+use crate::delta::Replicate;
+use crate::error::Error;
+use crate::handle::ActorId;
 
 /// Where a trace struck.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Replicate)]

@@ -2,7 +2,7 @@
 
 use std::any::Any;
 
-use crate::Error;
+use crate::error::Error;
 
 /// A question or an order from ability code to the engine: a trace, an overlap, a push.
 #[diagnostic::on_unimplemented(

@@ -51,6 +51,7 @@ mod net;
 mod runtime;
 mod save;
 mod schema;
+mod state;
 mod tag;
 pub mod task;
 mod time;
@@ -58,8 +59,8 @@ mod world;
 
 pub use ability::{
     Ability, AbilityCx, AbilityDef, AbilityResult, ActivationRef, Bundle, CheckCx, Cooldown, Cost,
-    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Security, Steering,
-    Step, TagRelation, TargetData, Targets, Trigger,
+    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Security, Step,
+    TagRelation, TargetData, Targets, Trigger,
 };
 pub use attribute::{
     AttributeDef, AttributeSet, Audience, Bound, HookCx, ModifierOp, Notify, NotifyCx, SetDef,
@@ -85,7 +86,7 @@ pub use handle::{
 pub use hit::Hit;
 pub use host::{Ask, Host, Request};
 pub use id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
-pub use montage::{Montage, MontageSignal, MontageState, Play, Playback};
+pub use montage::{Montage, MontageSignal, MontageState, Play, Playback, Steering};
 pub use name::Named;
 pub use net::{PredictionWindow, Rejection, ReplicationMode};
 pub use payload::{AnyPayload, Payload};

@@ -4,16 +4,19 @@
 mod cursor;
 mod def;
 mod playing;
+mod state;
 mod steering;
 
 pub(crate) use cursor::Cursor;
-pub(crate) use def::Point;
-pub use def::{Montage, Play};
-pub(crate) use playing::{MontageOp, Playing};
-pub use playing::{MontageState, Playback};
-pub(crate) use steering::Steerer;
 
-use crate::Tag;
+pub use def::{Montage, Play};
+pub(crate) use playing::{MontageOp, Playing, check_rate};
+pub use playing::{MontageState, Playback};
+pub(crate) use state::{Cursors, Montages, SavedCursor, SavedMontage};
+pub(crate) use steering::Steerer;
+pub use steering::Steering;
+
+use crate::id::Tag;
 
 /// What a playing montage reached. Each playing has exactly one end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

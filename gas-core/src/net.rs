@@ -2,38 +2,41 @@
 //! which calls what is listed in [`exports`].
 
 mod audit;
-pub(crate) mod client;
-pub(crate) mod server;
-pub(crate) mod shared;
+mod client;
+mod role;
+mod server;
+mod shared;
 
-pub(crate) use client::replica::Replica;
-pub(crate) use server::backdating::Obstacle;
-pub(crate) use server::serving::Serving;
+pub(crate) use role::Role;
+pub(crate) use server::backdating::Obstacles;
 pub use shared::message::Rejection;
 pub(crate) use shared::message::{News, Order, TaskName, Waking};
+pub(crate) use shared::route::Route;
+pub(crate) use shared::tracked::{Meter, Tracked, TrackedList, Tracker, expect};
 
 /// What gas-net uses.
 pub mod exports {
-    pub use super::audit::{describe_confirmed, difference, fix_stamp};
+    pub use super::audit::{describe_confirmed, difference, fix_stamp, lose_part};
     pub use super::client::calls::*;
     pub use super::client::reconcile::reconcile;
     pub use super::client::replica::{Confirmation, MAX_WATCHED, Outgoing};
     pub use super::server::calls::*;
     pub use super::server::command::{Envelope, Verdict, run_command};
-    pub use super::shared::baseline::{Baseline, Viewer};
-    pub use super::shared::image::measure_update;
     pub use super::shared::message::{Command, MAX_COMMAND_BYTES, Notice, OneShot, Rejection};
-    pub use crate::runtime::{Dirty, MAX_ACTORS};
+    pub use super::shared::update::{Baseline, Viewer, measure_update};
+    pub use crate::runtime::MAX_ACTORS;
+    pub use crate::state::{Dirty, PARTS};
 
     /// A world does not tick past this.
     pub const LAST_TICK: u64 = crate::time::LAST_TICK;
 }
 
-use crate::PlayerId;
+use crate::delta::Replicate;
+use crate::handle::PlayerId;
 
 /// Who is sent an actor's effects. Attributes follow their own audiences, and tags, cues and
 /// montages go to everyone who sees the actor.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, crate::Replicate)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Replicate)]
 #[non_exhaustive]
 pub enum ReplicationMode {
     /// Everyone.

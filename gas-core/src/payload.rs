@@ -4,8 +4,9 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::delta::Replicate;
+use crate::error::Error;
 use crate::name::hash_name;
-use crate::{Error, Replicate};
 
 /// The most bytes that a payload, or the configured values of a grant, may encode to.
 pub(crate) const MAX_PAYLOAD: usize = 4096;

@@ -5,24 +5,26 @@ mod actor_ref;
 
 mod cascade;
 mod events;
+mod head;
 mod life;
 mod op;
 mod reached;
 mod reactions;
 mod report;
 mod run;
-mod snapshot;
 mod store;
 mod timers;
+mod undo;
 
-pub use actor::Dirty;
-pub(crate) use actor::{Actor, ActorState, Local, More, reusing_clone};
+pub(crate) use actor::Actor;
 pub use actor_ref::ActorRef;
 pub(crate) use actor_ref::View;
+pub(crate) use head::{Head, SavedHead};
 
 pub(crate) use cascade::{AbilityJob, EffectJob, Label};
 pub use life::MAX_ACTORS;
 pub(crate) use op::Op;
-pub(crate) use run::{Checkpoint, Mode, Run, Window};
-pub(crate) use store::{Role, Store};
+pub(crate) use run::{Mode, Run, Window};
+pub(crate) use store::Store;
 pub(crate) use timers::{Timer, TimerKind};
+pub(crate) use undo::Checkpoint;

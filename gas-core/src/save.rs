@@ -9,32 +9,37 @@
 //! | 8 | the length of the body |
 //! | 8 | the schema's hash |
 //! | 4 | the world's stamp |
-//! | | the body: the names in use, then [`model::SavedWorld`], in postcard |
+//! | | the body: see [`format2`] |
 //! | 8 | XXH3 of all before it |
 //!
-//! Numbers are little-endian. The state hash is XXH3 of the body alone.
+//! Numbers are little-endian. The state hash is XXH3 of the body without its list of names.
 
-mod adapt;
-mod announce;
-mod capture;
 mod determinism;
+mod format2;
 mod migration;
-mod model;
+mod names;
+mod record;
+
 mod restore;
-mod revalue;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use determinism::Nondeterminism;
 pub use migration::{Migration, NameKind};
 
+use crate::error::Error;
 use crate::handle::ActorIndex;
+use crate::host::Host;
 use crate::payload::encode;
-use crate::runtime::Role;
-use crate::{Error, Host, Schema, WithHost, World};
+use crate::schema::Schema;
+use crate::world::{WithHost, World};
+pub(crate) use names::Names;
+pub(crate) use record::record;
+use restore::Body;
+pub(crate) use restore::{Restoring, require, require_distinct};
 
 const MAGIC: &[u8; 8] = b"GAS-SAVE";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const HEADER: usize = 32;
 
 /// Why a save did not load, or a schema did not reload. Nothing has changed.
@@ -81,13 +86,19 @@ fn list(names: &[(NameKind, String)]) -> String {
 }
 
 impl LoadError {
-    fn damaged(what: impl ToString) -> Self {
+    fn unreadable(error: postcard::Error) -> Self {
+        Self::damaged(format!(
+            "it does not parse ({error}), or is from a later release of gas"
+        ))
+    }
+
+    pub(crate) fn damaged(what: impl ToString) -> Self {
         Self::Damaged {
             what: what.to_string(),
         }
     }
 
-    fn incompatible(reason: impl ToString) -> Self {
+    pub(crate) fn incompatible(reason: impl ToString) -> Self {
         Self::Incompatible {
             reason: reason.to_string(),
         }
@@ -96,15 +107,15 @@ impl LoadError {
 
 impl World {
     fn body(&self) -> Result<Vec<u8>, Error> {
-        encode("the world", &capture::capture(self)?)
+        let mut names = Names::new(&self.schema.0, true);
+        let state = format2::write(self, &mut names)?;
+        Ok([encode("the names", &names.list())?, state].concat())
     }
 
     /// The whole world as bytes, abilities in mid-cast included. Undrained events are not saved.
     /// It fails on a client, or if the game's own state does not encode.
     pub fn save(&self) -> Result<Vec<u8>, Error> {
-        if !self.is_authority() {
-            return Err(Error::NotAuthority);
-        }
+        self.store.require_authority()?;
         let body = self.body()?;
         let mut bytes = Vec::with_capacity(HEADER + body.len() + 8);
         bytes.extend(MAGIC);
@@ -120,11 +131,8 @@ impl World {
     /// A hash of all that a save holds. Equal worlds have equal hashes on every machine and in
     /// every build. It reads the whole world.
     pub fn state_hash(&self) -> u64 {
-        xxh3_64(
-            &self
-                .body()
-                .unwrap_or_else(|error| error.to_string().into_bytes()),
-        )
+        let state = format2::write(self, &mut Names::new(&self.schema.0, false));
+        xxh3_64(&state.unwrap_or_else(|error| error.to_string().into_bytes()))
     }
 
     /// Opens a save. The world goes on exactly as the original, and the game's handles stay good.
@@ -150,10 +158,10 @@ impl World {
         migration: &Migration,
         host: &mut dyn Host,
     ) -> Result<Self, LoadError> {
-        let (body, schema_hash, stamp) = open(bytes)?;
+        let (body, stamp) = open(bytes)?;
         let mut world = Self::new(schema);
         world.store.stamp = stamp;
-        restore::restore(&mut world, host, None, body, schema_hash, migration)?;
+        restore::restore(&mut world, host, None, &body, migration)?;
         world.store.events = Default::default();
         Ok(world)
     }
@@ -179,7 +187,7 @@ impl World {
         migration: &Migration,
         host: &mut dyn Host,
     ) -> Result<(), LoadError> {
-        if self.store.is_client() {
+        if !self.is_authority() {
             if schema.hash() != self.schema.hash() {
                 crate::net::exports::welcome(self, host, self.store.stamp, 0, 1, 0, self.now());
                 crate::net::exports::disconnected(self);
@@ -190,42 +198,26 @@ impl World {
         let mut world = Self::new(schema);
         let (old, new) = (&self.store, &mut world.store);
         (new.stamp, new.events) = (old.stamp, old.events.emptied());
-        restore::restore(
-            &mut world,
-            host,
-            Some(self.view()),
-            &self.body().map_err(LoadError::incompatible)?,
-            self.schema.hash(),
-            migration,
-        )?;
+        let bytes = &self.body().map_err(LoadError::incompatible)?;
+        let body = Body {
+            format: VERSION,
+            schema_hash: self.schema.hash(),
+            bytes,
+        };
+        restore::restore(&mut world, host, Some(self.view()), &body, migration)?;
 
         let (old, new) = (&mut self.store, &mut world.store);
         old.events.fresh.extend(new.events.iter().cloned());
         new.events = std::mem::take(&mut old.events);
-        new.role = std::mem::replace(&mut old.role, Role::Alone);
+        new.role = std::mem::take(&mut old.role);
         for (old, new) in old.actors.iter().zip(&mut new.actors) {
             new.dirty = old.dirty;
-            for running in new.local.iter_mut().flat_map(|local| &mut local.running) {
-                if let Some(before) = old
-                    .local()
-                    .running
-                    .iter()
-                    .find(|before| before.id == running.id)
-                {
-                    (running.side, running.commanded) = (before.side, before.commanded);
-                    (running.announced, running.client_done) =
-                        (before.announced, before.client_done);
-                    for task in &mut running.tasks {
-                        task.awaits_client |= before
-                            .tasks
-                            .iter()
-                            .any(|old| old.id == task.id && old.awaits_client);
-                    }
-                }
+            if let Some(local) = &mut new.local {
+                local.running.keep_links(&old.local().running);
             }
         }
         for who in ActorIndex::below(new.actors.len()) {
-            new.state_mut(who, crate::runtime::Dirty::all());
+            new.mark_dirty(who, crate::state::Dirty::all());
         }
         *self = world;
         Ok(())
@@ -244,8 +236,8 @@ impl WithHost<'_> {
     }
 }
 
-/// Checks a save's frame, and gives its body, its schema's hash and its world's stamp.
-fn open(bytes: &[u8]) -> Result<(&[u8], u64, u32), LoadError> {
+/// Checks a save's frame, and gives its body and its world's stamp.
+fn open(bytes: &[u8]) -> Result<(Body<'_>, u32), LoadError> {
     if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
         return Err(LoadError::NotASave);
     }
@@ -260,9 +252,10 @@ fn open(bytes: &[u8]) -> Result<(&[u8], u64, u32), LoadError> {
             .rev()
             .fold(0, |number, &byte| number << 8 | u64::from(byte)))
     };
-    match number(8, 4)? as u32 {
+    let format = number(8, 4)? as u32;
+    match format {
         0 => return Err(LoadError::damaged("its format is 0")),
-        VERSION => {}
+        1..=VERSION => {}
         version => return Err(LoadError::Newer { version }),
     }
     let expected = number(12, 8)?.saturating_add(HEADER as u64 + 8);
@@ -278,5 +271,10 @@ fn open(bytes: &[u8]) -> Result<(&[u8], u64, u32), LoadError> {
     if number(end, 8)? != xxh3_64(&bytes[..end]) {
         return Err(LoadError::damaged("its checksum does not match"));
     }
-    Ok((&bytes[HEADER..end], number(20, 8)?, number(28, 4)? as u32))
+    let body = Body {
+        format,
+        schema_hash: number(20, 8)?,
+        bytes: &bytes[HEADER..end],
+    };
+    Ok((body, number(28, 4)? as u32))
 }

@@ -11,18 +11,18 @@ pub use builder::{IntoNamed, SchemaBuilder};
 pub(crate) use check::{Checker, Problems};
 pub use check::{Problem, SchemaError};
 
-use crate::ability::AbilityInfo;
+use crate::ability::{AbilityInfo, Bundle};
 use crate::attribute::Attributes;
 use crate::component::ComponentInfo;
+use crate::curve::Curve;
 use crate::effect::{Prepared, Registered};
-use crate::name::Table;
-use crate::tag::TagTree;
+use crate::error::Error;
+use crate::id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
+use crate::montage::Montage;
+use crate::name::{Named, Table};
+use crate::tag::{TagQuery, TagTree};
 use crate::task::TaskInfo;
-use crate::time::Fine;
-use crate::{
-    AbilityId, Attribute, Bundle, BundleId, Curve, CurveId, EffectId, Interval, Montage, MontageId,
-    Named, SetId, Tag,
-};
+use crate::time::{Fine, Interval};
 
 /// Where reactions are taken to have no end.
 #[derive(Clone, Copy, PartialEq, serde::Serialize)]
@@ -100,12 +100,12 @@ impl Schema {
     }
 
     /// Fails, with an error that names it, unless an id is registered.
-    pub fn require(&self, id: impl SchemaId) -> Result<(), crate::Error> {
+    pub fn require(&self, id: impl SchemaId) -> Result<(), Error> {
         id.name_in(self).map(drop).ok_or_else(|| id.missing())
     }
 
     /// Whether the tags that describe an ability pass a query.
-    pub fn ability_matches(&self, ability: AbilityId, query: &crate::TagQuery) -> bool {
+    pub fn ability_matches(&self, ability: AbilityId, query: &TagQuery) -> bool {
         self.0.abilities.find(ability.hash).is_some_and(|info| {
             query.test(&|tag, exact| {
                 if exact {
@@ -118,12 +118,12 @@ impl Schema {
     }
 
     /// The tag of this name, following redirects. Case does not matter.
-    pub fn tag(&self, name: &str) -> Result<Tag, crate::Error> {
+    pub fn tag(&self, name: &str) -> Result<Tag, Error> {
         let id = self
             .0
             .tags
             .find(Tag::named(name))
-            .ok_or_else(|| crate::Error::unregistered("tag", name))?;
+            .ok_or_else(|| Error::unregistered("tag", name))?;
         Ok(self.0.tags.info(id).tag.id)
     }
 
@@ -191,7 +191,7 @@ pub trait SchemaId: sealed::Lookup {}
 mod sealed {
     pub trait Lookup: Copy {
         fn name_in(self, schema: &super::Schema) -> Option<&str>;
-        fn missing(self) -> crate::Error;
+        fn missing(self) -> Error;
     }
 }
 
@@ -205,7 +205,7 @@ macro_rules! schema_ids {
                 Some($name.name())
             }
 
-            fn missing(self) -> crate::Error {
+            fn missing(self) -> Error {
                 self.unregistered()
             }
         }

@@ -2,11 +2,14 @@
 
 mod change;
 mod counts;
+mod inspect;
 mod query;
 mod set;
+mod state;
 mod tree;
 
 pub(crate) use counts::{Holding, TagCounts};
 pub use query::TagQuery;
 pub use set::TagSet;
+pub(crate) use state::SavedTag;
 pub(crate) use tree::TagTree;

@@ -12,6 +12,7 @@ mod motion;
 mod relay;
 mod run;
 mod spawn;
+mod state;
 mod target;
 mod time;
 mod wait;
@@ -25,8 +26,10 @@ pub(crate) use erased::{AnyTask, TaskInfo, Waiting};
 pub use input::{WaitConfirm, WaitPress, WaitRelease, WaitSync};
 pub use montage::PlayMontage;
 pub use motion::{Displace, Displaced, Locate, Motion, MotionEnd};
-pub(crate) use run::{Listener, Stir, Stirred};
+use run::Listener;
+pub(crate) use run::{Listeners, Stir, Stirred};
 pub use spawn::{Spawn, WaitSpawn};
+pub(crate) use state::SavedTask;
 pub use target::{PickTarget, WaitTarget};
 pub use time::{Delay, Repeat};
 pub use wait::{TaskId, Wait};
@@ -35,7 +38,11 @@ pub use watch::{
     WaitTags, WaitThreshold,
 };
 
-use crate::{ActorId, AnyPayload, Error, Event, EventKinds, TargetData};
+use crate::ability::TargetData;
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::ActorId;
+use crate::payload::AnyPayload;
 
 /// Something that an ability can wait for. It is plain data, so an ability in mid-cast can be
 /// saved. Register a game's own with [`SchemaBuilder::task`](crate::SchemaBuilder::task).

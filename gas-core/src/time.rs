@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+use crate::error::Error;
 
 /// A time or a length, in 2⁻²⁴ of a tick.
 pub(crate) type Fine = i64;

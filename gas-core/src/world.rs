@@ -9,11 +9,17 @@ use std::fmt;
 pub use calls::WithHost;
 pub use spawn::Spawning;
 
-use crate::runtime::{Run, Store, View};
-use crate::{
-    Ability, ActorId, ActorRef, Attribute, AttributeSet, Component, EffectHandle, EffectRef, Error,
-    Event, EventKinds, Explanation, Host, Refusal, Schema, Spec, Tag,
-};
+use crate::ability::Ability;
+use crate::attribute::AttributeSet;
+use crate::component::Component;
+use crate::effect::{EffectRef, Explanation, Spec};
+use crate::error::{Error, Refusal};
+use crate::event::{Event, EventKinds};
+use crate::handle::{ActorId, EffectHandle};
+use crate::host::Host;
+use crate::id::{Attribute, Tag};
+use crate::runtime::{ActorRef, Run, Store, View};
+use crate::schema::Schema;
 
 /// All the gameplay state of one match.
 ///
@@ -51,7 +57,7 @@ impl World {
 
     /// Whether this world has the last word: anywhere but on a client.
     pub fn is_authority(&self) -> bool {
-        !self.store.is_client()
+        self.store.is_authority()
     }
 
     /// Lends the game's engine to the ability code that the next calls run.
@@ -159,11 +165,8 @@ impl World {
 
     /// A number from 0 up to 1, from the world's seeded generator. A client has none.
     pub fn random(&mut self) -> Result<f32, Error> {
-        if self.store.is_client() {
-            Err(Error::NotAuthority)
-        } else {
-            Ok(self.store.random())
-        }
+        self.store.require_authority()?;
+        Ok(self.store.random())
     }
 
     /// Takes all that has happened since the last drain, oldest first.

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{AbilityInfo, Activation, Ending, Granted, Hold, Selection, Side};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::net::{News, Order};
-use crate::runtime::{Mode, Op, Run};
-use crate::{
-    ActivationHandle, Error, Event, EventKinds, GameplayEvent, GrantHandle, Instancing, NetPolicy,
-    Refusal, ReplicationMode, Tag,
+use super::{
+    AbilityInfo, Activation, Ending, GameplayEvent, Granted, Hold, Instancing, Link, NetPolicy,
+    Selection, Side,
 };
+use crate::error::{Error, Refusal};
+use crate::event::emit;
+use crate::handle::{ActivationHandle, ActorIndex, GrantHandle, Id};
+use crate::id::Tag;
+use crate::net::Route;
+use crate::runtime::{Op, Run};
 
 /// Who asks for an activation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,52 +61,6 @@ impl Attempt {
     }
 }
 
-/// What this machine does about an attempt.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Route {
-    Run(Side),
-    /// Asks the other machine to.
-    Forward,
-    /// Nothing: the server will do it unasked.
-    Skip,
-}
-
-impl crate::ActorRef<'_> {
-    #[inline]
-    pub(crate) fn route(self, info: &AbilityInfo, initiator: Initiator) -> Result<Route, Refusal> {
-        let (store, net) = (self.view.store, info.def.net);
-        let actor = store.actor(self.who);
-        if !store.is_client() {
-            return match (initiator, net) {
-                (Initiator::Client { .. }, _)
-                    if net == NetPolicy::LocalOnly || !info.security.client_starts() =>
-                {
-                    Err(Refusal::Policy)
-                }
-                _ if net == NetPolicy::ServerOnly || store.remote_owner(self.who).is_none() => {
-                    Ok(Route::Run(Side::Solo))
-                }
-                (_, NetPolicy::LocalOnly) => Ok(Route::Forward),
-                _ => Ok(Route::Run(Side::Follower)),
-            };
-        }
-        let predicted = net == NetPolicy::LocalPredicted && actor.mode != ReplicationMode::Minimal;
-        match initiator {
-            _ if actor.owner.is_none() => Err(Refusal::NotOwner),
-            Initiator::Rules if store.window.behind || store.window.mode == Mode::Discard => {
-                Ok(Route::Skip)
-            }
-            _ if net == NetPolicy::LocalOnly => Ok(Route::Run(Side::Solo)),
-            Initiator::Rules if predicted && !store.is_paused() => Ok(Route::Run(Side::Driver)),
-            Initiator::Rules => Ok(Route::Skip),
-            _ if !info.security.client_starts() => Err(Refusal::Policy),
-            _ if store.is_paused() => Err(Refusal::Paused),
-            _ if predicted && store.window.mode != Mode::Discard => Ok(Route::Run(Side::Driver)),
-            _ => Ok(Route::Forward),
-        }
-    }
-}
-
 impl Run<'_> {
     pub(crate) fn activate_for_game(
         &mut self,
@@ -146,8 +101,7 @@ impl Run<'_> {
             })
         };
         let grants: SmallVec<[Id; 8]> = self
-            .store
-            .more(who)
+            .state(who)
             .grants
             .iter()
             .filter(has_all)
@@ -161,7 +115,7 @@ impl Run<'_> {
 
     pub(crate) fn activate_by_rule(&mut self, who: ActorIndex, attempt: Attempt) {
         let grant = attempt.grant;
-        if !self.activate_or_report(who, attempt) && !self.store.is_client() {
+        if !self.activate_or_report(who, attempt) && self.store.is_authority() {
             self.revoke_if_leaving(who, grant);
         }
     }
@@ -195,11 +149,7 @@ impl Run<'_> {
             Err(refusal) => Err(refusal.into()),
         };
         if let (Err(Error::Refused(reason)), false) = (&result, attempt.quiet) {
-            self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
-                actor,
-                ability: info.id.id,
-                reason: reason.clone(),
-            });
+            emit!(self, who => AbilityRefused { ability: info.id.id, reason: reason.clone() });
         }
         result
     }
@@ -230,7 +180,7 @@ impl Run<'_> {
         if let Some(event) = attempt
             .event
             .as_ref()
-            .filter(|event| !event.target.is_empty() && !self.store.is_client())
+            .filter(|event| !event.target.is_empty() && self.store.is_authority())
         {
             let mut target = event.target.clone();
             self.checker(who, grant, Some(event))
@@ -245,71 +195,6 @@ impl Run<'_> {
         Ok(route)
     }
 
-    #[inline]
-    fn dispatch(
-        &mut self,
-        who: ActorIndex,
-        grant: Granted,
-        route: Route,
-        attempt: &Attempt,
-    ) -> Result<ActivationHandle, Error> {
-        let outer = self.store.window;
-        let mut id = attempt.id;
-        let event = || attempt.event.as_deref().cloned();
-        let commanded = self.store.is_client()
-            && attempt.initiator == Initiator::Game
-            && route != Route::Run(Side::Solo);
-        if commanded {
-            let order = Order::Activate {
-                grant: grant.id,
-                event: event(),
-                by_input: attempt.by_input,
-                predicted: route != Route::Forward,
-            };
-            id = self.command(who, order, self.store.outer_window.key, Some(grant.ability))?;
-        } else if id == Id::NONE {
-            id = self.fresh_id(who, grant.id.0);
-        }
-        let announced = attempt.initiator != Initiator::Client { predicted: true };
-        if !self.store.is_client()
-            && announced
-            && matches!(route, Route::Forward | Route::Run(Side::Follower))
-        {
-            self.tell_owner(
-                who,
-                News::Start {
-                    activation: id,
-                    grant: grant.clone(),
-                    event: event(),
-                    by_input: attempt.by_input,
-                    by_rule: attempt.initiator == Initiator::Rules,
-                },
-            );
-        }
-        let result = match route {
-            Route::Run(side) => {
-                let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
-                self.start(
-                    who,
-                    grant,
-                    side,
-                    commanded,
-                    &Attempt {
-                        id,
-                        ..attempt.clone()
-                    },
-                )
-            }
-            Route::Forward if !self.store.is_client() => {
-                self.revoke_if_leaving(who, grant.id);
-                Ok(())
-            }
-            Route::Forward | Route::Skip => Ok(()),
-        };
-        self.store.window = outer;
-        result.map(|()| self.activation_handle(who, id))
-    }
-
     /// Starts an activation that has passed its checks.
     #[inline]
     pub(crate) fn start(
@@ -322,7 +207,7 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let (info, id) = (grant.info(self.schema), attempt.id);
         let def = &info.def;
-        if def.instancing == Instancing::PerActor && !self.store.local(who).running.is_empty() {
+        if def.instancing == Instancing::PerActor && !self.local(who).running.is_empty() {
             self.end_selected(
                 who,
                 &Selection::Grant(grant.id),
@@ -338,11 +223,11 @@ impl Run<'_> {
             .buffered
             .retain(|press| press.grant != grant.id);
         let body = match local
-            .instances
+            .resting
             .iter()
             .position(|instance| instance.0 == grant.key())
         {
-            Some(position) => local.instances.swap_remove(position).1,
+            Some(position) => local.resting.0.swap_remove(position).1,
             None => info.code.create(grant.values(info))?,
         };
         let hold = Hold {
@@ -365,14 +250,17 @@ impl Run<'_> {
             started: self.store.effective_tick,
             by_input: attempt.by_input,
             cancellable: !def.uncancellable,
-            side,
-            commanded,
-            announced: side == Side::Follower
-                && attempt.initiator != Initiator::Client { predicted: true },
-            root_key: self.store.window.key,
+            link: Link {
+                side,
+                commanded,
+                announced: side == Side::Follower
+                    && attempt.initiator != Initiator::Client { predicted: true },
+                root_key: self.store.window.key,
+                ..Link::default()
+            },
             ..Activation::default()
         };
-        let running = &mut self.store.local_mut(who).running;
+        let running = &mut self.store.local_mut(who).running.0;
         running.push(activation);
         let position = running.len() - 1;
 
@@ -391,13 +279,7 @@ impl Run<'_> {
         }
         self.store.mark_seen(id);
         let activation = self.activation_handle(who, id);
-        self.emit(who, EventKinds::ABILITIES, |actor| {
-            Event::AbilityActivated {
-                actor,
-                ability: info.id.id,
-                activation,
-            }
-        });
+        emit!(self, who => AbilityActivated { ability: info.id.id, activation });
         if position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty()) {
             self.end_selected(
                 who,

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use super::context::RawCx;
-use super::{Body, Ending, Granted};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use super::{AbilityResult, Body, Ending, GameplayEvent, Granted, Holds};
+use crate::delta::Replicate;
+use crate::effect::{Applied, Removal, RemovalReason};
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{
+    ActivationHandle, ActorId, ActorIndex, CueHandle, EffectHandle, Id, PlayHandle,
+};
 use crate::name::mix;
-use crate::runtime::{Dirty, Mode, Run, View, Window};
+use crate::runtime::{Mode, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
-use crate::{
-    AbilityResult, ActivationHandle, ActorId, Applied, CueHandle, EffectHandle, Error, Event,
-    EventKinds, GameplayEvent, PlayHandle, Removal, RemovalReason,
-};
 
 /// This machine's part in an activation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -28,7 +29,7 @@ pub(crate) enum Side {
 }
 
 /// What is in replayable state for each running ability: its owned tags, its blocks, and the fact that it runs.
-#[derive(Clone, Copy, Debug, PartialEq, crate::Replicate)]
+#[derive(Clone, Copy, Debug, PartialEq, Replicate)]
 pub(crate) struct Hold {
     pub(crate) activation: Id,
     pub(crate) grant: Id,
@@ -48,8 +49,8 @@ impl Hold {
     }
 }
 
-/// Something that ends with an activation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// Something that ends with an activation. Saves hold it, so new kinds go last.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Bound {
     /// An effect, and how many of its stacks.
     Effect(EffectHandle, u32),
@@ -65,7 +66,7 @@ impl Bound {
                 .is_ok_and(|actor| actor.effect(handle).is_ok()),
             Bound::Cue(cue) => view
                 .actor(cue.actor)
-                .is_ok_and(|actor| actor.state.more().cues.iter().any(|live| live.id == cue.id)),
+                .is_ok_and(|actor| actor.state.cues.iter().any(|live| live.id == cue.id)),
             Bound::Play(play) => view.playing(play).is_some(),
         }
     }
@@ -97,15 +98,21 @@ pub(crate) struct Activation {
     pub(crate) predicts_others: bool,
     /// Set once it has been asked to end.
     pub(crate) ending: Option<Ending>,
+    /// On a client: the step or the poll that is running has needed a roll or a hidden value.
+    pub(crate) step_unpredictable: bool,
+    /// Whether it is ending only because it has nothing left to wait for.
+    pub(crate) ran_out: bool,
+    pub(crate) link: Link,
+}
+
+/// What ties an activation to its copy on the other machine. A save holds none of it.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Link {
     pub(crate) side: Side,
     /// Whether the client asked for it.
     pub(crate) commanded: bool,
     /// On a client: its code needed a roll or a hidden value, so the server's copy may take another path.
     pub(crate) unpredictable: bool,
-    /// The same, for the step or the poll that is running.
-    pub(crate) step_unpredictable: bool,
-    /// Whether it is ending only because it has nothing left to wait for.
-    pub(crate) ran_out: bool,
     /// On a server: whether the client's copy started late, on the server's word, and whether it is over.
     pub(crate) announced: bool,
     pub(crate) client_done: bool,
@@ -122,14 +129,25 @@ impl Activation {
     }
 }
 
+impl crate::runtime::Store {
+    pub(crate) fn activations_mut(
+        &mut self,
+        who: ActorIndex,
+    ) -> impl Iterator<Item = &mut Activation> {
+        let local = self.actors[who].local.iter_mut();
+        local
+            .flat_map(|local| &mut local.running.0)
+            .map(|running| &mut **running)
+    }
+}
+
 /// The step number of an end hook, the same however many steps came before.
 pub(crate) const END_STEP: u32 = u32::MAX;
 
 impl Run<'_> {
     #[inline]
     pub(crate) fn running(&self, who: ActorIndex, id: Id) -> Option<usize> {
-        self.store
-            .local(who)
+        self.local(who)
             .running
             .iter()
             .rposition(|running| running.id == id)
@@ -137,12 +155,12 @@ impl Run<'_> {
 
     #[inline]
     pub(crate) fn activation(&self, who: ActorIndex, position: usize) -> &Activation {
-        &self.store.local(who).running[position]
+        &self.local(who).running[position]
     }
 
     #[inline]
     pub(crate) fn activation_mut(&mut self, who: ActorIndex, position: usize) -> &mut Activation {
-        &mut self.store.local_mut(who).running[position]
+        &mut self.store.local_mut(who).running.0[position]
     }
 
     /// Has something end with an activation.
@@ -168,7 +186,7 @@ impl Run<'_> {
             return;
         };
         let activation = |who| {
-            let running = &self.store.local(who).running;
+            let running = &self.local(who).running;
             let fits = |&i: &usize| running[i].grant.info(self.schema).id.hash == ability;
             let current = self
                 .running(who, self.store.window.activation)
@@ -180,7 +198,7 @@ impl Run<'_> {
             .and_then(activation)
         {
             Some((who, position)) => self.bind(who, position, Bound::Effect(handle, stacks)),
-            None if ability != 0 && !self.store.is_client() => {
+            None if ability != 0 && self.store.is_authority() => {
                 let removal = Removal {
                     reason: RemovalReason::AbilityEnded,
                     by: source,
@@ -193,7 +211,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn hold(&mut self, who: ActorIndex, hold: Hold) {
-        let holds = &mut self.store.more_mut(who, Dirty::ABILITIES).holds;
+        let holds = &mut self.store.change::<Holds>(who).0;
         if holds.iter().all(|held| held.activation != hold.activation) {
             holds.push(hold);
             self.change_tags(
@@ -205,19 +223,21 @@ impl Run<'_> {
         }
     }
 
+    pub(crate) fn set_blocking(&mut self, who: ActorIndex, activation: Id, blocking: bool) {
+        let holds = self.store.change::<Holds>(who).0.iter_mut();
+        holds
+            .filter(|hold| hold.activation == activation)
+            .for_each(|hold| hold.blocking = blocking);
+    }
+
     pub(crate) fn release(&mut self, who: ActorIndex, activation: Id) {
         if let Some(position) = self
-            .store
-            .more(who)
+            .state(who)
             .holds
             .iter()
             .position(|hold| hold.activation == activation)
         {
-            let hold = self
-                .store
-                .more_mut(who, Dirty::ABILITIES)
-                .holds
-                .remove(position);
+            let hold = self.store.change::<Holds>(who).0.remove(position);
             self.change_tags(
                 who,
                 &self.schema.abilities[hold.ability as usize].def.owned_tags,
@@ -243,16 +263,11 @@ impl Run<'_> {
             self.store.effective_tick,
         );
         let activation = self.activation_mut(who, position);
-        activation.key = activation.key.max(inherited.key);
+        activation.link.key = activation.link.key.max(inherited.key);
         activation.tick = activation.tick.max(tick);
-        let Activation {
-            id,
-            key,
-            tick,
-            side,
-            predicts_others,
-            ..
-        } = *activation;
+        let (id, tick, predicts_others) =
+            (activation.id, activation.tick, activation.predicts_others);
+        let Link { key, side, .. } = activation.link;
         let outer = self.open_window(mix(id.0, part));
         self.store.effective_tick = tick;
         self.store.window = Window {
@@ -266,7 +281,7 @@ impl Run<'_> {
             activation: id,
             step,
             others: predicts_others,
-            local: side == Side::Solo && self.store.is_client(),
+            local: side == Side::Solo && self.store.logs_changes(),
             ..self.store.window
         };
         outer
@@ -325,7 +340,7 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn leave(&mut self, who: ActorIndex, position: usize, outer: Window) {
         // A message to the server in the window made a newer key.
-        self.activation_mut(who, position).key = self.store.window.key;
+        self.activation_mut(who, position).link.key = self.store.window.key;
         self.close_window(outer);
     }
 
@@ -351,11 +366,7 @@ impl Run<'_> {
         let ability = self.schema.abilities[ability as usize].id.id;
         match error {
             Error::Refused(reason) => {
-                self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityRefused {
-                    actor,
-                    ability,
-                    reason,
-                })
+                emit!(self, who => AbilityRefused { ability, reason })
             }
             error => self.report(who, error),
         }

@@ -2,12 +2,15 @@
 
 use serde::Serialize;
 
-use super::Granted;
+use super::{Ability, Bundles, Grant, Granted, Worn};
+use crate::attribute::SetValues;
+use crate::effect::{Removal, RemovalReason, Spec};
+use crate::error::Error;
+use crate::event::tell_game;
 use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::{Dirty, Run};
+use crate::id::{BundleId, SetId};
+use crate::runtime::Run;
 use crate::schema::Checker;
-use crate::{Ability, BundleId, Error, Grant, Removal, RemovalReason, SetId, SetValues, Spec};
 
 /// Sets, abilities and effects that are granted together and revoked together, such as a weapon's.
 /// Register it with [`SchemaBuilder::bundle`](crate::SchemaBuilder::bundle).
@@ -65,16 +68,6 @@ impl Bundle {
     }
 }
 
-/// What a bundle gave an actor.
-#[derive(Clone, Debug, PartialEq, crate::Replicate)]
-pub(crate) struct Worn {
-    pub(crate) bundle: BundleId,
-    pub(crate) sets: Vec<SetId>,
-    pub(crate) grants: Vec<Id>,
-    /// Each effect, with the stacks that the bundle added to it.
-    pub(crate) effects: Vec<(Id, u32)>,
-}
-
 impl Run<'_> {
     /// `given` are those of its sets that the actor has been given on its behalf already.
     pub(crate) fn grant_bundle(
@@ -91,52 +84,21 @@ impl Run<'_> {
         if self.view().actor_at(who).has_bundle(id) {
             return Ok(());
         }
-        let (start, before) = (self.checkpoint(), self.snapshot(who));
+
         let mut worn = Worn {
             bundle: id,
             sets: given,
             grants: Vec::new(),
             effects: Vec::new(),
         };
-        if let Err(error) = self.put_on(who, bundle, &mut worn) {
-            self.restore_snapshot(who, before);
-            self.roll_back(&start);
-            return Err(error);
-        }
-        self.store
-            .more_mut(who, Dirty::ABILITIES)
-            .bundles
-            .push(worn);
-        self.announce_bundle(who, id, true);
+        self.atomically(|run| run.put_on(who, bundle, &mut worn))?;
+        self.store.change::<Bundles>(who).0.push(worn);
+        tell_game!(self, who => BundleChanged { bundle: id, held: true });
         Ok(())
     }
 
-    pub(crate) fn announce_bundle(&mut self, who: ActorIndex, bundle: BundleId, held: bool) {
-        self.tell_game(who, crate::EventKinds::DETAILS, |actor| {
-            crate::Event::BundleChanged {
-                actor,
-                bundle,
-                held,
-            }
-        });
-    }
-
-    /// Announces how the actor's bundles differ from these.
-    pub(crate) fn announce_bundles(&mut self, who: ActorIndex, before: &[Worn]) {
-        for old in before {
-            if !self.view().actor_at(who).has_bundle(old.bundle) {
-                self.announce_bundle(who, old.bundle, false);
-            }
-        }
-        for i in 0..self.store.more(who).bundles.len() {
-            let new = self.store.more(who).bundles[i].bundle;
-            if before.iter().all(|old| old.bundle != new) {
-                self.announce_bundle(who, new, true);
-            }
-        }
-    }
-
     fn put_on(&mut self, who: ActorIndex, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
+        self.back_up_actor(who);
         let mut sets = Vec::new();
         for set in &bundle.sets {
             if !self.view().actor_at(who).has_set(set.set) && !worn.sets.contains(&set.set) {
@@ -172,7 +134,7 @@ impl Run<'_> {
             return stacks;
         };
         let (id, name) = (effect.id, effect.spec.effect);
-        for heir in &mut self.store.more_mut(who, Dirty::ABILITIES).bundles {
+        for heir in &mut self.store.change::<Bundles>(who).0 {
             let bundle = schema.bundles.find(heir.bundle.hash);
             let specs = bundle.iter().flat_map(|(_, bundle)| &bundle.effects);
             let wanted = specs
@@ -194,7 +156,7 @@ impl Run<'_> {
             _ = self.revoke(who, grant);
         }
         for &(effect, stacks) in worn.effects.iter().rev() {
-            let Some(slot) = self.store.more(who).effects.find_id(effect) else {
+            let Some(slot) = self.state(who).effects.find_id(effect) else {
                 continue;
             };
             let stacks = self.pass_stacks_on(who, slot, stacks);
@@ -215,10 +177,8 @@ impl Run<'_> {
                 let bundle = self.schema.bundles.find(other.bundle.hash);
                 bundle.is_some_and(|(_, bundle)| bundle.sets.iter().any(|values| values.set == set))
             };
-            match self.store.more(who).bundles.iter().position(lists_it) {
-                Some(heir) => self.store.more_mut(who, Dirty::ABILITIES).bundles[heir]
-                    .sets
-                    .push(set),
+            match self.state(who).bundles.iter().position(lists_it) {
+                Some(heir) => self.store.change::<Bundles>(who).0[heir].sets.push(set),
                 None => _ = self.remove_set(who, set),
             }
         }
@@ -230,19 +190,14 @@ impl Run<'_> {
             .find(id.hash)
             .ok_or_else(|| id.unregistered())?;
         if let Some(position) = self
-            .store
-            .more(who)
+            .state(who)
             .bundles
             .iter()
             .position(|worn| worn.bundle == id)
         {
-            let worn = self
-                .store
-                .more_mut(who, Dirty::ABILITIES)
-                .bundles
-                .remove(position);
+            let worn = self.store.change::<Bundles>(who).0.remove(position);
             self.take_off(who, &worn);
-            self.announce_bundle(who, id, false);
+            tell_game!(self, who => BundleChanged { bundle: id, held: false });
         }
         Ok(())
     }

@@ -1,14 +1,12 @@
 //! Whether an ability may activate. Checking changes nothing.
 
-use super::{AbilityInfo, Granted};
+use super::{AbilityInfo, Exclusive, GameplayEvent, Granted, Instancing, TargetData, Trigger};
 use crate::effect::Traits;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::View;
-use crate::{
-    ActorId, ActorRef, Error, Exclusive, GameplayEvent, Host, Instancing, Party, Refusal, Request,
-    Tag, TargetData, Trigger,
-};
+use crate::error::{Error, Party, Refusal};
+use crate::handle::{ActorId, ActorIndex, Id};
+use crate::host::{Host, Request};
+use crate::id::Tag;
+use crate::runtime::{ActorRef, View};
 
 /// What an ability's `can_activate` and `validate_target`, and a [`Cost`](crate::Cost)'s check, can read.
 pub struct CheckCx<'a> {
@@ -90,7 +88,7 @@ impl<'a> CheckCx<'a> {
     #[inline]
     fn check_inhibited(&self) -> Result<(), Refusal> {
         let passive = || self.info().def.triggers.contains(&Trigger::Granted);
-        if self.owner.view.store.local(self.owner.who).inputs.inhibited && !passive() {
+        if self.owner.local().inputs.inhibited && !passive() {
             return Err(Refusal::Inhibited);
         }
         self.owner
@@ -137,7 +135,6 @@ impl<'a> CheckCx<'a> {
         for (_, effect) in self
             .owner
             .state
-            .more()
             .effects
             .with(Traits::BLOCKS)
             .filter(|(_, effect)| !effect.inhibited)
@@ -155,7 +152,7 @@ impl<'a> CheckCx<'a> {
     #[inline]
     fn check_running(&self) -> Result<(), Refusal> {
         let (def, schema) = (&self.info().def, self.owner.view.schema);
-        for hold in &self.owner.state.more().holds {
+        for hold in self.owner.state.holds.iter() {
             // A grant that goes when this run ends cannot start another.
             let single = def.instancing == Instancing::PerActor || self.grant.leaving;
             if hold.grant == self.grant.id && single {
@@ -182,13 +179,13 @@ impl<'a> CheckCx<'a> {
     }
 
     fn resists_cancelling(&self, activation: Id) -> bool {
-        let mut running = self.owner.view.store.local(self.owner.who).running.iter();
+        let mut running = self.owner.local().running.iter();
         running.any(|running| running.id == activation && !running.cancellable)
     }
 
     #[inline]
     fn check_rest(&mut self) -> Result<(), Refusal> {
-        let local = self.owner.view.store.local(self.owner.who);
+        let local = self.owner.local();
         if let Some(input) = self
             .grant
             .input
@@ -209,13 +206,9 @@ impl<'a> CheckCx<'a> {
         &mut self,
         check: impl FnOnce(&dyn super::Body, &mut Self) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
-        let (local, info, key) = (
-            self.owner.view.store.local(self.owner.who),
-            self.info(),
-            self.grant.key(),
-        );
+        let (local, info, key) = (self.owner.local(), self.info(), self.grant.key());
         let resting = local
-            .instances
+            .resting
             .iter()
             .find(|instance| instance.0 == key)
             .map(|instance| &instance.1);

@@ -2,16 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::{AbilityInfo, CostInfo, Granted};
+use super::{AbilityInfo, CheckCx, CostCx, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
-use crate::effect::{ActiveEffect, Captured, Origin, Prepared};
-use crate::handle::ActorIndex;
-use crate::runtime::{Op, Run, View};
+use crate::effect::{ActiveEffect, Captured, Origin, Prepared, Removal, RemovalReason, Spec};
+use crate::error::{Error, Refusal};
+use crate::event::emit;
+use crate::handle::{ActorIndex, EffectHandle};
+use crate::runtime::{ActorRef, Op, Run, View};
 use crate::time::fine;
-use crate::{
-    ActorRef, CheckCx, CostCx, EffectHandle, Error, Event, EventKinds, Refusal, Removal,
-    RemovalReason, Spec,
-};
 
 /// What to pay for one activation.
 #[derive(Clone, Copy, Debug)]
@@ -71,19 +69,16 @@ impl Payment {
     }
 }
 
-impl<'store> ActorRef<'store> {
-    pub(super) fn charges_spent(self, cooldown: &'store Prepared) -> u32 {
+impl<'w> ActorRef<'w> {
+    pub(super) fn charges_spent(self, cooldown: &'w Prepared) -> u32 {
         let stacks = self.cooling(cooldown).map(|effect| effect.stacks);
         stacks.fold(0, u32::saturating_add)
     }
 
     /// The active effects that grant any of the tags which a cooldown does.
-    pub(crate) fn cooling(
-        self,
-        cooldown: &'store Prepared,
-    ) -> impl Iterator<Item = &'store ActiveEffect> {
+    pub(crate) fn cooling(self, cooldown: &'w Prepared) -> impl Iterator<Item = &'w ActiveEffect> {
         let schema = self.view.schema;
-        let effects = self.state.more().effects.iter().map(|(_, effect)| effect);
+        let effects = self.state.effects.iter().map(|(_, effect)| effect);
         effects.filter(move |effect| {
             !effect.inhibited
                 && schema
@@ -282,13 +277,7 @@ impl Run<'_> {
         }
         self.activation_mut(who, position).cooled |= cooldown;
         let (ability, activation) = (info.id.id, self.activation_handle(who, id));
-        self.emit(who, EventKinds::ABILITIES, |actor| {
-            Event::AbilityCommitted {
-                actor,
-                ability,
-                activation,
-            }
-        });
+        emit!(self, who => AbilityCommitted { ability, activation });
         Ok(())
     }
 
@@ -406,17 +395,7 @@ impl Run<'_> {
             }
         }
         if payment.cost {
-            let start = self.checkpoint();
-            let displaces =
-                |&effect: &u32| !self.schema.effects[effect as usize].displaces.is_empty();
-            let before = info.costs.iter().any(displaces).then(|| self.snapshot(who));
-            if let Err(error) = self.pay_costs(who, payment, info) {
-                if let Some(before) = before {
-                    self.restore_snapshot(who, before);
-                }
-                self.roll_back(&start);
-                return Err(error);
-            }
+            self.atomically(|run| run.pay_costs(who, payment, info))?;
         }
         for def in cooldowns {
             let charged = info.def.charges.is_some() && info.def.cooldown_effects[0] == def.id.id;
@@ -442,7 +421,7 @@ impl Run<'_> {
         own: EffectHandle,
         def: &Prepared,
     ) -> Result<(), Error> {
-        let (view, effects) = (self.view(), &self.store.more(who).effects);
+        let (view, effects) = (self.view(), &self.state(who).effects);
         let mut others: SmallVec<[&ActiveEffect; 2]> = view
             .actor_at(who)
             .cooling(def)
@@ -506,11 +485,12 @@ impl Run<'_> {
         payment: &Payment,
         info: &AbilityInfo,
     ) -> Result<(), Error> {
-        for def in info
-            .costs
-            .iter()
-            .map(|&effect| &self.schema.effects[effect as usize])
-        {
+        let schema = self.schema;
+        let costs = info.costs.iter().map(|&i| &schema.effects[i as usize]);
+        if costs.clone().any(|def| !def.displaces.is_empty()) {
+            self.back_up_actor(who);
+        }
+        for def in costs {
             match self.apply(who, &mut payment.spec(self.view(), who, def)) {
                 // A cost is refused only by an immunity that names it or by its own conditions, and is then
                 // waived. A client that cannot work it out still predicts the rest.
@@ -519,8 +499,7 @@ impl Run<'_> {
             }
         }
         let mut custom = info.def.custom_costs.iter().filter(|cost| !cost.on_engine);
-        self.store.pools.backups.clear();
-        let result = custom.try_for_each(|cost| {
+        custom.try_for_each(|cost| {
             if self.store.replaying {
                 // A replay pays from newer state than the commit checked.
                 (cost.check)(&mut self.checker(who, &payment.grant(), None))?;
@@ -531,7 +510,9 @@ impl Run<'_> {
                 payment,
                 on_engine: false,
             })
-        });
-        result.inspect_err(|_| self.restore_components(who))
+        })?;
+        // A price that is hidden from a client does not stop it predicting the rest.
+        self.store.unpredictable.take();
+        Ok(())
     }
 }

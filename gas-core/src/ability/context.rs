@@ -7,14 +7,17 @@ mod presentation;
 use std::marker::PhantomData;
 
 use super::activation::Bound;
-use super::{Activation, Ending};
+use super::{AbilityResult, Activation, Ending, GameplayEvent, NetPolicy, TargetData};
+use crate::attribute::AttributeSet;
 use crate::cue::Reach;
-use crate::handle::ActorIndex;
-use crate::runtime::{Mode, Op, Run};
-use crate::{
-    AbilityResult, ActivationHandle, ActorId, ActorRef, Attribute, AttributeSet, EffectRef, Error,
-    GameplayEvent, GrantHandle, Interval, NetPolicy, Request, Schema, Span,
-};
+use crate::effect::EffectRef;
+use crate::error::Error;
+use crate::handle::{ActivationHandle, ActorId, ActorIndex, GrantHandle};
+use crate::host::Request;
+use crate::id::Attribute;
+use crate::runtime::{ActorRef, Mode, Op, Run};
+use crate::schema::Schema;
+use crate::time::{Interval, Span};
 
 pub(crate) struct RawCx<'a> {
     pub(crate) run: Run<'a>,
@@ -134,7 +137,6 @@ impl<'a, A> AbilityCx<'a, A> {
         self.owner().effect_in(
             self.owner()
                 .state
-                .more()
                 .effects
                 .find_id(self.this().grant.effect)?,
         )
@@ -146,7 +148,7 @@ impl<'a, A> AbilityCx<'a, A> {
     }
 
     /// A copy of that event's target, which is empty if there is none.
-    pub fn target(&self) -> crate::TargetData {
+    pub fn target(&self) -> TargetData {
         self.event()
             .map(|event| event.target.clone())
             .unwrap_or_default()
@@ -154,7 +156,7 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// Whether this machine has the last word. Few abilities need to ask.
     pub fn is_authority(&self) -> bool {
-        !self.raw.run.store.is_client()
+        self.raw.run.store.is_authority()
     }
 
     /// Asks the engine something. A request that no host answers is an error that names it.

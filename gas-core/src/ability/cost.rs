@@ -1,10 +1,12 @@
 //! Costs on the game's own state.
 
-use super::Payment;
+use super::{CheckCx, Payment};
+use crate::component::Component;
+use crate::error::{Error, Refusal};
 use crate::handle::ActorIndex;
+use crate::host::Request;
 use crate::name::hash_name;
-use crate::runtime::Run;
-use crate::{ActorRef, CheckCx, Component, Error, Refusal, Request};
+use crate::runtime::{ActorRef, Run};
 
 /// A cost on the game's own state, such as ammo. Name it in `#[gas(custom_cost(..))]`.
 ///
@@ -93,7 +95,8 @@ impl CostCx<'_> {
                 "a cost that is `ON_ENGINE` is not replayed, so it cannot change a component",
             ));
         }
-        self.run.back_up_component::<C>(self.who)?;
+        let kind = self.run.schema.component_kind::<C>()?;
+        self.run.back_up_component(self.who, kind);
         self.run.change_component(self.who, change)
     }
 

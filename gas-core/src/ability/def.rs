@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
-use super::CostInfo;
-use crate::{
-    Ability, AnyPayload, Attribute, Cost, EffectId, Exclusive, Instancing, Magnitude, NetPolicy,
-    Security, Span, Steering, Tag, Timing, Trigger,
-};
+use super::{Ability, Cost, CostInfo, Exclusive, Instancing, NetPolicy, Security, Trigger};
+use crate::effect::{Magnitude, Timing};
+use crate::id::{Attribute, EffectId, Tag};
+use crate::montage::Steering;
+use crate::payload::AnyPayload;
+use crate::time::Span;
 
 /// An ability's tags, requirements, triggers, cost, cooldown and policies.
 ///

@@ -3,17 +3,15 @@
 use smallvec::SmallVec;
 
 use super::activation::{Bound, END_STEP};
-use super::{Activation, Side};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use super::{Activation, Exclusive, Instancing, NetPolicy, Side};
+use crate::effect::{Removal, RemovalReason};
+use crate::error::{Error, Refusal};
+use crate::event::emit;
+use crate::handle::{ActivationHandle, ActorIndex, Id};
+use crate::id::Tag;
 use crate::montage::MontageOp;
-use crate::net::{News, Order};
-use crate::runtime::{Mode, Op, Run};
+use crate::runtime::{Op, Run};
 use crate::schema::SchemaData;
-use crate::{
-    ActivationHandle, Error, Event, EventKinds, Exclusive, Instancing, NetPolicy, Refusal, Removal,
-    RemovalReason, Tag,
-};
 
 /// Who ends an activation.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -112,45 +110,9 @@ impl Run<'_> {
         );
         match self.running(who, handle.id) {
             Some(position) => self.try_to_end(who, position, ending),
-            None if self.store.is_client() => self.end_on_server(who, handle.id, cancelled),
-            // Ending twice does nothing.
-            None => Ok(()),
+            // Ending twice does nothing, since then there is no hold.
+            None => self.end_on_server(who, handle.id, cancelled),
         }
-    }
-
-    /// Asks the server to end an ability that runs only there.
-    fn end_on_server(
-        &mut self,
-        who: ActorIndex,
-        activation: Id,
-        cancelled: bool,
-    ) -> Result<(), Error> {
-        let Some(hold) = self
-            .store
-            .more(who)
-            .holds
-            .iter()
-            .find(|hold| hold.activation == activation)
-        else {
-            return Ok(());
-        };
-        if !self.schema.abilities[hold.ability as usize]
-            .security
-            .client_ends()
-        {
-            return Err(Refusal::Policy.into());
-        }
-        self.command(
-            who,
-            Order::End {
-                activation,
-                cancelled,
-                steps: 0,
-            },
-            0,
-            None,
-        )
-        .map(drop)
     }
 
     pub(crate) fn end_activation(&mut self, who: ActorIndex, id: Id, ending: Ending) {
@@ -159,7 +121,7 @@ impl Run<'_> {
 
     /// Says how many ended, or on a client were asked of the server.
     pub(crate) fn cancel_for_game(&mut self, who: ActorIndex, selection: &Selection) -> usize {
-        let holds = self.store.more(who).holds.iter().filter(|hold| {
+        let holds = self.state(who).holds.iter().filter(|hold| {
             self.running(who, hold.activation).is_none()
                 && selection.includes(self.schema, hold.activation, hold.grant, hold.ability)
         });
@@ -183,7 +145,7 @@ impl Run<'_> {
         selection: &Selection,
         ending: Ending,
     ) -> usize {
-        let running = self.store.local(who).running.iter().filter(|running| {
+        let running = self.local(who).running.iter().filter(|running| {
             selection.includes(
                 self.schema,
                 running.id,
@@ -212,16 +174,8 @@ impl Run<'_> {
         }
         let outer = self.store.window;
         let asked = ending.by == Ender::Game || (ending.by == Ender::Rules && outer.local);
-        if asked && activation.side == Side::Driver {
-            if !activation.grant.info(self.schema).security.client_ends() {
-                return Err(Refusal::Policy.into());
-            }
-            let order = Order::End {
-                activation: activation.id,
-                cancelled: ending.cancelled,
-                steps: activation.steps,
-            };
-            self.command(who, order, activation.root_key, None)?;
+        if asked && activation.link.side == Side::Driver {
+            self.ask_to_end(who, position, ending.cancelled)?;
         }
         self.finish(who, position, ending);
         self.store.window = outer;
@@ -242,7 +196,7 @@ impl Run<'_> {
         while !self.activation(who, position).tasks.is_empty() {
             self.drop_task(who, position, 0);
         }
-        let mut activation = self.store.local_mut(who).running.remove(position);
+        let mut activation = self.store.local_mut(who).running.0.remove(position);
         self.note_ended(who, ability);
         if info.def.net == NetPolicy::LocalOnly {
             self.locally(who, |run| run.release(who, id));
@@ -260,14 +214,9 @@ impl Run<'_> {
             self.unbind(who, &mut activation.bound);
         }
         let handle = self.activation_handle(who, id);
-        self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityEnded {
-            actor,
-            ability: info.id.id,
-            activation: handle,
-            cancelled: ending.cancelled,
-        });
+        emit!(self, who => AbilityEnded { ability: info.id.id, activation: handle, cancelled: ending.cancelled });
         self.revoke_if_leaving(who, grant);
-        if activation.side != Side::Solo {
+        if activation.link.side != Side::Solo {
             self.tell_other_side(who, &activation, ending);
         }
         self.close_window(outer);
@@ -304,62 +253,6 @@ impl Run<'_> {
         }
     }
 
-    fn tell_other_side(&mut self, who: ActorIndex, activation: &Activation, ending: Ending) {
-        let Activation {
-            id,
-            steps,
-            side,
-            commanded,
-            root_key,
-            ..
-        } = *activation;
-        // One that the client asked for, and that ran its course in its first step, did so on both sides.
-        if commanded
-            && steps <= 1
-            && ending == Ending::own(false)
-            && activation.waits.is_empty()
-            && !activation.unpredictable
-            && !activation.stay
-        {
-            return;
-        }
-        if side == Side::Follower {
-            return self.tell_owner(
-                who,
-                News::Ended {
-                    activation: id,
-                    steps,
-                    cancelled: ending.cancelled,
-                },
-            );
-        }
-        let window = self.store.window;
-        if ending.by == Ender::Itself
-            && (activation.unpredictable || (!window.behind && window.mode == Mode::Open))
-            && activation.grant.info(self.schema).security.client_ends()
-        {
-            // The server's copy usually ends by itself; this is for when it took another path.
-            if activation.unpredictable || activation.ran_out {
-                return self.report_done(who, id, steps, root_key);
-            }
-            let order = Order::End {
-                activation: id,
-                cancelled: ending.cancelled,
-                steps,
-            };
-            _ = self.command(who, order, root_key, None);
-        }
-    }
-
-    /// Tells the server, once, that this client's copy of an activation is over.
-    pub(crate) fn report_done(&mut self, who: ActorIndex, activation: Id, steps: u32, base: u64) {
-        let reported = activation.child(u64::MAX);
-        if !self.store.has_seen(reported) {
-            self.store.mark_seen(reported);
-            _ = self.command(who, Order::Done { activation, steps }, base, None);
-        }
-    }
-
     /// Keeps a finished activation's state for its grant, and its buffers for the next activation.
     #[inline]
     #[allow(clippy::boxed_local, reason = "the box itself is what is pooled")]
@@ -368,9 +261,8 @@ impl Run<'_> {
         if let Some(mut body) = activation.body.take()
             && self.granted(who, grant.id).is_some()
             && self
-                .store
                 .local(who)
-                .instances
+                .resting
                 .iter()
                 .all(|instance| instance.0 != grant.key())
             && (info.def.instancing == Instancing::PerActor
@@ -378,7 +270,8 @@ impl Run<'_> {
         {
             self.store
                 .local_mut(who)
-                .instances
+                .resting
+                .0
                 .push((grant.key(), body));
         }
         activation.event = None;

@@ -2,21 +2,19 @@
 
 use smallvec::SmallVec;
 
-use super::{Ending, Granted, Selection};
-use crate::effect::{ActiveEffect, Prepared, Traits};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::{AbilityJob, Dirty, Label, Run};
-use crate::{ActorRef, Grant, OnRemoval, Spec, Trigger};
+use super::{Ending, Grant, Granted, Grants, Selection, Trigger};
+use crate::effect::{ActiveEffect, OnRemoval, Prepared, Spec, Traits};
+use crate::handle::{ActorIndex, Id};
+use crate::runtime::{AbilityJob, ActorRef, Label, Run};
 
-impl<'store> ActorRef<'store> {
+impl<'w> ActorRef<'w> {
     /// The effect that gave a grant, if it is inhibited. The grant is off for just as long.
     #[inline]
-    pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'store ActiveEffect> {
+    pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'w ActiveEffect> {
         if grant.effect == Id::NONE {
             return None;
         }
-        let switching = self.state.more().effects.with(Traits::WATCHES_TAGS);
+        let switching = self.state.effects.with(Traits::WATCHES_TAGS);
         switching
             .map(|(_, effect)| effect)
             .find(|effect| effect.id == grant.effect && effect.inhibited)
@@ -59,7 +57,7 @@ impl Run<'_> {
         effect: Id,
         def: &Prepared,
     ) -> SmallVec<[(Id, Option<OnRemoval>); 4]> {
-        let grants = self.store.more(who).grants.iter();
+        let grants = self.state(who).grants.iter();
         let rule = |grant: &Granted| {
             // Its place in the list tells one ability given twice apart, until the list changes.
             let ability = grant.info(self.schema).id.id;
@@ -81,8 +79,7 @@ impl Run<'_> {
 
     pub(crate) fn level_from_effect(&mut self, who: ActorIndex, effect: Id, level: f32) {
         let given = self
-            .store
-            .more(who)
+            .state(who)
             .grants
             .iter()
             .filter(|grant| grant.effect == effect);
@@ -107,12 +104,7 @@ impl Run<'_> {
             let passive = triggers
                 .iter()
                 .any(|trigger| matches!(trigger, Trigger::Granted | Trigger::TagPresent(_)));
-            let running = self
-                .store
-                .more(who)
-                .holds
-                .iter()
-                .any(|hold| hold.grant == id);
+            let running = self.state(who).holds.iter().any(|hold| hold.grant == id);
             if running && rule == Some(OnRemoval::Finish) && !passive {
                 continue;
             }
@@ -132,20 +124,15 @@ impl Run<'_> {
         def: &Prepared,
     ) {
         for (id, rule) in self.granted_by(who, effect.id, def) {
-            let running = self
-                .store
-                .more(who)
-                .holds
-                .iter()
-                .any(|hold| hold.grant == id);
+            let running = self.state(who).holds.iter().any(|hold| hold.grant == id);
             match rule.unwrap_or(OnRemoval::Cancel) {
                 // Nothing holds it off any longer.
                 OnRemoval::Keep if effect.inhibited => self.start_if_automatic(who, id),
                 OnRemoval::Keep => {}
                 OnRemoval::Finish if running => {
                     self.store
-                        .more_mut(who, Dirty::ABILITIES)
-                        .grants
+                        .change::<Grants>(who)
+                        .0
                         .iter_mut()
                         .filter(|grant| grant.id == id)
                         .for_each(|grant| grant.leaving = true);
@@ -156,7 +143,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn cancel_by_effect(&mut self, who: ActorIndex, def: &Prepared) {
-        if !def.cancels.is_empty() && !self.store.local(who).running.is_empty() {
+        if !def.cancels.is_empty() && !self.local(who).running.is_empty() {
             let selection =
                 Selection::Tagged(def.cancels.iter().copied().collect(), Default::default());
             self.queue_ability(
@@ -164,6 +151,18 @@ impl Run<'_> {
                 Label::Effect(def.id.id),
                 AbilityJob::End(selection, Ending::RULED),
             );
+        }
+    }
+}
+
+impl Run<'_> {
+    /// Revokes what effects granted and, under a new schema, no longer do.
+    pub(crate) fn revoke_unlisted(&mut self, who: ActorIndex) {
+        let effects = self.state(who).effects.ordered().into_iter();
+        let given = effects
+            .flat_map(|(_, effect)| self.granted_by(who, effect.id, effect.def(self.schema)));
+        for (grant, _) in given.filter(|(_, rule)| rule.is_none()).collect::<Vec<_>>() {
+            _ = self.revoke(who, grant);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! What a hook can do with abilities.
 
-use super::{Ending, Selection};
+use super::{Ending, GameplayEvent, Grant, Selection};
+use crate::attribute::HookCx;
+use crate::error::Error;
+use crate::handle::{ActorId, GrantHandle};
 use crate::runtime::{AbilityJob, Label, Op};
-use crate::{ActorId, Error, GameplayEvent, Grant, GrantHandle, HookCx};
 
 /// Abilities.
 impl<S> HookCx<'_, S> {

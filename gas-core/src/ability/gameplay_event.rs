@@ -4,9 +4,15 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::TargetData;
+use crate::delta::Replicate;
+use crate::error::Error;
+use crate::handle::ActorId;
+use crate::id::Tag;
+use crate::payload::{AnyPayload, Payload};
 use crate::runtime::Store;
 use crate::schema::SchemaData;
-use crate::{ActorId, AnyPayload, Error, Payload, Replicate, Tag, TagSet, TargetData};
+use crate::tag::TagSet;
 
 /// A message to an actor, which triggers abilities and resumes tasks; also what an activation
 /// starts with. A [`Tag`] converts into one, and so does a target for an activation.

@@ -3,14 +3,15 @@
 use serde::Serialize;
 
 use super::steps::configuration;
-use super::{AbilityInfo, Attempt, Ending, Selection};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::{AbilityJob, Dirty, Label, Op, Run};
+use super::{Ability, AbilityInfo, Attempt, Ending, GameplayEvent, Grants, Selection, Trigger};
+use crate::delta::Replicate;
+use crate::error::Error;
+use crate::event::{emit, tell_game};
+use crate::handle::{ActorId, ActorIndex, GrantHandle, Id};
+use crate::id::AbilityId;
+use crate::payload::AnyPayload;
+use crate::runtime::{AbilityJob, Label, Op, Run};
 use crate::schema::SchemaData;
-use crate::{
-    Ability, AbilityId, ActorId, AnyPayload, Error, Event, EventKinds, GrantHandle, Trigger,
-};
 
 /// An ability to grant, with its level, input and configured values. An [`AbilityId`] converts into one.
 #[derive(Clone, Debug, Serialize)]
@@ -118,7 +119,7 @@ impl From<AbilityId> for Grant {
 }
 
 /// An ability that an actor has.
-#[derive(Clone, Debug, Default, PartialEq, crate::Replicate)]
+#[derive(Clone, Debug, Default, PartialEq, Replicate)]
 pub(crate) struct Granted {
     pub(crate) id: Id,
     pub(crate) ability: u32,
@@ -163,19 +164,19 @@ impl Granted {
 impl Run<'_> {
     #[inline]
     pub(crate) fn granted(&self, who: ActorIndex, id: Id) -> Option<&Granted> {
-        self.store
-            .more(who)
-            .grants
-            .iter()
-            .find(|grant| grant.id == id)
+        self.state(who).grants.iter().find(|grant| grant.id == id)
+    }
+
+    pub(crate) fn grant_handle(&self, who: ActorIndex, id: Id) -> GrantHandle {
+        GrantHandle {
+            actor: self.store.id(who),
+            id,
+        }
     }
 
     pub(crate) fn stale_grant(&self, who: ActorIndex, id: Id) -> Error {
         Error::StaleGrant {
-            handle: GrantHandle {
-                actor: self.store.id(who),
-                id,
-            },
+            handle: self.grant_handle(who, id),
         }
     }
 
@@ -204,16 +205,10 @@ impl Run<'_> {
             return;
         }
         let (info, id) = (grant.info(self.schema), grant.id);
-        self.store
-            .more_mut(who, Dirty::ABILITIES)
-            .grants
-            .push(grant);
+        self.store.change::<Grants>(who).0.push(grant);
         self.store.touch(id.0);
-        self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityGranted {
-            actor,
-            ability: info.id.id,
-            grant: GrantHandle { actor, id },
-        });
+        let grant = self.grant_handle(who, id);
+        emit!(self, who => AbilityGranted { ability: info.id.id, grant });
         self.start_if_automatic(who, id);
     }
 
@@ -231,7 +226,7 @@ impl Run<'_> {
         who: ActorIndex,
         grant: Id,
         ability: u32,
-        event: Option<std::sync::Arc<crate::GameplayEvent>>,
+        event: Option<std::sync::Arc<GameplayEvent>>,
     ) {
         // A replay makes the id too, so that those after it come out the same.
         let id = self.fresh_id(who, grant.0);
@@ -251,17 +246,12 @@ impl Run<'_> {
 
     pub(crate) fn revoke(&mut self, who: ActorIndex, id: Id) -> Result<(), Error> {
         let position = self
-            .store
-            .more(who)
+            .state(who)
             .grants
             .iter()
             .position(|grant| grant.id == id)
             .ok_or_else(|| self.stale_grant(who, id))?;
-        let grant = self
-            .store
-            .more_mut(who, Dirty::ABILITIES)
-            .grants
-            .remove(position);
+        let grant = self.store.change::<Grants>(who).0.remove(position);
         self.store.touch(id.0);
         self.forget_grant(who, &grant);
         Ok(())
@@ -273,17 +263,13 @@ impl Run<'_> {
             return;
         }
         let (ability, id) = (grant.info(self.schema).id.id, grant.id);
-        self.emit(who, EventKinds::ABILITIES, |actor| Event::AbilityRevoked {
-            actor,
-            ability,
-            grant: GrantHandle { actor, id },
-        });
+        let handle = self.grant_handle(who, id);
+        emit!(self, who => AbilityRevoked { ability, grant: handle });
         if let Some(local) = &mut self.store.actors[who].local {
-            local.instances.retain(|instance| instance.0.0 != id);
+            local.resting.0.retain(|instance| instance.0.0 != id);
             local.inputs.buffered.retain(|press| press.grant != id);
         }
         if self
-            .store
             .local(who)
             .running
             .iter()
@@ -310,43 +296,31 @@ impl Run<'_> {
         if !level.is_finite() {
             return Err(Error::not_finite(format!("the level of `{}`", info.id)));
         }
-        let grants = &mut self.store.more_mut(who, Dirty::ABILITIES).grants;
+        let grants = &mut self.store.change::<Grants>(who).0;
         if let Some(grant) = grants
             .iter_mut()
             .find(|grant| grant.id == id && grant.level != level)
         {
             grant.level = level;
-            self.announce_grant_change(who, id, info.id.id);
+            let grant = self.grant_handle(who, id);
+            tell_game!(self, who => GrantChanged { ability: info.id.id, grant });
         }
         Ok(())
-    }
-
-    pub(crate) fn announce_grant_change(&mut self, who: ActorIndex, id: Id, ability: AbilityId) {
-        self.tell_game(who, EventKinds::DETAILS, |actor| Event::GrantChanged {
-            actor,
-            ability,
-            grant: GrantHandle { actor, id },
-        });
     }
 
     /// Revokes a grant that was to go once it is not running.
     #[inline]
     pub(crate) fn revoke_if_leaving(&mut self, who: ActorIndex, id: Id) {
         if self.granted(who, id).is_some_and(|grant| grant.leaving)
-            && self
-                .store
-                .more(who)
-                .holds
-                .iter()
-                .all(|hold| hold.grant != id)
+            && self.state(who).holds.iter().all(|hold| hold.grant != id)
         {
             _ = self.submit_at(who, Op::Revoke(id));
         }
     }
 
     pub(crate) fn restart_passives(&mut self, who: ActorIndex) {
-        for i in 0..self.store.more(who).grants.len() {
-            self.restart_passive(who, self.store.more(who).grants[i].id);
+        for i in 0..self.state(who).grants.len() {
+            self.restart_passive(who, self.state(who).grants[i].id);
         }
     }
 

@@ -2,19 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::{Attempt, Granted, Hold};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::net::Order;
+use super::{Attempt, Granted, Hold, Instancing, TargetData, Trigger};
+use crate::delta::Replicate;
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex, Id};
 use crate::runtime::Run;
 use crate::task::{Stir, Stirred};
 use crate::time::due_tick;
-use crate::{ActorId, Error, Instancing, Refusal, TargetData, Trigger};
 
 /// The most inputs that an actor can hold down at once.
 const MAX_HELD: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq, crate::Replicate)]
+#[derive(Clone, Copy, Debug, PartialEq, Replicate)]
 pub(crate) enum Signal {
     Press(u32),
     Release(u32),
@@ -39,7 +38,7 @@ pub(crate) struct BufferedPress {
     pub(crate) remote: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs {
     pub(crate) held: Vec<HeldInput>,
     pub(crate) buffered: Vec<BufferedPress>,
@@ -48,13 +47,6 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) const NONE: Self = Self {
-        held: Vec::new(),
-        buffered: Vec::new(),
-        blocked: Vec::new(),
-        inhibited: false,
-    };
-
     pub(crate) fn block(&mut self, input: u32, blocked: bool) {
         self.blocked.retain(|&other| other != input);
         self.blocked.extend(blocked.then_some(input));
@@ -69,12 +61,9 @@ impl Inputs {
 impl Run<'_> {
     pub(crate) fn signal_from_game(&mut self, actor: ActorId, signal: Signal) -> Result<(), Error> {
         let who = self.store.index(actor)?;
-        if self.store.is_client() && self.store.actor(who).owner.is_none() {
-            return Err(Refusal::NotOwner.into());
-        }
+        self.store.require_control(who)?;
         let is_held = |input| {
-            self.store
-                .local(who)
+            self.local(who)
                 .inputs
                 .held
                 .iter()
@@ -85,14 +74,7 @@ impl Run<'_> {
             Signal::Release(input) if !is_held(input) => return Ok(()),
             _ => {}
         }
-        if self.store.is_client() {
-            let order = Order::Signal(signal);
-            if self.store.is_paused() && !order.lets_go() {
-                return Err(Refusal::Paused.into());
-            }
-            // It fails only with no connection, and then the server has let go of everything.
-            _ = self.command(who, order, 0, None);
-        }
+        self.forward_signal(who, signal)?;
         self.signal(who, signal, false)
     }
 
@@ -151,8 +133,7 @@ impl Run<'_> {
 
     /// The inputs that are down, oldest first.
     pub(crate) fn held_inputs(&self, who: ActorIndex) -> SmallVec<[u32; 8]> {
-        self.store
-            .local(who)
+        self.local(who)
             .inputs
             .held
             .iter()
@@ -162,8 +143,7 @@ impl Run<'_> {
 
     fn press(&mut self, who: ActorIndex, input: u32, remote: bool) {
         let bound = self
-            .store
-            .more(who)
+            .state(who)
             .grants
             .iter()
             .filter(|grant| grant.input == Some(input));
@@ -175,7 +155,7 @@ impl Run<'_> {
                 continue;
             }
             // A client cannot tell whether a copy that runs on the server alone has used the press.
-            let mut holds = self.store.more(who).holds.iter();
+            let mut holds = self.state(who).holds.iter();
             let unseen =
                 holds.any(|hold| hold.grant == id && self.running(who, hold.activation).is_none());
             let buffer = info.def.input_buffer.filter(|_| !unseen);
@@ -199,8 +179,13 @@ impl Run<'_> {
                 buffered.retain(|press| press.grant != id);
             }
         }
+        self.mind_inputs(who);
+    }
+
+    /// Has the actor's inputs tried each tick, if any need that.
+    pub(super) fn mind_inputs(&mut self, who: ActorIndex) {
         if let (true, Err(position)) = (
-            self.store.local(who).inputs.is_eager(),
+            self.local(who).inputs.is_eager(),
             self.store.eager.binary_search(&who),
         ) {
             self.store.eager.insert(position, who);
@@ -228,8 +213,7 @@ impl Run<'_> {
                 continue;
             }
             let grants = self
-                .store
-                .more(who)
+                .state(who)
                 .grants
                 .iter()
                 .filter(|grant| grant.input.is_some());
@@ -254,7 +238,7 @@ impl Run<'_> {
     }
 
     fn input_wants(&self, who: ActorIndex, grant: &Granted) -> bool {
-        let (inputs, info) = (&self.store.local(who).inputs, grant.info(self.schema));
+        let (inputs, info) = (&self.local(who).inputs, grant.info(self.schema));
         let held = || {
             let pressed = |held: &HeldInput| !held.remote && Some(held.input) == grant.input;
             // Holding starts runs side by side only where a cooldown spaces them.
@@ -264,7 +248,7 @@ impl Run<'_> {
                 let position = self.running(who, hold.activation);
                 overlaps && position.is_some_and(|position| self.activation(who, position).cooled)
             };
-            let mut holds = self.store.more(who).holds.iter();
+            let mut holds = self.state(who).holds.iter();
             info.def.triggers.contains(&Trigger::InputHeld)
                 && inputs.held.iter().any(pressed)
                 && holds.all(|hold| hold.grant != grant.id || is_spaced(hold))

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-use super::{Activation, Granted, Initiator};
-use crate::time::fine;
-use crate::{
-    Ability, AbilityId, ActivationHandle, ActorRef, BundleId, CheckCx, EffectHandle, Error,
-    GrantHandle, Host, Interval, Named, Refusal,
-};
+use super::{Ability, Activation, CheckCx, Granted, Initiator};
+use crate::error::{Error, Refusal};
+use crate::handle::{ActivationHandle, EffectHandle, GrantHandle};
+use crate::host::Host;
+use crate::id::{AbilityId, BundleId};
+use crate::name::Named;
+use crate::runtime::ActorRef;
+use crate::time::{Interval, fine};
 
 /// The state of an ability's cooldown and charges.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -27,12 +29,12 @@ pub struct Cooldown {
 
 /// An ability that an actor has. On a client only that client's own actors have any.
 #[derive(Clone, Copy)]
-pub struct GrantRef<'store> {
-    actor: ActorRef<'store>,
-    pub(crate) granted: &'store Granted,
+pub struct GrantRef<'w> {
+    actor: ActorRef<'w>,
+    pub(crate) granted: &'w Granted,
 }
 
-impl<'store> GrantRef<'store> {
+impl<'w> GrantRef<'w> {
     /// Its handle.
     pub fn handle(self) -> GrantHandle {
         GrantHandle {
@@ -42,7 +44,7 @@ impl<'store> GrantRef<'store> {
     }
 
     /// The ability's id and name.
-    pub fn id(self) -> &'store Named<AbilityId> {
+    pub fn id(self) -> &'w Named<AbilityId> {
         &self.granted.info(self.actor.view.schema).id
     }
 
@@ -71,7 +73,6 @@ impl<'store> GrantRef<'store> {
         let holds = self
             .actor
             .state
-            .more()
             .holds
             .iter()
             .filter(move |hold| hold.grant == self.granted.id);
@@ -192,12 +193,12 @@ impl fmt::Debug for GrantRef<'_> {
 
 /// An ability that is running on this machine.
 #[derive(Clone, Copy)]
-pub struct ActivationRef<'store> {
-    actor: ActorRef<'store>,
-    activation: &'store Activation,
+pub struct ActivationRef<'w> {
+    actor: ActorRef<'w>,
+    activation: &'w Activation,
 }
 
-impl<'store> ActivationRef<'store> {
+impl<'w> ActivationRef<'w> {
     fn steps(self) -> &'static [&'static str] {
         self.activation
             .grant
@@ -215,7 +216,7 @@ impl<'store> ActivationRef<'store> {
     }
 
     /// The ability's id and name.
-    pub fn id(self) -> &'store Named<AbilityId> {
+    pub fn id(self) -> &'w Named<AbilityId> {
         &self.activation.grant.info(self.actor.view.schema).id
     }
 
@@ -252,32 +253,28 @@ impl<'store> ActivationRef<'store> {
     }
 
     /// Its state, if it is an `A` and is between steps.
-    pub fn state<A: Ability>(self) -> Option<&'store A> {
+    pub fn state<A: Ability>(self) -> Option<&'w A> {
         self.activation.body.as_ref()?.as_any().downcast_ref()
     }
 }
 
-impl<'store> ActorRef<'store> {
+impl<'w> ActorRef<'w> {
     /// Its abilities, in the order they were granted.
-    pub fn grants(self) -> impl Iterator<Item = GrantRef<'store>> {
-        self.state
-            .more()
-            .grants
-            .iter()
-            .map(move |granted| GrantRef {
-                actor: self,
-                granted,
-            })
+    pub fn grants(self) -> impl Iterator<Item = GrantRef<'w>> {
+        self.state.grants.iter().map(move |granted| GrantRef {
+            actor: self,
+            granted,
+        })
     }
 
     /// Its first grant of an ability.
-    pub fn ability<A: Ability>(self) -> Result<GrantRef<'store>, Error> {
+    pub fn ability<A: Ability>(self) -> Result<GrantRef<'w>, Error> {
         self.grant_of(A::ID)
     }
 
     /// Its first grant of an ability, by name.
     #[inline]
-    pub fn grant_of(self, ability: AbilityId) -> Result<GrantRef<'store>, Error> {
+    pub fn grant_of(self, ability: AbilityId) -> Result<GrantRef<'w>, Error> {
         let abilities = &self.view.schema.abilities;
         let index = abilities
             .position(ability.hash)
@@ -289,7 +286,7 @@ impl<'store> ActorRef<'store> {
     }
 
     /// One of its grants.
-    pub fn grant(self, handle: GrantHandle) -> Result<GrantRef<'store>, Error> {
+    pub fn grant(self, handle: GrantHandle) -> Result<GrantRef<'w>, Error> {
         self.grants()
             .find(|grant| grant.handle() == handle)
             .ok_or(Error::StaleGrant { handle })
@@ -297,18 +294,12 @@ impl<'store> ActorRef<'store> {
 
     /// Whether it has a bundle.
     pub fn has_bundle(self, bundle: BundleId) -> bool {
-        self.state
-            .more()
-            .bundles
-            .iter()
-            .any(|worn| worn.bundle == bundle)
+        self.state.bundles.iter().any(|worn| worn.bundle == bundle)
     }
 
     /// Its abilities that are running on this machine, oldest first.
-    pub fn running(self) -> impl Iterator<Item = ActivationRef<'store>> {
-        self.view
-            .store
-            .local(self.who)
+    pub fn running(self) -> impl Iterator<Item = ActivationRef<'w>> {
+        self.local()
             .running
             .iter()
             .map(move |activation| ActivationRef {
@@ -318,7 +309,7 @@ impl<'store> ActorRef<'store> {
     }
 
     /// One of its running abilities.
-    pub fn activation(self, handle: ActivationHandle) -> Result<ActivationRef<'store>, Error> {
+    pub fn activation(self, handle: ActivationHandle) -> Result<ActivationRef<'w>, Error> {
         self.running()
             .find(|running| running.handle() == handle)
             .ok_or(Error::StaleActivation { handle })
@@ -326,9 +317,7 @@ impl<'store> ActorRef<'store> {
 
     /// Whether an input is held down.
     pub fn is_held(self, input: u32) -> bool {
-        self.view
-            .store
-            .local(self.who)
+        self.local()
             .inputs
             .held
             .iter()

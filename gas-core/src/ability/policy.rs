@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::Tag;
+use crate::id::Tag;
 
 /// How much state an ability keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -54,26 +54,6 @@ impl Security {
 
     pub(crate) fn client_ends(self) -> bool {
         matches!(self, Self::ClientOrServer | Self::ServerStarts)
-    }
-}
-
-/// How far the owner's client may steer the montages that an ability plays, with calls such as
-/// [`World::jump_to_section`](crate::World::jump_to_section). The ability's own code always may.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub enum Steering {
-    /// It may, but that repeats no notify or window, and makes no loop give them faster.
-    #[default]
-    Limited,
-    /// It may, and is trusted with whatever that repeats.
-    Free,
-    /// It may not. Whether it may end the ability is still up to [`Security`].
-    Forbidden,
-}
-
-impl Steering {
-    pub(crate) fn is_default(&self) -> bool {
-        *self == Self::default()
     }
 }
 

@@ -7,11 +7,11 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::context::RawCx;
-use crate::payload::{decode, encode};
-use crate::{
-    AbilityCx, AbilityDef, AbilityId, AnyPayload, CheckCx, Error, Magnitude, Refusal, TargetData,
-    Timing,
-};
+use super::{AbilityCx, AbilityDef, CheckCx, TargetData};
+use crate::effect::{Magnitude, Timing};
+use crate::error::{Error, Refusal};
+use crate::id::AbilityId;
+use crate::payload::{AnyPayload, decode, encode};
 
 /// What a step returns. An error cancels the ability.
 pub type AbilityResult = Result<(), Error>;

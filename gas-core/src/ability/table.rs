@@ -1,12 +1,10 @@
 //! An ability in the schema: its definition with the shared rules folded in, and its own effects.
 
-use super::Code;
-use crate::effect::Prepared;
+use super::{Ability, AbilityDef, Code, Instancing, NetPolicy, Security, TagRelation, Trigger};
+use crate::effect::{Effect, Prepared, StackDuration, StackExpiry, Stacking};
+use crate::id::{AbilityId, EffectId, Tag};
+use crate::name::Named;
 use crate::schema::{Checker, SchemaData};
-use crate::{
-    Ability, AbilityDef, AbilityId, Effect, EffectId, Instancing, Named, NetPolicy, Security,
-    StackDuration, StackExpiry, Stacking, Tag, TagRelation, Trigger,
-};
 
 #[derive(Clone)]
 pub(crate) struct AbilityInfo {

@@ -3,8 +3,11 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::hit::check_point;
-use crate::{ActorId, AnyPayload, Error, Hit, Payload, Replicate};
+use crate::delta::Replicate;
+use crate::error::Error;
+use crate::handle::ActorId;
+use crate::hit::{Hit, check_point};
+use crate::payload::{AnyPayload, Payload};
 
 /// The most entries in one [`TargetData`].
 const MAX_TARGETS: usize = 65_536;

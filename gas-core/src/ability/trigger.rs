@@ -1,18 +1,20 @@
 //! Tags and gameplay events starting and cancelling abilities.
 
-use super::{Ending, Selection};
+use super::{Ending, GameplayEvent, Selection, Trigger};
+use crate::error::Error;
+use crate::event::{Event, emit};
 use crate::handle::ActorIndex;
-use crate::net::{News, Order};
+use crate::id::Tag;
+use crate::net::News;
 use crate::runtime::{AbilityJob, Label, Run};
-use crate::{Error, Event, EventKinds, GameplayEvent, Refusal, Tag, Trigger};
 
 impl Run<'_> {
     pub(crate) fn tag_reaches_abilities(&mut self, who: ActorIndex, tag: Tag, gained: bool) {
         let same = |other: &Tag| self.schema.tags.find(*other) == self.schema.tags.find(tag);
         if !gained {
             // By grant, to catch an activation that is still in the queue.
-            for i in 0..self.store.more(who).grants.len() {
-                let grant = &self.store.more(who).grants[i];
+            for i in 0..self.state(who).grants.len() {
+                let grant = &self.state(who).grants[i];
                 let mut triggers = grant.info(self.schema).def.triggers.iter();
                 if triggers
                     .any(|trigger| matches!(trigger, Trigger::TagPresent(held) if same(held)))
@@ -23,7 +25,7 @@ impl Run<'_> {
             }
             return;
         }
-        for i in 0..self.store.local(who).running.len() {
+        for i in 0..self.local(who).running.len() {
             let running = self.activation(who, i);
             let def = &running.grant.info(self.schema).def;
             if def.cancelled_by.iter().any(same) {
@@ -43,8 +45,8 @@ impl Run<'_> {
         event: Option<&std::sync::Arc<GameplayEvent>>,
         fires: impl Fn(&Trigger) -> bool,
     ) {
-        for i in 0..self.store.more(who).grants.len() {
-            let grant = &self.store.more(who).grants[i];
+        for i in 0..self.state(who).grants.len() {
+            let grant = &self.state(who).grants[i];
             if grant.info(self.schema).def.triggers.iter().any(&fires) {
                 self.trigger(who, grant.id, grant.ability, event.cloned());
             }
@@ -56,22 +58,7 @@ impl Run<'_> {
         who: ActorIndex,
         mut event: GameplayEvent,
     ) -> Result<(), Error> {
-        if self.store.is_client() {
-            event.check(self.schema)?;
-            if self.store.actor(who).owner.is_none() {
-                return Err(Refusal::NotOwner.into());
-            }
-            if !self.schema.takes_from_client(&event) {
-                return Err(Error::NotAuthority);
-            }
-            event.instigator = Some(self.store.id(who));
-            self.command(
-                who,
-                Order::Event(event.clone()),
-                self.store.outer_window.key,
-                None,
-            )?;
-        }
+        self.forward_event(who, &mut event)?;
         self.send_event(who, event)
     }
 
@@ -87,9 +74,7 @@ impl Run<'_> {
         })?;
         event.tag = Some(tree.info(tree.id(tag)?).tag.id);
         event.id = self.fresh_id(who, tag.hash).0;
-        if self.store.is_client()
-            && (self.store.actor(who).owner.is_none() || self.leaves_to_server(who))
-        {
+        if self.store.require_control(who).is_err() || self.leaves_to_server(who) {
             return Ok(());
         }
         self.store.mark_seen(crate::handle::Id(event.id));
@@ -97,22 +82,12 @@ impl Run<'_> {
         if event.to_owner {
             self.tell_owner(who, News::event(&event));
         }
-        self.emit(who, EventKinds::GAMEPLAY, |actor| Event::Gameplay {
-            actor,
-            event: event.clone(),
-        });
+        emit!(self, who => Gameplay { event: event.clone() });
         self.trigger_where(
             who,
             Some(&event),
             |trigger| matches!(trigger, Trigger::Event(wanted) if tree.satisfies(tag, *wanted)),
         );
         Ok(())
-    }
-}
-
-impl crate::schema::SchemaData {
-    pub(crate) fn takes_from_client(&self, event: &GameplayEvent) -> bool {
-        self.tags
-            .overlaps(event.tag.as_slice(), &self.client_events)
     }
 }

@@ -1,13 +1,12 @@
 //! Ability code on a client that needs a roll or a hidden value.
 
 use super::{Ending, Side};
-use crate::Error;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::{Mode, Role, Run};
+use crate::error::Error;
+use crate::handle::{ActorIndex, Id};
+use crate::runtime::{Mode, Run};
 
 impl Run<'_> {
-    /// Starts a step or a poll with nothing guessed.
+    /// Starts a step or a poll as predictable.
     #[inline]
     pub(crate) fn start_predicting(&mut self, who: ActorIndex, position: usize) {
         self.store.unpredictable.take();
@@ -19,27 +18,19 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn note_unpredictable(&mut self) {
         if self.store.unpredictable.take() && self.store.window.activation != Id::NONE {
-            self.give_up_step();
+            let id = self.store.window.activation;
+            let found = |&who: &ActorIndex| Some((who, self.running(who, id)?));
+            if let Some((who, position)) = self.store.own_actors().iter().find_map(found)
+                && self.activation(who, position).link.side == Side::Driver
+            {
+                let activation = self.activation_mut(who, position);
+                (activation.link.unpredictable, activation.step_unpredictable) = (true, true);
+                self.store.window.mode = Mode::Discard;
+            }
         }
     }
 
-    #[cold]
-    fn give_up_step(&mut self) {
-        let Role::Client(replica) = &self.store.role else {
-            return;
-        };
-        let id = self.store.window.activation;
-        let found = |&who: &ActorIndex| Some((who, self.running(who, id)?));
-        if let Some((who, position)) = replica.own.iter().find_map(found)
-            && self.activation(who, position).side == Side::Driver
-        {
-            let activation = self.activation_mut(who, position);
-            (activation.unpredictable, activation.step_unpredictable) = (true, true);
-            self.store.window.mode = Mode::Discard;
-        }
-    }
-
-    /// What an activation's code returned, unless it failed after a guess. The server's copy may well
+    /// What an activation's code returned, unless it failed after needing what a client cannot know. The server's copy may well
     /// not, so this one just ends.
     #[inline]
     pub(crate) fn excuse_unpredictable<T>(

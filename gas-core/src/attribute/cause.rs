@@ -1,7 +1,7 @@
 //! Why an attribute is changing.
 
-use crate::Cause;
 use crate::effect::Acting;
+use crate::event::Cause;
 
 /// Why a value is changing, for its event and its hooks.
 #[derive(Clone, Copy)]

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{HookCx, NotifyCx, RawHookCx};
-use crate::{Attribute, AttributeSet, Error};
+use super::{AttributeSet, HookCx, NotifyCx, RawHookCx};
+use crate::error::Error;
+use crate::id::Attribute;
 
 /// Which clients are sent a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]

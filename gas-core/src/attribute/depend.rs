@@ -6,9 +6,10 @@ use smallvec::SmallVec;
 
 use super::table::Limit;
 use super::{AttributeInfo, Slot};
+use crate::error::Error;
+use crate::event::Cause;
 use crate::handle::ActorIndex;
 use crate::runtime::{EffectJob, Label, Run};
-use crate::{Cause, Error};
 
 /// Kept on an actor for each way in which an effect, on any actor, follows it.
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +85,7 @@ impl Run<'_> {
         }
         let base_moves = through_base || info.upstream().next().is_some();
         (from..)
-            .zip(&self.store.more(who).watchers[from - info.dependents.len()..])
+            .zip(&self.state(who).effects.watchers()[from - info.dependents.len()..])
             .find_map(|(n, watcher)| {
                 let node = (watcher.target, watcher.feeds?);
                 let passes = !watcher.base_only || (base_moves && node != (who, attribute));
@@ -154,7 +155,7 @@ impl Run<'_> {
     pub(super) fn spread(&mut self, who: ActorIndex, root: &AttributeInfo, change: (f32, f32)) {
         let mut changes = Changes::new();
         changes.push(((who, root.place.id), change));
-        if self.store.more(who).watchers.is_empty() {
+        if self.state(who).effects.watchers().is_empty() {
             for &attribute in &root.downstream {
                 self.follow_inputs((who, attribute), followed(root), &mut changes);
             }
@@ -212,7 +213,7 @@ impl Run<'_> {
     }
 
     fn retime_watchers(&mut self, (who, attribute): Node, root: &AttributeInfo) {
-        for i in 0..self.store.more(who).watchers.len() {
+        for i in 0..self.state(who).effects.watchers().len() {
             let Watcher {
                 attribute: watched,
                 target,
@@ -220,7 +221,7 @@ impl Run<'_> {
                 seq,
                 feeds,
                 ..
-            } = self.store.more(who).watchers[i];
+            } = self.state(who).effects.watchers()[i];
             if watched == Some(attribute) && feeds.is_none() {
                 self.queue_effect(
                     target,
@@ -234,7 +235,7 @@ impl Run<'_> {
     /// Says whether it changed.
     fn follow_inputs(&mut self, node: Node, cause: Cause, changes: &mut Changes) -> bool {
         let (who, info) = (node.0, self.schema.attributes.info(node.1));
-        let Some(position) = self.store.state(who).attributes.position(info.place) else {
+        let Some(position) = self.state(who).attributes.position(info.place) else {
             return false;
         };
         let why = cause.into();
@@ -264,7 +265,7 @@ impl Run<'_> {
     /// What the formula of a derived attribute gives, unless an input is hidden from this client.
     pub(super) fn derived_base(&self, who: ActorIndex, info: &AttributeInfo) -> Option<f32> {
         let (_, formula) = info.def.derived.as_ref()?;
-        let store = &self.store.state(who).attributes;
+        let store = &self.state(who).attributes;
         let mut inputs = SmallVec::<[f32; 8]>::new();
         for &input in &info.inputs {
             inputs.push(store.get(input).map_or(0.0, |slot| slot.current));

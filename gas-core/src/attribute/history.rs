@@ -1,8 +1,14 @@
 //! What an attribute was at a recent tick.
 
+use std::collections::VecDeque;
+
+use smallvec::SmallVec;
+
+use crate::error::Error;
 use crate::handle::ActorIndex;
-use crate::runtime::{Run, Store};
-use crate::{ActorRef, Attribute, Error};
+use crate::id::Attribute;
+use crate::runtime::{ActorRef, Run, Store};
+use crate::state::walled;
 
 /// How many ticks back a value is known.
 const REMEMBERED: u64 = 256;
@@ -15,10 +21,15 @@ pub(crate) struct Past {
     pub(crate) before: f32,
 }
 
+walled! {
+    /// Oldest first.
+    History(pub(super) VecDeque<Past>)
+}
+
 impl Store {
     pub(crate) fn remember(&mut self, who: ActorIndex, past: Past) {
         let now = self.now;
-        let history = &mut self.local_mut(who).history;
+        let history = &mut self.local_mut(who).history.0;
         while history
             .front()
             .is_some_and(|oldest| oldest.tick + REMEMBERED < now)
@@ -42,7 +53,6 @@ impl Run<'_> {
             let info = self.schema.attributes.info(undo.attribute);
             if info.def.history
                 && self
-                    .store
                     .state(undo.who)
                     .attributes
                     .get(info.place)
@@ -81,10 +91,48 @@ impl ActorRef<'_> {
             )));
         }
         let current = self.value(attribute)?;
-        let history = &self.view.store.local(self.who).history;
+        let history = &self.local().history;
         Ok(history
             .iter()
             .find(|past| past.attribute == info.place.id && past.tick > tick)
             .map_or(current, |past| past.before))
+    }
+}
+
+impl Run<'_> {
+    /// Drops what was predicted after `tick`, for the replay to record again, and notes what the server changed.
+    pub(super) fn rewrite_history(
+        &mut self,
+        who: ActorIndex,
+        tick: u64,
+        before: &super::AttributeStore,
+    ) {
+        let kept = self
+            .view()
+            .actor_at(who)
+            .slots()
+            .filter(|(info, _)| info.def.history);
+        let history = &self.local(who).history;
+        let changed: SmallVec<[Past; 4]> = kept
+            .filter_map(|(info, slot)| {
+                let later = history
+                    .iter()
+                    .find(|past| past.attribute == info.place.id && past.tick > tick);
+                let shown = later
+                    .map(|past| past.before)
+                    .or(before.get(info.place).map(|slot| slot.current))?;
+                (shown != slot.current && !shown.is_nan()).then_some(Past {
+                    tick,
+                    attribute: info.place.id,
+                    before: shown,
+                })
+            })
+            .collect();
+        if let Some(local) = &mut self.store.actors[who].local {
+            local.history.0.retain(|past| past.tick <= tick);
+        }
+        changed
+            .into_iter()
+            .for_each(|past| self.store.remember(who, past));
     }
 }

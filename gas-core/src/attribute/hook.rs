@@ -3,10 +3,13 @@
 use std::cell::OnceCell;
 use std::marker::PhantomData;
 
-use crate::attribute::WriteCause;
-use crate::handle::ActorIndex;
-use crate::runtime::{Label, Op, Run};
-use crate::{ActorId, ActorRef, Attribute, AttributeSet, Cause, Error, Schema};
+use super::{AttributeSet, WriteCause};
+use crate::error::Error;
+use crate::event::Cause;
+use crate::handle::{ActorId, ActorIndex};
+use crate::id::Attribute;
+use crate::runtime::{ActorRef, Label, Op, Run};
+use crate::schema::Schema;
 
 pub(crate) struct RawHookCx<'a> {
     pub(crate) run: Run<'a>,
@@ -83,11 +86,8 @@ impl<'a, S> HookCx<'a, S> {
     /// Any actor.
     pub fn actor(&self, actor: ActorId) -> Result<ActorRef<'_>, Error> {
         let view = self.raw.run.view();
-        view.actor(actor).inspect_err(|_| {
-            if view.store.is_client() {
-                view.store.unpredictable.raise();
-            }
-        })
+        view.actor(actor)
+            .inspect_err(|_| _ = view.store.cannot_know())
     }
 
     /// The current value of one of the target's attributes.

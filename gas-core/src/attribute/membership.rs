@@ -5,11 +5,13 @@ use std::cmp::Reverse;
 use smallvec::SmallVec;
 
 use super::aggregate::aggregate;
-use super::{AttributeInfo, Slot, mods_of};
+use super::{AttributeInfo, AttributeStore, SetValues, Slot, mods_of};
+use crate::error::Error;
+use crate::event::{Cause, tell_game};
 use crate::handle::ActorIndex;
-use crate::runtime::{Dirty, Run};
+use crate::id::{CurveId, SetId};
+use crate::runtime::Run;
 use crate::schema::SchemaData;
-use crate::{Cause, CurveId, Error, SetId, SetValues};
 
 /// `MaxHealth` for `max_health`, as Unreal's tables name it.
 fn pascal_case(name: &str) -> String {
@@ -96,15 +98,13 @@ impl Run<'_> {
                     run.announce_set(who, set, Cause::Direct);
                 }
                 run.spread_sets(who, &sets);
+                Ok(())
             })
         });
         if result.is_err() {
             for set in sets {
                 let len = self.schema.attributes.of_set(set).len();
-                self.store
-                    .state_mut(who, Dirty::HEAD)
-                    .attributes
-                    .remove(set, len);
+                self.store.change::<AttributeStore>(who).remove(set, len);
             }
         }
         result
@@ -114,32 +114,24 @@ impl Run<'_> {
     fn insert_set(&mut self, who: ActorIndex, values: &SetValues) -> Result<u16, Error> {
         let (set, bases) = values.resolve(self.schema)?;
         let table = &self.schema.attributes;
-        if self.store.state(who).attributes.start(set).is_some() {
+        if self.state(who).attributes.start(set).is_some() {
             return Err(Error::invalid(format!(
                 "{} already has the set `{}`",
                 self.store.id(who),
                 table.sets[usize::from(set)].set
             )));
         }
-        let (infos, client) = (table.of_set(set), self.store.is_client());
-        let slots = infos
-            .iter()
-            .zip(bases)
-            .map(|(info, base)| match base + 0.0 {
-                _ if info.def.meta => Slot::default(),
-                _ if client && !info.def.audience.includes(true) => Slot {
-                    base: f32::NAN,
-                    current: f32::NAN,
-                },
-                base => Slot {
-                    base,
-                    current: base,
-                },
-            });
+        let infos = table.of_set(set);
+        let hides = |info: &AttributeInfo| self.store.hides(info.def.audience, who);
+        let first = |(info, base): (&AttributeInfo, f32)| match base + 0.0 {
+            _ if info.def.meta => 0.0,
+            _ if hides(info) => f32::NAN,
+            base => base,
+        };
+        let slots: Vec<_> = infos.iter().zip(bases).map(first).map(Slot::of).collect();
         self.store
-            .state_mut(who, Dirty::HEAD | Dirty::ATTRIBUTES)
-            .attributes
-            .insert(set, slots);
+            .change::<AttributeStore>(who)
+            .insert(set, slots.into_iter());
         Ok(set)
     }
 
@@ -156,7 +148,7 @@ impl Run<'_> {
             infos.sort_by_key(|info| Reverse(info.downstream.len()));
         }
         for info in infos {
-            let Some(position) = self.store.state(who).attributes.position(info.place) else {
+            let Some(position) = self.state(who).attributes.position(info.place) else {
                 continue;
             };
             let given = self.slot(who, position).base;
@@ -176,17 +168,13 @@ impl Run<'_> {
         given: f32,
         hooked: bool,
     ) {
-        let (min, max) = info.bounds(&self.store.state(who).attributes);
+        let (min, max) = info.bounds(&self.state(who).attributes);
         let base = self.derived_base(who, info).unwrap_or(given);
         let bounded = base.min(max).max(min) + 0.0;
-        self.store
-            .state_mut(who, Dirty::ATTRIBUTES)
-            .attributes
-            .slots[position]
-            .base = bounded;
-        let range = mods_of(&self.store.more(who).mods, info.place.id);
+        self.store.change::<AttributeStore>(who).slots[position].base = bounded;
+        let range = mods_of(&self.state(who).effects.mods(), info.place.id);
         self.on_modifiers_needed(who, range.clone());
-        let mut current = aggregate(&self.store.more(who).mods[range], bounded);
+        let mut current = aggregate(&self.state(who).effects.mods()[range], bounded);
         let hook = &info.def.hooks.before_change;
         if hooked && hook.is_some() && current.is_finite() && self.store.fault.is_none() {
             let start = self.checkpoint();
@@ -209,10 +197,7 @@ impl Run<'_> {
                 current: given,
             }
         };
-        self.store
-            .state_mut(who, Dirty::ATTRIBUTES)
-            .attributes
-            .slots[position] = slot;
+        self.store.change::<AttributeStore>(who).slots[position] = slot;
     }
 
     /// Updates what, outside some sets, depends on them.
@@ -225,9 +210,9 @@ impl Run<'_> {
                 .any(|&id| !sets.contains(&table.info(id).place.set));
             if outside
                 || self
-                    .store
-                    .more(who)
-                    .watchers
+                    .state(who)
+                    .effects
+                    .watchers()
                     .iter()
                     .any(|watcher| watcher.attribute == Some(info.place.id))
             {
@@ -238,19 +223,14 @@ impl Run<'_> {
 
     pub(crate) fn remove_set(&mut self, who: ActorIndex, set: SetId) -> Result<(), Error> {
         let set = self.schema.attributes.set_id(set)?;
-        if self.store.state(who).attributes.start(set).is_none() {
+        if self.state(who).attributes.start(set).is_none() {
             return Err(self.view().actor_at(who).lacks_set(set));
         }
         self.on_set_leaving(who);
         let len = self.schema.attributes.of_set(set).len();
-        self.store
-            .state_mut(who, Dirty::HEAD | Dirty::ATTRIBUTES)
-            .attributes
-            .remove(set, len);
+        self.store.change::<AttributeStore>(who).remove(set, len);
         let id = self.schema.attributes.sets[usize::from(set)].set.id;
-        self.tell_game(who, crate::EventKinds::ATTRIBUTES, |actor| {
-            crate::Event::SetRemoved { actor, set: id }
-        });
+        tell_game!(self, who => SetRemoved { set: id });
         self.spread_sets(who, &[set]);
         Ok(())
     }

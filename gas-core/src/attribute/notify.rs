@@ -2,9 +2,13 @@
 
 use std::marker::PhantomData;
 
+use super::AttributeSet;
+use crate::error::Error;
+use crate::event::emit;
 use crate::handle::ActorIndex;
-use crate::runtime::Run;
-use crate::{ActorRef, AnyPayload, AttributeSet, Error, Event, EventKinds, Payload, Request};
+use crate::host::Request;
+use crate::payload::{AnyPayload, Payload};
+use crate::runtime::{ActorRef, Run};
 
 /// What a `rep_notify` hook can do, on a client, once an actor's whole update is in. It reads the
 /// world and tells the game; it changes no gameplay state.
@@ -57,12 +61,7 @@ impl<'a, S> NotifyCx<'a, S> {
     pub fn emit(&mut self, payload: &impl Payload) {
         let payload = AnyPayload::new(payload);
         match payload.check() {
-            Ok(()) => self
-                .run
-                .emit(self.who, EventKinds::NETWORK, |actor| Event::Notified {
-                    actor,
-                    payload,
-                }),
+            Ok(()) => emit!(self.run, self.who => Notified { payload }),
             Err(error) => self.run.report(self.who, error),
         }
     }

@@ -1,8 +1,8 @@
 //! Sets as Rust types, and the values that a set starts with.
 
-use super::Slot;
+use super::{Bound, SetDef, Slot};
+use crate::id::{Attribute, SetId};
 use crate::runtime::View;
-use crate::{Attribute, Bound, SetDef, SetId};
 
 /// A struct that declares attributes. Derive it: the struct gives their starting values, and the
 /// world stores them.
@@ -12,7 +12,7 @@ use crate::{Attribute, Bound, SetDef, SetId};
 )]
 pub trait AttributeSet: Default + 'static {
     /// Reads an actor's values, with a method for each field.
-    type View<'store>;
+    type View<'w>;
 
     /// The set's id.
     const ID: SetId;
@@ -46,9 +46,9 @@ impl Bound {
 
 /// The values of one set of one actor, by position in its definition.
 #[derive(Clone, Copy)]
-pub struct SetRef<'store> {
-    pub(crate) slots: &'store [Slot],
-    pub(crate) view: View<'store>,
+pub struct SetRef<'w> {
+    pub(crate) slots: &'w [Slot],
+    pub(crate) view: View<'w>,
     pub(crate) set: u16,
 }
 

@@ -9,6 +9,16 @@ pub(crate) struct Slot {
     pub(crate) current: f32,
 }
 
+impl Slot {
+    /// A value with no modifiers.
+    pub(super) fn of(value: f32) -> Self {
+        Self {
+            base: value,
+            current: value,
+        }
+    }
+}
+
 /// Where an attribute is: its number in the schema, its set, and its position in that set.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Place {
@@ -20,13 +30,18 @@ pub(crate) struct Place {
 #[derive(Debug, Default)]
 pub(crate) struct AttributeStore {
     /// Each set that the actor has, sorted, with where its slots start.
-    pub(crate) sets: SmallVec<[(u16, u16); 4]>,
-    pub(crate) slots: Vec<Slot>,
+    pub(super) sets: SmallVec<[(u16, u16); 4]>,
+    pub(super) slots: Vec<Slot>,
 }
 
-crate::runtime::reusing_clone!(AttributeStore { sets, slots });
+crate::state::reusing_clone!(AttributeStore { sets, slots });
 
 impl AttributeStore {
+    #[inline]
+    pub(crate) fn slots(&self) -> &[Slot] {
+        &self.slots
+    }
+
     #[inline]
     pub(crate) fn start(&self, set: u16) -> Option<usize> {
         self.sets
@@ -46,7 +61,7 @@ impl AttributeStore {
     }
 
     /// Adds a set that the actor lacks. The schema keeps the total under 65,536 attributes.
-    pub(crate) fn insert(&mut self, set: u16, slots: impl ExactSizeIterator<Item = Slot>) {
+    pub(super) fn insert(&mut self, set: u16, slots: impl ExactSizeIterator<Item = Slot>) {
         let at = self.sets.partition_point(|entry| entry.0 < set);
         let start = self
             .sets
@@ -60,7 +75,7 @@ impl AttributeStore {
         self.slots.splice(start..start, slots);
     }
 
-    pub(crate) fn remove(&mut self, set: u16, len: usize) {
+    pub(super) fn remove(&mut self, set: u16, len: usize) {
         let Some(at) = self.sets.iter().position(|entry| entry.0 == set) else {
             return;
         };

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::store::Place;
 use super::{AttributeDef, Audience, Bound, SetDef};
-use crate::name::{NameMap, Table};
+use crate::error::Error;
+use crate::id::{Attribute, SetId};
+use crate::name::{NameMap, Named, Table};
 use crate::schema::Problems;
-use crate::{Attribute, Error, Named, SetId};
 
 /// The most entries in all the `downstream` lists, which grow with the square of a chain's length.
 const MAX_PAIRS: usize = 1 << 20;

@@ -3,11 +3,12 @@
 use super::aggregate::aggregate;
 use super::def::Hook;
 use super::table::Limit;
-use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, mods_of};
-use crate::attribute::WriteCause;
+use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, WriteCause, mods_of};
+use crate::error::Error;
+use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
-use crate::runtime::{Dirty, Run};
-use crate::{Attribute, Cause, Error, Event, EventKinds};
+use crate::id::Attribute;
+use crate::runtime::Run;
 
 /// What a slot held before a write. The list tells a caller what changed, and undoes a failed application.
 #[derive(Clone, Copy)]
@@ -41,7 +42,34 @@ impl AttributeInfo {
 impl Run<'_> {
     #[inline]
     pub(crate) fn slot(&self, who: ActorIndex, position: usize) -> Slot {
-        self.store.state(who).attributes.slots[position]
+        self.state(who).attributes.slots[position]
+    }
+
+    /// Stores a value that is known to set nothing off, and gives the old one.
+    #[inline]
+    pub(crate) fn replace_slot(
+        &mut self,
+        who: ActorIndex,
+        info: &AttributeInfo,
+        position: usize,
+        slot: Slot,
+    ) -> Slot {
+        let old = std::mem::replace(
+            &mut self.store.change::<AttributeStore>(who).slots[position],
+            slot,
+        );
+        self.store.undo.push(Undo {
+            who,
+            attribute: info.place.id,
+            old,
+        });
+        old
+    }
+
+    /// Ends an execution's use of a meta attribute, which is never replicated.
+    #[inline]
+    pub(crate) fn clear_meta(&mut self, who: ActorIndex, position: usize) {
+        self.store.actors[who].state.attributes.slots[position] = Slot::default();
     }
 
     #[inline]
@@ -94,7 +122,7 @@ impl Run<'_> {
                 info.attribute
             )));
         }
-        let position = self.store.state(who).attributes.position(info.place);
+        let position = self.state(who).attributes.position(info.place);
         Ok((
             info,
             position.ok_or_else(|| self.view().actor_at(who).lacks_set(info.place.set))?,
@@ -116,7 +144,10 @@ impl Run<'_> {
             )));
         }
         let base = new(self.slot(who, position).base);
-        self.atomically(|run| run.set_base(who, info, position, base, &Cause::Direct.into()))
+        self.atomically(|run| {
+            run.set_base(who, info, position, base, &Cause::Direct.into());
+            Ok(())
+        })
     }
 
     /// Writes a base value. An error is left in the store's `fault`.
@@ -152,7 +183,7 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn refresh(&mut self, who: ActorIndex, attribute: u32, why: &WriteCause<'_>) {
         let info = self.schema.attributes.info(attribute);
-        if let Some(position) = self.store.state(who).attributes.position(info.place) {
+        if let Some(position) = self.state(who).attributes.position(info.place) {
             self.write_and_spread(who, info, position, self.slot(who, position).base, why);
         }
     }
@@ -167,7 +198,8 @@ impl Run<'_> {
         why: &WriteCause<'_>,
     ) {
         let (old, new) = self.write(who, info, position, base, why);
-        if old != new && (!info.downstream.is_empty() || !self.store.more(who).watchers.is_empty())
+        if old != new
+            && (!info.downstream.is_empty() || !self.state(who).effects.watchers().is_empty())
         {
             self.spread(who, info, (old.current, new.current));
         }
@@ -183,7 +215,7 @@ impl Run<'_> {
         base: f32,
         why: &WriteCause<'_>,
     ) -> (Slot, Slot) {
-        let state = self.store.state(who);
+        let state = self.state(who);
         let old = state.attributes.slots[position];
         if old.base.is_nan() {
             // It is hidden from this client, so whatever follows from it would be a guess.
@@ -196,7 +228,7 @@ impl Run<'_> {
             return Default::default();
         }
         let (range, bounds) = (
-            mods_of(&state.more().mods, info.place.id),
+            mods_of(&state.effects.mods(), info.place.id),
             info.bounds(&state.attributes),
         );
         self.store.undo.push(Undo {
@@ -205,16 +237,12 @@ impl Run<'_> {
             old,
         });
         let base = self.bounded(info, base, old.base, bounds);
-        self.store
-            .state_mut(who, Dirty::ATTRIBUTES)
-            .attributes
-            .slots[position]
-            .base = base;
+        self.store.change::<AttributeStore>(who).slots[position].base = base;
 
         let mut current = base;
         if !range.is_empty() {
             self.on_modifiers_needed(who, range.clone());
-            current = aggregate(&self.store.more(who).mods[range], base);
+            current = aggregate(&self.state(who).effects.mods()[range], base);
         }
         if current.is_finite() {
             current = self
@@ -228,15 +256,7 @@ impl Run<'_> {
             if !info.def.meta {
                 self.store.touch(info.attribute.hash);
                 let (attribute, cause) = (info.attribute.id, why.cause);
-                self.emit(who, EventKinds::ATTRIBUTES, |actor| {
-                    Event::AttributeChanged {
-                        actor,
-                        attribute,
-                        old: old.current,
-                        new: current,
-                        cause,
-                    }
-                });
+                emit!(self, who => AttributeChanged { attribute, old: old.current, new: current, cause });
             }
             self.after(&info.def.hooks.after_change, who, info, why, old.current);
         }
@@ -287,7 +307,7 @@ impl Run<'_> {
         }
         for i in len..self.store.undo.len() {
             let Undo { who, attribute, .. } = self.store.undo[i];
-            self.on_modifiers_needed(who, mods_of(&self.store.more(who).mods, attribute));
+            self.on_modifiers_needed(who, mods_of(&self.state(who).effects.mods(), attribute));
         }
         self.store.undo.truncate(len);
     }

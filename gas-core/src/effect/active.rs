@@ -2,12 +2,14 @@
 
 use smallvec::SmallVec;
 
-use super::Prepared;
-use crate::handle::Id;
-use crate::runtime::{TimerKind, reusing_clone};
+use thin_vec::ThinVec;
+
+use super::{Prepared, Spec};
+use crate::attribute::{Mod, Watcher};
+use crate::handle::{EffectHandle, Id};
+use crate::runtime::TimerKind;
 use crate::schema::SchemaData;
-use crate::time::{FORGIVEN, Fine, due_tick};
-use crate::{EffectHandle, Spec};
+use crate::time::{FORGIVEN, Fine, due_tick, fine};
 
 bitflags::bitflags! {
     /// The reasons for which an effect has to be found among an actor's others.
@@ -50,6 +52,53 @@ pub(crate) struct ActiveEffect {
 }
 
 impl ActiveEffect {
+    /// One stack, applied at `tick`, with no magnitudes yet.
+    #[inline]
+    pub(super) fn new(
+        id: Id,
+        def: u32,
+        spec: Spec,
+        tick: u64,
+        duration: Option<Fine>,
+        period: Fine,
+    ) -> Self {
+        Self {
+            id,
+            seq: 0,
+            def,
+            stacks: 1,
+            inhibited: false,
+            executions: 0,
+            resumes: 0,
+            applied: tick,
+            duration,
+            end: duration.map(|duration| fine(tick) + duration),
+            period,
+            next: fine(tick) + period,
+            stack_ends: SmallVec::new(),
+            magnitudes: SmallVec::new(),
+            spec,
+        }
+    }
+
+    /// This application as the stack that it joins: with the identity and the history of that.
+    pub(super) fn in_place_of(self, stack: &Self) -> Self {
+        #[rustfmt::skip]
+let Self {
+            id, seq, inhibited, executions, resumes, applied,
+            def: _, stacks: _, duration: _, end: _, period: _, next: _, stack_ends: _, magnitudes: _, spec: _,
+        } = *stack;
+        Self {
+            id,
+            seq,
+            inhibited,
+            executions,
+            resumes,
+            applied,
+            ..self
+        }
+    }
+
     #[inline]
     pub(crate) fn def<'a>(&'a self, schema: &'a SchemaData) -> &'a Prepared {
         self.spec
@@ -92,28 +141,31 @@ pub(crate) struct Notable {
 }
 
 /// Effects keep their slot for life. Which slot they get never affects behaviour: order is by `seq`.
+#[derive(Clone, Default)]
 pub(crate) struct Effects {
-    slots: Vec<Option<ActiveEffect>>,
-    free: Vec<u32>,
+    pub(super) slots: ThinVec<Option<ActiveEffect>>,
+    free: ThinVec<u32>,
     /// Those with any traits, oldest first.
-    pub(crate) notable: Vec<Notable>,
+    pub(super) notable: ThinVec<Notable>,
+    /// An index of their lasting modifiers, in the order in which they combine.
+    pub(super) mods: ThinVec<Mod>,
+    /// An index of the effects, on any actor, that follow this one.
+    pub(super) watchers: ThinVec<Watcher>,
 }
 
-reusing_clone!(Effects {
-    slots,
-    free,
-    notable
-});
-
 impl Effects {
-    pub(crate) const NONE: Self = Self {
-        slots: Vec::new(),
-        free: Vec::new(),
-        notable: Vec::new(),
-    };
+    #[inline]
+    pub(crate) fn mods(&self) -> &[Mod] {
+        &self.mods
+    }
 
     #[inline]
-    pub(crate) fn insert(&mut self, effect: ActiveEffect, traits: Traits) -> u32 {
+    pub(crate) fn watchers(&self) -> &[Watcher] {
+        &self.watchers
+    }
+
+    #[inline]
+    pub(super) fn insert(&mut self, effect: ActiveEffect, traits: Traits) -> u32 {
         let slot = self.next_slot();
         if !traits.is_empty() {
             self.notable.push(Notable {
@@ -159,7 +211,7 @@ impl Effects {
     }
 
     #[inline]
-    pub(crate) fn remove(&mut self, slot: u32) -> Option<ActiveEffect> {
+    pub(super) fn remove(&mut self, slot: u32) -> Option<ActiveEffect> {
         let effect = self.slots.get_mut(slot as usize)?.take()?;
         self.free.push(slot);
         if let Some(at) = self
@@ -177,10 +229,12 @@ impl Effects {
         self.slots.len() - self.free.len()
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.slots.clear();
         self.free.clear();
         self.notable.clear();
+        self.mods.clear();
+        self.watchers.clear();
     }
 
     #[inline]
@@ -189,7 +243,7 @@ impl Effects {
     }
 
     #[inline]
-    pub(crate) fn get_mut(&mut self, slot: u32) -> Option<&mut ActiveEffect> {
+    pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut ActiveEffect> {
         self.slots.get_mut(slot as usize)?.as_mut()
     }
 
@@ -219,6 +273,10 @@ impl Effects {
         let mut all: SmallVec<[_; 16]> = self.iter().collect();
         all.sort_unstable_by_key(|(_, effect)| effect.seq);
         all
+    }
+
+    pub(super) fn ordered_slots(&self) -> SmallVec<[u32; 16]> {
+        self.ordered().iter().map(|entry| entry.0).collect()
     }
 
     /// Those with a trait, oldest first.

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{Acting, Prepared};
-use crate::handle::ActorIndex;
+use super::{Acting, Overflow, Prepared, Removal, RemovalReason, Spec};
+use crate::error::{Error, Refusal};
+use crate::event::emit;
+use crate::handle::{ActorIndex, EffectHandle};
+use crate::id::{Attribute, EffectId};
 use crate::runtime::{Checkpoint, Op, Run, View};
-use crate::{
-    Attribute, EffectHandle, Error, Event, EventKinds, Refusal, Removal, RemovalReason, Spec,
-};
 
 /// What an application did.
 ///
@@ -85,7 +85,7 @@ impl Run<'_> {
             Ok(handle) => handle,
             Err(error) => return Err(self.failed_application(who, def, spec, &start, error)),
         };
-        let slot = handle.and_then(|handle| self.store.more(who).effects.find(handle));
+        let slot = handle.and_then(|handle| self.state(who).effects.find(handle));
         let mut applied = Applied {
             handle,
             count: 1,
@@ -114,7 +114,7 @@ impl Run<'_> {
         spec: &mut Spec,
     ) -> Result<Option<EffectHandle>, Error> {
         let mut duration_scale = 1.0;
-        if !def.plain || !self.store.more(who).effects.notable.is_empty() {
+        if !def.plain || !self.state(who).effects.notable.is_empty() {
             self.view().capture_both(who, def, spec)?;
             duration_scale = self.pass_gates(who, def, spec)?;
             if def.timings().any(|(_, timing)| {
@@ -134,12 +134,7 @@ impl Run<'_> {
                 .map(Some);
         }
         let (effect, source) = (spec.effect, spec.source);
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
-            actor,
-            effect,
-            handle: None,
-            source,
-        });
+        emit!(self, who => EffectApplied { effect, handle: None, source });
         self.execute(
             who,
             &Acting {
@@ -173,8 +168,7 @@ impl Run<'_> {
                 // Only a failed roll and an overflow have consequences of their own.
                 let stands = match (&reason, &def.stacking) {
                     (Refusal::StackLimit { .. }, Some(stacking)) => {
-                        stacking.overflow == crate::Overflow::Clear
-                            || !stacking.on_overflow.is_empty()
+                        stacking.overflow == Overflow::Clear || !stacking.on_overflow.is_empty()
                     }
                     _ => reason == Refusal::Chance,
                 };
@@ -182,12 +176,7 @@ impl Run<'_> {
                     self.roll_back(start);
                 }
                 let (effect, source) = (spec.effect, spec.source);
-                self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRefused {
-                    actor,
-                    effect,
-                    source,
-                    reason: reason.clone(),
-                });
+                emit!(self, who => EffectRefused { effect, source, reason: reason.clone() });
                 reason.into()
             }
             error => {
@@ -199,7 +188,7 @@ impl Run<'_> {
 
     #[inline]
     fn list_changes(&self, who: ActorIndex, since: usize, applied: &mut Applied) {
-        let store = &self.store.state(who).attributes;
+        let store = &self.state(who).attributes;
         for undo in self.store.undo[since..]
             .iter()
             .filter(|undo| undo.who == who)
@@ -227,7 +216,7 @@ impl Run<'_> {
         spec: &Spec,
         handle: Option<EffectHandle>,
     ) {
-        let effects = &self.store.more(who).effects;
+        let effects = &self.state(who).effects;
         let own = handle.and_then(|handle| effects.find(handle));
         if own
             .and_then(|slot| effects.get(slot))
@@ -241,7 +230,7 @@ impl Run<'_> {
             stacks: None,
         };
         for query in &def.displaces {
-            for slot in query.select(self.schema, &self.store.more(who).effects, own) {
+            for slot in query.select(self.schema, &self.state(who).effects, own) {
                 self.remove(who, slot, &removal);
             }
         }
@@ -253,7 +242,7 @@ impl Run<'_> {
         who: ActorIndex,
         def: &Prepared,
         spec: &Spec,
-        effects: &[crate::EffectId],
+        effects: &[EffectId],
     ) {
         for &effect in effects {
             let mut linked = spec.linked(effect);

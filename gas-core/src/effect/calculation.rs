@@ -5,11 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Prepared;
+use super::{Capture, EffectRef, ExecutionCx, Prepared, Spec};
+use crate::error::{Error, Refusal};
 use crate::handle::ActorIndex;
+use crate::id::Tag;
 use crate::name::hash_name;
-use crate::runtime::View;
-use crate::{ActorRef, Capture, EffectRef, Error, ExecutionCx, Refusal, Spec, Tag};
+use crate::runtime::{ActorRef, View};
 
 /// A number that the game works out, for [`Magnitude::custom`](crate::Magnitude::custom).
 pub trait CustomMagnitude: 'static {

@@ -1,12 +1,12 @@
 //! The cues that an effect shows.
 
-use super::{ActiveEffect, Prepared};
-use crate::cue::ShownTo;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::runtime::{Dirty, Run};
+use super::{ActiveEffect, Prepared, Spec};
+use crate::attribute::Audience;
+use crate::cue::{Cue, ShownTo};
+use crate::handle::{ActorIndex, Id};
+use crate::id::Tag;
+use crate::runtime::Run;
 use crate::schema::SchemaData;
-use crate::{Audience, Cue, Spec, Tag};
 
 impl Prepared {
     /// Who may see the magnitude of its cues: those who see the attribute that it is for. A meta
@@ -39,6 +39,11 @@ impl ActiveEffect {
         id.child(u64::from(resumes) << 32 | n)
     }
 
+    /// The ids of more cues than an effect ever has, for finding those of an older definition.
+    pub(super) fn possible_cues(id: Id, resumes: u32) -> impl Iterator<Item = Id> {
+        (0..64).map(move |n| Self::cue_id(id, resumes, n))
+    }
+
     pub(crate) fn cue(&self, schema: &SchemaData, tag: Tag) -> Cue {
         let magnitude = self.magnitudes.first().copied().filter(|m| m.is_finite());
         self.def(schema)
@@ -64,10 +69,7 @@ impl Run<'_> {
             };
             if cue != old.cue(self.schema, tag) {
                 let id = ActiveEffect::cue_id(old.id, old.resumes, n);
-                let cues = &mut self.store.more_mut(who, Dirty::CUES).cues;
-                if let Some(live) = cues.iter_mut().find(|live| live.id == id) {
-                    live.cue = cue;
-                }
+                self.revise_cue(who, id, |shown| *shown = cue);
             }
         }
     }

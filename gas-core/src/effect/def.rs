@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Calculation, Registered};
-use crate::{
-    AbilityId, Attribute, EffectId, EffectQuery, Execution, Interceptor, Magnitude, Modifier,
-    ModifierOp, Requirement, Stacking, Tag, TagQuery, Timing,
+use super::{
+    Calculation, EffectQuery, Execution, Interceptor, Magnitude, Modifier, Registered, Requirement,
+    Stacking, Timing,
 };
+use crate::attribute::ModifierOp;
+use crate::id::{AbilityId, Attribute, EffectId, Tag};
+use crate::tag::TagQuery;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Lifetime {

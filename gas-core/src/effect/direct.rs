@@ -5,15 +5,18 @@
 
 use smallvec::SmallVec;
 
-use super::{ActiveEffect, Applied, Captured, Lifetime, Prepared, Traits};
-use crate::attribute::{AttributeInfo, Mod, Slot, Undo, aggregate, mods_of};
-use crate::handle::ActorIndex;
-use crate::handle::Hint;
-use crate::runtime::{ActorState, Dirty, Run, Timer, TimerKind};
+use super::{
+    ActiveEffect, Applied, Captured, Effects, Lifetime, Modifier, Prepared, Removal, RemovalReason,
+    Spec, Traits,
+};
+use crate::attribute::{AttributeInfo, Mod, Slot, aggregate, mods_of};
+use crate::event::{Cause, emit};
+use crate::handle::{ActorId, ActorIndex};
+use crate::runtime::{Run, Timer, TimerKind};
 use crate::schema::SchemaData;
+use crate::state::ActorState;
 use crate::tag::Holding;
 use crate::time::{Fine, fine};
-use crate::{Cause, EffectHandle, Event, EventKinds, Removal, RemovalReason, Spec};
 
 const MAX_WRITES: usize = 4;
 
@@ -54,7 +57,7 @@ impl Direct {
                 return None;
             }
             let (attribute, magnitude) = (info.place.id, modifier.magnitude.constant()?);
-            let crate::Modifier {
+            let Modifier {
                 group, channel, op, ..
             } = *modifier;
             mods.push(Mod {
@@ -115,7 +118,7 @@ impl AttributeInfo {
             let value = if value > max { max } else { value };
             (if value < min { min } else { value }) + 0.0
         };
-        let (mods, finite) = (&state.more().mods, base.is_finite());
+        let (mods, finite) = (&state.effects.mods(), base.is_finite());
         let base = bounded(base);
         let current = if mods.is_empty() {
             base
@@ -139,7 +142,7 @@ struct Write<'s> {
 
 /// All that a spec on the short way can say.
 pub(crate) struct Origin {
-    pub(crate) source: Option<crate::ActorId>,
+    pub(crate) source: Option<ActorId>,
     pub(crate) level: Option<f32>,
     pub(crate) ability: u64,
     pub(crate) source_object: Option<u64>,
@@ -149,19 +152,11 @@ impl<'s> Run<'s> {
     /// Whether nothing on the actor could refuse a change or follow from it.
     #[inline(always)]
     fn is_unwatched(&self, who: ActorIndex) -> bool {
-        let unguarded = |more: &crate::runtime::More| {
-            more.effects
-                .notable
-                .iter()
-                .all(|notable| !notable.traits.contains(Traits::GUARDS))
-        };
-        !self.store.is_client()
-            && self
-                .store
-                .state(who)
-                .more
-                .as_deref()
-                .is_none_or(|more| more.watchers.is_empty() && unguarded(more))
+        let effects = &self.state(who).effects;
+        let mut notable = effects.notable.iter();
+        !self.store.logs_changes()
+            && effects.watchers.is_empty()
+            && notable.all(|notable| !notable.traits.contains(Traits::GUARDS))
     }
 
     /// Works out every new value before any is stored. `base` gives a modifier's new base from the old.
@@ -173,14 +168,14 @@ impl<'s> Run<'s> {
         writes: &mut [Option<Write<'s>>],
         base: impl Fn(&Mod, f32) -> f32,
     ) -> Option<()> {
-        let (schema, state): (&'s SchemaData, _) = (self.schema, self.store.state(who));
+        let (schema, state): (&'s SchemaData, _) = (self.schema, self.state(who));
         for (m, write) in direct.mods.iter().zip(writes) {
             let info = schema.attributes.info(m.attribute);
             if let Some(position) = state.attributes.position(info.place) {
                 *write = Some(Write {
                     info,
                     position,
-                    slot: info.settled(state, base(m, state.attributes.slots[position].base))?,
+                    slot: info.settled(state, base(m, state.attributes.slots()[position].base))?,
                 });
             }
         }
@@ -201,31 +196,11 @@ impl<'s> Run<'s> {
             slot,
         } in writes.iter().flatten()
         {
-            let old = std::mem::replace(
-                &mut self
-                    .store
-                    .state_mut(who, Dirty::ATTRIBUTES)
-                    .attributes
-                    .slots[position],
-                slot,
-            );
-            self.store.undo.push(Undo {
-                who,
-                attribute: info.place.id,
-                old,
-            });
+            let old = self.replace_slot(who, info, position, slot);
             changed(info.attribute.hash, slot.current - old.current);
             if slot.current != old.current {
                 let (old, new) = (old.current, slot.current);
-                self.emit(who, EventKinds::ATTRIBUTES, |actor| {
-                    Event::AttributeChanged {
-                        actor,
-                        attribute: info.attribute.id,
-                        old,
-                        new,
-                        cause: cause(),
-                    }
-                });
+                emit!(self, who => AttributeChanged { attribute: info.attribute.id, old, new, cause: cause() });
             }
         }
     }
@@ -296,12 +271,7 @@ impl<'s> Run<'s> {
             m.op.execute(base, m.magnitude)
         })?;
         let effect = &def.id.id;
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
-            actor,
-            effect: *effect,
-            handle: None,
-            source,
-        });
+        emit!(self, who => EffectApplied { effect: *effect, handle: None, source });
         self.store_writes(
             who,
             &writes,
@@ -315,12 +285,7 @@ impl<'s> Run<'s> {
                     .for_each(|applied| applied.changes.push((attribute, by)))
             },
         );
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
-            actor,
-            effect: *effect,
-            handle: None,
-            source,
-        });
+        emit!(self, who => EffectExecuted { effect: *effect, handle: None, source });
         applied.into_iter().for_each(|applied| applied.count = 1);
         Some(())
     }
@@ -338,25 +303,23 @@ impl<'s> Run<'s> {
             self.store.seq + 1,
             [None; N],
         );
-        let more = self.store.more_mut(who, Dirty::EFFECTS);
-        let slot = more.effects.next_slot();
+        let effects = self.store.change::<Effects>(who);
+        let slot = effects.next_slot();
         for m in &direct.mods {
             let new = Mod { slot, seq, ..*m };
-            match more.mods.last() {
-                Some(last) if last.order() > new.order() => more
-                    .mods
-                    .insert(more.mods.partition_point(|m| m.order() < new.order()), new),
-                _ => more.mods.push(new),
+            match effects.mods.last() {
+                Some(last) if last.order() > new.order() => effects.mods.insert(
+                    effects.mods.partition_point(|m| m.order() < new.order()),
+                    new,
+                ),
+                _ => effects.mods.push(new),
             }
         }
         if self
             .plan_writes(who, direct, &mut writes, |_, base| base)
             .is_none()
         {
-            self.store
-                .more_mut(who, Dirty::empty())
-                .mods
-                .retain(|m| m.slot != slot);
+            self.effect_indexes(who).mods.retain(|m| m.slot != slot);
             return None;
         }
         let (id, tick, effect, source) = (
@@ -372,45 +335,25 @@ impl<'s> Run<'s> {
             .iter_mut()
             .zip(&direct.mods)
             .for_each(|(magnitude, m)| *magnitude = m.magnitude);
-        self.store
-            .more_mut(who, Dirty::empty())
-            .effects
+        self.effect_indexes(who)
             .claim_slot()
-            .get_or_insert_with(|| ActiveEffect {
-                id,
-                seq,
-                def: index,
-                stacks: 1,
-                inhibited: false,
-                executions: 0,
-                resumes: 0,
-                applied: tick,
-                duration: direct.duration,
-                end,
-                period: 0,
-                next: fine(tick),
-                stack_ends: SmallVec::new(),
-                magnitudes: SmallVec::from_buf_and_len(magnitudes, direct.mods.len()),
-                spec: Spec {
+            .get_or_insert_with(|| {
+                let spec = Spec {
                     source,
                     level: origin.level,
                     ability: origin.ability,
                     source_object: origin.source_object,
                     captured: Captured::Yes,
                     ..Spec::new(*effect)
-                },
+                };
+                ActiveEffect {
+                    seq,
+                    magnitudes: SmallVec::from_buf_and_len(magnitudes, direct.mods.len()),
+                    ..ActiveEffect::new(id, index, spec, tick, direct.duration, 0)
+                }
             });
-        let handle = |actor| EffectHandle {
-            actor,
-            id,
-            hint: Hint(slot),
-        };
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
-            actor,
-            effect: *effect,
-            handle: Some(handle(actor)),
-            source,
-        });
+        let handle = self.effect_handle(who, slot, id);
+        emit!(self, who => EffectApplied { effect: *effect, handle: Some(handle), source });
         direct
             .tags
             .iter()
@@ -441,7 +384,7 @@ impl<'s> Run<'s> {
             );
         }
         if let Some(applied) = applied {
-            (applied.handle, applied.count) = (Some(handle(self.store.id(who))), 1);
+            (applied.handle, applied.count) = (Some(handle), 1);
             (applied.added_stacks, applied.ends_with_ability) = (1, def.ends_with_ability);
         }
         Some(())
@@ -462,10 +405,10 @@ impl<'s> Run<'s> {
             .as_ref()
             .filter(|_| stacks != Some(0) && !active.inhibited && self.is_unwatched(who))?;
         let (id, timed, effect) = (active.id, active.end.is_some(), &def.id.id);
-        let more = self.store.more_mut(who, Dirty::EFFECTS);
-        more.effects.discard(slot);
+        let effects = self.store.change::<Effects>(who);
+        effects.discard(slot);
         if !direct.mods.is_empty() {
-            more.mods.retain(|m| m.slot != slot);
+            effects.mods.retain(|m| m.slot != slot);
         }
         direct
             .tags
@@ -481,17 +424,8 @@ impl<'s> Run<'s> {
             }
         }
         self.note_ready(who, def, 1);
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
-            actor,
-            effect: *effect,
-            handle: EffectHandle {
-                actor,
-                id,
-                hint: Hint(slot),
-            },
-            reason,
-            by,
-        });
+        let handle = self.effect_handle(who, slot, id);
+        emit!(self, who => EffectRemoved { effect: *effect, handle, reason, by });
         if timed && reason != RemovalReason::Expired {
             self.store.timers.abandon();
             self.sweep_timers();

@@ -1,10 +1,12 @@
 //! Changing a live effect.
 
-use super::{ActiveEffect, Fact, Prepared};
-use crate::handle::ActorIndex;
+use super::{ActiveEffect, Fact, Prepared, Removal};
+use crate::error::Error;
+use crate::handle::{ActorIndex, EffectHandle};
+use crate::id::Tag;
+use crate::payload::{AnyPayload, Payload};
 use crate::runtime::Run;
-use crate::time::{LONGEST, SHORTEST, fine};
-use crate::{AnyPayload, EffectHandle, Error, Payload, Removal, Span, Tag};
+use crate::time::{LONGEST, SHORTEST, Span, fine};
 
 /// A change to a live effect, for [`World::edit_effect`](crate::World::edit_effect).
 #[derive(Clone, Debug)]
@@ -71,7 +73,7 @@ impl Run<'_> {
         handle: EffectHandle,
         edit: &EffectEdit,
     ) -> Result<(), Error> {
-        let effects = &self.store.more(who).effects;
+        let effects = &self.state(who).effects;
         let found = effects
             .find(handle)
             .and_then(|slot| Some((slot, effects.get(slot)?.clone())));

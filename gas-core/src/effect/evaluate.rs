@@ -7,11 +7,16 @@ use super::calculation::Function;
 use super::magnitude::Input;
 use super::spec::{HELD, UNKNOWN};
 use super::stacking::MAX_STACKS;
-use super::{Captured, Fact, Lifetime, Prepared, Reading, Side};
+use super::{
+    CalcCx, Capture, Captured, Fact, Lifetime, Magnitude, Prepared, Reading, Side, Spec, Timing,
+};
+use crate::error::Error;
 use crate::handle::ActorIndex;
-use crate::runtime::View;
-use crate::time::{Fine, SHORTEST};
-use crate::{ActorRef, CalcCx, Capture, Error, Magnitude, Span, Spec, Tag, TagQuery, Timing};
+use crate::hit::Hit;
+use crate::id::{CurveId, Tag};
+use crate::runtime::{ActorRef, View};
+use crate::tag::TagQuery;
+use crate::time::{Fine, SHORTEST, Span};
 
 impl Capture {
     /// `None` if the actor lacks the attribute, and NaN if it is hidden from this client.
@@ -35,7 +40,7 @@ impl Spec {
     }
 }
 
-impl<'store> View<'store> {
+impl<'w> View<'w> {
     /// A spec's definition, and its number if it is registered.
     #[inline]
     pub(crate) fn resolve<'s>(
@@ -66,7 +71,7 @@ impl<'store> View<'store> {
             self.check_details(def, spec)?;
         }
         match spec.source {
-            Some(source) if !self.store.is_client() => match self.store.index(source) {
+            Some(source) if self.store.sees_all_actors() => match self.store.index(source) {
                 Err(Error::StaleActor { .. }) if spec.captured != Captured::No => Ok(()),
                 found => found.map(drop),
             },
@@ -109,7 +114,7 @@ impl<'store> View<'store> {
                 def.id
             )));
         }
-        context.hit.as_ref().map_or(Ok(()), crate::Hit::check)?;
+        context.hit.as_ref().map_or(Ok(()), Hit::check)?;
         context.payload.check()
     }
 
@@ -150,7 +155,7 @@ impl<'store> View<'store> {
             .source
             .and_then(|source| self.store.find(source))
             .map(|who| self.actor_at(who));
-        let unseen = source.is_none() && spec.source.is_some() && self.store.is_client();
+        let unseen = self.lacks_source(spec) && !self.store.sees_all_actors();
         for capture in captures() {
             let inherited = || {
                 spec.get(capture.attribute.hash, capture.fact())
@@ -206,12 +211,7 @@ impl<'store> View<'store> {
     }
 
     #[inline]
-    pub(crate) fn calc(
-        self,
-        who: ActorIndex,
-        def: &'store Prepared,
-        spec: &'store Spec,
-    ) -> CalcCx<'store> {
+    pub(crate) fn calc(self, who: ActorIndex, def: &'w Prepared, spec: &'w Spec) -> CalcCx<'w> {
         CalcCx {
             view: self,
             def,
@@ -225,9 +225,7 @@ impl CalcCx<'_> {
     /// The value of one of the calculation's declared captures.
     pub fn captured(&self, capture: Capture) -> Result<f32, Error> {
         let Some(stored) = self.spec.get(capture.attribute.hash, capture.fact()) else {
-            if self.view.store.is_client() {
-                self.view.store.unpredictable.raise();
-            }
+            self.view.store.cannot_know();
             let attribute = &self
                 .view
                 .schema
@@ -268,9 +266,7 @@ impl CalcCx<'_> {
                 name()
             ))),
             Some(UNKNOWN) => {
-                if self.view.store.is_client() {
-                    self.view.store.unpredictable.raise();
-                }
+                self.view.store.cannot_know();
                 Err(self.unrecorded(name()))
             }
             known => Ok(known == Some(HELD)),
@@ -286,7 +282,7 @@ impl CalcCx<'_> {
     }
 
     /// A registered curve's value at the spec's level.
-    pub fn curve(&self, curve: crate::CurveId) -> Result<f32, Error> {
+    pub fn curve(&self, curve: CurveId) -> Result<f32, Error> {
         Ok(self
             .view
             .schema

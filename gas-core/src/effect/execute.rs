@@ -1,16 +1,14 @@
 //! Executing an instant effect or one period: cues, modifiers on base values, then executions.
 
-use super::Prepared;
 use super::calculation::Function;
-use crate::attribute::WriteCause;
-use crate::attribute::{AttributeInfo, RawHookCx, Slot};
+use super::{CalcCx, Capture, Prepared, Spec};
+use crate::attribute::{AttributeInfo, HookCx, ModifierOp, RawHookCx, WriteCause};
 use crate::cue::Reach;
-use crate::handle::ActorIndex;
-use crate::runtime::{Dirty, Run};
-use crate::{
-    Attribute, CalcCx, Capture, Cause, CurveId, EffectHandle, Error, Event, EventKinds, HookCx,
-    ModifierOp, Spec, Tag,
-};
+use crate::error::Error;
+use crate::event::{Cause, emit};
+use crate::handle::{ActorIndex, EffectHandle};
+use crate::id::{Attribute, CurveId, Tag};
+use crate::runtime::Run;
 
 /// An effect in the act of executing.
 pub(crate) struct Acting<'a> {
@@ -88,12 +86,7 @@ impl Run<'_> {
                 }
             }
         }
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectExecuted {
-            actor,
-            effect,
-            handle,
-            source,
-        });
+        emit!(self, who => EffectExecuted { effect, handle, source });
     }
 
     /// Returns how much the base changed. A modifier on an attribute that the actor lacks is skipped.
@@ -106,7 +99,7 @@ impl Run<'_> {
         magnitude: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        let Some(position) = self.store.state(who).attributes.position(info.place) else {
+        let Some(position) = self.state(who).attributes.position(info.place) else {
             return 0.0;
         };
         let hooks = &info.def.hooks;
@@ -138,7 +131,7 @@ impl Run<'_> {
             self.after(&hooks.after_execute, who, info, why, change);
         }
         if info.def.meta {
-            self.store.state_mut(who, Dirty::empty()).attributes.slots[position] = Slot::default();
+            self.clear_meta(who, position);
         }
         change
     }

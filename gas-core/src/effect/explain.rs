@@ -2,8 +2,12 @@
 
 use std::fmt;
 
-use crate::attribute::{Mod, Place, aggregate, mods_of, strongest};
-use crate::{ActorId, ActorRef, Attribute, EffectHandle, EffectId, Error, ModifierOp, Named};
+use crate::attribute::{Mod, ModifierOp, Place, aggregate, mods_of, strongest};
+use crate::error::Error;
+use crate::handle::{ActorId, EffectHandle};
+use crate::id::{Attribute, EffectId};
+use crate::name::Named;
+use crate::runtime::ActorRef;
 
 /// Why a modifier does not count at the moment.
 #[derive(Clone, Debug, PartialEq)]
@@ -88,7 +92,7 @@ impl ActorRef<'_> {
     pub fn explain(self, attribute: Attribute) -> Result<Explanation, Error> {
         let (slot, table) = (self.slot(attribute)?, &self.view.schema.attributes);
         let info = table.lookup(attribute)?;
-        let all = &self.state.more().mods;
+        let all = &self.state.effects.mods();
         let mods = &all[mods_of(all, info.place.id)];
         let (min, max) = info.bounds(&self.state.attributes);
         let input = |&place: &Place| {

@@ -1,8 +1,10 @@
 //! What a hook can do with effects.
 
-use super::Captured;
+use super::{Captured, EffectEdit, Removal, Spec};
+use crate::attribute::{AttributeSet, HookCx};
+use crate::handle::{ActorId, EffectHandle};
+use crate::id::Tag;
 use crate::runtime::Op;
-use crate::{ActorId, AttributeSet, EffectEdit, EffectHandle, HookCx, Removal, Spec, Tag};
 
 impl<S: AttributeSet> HookCx<'_, S> {
     /// The spec that is being executed, if that is the cause.

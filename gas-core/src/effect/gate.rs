@@ -1,10 +1,10 @@
 //! Whether an effect may apply: immunity, chance, tags, the game's requirements, then interceptors.
 
 use super::calculation::Function;
-use super::{Prepared, Traits};
+use super::{InterceptCx, Prepared, Spec, Traits};
+use crate::error::{Error, Refusal};
 use crate::handle::ActorIndex;
 use crate::runtime::{Run, View};
-use crate::{Error, InterceptCx, Refusal, Spec};
 
 impl Run<'_> {
     /// Lets an effect through, perhaps rewritten, and gives the factor on its duration.
@@ -46,8 +46,7 @@ impl Run<'_> {
 impl View<'_> {
     fn check_immunity(self, who: ActorIndex, def: &Prepared, spec: &Spec) -> Result<(), Refusal> {
         for (_, guard) in self
-            .store
-            .more(who)
+            .state(who)
             .effects
             .with(Traits::GUARDS)
             .filter(|(_, guard)| !guard.inhibited)
@@ -75,13 +74,7 @@ impl View<'_> {
         if !def.removed_by.is_empty() && target.matches(&def.removed_by) {
             return Err(Refusal::RemovalTags.into());
         }
-        // A client cannot tell a source that is gone from one that it does not see.
-        if def.ends_with_source
-            && !self.store.is_client()
-            && spec
-                .source
-                .is_some_and(|source| self.store.find(source).is_none())
-        {
+        if def.ends_with_source && self.store.sees_all_actors() && self.lacks_source(spec) {
             return Err(Refusal::SourceGone.into());
         }
         for used in &def.requirements {
@@ -100,8 +93,7 @@ impl View<'_> {
     fn intercept(self, who: ActorIndex, def: &Prepared, spec: &mut Spec) -> Result<f32, Error> {
         let (target, mut duration_scale) = (self.actor_at(who), 1.0);
         for (slot, guard) in self
-            .store
-            .more(who)
+            .state(who)
             .effects
             .with(Traits::GUARDS)
             .filter(|(_, guard)| !guard.inhibited)

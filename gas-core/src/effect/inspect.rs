@@ -2,23 +2,25 @@
 
 use std::fmt;
 
-use super::{ActiveEffect, Prepared};
-use crate::handle::Hint;
-use crate::time::fine;
-use crate::{
-    ActorRef, EffectHandle, EffectId, EffectQuery, Error, Interval, Named, Payload, Spec, Tag,
-};
+use super::{ActiveEffect, EffectQuery, Prepared, Spec};
+use crate::error::Error;
+use crate::handle::{EffectHandle, Hint};
+use crate::id::{EffectId, Tag};
+use crate::name::Named;
+use crate::payload::Payload;
+use crate::runtime::ActorRef;
+use crate::time::{Interval, fine};
 
 /// A lasting effect on an actor.
 #[derive(Clone, Copy)]
-pub struct EffectRef<'store> {
-    pub(crate) actor: ActorRef<'store>,
-    pub(crate) active: &'store ActiveEffect,
+pub struct EffectRef<'w> {
+    pub(crate) actor: ActorRef<'w>,
+    pub(crate) active: &'w ActiveEffect,
     slot: u32,
 }
 
-impl<'store> EffectRef<'store> {
-    pub(crate) fn def(self) -> &'store Prepared {
+impl<'w> EffectRef<'w> {
+    pub(crate) fn def(self) -> &'w Prepared {
         self.active.def(self.actor.view.schema)
     }
 
@@ -32,12 +34,12 @@ impl<'store> EffectRef<'store> {
     }
 
     /// Its definition's id and name.
-    pub fn id(self) -> &'store Named<EffectId> {
+    pub fn id(self) -> &'w Named<EffectId> {
         &self.def().id
     }
 
     /// The spec of its newest application: level, source, values and context.
-    pub fn spec(self) -> &'store Spec {
+    pub fn spec(self) -> &'w Spec {
         &self.active.spec
     }
 
@@ -121,20 +123,19 @@ impl fmt::Debug for EffectRef<'_> {
     }
 }
 
-impl<'store> ActorRef<'store> {
-    pub(crate) fn effect_in(self, slot: u32) -> Option<EffectRef<'store>> {
+impl<'w> ActorRef<'w> {
+    pub(crate) fn effect_in(self, slot: u32) -> Option<EffectRef<'w>> {
         Some(EffectRef {
             actor: self,
-            active: self.state.more().effects.get(slot)?,
+            active: self.state.effects.get(slot)?,
             slot,
         })
     }
 
     /// One of its lasting effects.
-    pub fn effect(self, handle: EffectHandle) -> Result<EffectRef<'store>, Error> {
+    pub fn effect(self, handle: EffectHandle) -> Result<EffectRef<'w>, Error> {
         let slot = self
             .state
-            .more()
             .effects
             .find(handle)
             .filter(|_| handle.actor == self.id());
@@ -143,7 +144,7 @@ impl<'store> ActorRef<'store> {
     }
 
     /// Its lasting effects, oldest first.
-    pub fn effects(self) -> impl Iterator<Item = EffectRef<'store>> {
+    pub fn effects(self) -> impl Iterator<Item = EffectRef<'w>> {
         self.find_effects(EffectQuery::new())
     }
 
@@ -151,17 +152,17 @@ impl<'store> ActorRef<'store> {
     pub fn find_effects<Q: Into<EffectQuery>>(
         self,
         query: Q,
-    ) -> impl Iterator<Item = EffectRef<'store>> + use<'store, Q> {
+    ) -> impl Iterator<Item = EffectRef<'w>> + use<'w, Q> {
         let slots = query
             .into()
-            .select(self.view.schema, &self.state.more().effects, None);
+            .select(self.view.schema, &self.state.effects, None);
         slots
             .into_iter()
             .filter_map(move |slot| self.effect_in(slot))
     }
 
     /// The first of [`find_effects`](Self::find_effects), if there is one.
-    pub fn find_effect(self, query: impl Into<EffectQuery>) -> Option<EffectRef<'store>> {
+    pub fn find_effect(self, query: impl Into<EffectQuery>) -> Option<EffectRef<'w>> {
         self.find_effects(query).next()
     }
 
@@ -169,7 +170,6 @@ impl<'store> ActorRef<'store> {
     pub fn stacks(self, effect: EffectId) -> u32 {
         let instances = self
             .state
-            .more()
             .effects
             .iter()
             .filter(|(_, active)| active.spec.effect == effect);

@@ -4,15 +4,14 @@ use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::{ActiveEffect, Prepared, Reading, Side};
+use super::{ActiveEffect, Capture, Effects, Prepared, Reading, Side, Spec, StackExpiry};
 use crate::attribute::{Mod, Watcher, mods_of};
 use crate::cue::Reach;
-use crate::handle::ActorIndex;
-use crate::handle::{Hint, Id};
-use crate::runtime::{Dirty, Run, Timer, TimerKind};
+use crate::error::{Error, Refusal};
+use crate::event::{Cause, emit};
+use crate::handle::{ActorId, ActorIndex, EffectHandle, Hint, Id};
+use crate::runtime::{Run, Timer, TimerKind};
 use crate::tag::Holding;
-use crate::time::fine;
-use crate::{Capture, Cause, EffectHandle, Error, Event, EventKinds, Refusal, Spec, StackExpiry};
 
 impl Run<'_> {
     #[inline]
@@ -26,15 +25,18 @@ impl Run<'_> {
 
     #[inline]
     pub(crate) fn effect_at(&self, who: ActorIndex, slot: u32) -> Option<&ActiveEffect> {
-        self.store.more(who).effects.get(slot)
+        self.state(who).effects.get(slot)
     }
 
     #[inline]
-    pub(crate) fn effect_mut(&mut self, who: ActorIndex, slot: u32) -> Option<&mut ActiveEffect> {
-        self.store
-            .more_mut(who, Dirty::EFFECTS)
-            .effects
-            .get_mut(slot)
+    pub(super) fn effect_mut(&mut self, who: ActorIndex, slot: u32) -> Option<&mut ActiveEffect> {
+        self.store.change::<Effects>(who).get_mut(slot)
+    }
+
+    /// For changing only the indexes, which are not replicated.
+    #[inline]
+    pub(super) fn effect_indexes(&mut self, who: ActorIndex) -> &mut Effects {
+        &mut self.store.actors[who].state.effects
     }
 
     /// Inserts or stacks an effect that has passed its gates. On failure it takes out what it put
@@ -48,10 +50,7 @@ impl Run<'_> {
         spec: &Spec,
         factor: f32,
     ) -> Result<EffectHandle, Error> {
-        let (calc, now) = (
-            self.view().calc(who, def, spec),
-            fine(self.store.effective_tick),
-        );
+        let calc = self.view().calc(who, def, spec);
         let duration = calc.duration(factor).map_err(|error| match error {
             Error::BadTime { .. } if factor < 1.0 && calc.duration(1.0).is_ok() => {
                 Refusal::Resisted.into()
@@ -69,23 +68,15 @@ impl Run<'_> {
 
         // Made even for a stack, so that later ids do not depend on whether there was one.
         let id = self.fresh_id(who, spec.effect.hash);
-        let mut effect = ActiveEffect {
+        let mut effect = ActiveEffect::new(
             id,
-            seq: 0,
-            def: index,
-            stacks: 1,
-            inhibited,
-            executions: 0,
-            resumes: 0,
-            applied: self.store.effective_tick,
+            index,
+            spec.clone(),
+            self.store.effective_tick,
             duration,
-            end: duration.map(|duration| now + duration),
             period,
-            next: now + period,
-            stack_ends: SmallVec::new(),
-            magnitudes,
-            spec: spec.clone(),
-        };
+        );
+        (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
         if let Some(stacking) = &def.stacking {
             effect.stacks = spec.stacks.min(stacking.limit);
             if let (StackExpiry::Independent, Some(end)) = (stacking.expiry, effect.end) {
@@ -95,18 +86,14 @@ impl Run<'_> {
                 return self.restack(who, slot, def, stacking, effect);
             }
         }
-        if self.store.is_client()
-            && let Some(slot) = self.store.more(who).effects.find_id(id)
+        if self.store.logs_changes()
+            && let Some(slot) = self.state(who).effects.find_id(id)
         {
             // The server's copy is here already.
             return Ok(self.effect_handle(who, slot, id));
         }
         effect.seq = self.store.next_seq();
-        let slot = self
-            .store
-            .more_mut(who, Dirty::EFFECTS)
-            .effects
-            .insert(effect, def.traits);
+        let slot = self.store.change::<Effects>(who).insert(effect, def.traits);
         self.start_effect(who, slot, id, def, spec, inhibited)
     }
 
@@ -123,19 +110,10 @@ impl Run<'_> {
         let (handle, effect, source) =
             (self.effect_handle(who, slot, id), spec.effect, spec.source);
         self.store.touch(id.0);
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
-            actor,
-            effect,
-            handle: Some(handle),
-            source,
-        });
+        emit!(self, who => EffectApplied { effect, handle: Some(handle), source });
         self.index_effect(who, slot, def);
         if inhibited {
-            self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
-                actor,
-                effect,
-                handle,
-            });
+            emit!(self, who => EffectInhibited { effect, handle });
         } else {
             self.switch_on(who, slot, def);
         }
@@ -180,18 +158,16 @@ impl Run<'_> {
     }
 
     fn index_modifiers(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
-        let (schema, client, own) = (self.schema, self.store.is_client(), self.store.id(who));
-        let state = self.store.state_mut(who, Dirty::empty());
-        let Some(more) = state.more.as_deref_mut() else {
+        let source = self
+            .effect_at(who, slot)
+            .and_then(|effect| self.store.find(effect.spec.source?));
+        let (schema, follows_source) = (self.schema, self.store.follows_captures(who, source));
+        let state = &mut self.store.actors[who].state;
+        let Effects { slots, mods, .. } = &mut state.effects;
+        let Some(Some(effect)) = slots.get(slot as usize) else {
             return;
         };
-        let Some(effect) = more.effects.get(slot) else {
-            return;
-        };
-        // A client follows captures within one actor, and takes the server's word for the rest.
-        let can_follow = |capture: &Capture| {
-            !client || capture.side == Side::Target || effect.spec.source == Some(own)
-        };
+        let can_follow = |capture: &Capture| capture.side == Side::Target || follows_source;
         for ((index, modifier), &magnitude) in (0..).zip(&def.modifiers).zip(&effect.magnitudes) {
             let Some(place) = schema.attributes.find(modifier.attribute) else {
                 continue;
@@ -217,14 +193,13 @@ impl Run<'_> {
                     && modifier.if_target.passes(&schema.tags, &state.tags),
                 live: live().next().is_some() && live().all(can_follow),
             };
-            more.mods
-                .insert(more.mods.partition_point(|m| m.order() < new.order()), new);
+            mods.insert(mods.partition_point(|m| m.order() < new.order()), new);
         }
     }
 
     /// Watchers are in the order of their effects, so that a loaded world has the same order.
     fn watch(&mut self, watched: ActorIndex, watcher: Watcher) {
-        let watchers = &mut self.store.more_mut(watched, Dirty::empty()).watchers;
+        let watchers = &mut self.effect_indexes(watched).watchers;
         watchers.insert(
             watchers.partition_point(|other| other.seq <= watcher.seq),
             watcher,
@@ -240,7 +215,7 @@ impl Run<'_> {
             .spec
             .source
             .and_then(|source| self.store.find(source))
-            .filter(|&source| source == who || !self.store.is_client());
+            .filter(|&source| self.store.follows_captures(who, Some(source)));
         let bond = Watcher {
             attribute: None,
             target: who,
@@ -303,13 +278,10 @@ impl Run<'_> {
         who: ActorIndex,
         slot: u32,
         def: &Prepared,
-        source: Option<crate::ActorId>,
+        source: Option<ActorId>,
     ) {
         if def.modifies_current() && !def.modifiers.is_empty() {
-            self.store
-                .more_mut(who, Dirty::empty())
-                .mods
-                .retain(|m| m.slot != slot);
+            self.effect_indexes(who).mods.retain(|m| m.slot != slot);
         }
         if def.ends_with_source || !def.captures.is_empty() {
             for watched in source
@@ -317,21 +289,30 @@ impl Run<'_> {
                 .into_iter()
                 .chain([who])
             {
-                if let Some(more) = &mut self.store.state_mut(watched, Dirty::empty()).more {
-                    more.watchers
-                        .retain(|watcher| (watcher.target, watcher.slot) != (who, slot));
-                }
+                let watchers = &mut self.effect_indexes(watched).watchers;
+                watchers.retain(|watcher| (watcher.target, watcher.slot) != (who, slot));
             }
+        }
+    }
+
+    /// After an actor is put back as it was: an effect that had been displaced has lost its watchers
+    /// on its source, and perhaps its timers.
+    pub(crate) fn reindex_effects(&mut self, who: ActorIndex) {
+        for slot in self.state(who).effects.ordered_slots() {
+            let Some(effect) = self.effect_at(who, slot) else {
+                continue;
+            };
+            let (def, source) = (effect.def_ref(self.schema), effect.spec.source);
+            self.unindex_effect(who, slot, &def, source);
+            self.index_effect(who, slot, &def);
+            self.set_timers(who, slot);
         }
     }
 
     /// Files an effect's modifiers again, after its stacks, magnitudes or conditions changed.
     pub(super) fn reindex_modifiers(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
         if def.modifies_current() && !def.modifiers.is_empty() {
-            self.store
-                .more_mut(who, Dirty::empty())
-                .mods
-                .retain(|m| m.slot != slot);
+            self.effect_indexes(who).mods.retain(|m| m.slot != slot);
             self.index_modifiers(who, slot, def);
         }
     }
@@ -365,11 +346,7 @@ impl Run<'_> {
         slot: u32,
         def: &Prepared,
     ) -> Option<ActiveEffect> {
-        let effect = self
-            .store
-            .more_mut(who, Dirty::EFFECTS)
-            .effects
-            .remove(slot)?;
+        let effect = self.store.change::<Effects>(who).remove(slot)?;
         self.unindex_effect(who, slot, def, effect.spec.source);
         if !effect.inhibited {
             self.switch_off(who, effect.id, effect.resumes, def);
@@ -391,7 +368,7 @@ impl Run<'_> {
         }
         let leads = |&id: &u32| !table.info(id).downstream.is_empty();
         if modified.len() > 1
-            && (modified.iter().any(leads) || !self.store.more(who).watchers.is_empty())
+            && (modified.iter().any(leads) || !self.state(who).effects.watchers().is_empty())
         {
             return self.refresh_together(who, &modified, cause);
         }
@@ -400,7 +377,6 @@ impl Run<'_> {
         }
     }
 
-    /// A client sets these tick by tick instead, because replays move its effects about.
     #[inline]
     pub(crate) fn set_timers(&mut self, who: ActorIndex, slot: u32) {
         self.set_timer(who, slot, TimerKind::Period);
@@ -420,11 +396,7 @@ impl Run<'_> {
             who,
             slot,
         );
-        if !self.store.is_client()
-            || (tick <= self.store.now
-                && !self.store.replaying
-                && self.store.actor(who).owner.is_some())
-        {
+        if self.store.sets_effect_timer(who, tick) {
             self.store.timers.add(self.store.now, timer);
         }
     }
@@ -433,7 +405,7 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn follow_live_captures(&mut self, who: ActorIndex, range: Range<usize>) {
         for i in range {
-            if self.store.more(who).mods[i].live {
+            if self.state(who).effects.mods()[i].live {
                 self.follow_live_capture(who, i);
             }
         }
@@ -442,7 +414,7 @@ impl Run<'_> {
     fn follow_live_capture(&mut self, who: ActorIndex, i: usize) {
         let Mod {
             slot, index, op, ..
-        } = self.store.more(who).mods[i];
+        } = self.state(who).effects.mods()[i];
         let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
@@ -458,8 +430,7 @@ impl Run<'_> {
                 self.effect_mut(who, slot)
                     .into_iter()
                     .for_each(|effect| effect.magnitudes[index] = new);
-                self.store.more_mut(who, Dirty::empty()).mods[i].magnitude =
-                    op.stacked(new, strength);
+                self.effect_indexes(who).mods[i].magnitude = op.stacked(new, strength);
             }
             Err(error) => self.store.fail(error),
         }
@@ -467,13 +438,13 @@ impl Run<'_> {
 
     /// Stores what each live capture of an actor reads now, for when the actor or a set of it is gone.
     pub(crate) fn freeze_live_captures(&mut self, who: ActorIndex) {
-        for i in 0..self.store.more(who).watchers.len() {
+        for i in 0..self.state(who).effects.watchers().len() {
             let Watcher {
                 attribute: None,
                 target,
                 slot,
                 ..
-            } = self.store.more(who).watchers[i]
+            } = self.state(who).effects.watchers()[i]
             else {
                 continue;
             };
@@ -506,7 +477,7 @@ impl Run<'_> {
         let (actor, Some(effect)) = (self.view().actor_at(who), self.effect_at(who, slot)) else {
             return false;
         };
-        let all = &actor.state.more().mods;
+        let all = &actor.state.effects.mods();
         (0..)
             .zip(&def.modifiers)
             .filter(|(_, modifier)| !modifier.if_target.is_empty())

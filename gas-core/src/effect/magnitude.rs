@@ -3,16 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Calculation, CustomMagnitude, Registered};
-use crate::time::Unit;
-use crate::{Attribute, CurveId, Span, Tag};
+use crate::delta::Replicate;
+use crate::id::{Attribute, CurveId, Tag};
+use crate::time::{Span, Unit};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, crate::Replicate)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Replicate)]
 pub(crate) enum Side {
     Source,
     Target,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, crate::Replicate)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Replicate)]
 pub(crate) enum Reading {
     Current,
     Base,

@@ -2,8 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Magnitude;
+use crate::attribute::ModifierOp;
+use crate::id::Attribute;
 use crate::name::hash_name;
-use crate::{Attribute, Magnitude, ModifierOp, TagQuery};
+use crate::tag::TagQuery;
 
 /// A change to an attribute, as part of an [`Effect`](crate::Effect).
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

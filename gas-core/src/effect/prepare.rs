@@ -8,12 +8,15 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::direct::Direct;
 use super::magnitude::Input;
 use super::stacking::MAX_STACKS;
-use super::{Calculation, Lifetime, Traits};
-use crate::schema::{Checker, SchemaData};
-use crate::time::SHORTEST;
-use crate::{
-    Capture, Effect, EffectId, Magnitude, Named, Spec, StackDuration, Tag, TagQuery, Timing,
+use super::{
+    Calculation, Capture, Effect, Lifetime, Magnitude, Spec, StackDuration, Timing, Traits,
 };
+use crate::error::Error;
+use crate::id::{EffectId, Tag};
+use crate::name::Named;
+use crate::schema::{Checker, SchemaData};
+use crate::tag::TagQuery;
+use crate::time::SHORTEST;
 
 /// The most modifiers that one effect may have.
 const MAX_MODIFIERS: usize = 1024;
@@ -138,9 +141,9 @@ impl Prepared {
     }
 
     /// Checks a definition that was built at run time, and gives it in a form ready to apply.
-    pub(crate) fn adopt(built: &Arc<Self>, schema: &SchemaData) -> Result<Arc<Self>, crate::Error> {
+    pub(crate) fn adopt(built: &Arc<Self>, schema: &SchemaData) -> Result<Arc<Self>, Error> {
         if schema.effects.position(built.id.hash).is_some() {
-            return Err(crate::Error::invalid(format!(
+            return Err(Error::invalid(format!(
                 "`{}` is already the name of a registered effect",
                 built.id
             )));
@@ -290,10 +293,7 @@ impl Prepared {
                 _ => 0.0,
             };
             if !magnitude.shape(constant).is_finite() {
-                checker.error(crate::Error::not_finite(format!(
-                    "a magnitude of `{}`",
-                    self.id
-                )));
+                checker.error(Error::not_finite(format!("a magnitude of `{}`", self.id)));
             }
             match &magnitude.input {
                 Input::Caller(tag) => checker.tags(&[*tag]),

@@ -3,9 +3,12 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::{Effects, Prepared};
-use crate::schema::SchemaData;
-use crate::{ActorId, Attribute, EffectId, Spec, Tag, TagQuery};
+use super::{Effect, Effects, Prepared, Spec};
+use crate::error::Error;
+use crate::handle::ActorId;
+use crate::id::{Attribute, EffectId, Tag};
+use crate::schema::{Schema, SchemaData};
+use crate::tag::TagQuery;
 
 /// Which effects to find, remove or be immune to. Every condition given must hold; with none,
 /// every effect matches. Results come oldest first unless ordered otherwise.
@@ -96,7 +99,7 @@ impl EffectQuery {
     }
 
     /// Fails, with an error that names it, if it asks about a tag or an attribute that the schema lacks.
-    pub fn check(&self, schema: &crate::Schema) -> Result<(), crate::Error> {
+    pub fn check(&self, schema: &Schema) -> Result<(), Error> {
         self.tags.check(schema)?;
         self.attribute
             .map_or(Ok(()), |attribute| schema.require(attribute))
@@ -106,7 +109,7 @@ impl EffectQuery {
     /// registered counts as having no tags and no modifiers.
     pub fn matches_definition(
         &self,
-        schema: &crate::Schema,
+        schema: &Schema,
         effect: EffectId,
         source: Option<ActorId>,
     ) -> bool {
@@ -118,7 +121,7 @@ impl EffectQuery {
             Some(def) => self.matches(&schema.0, def, &spec),
             None => self.matches(
                 &schema.0,
-                &Prepared::unchecked(effect, "", crate::Effect::instant()),
+                &Prepared::unchecked(effect, "", Effect::instant()),
                 &spec,
             ),
         }

@@ -2,9 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::handle::ActorIndex;
+use super::EffectQuery;
+use crate::error::Error;
+use crate::event::{Cause, emit};
+use crate::handle::{ActorId, ActorIndex, EffectHandle};
+use crate::id::{EffectId, Tag};
 use crate::runtime::{Op, Run};
-use crate::{ActorId, Cause, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds, Tag};
 
 /// Why a lasting effect ended. Only [`Expired`](Self::Expired) is a natural end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,8 +97,7 @@ impl Run<'_> {
         removal: &Removal,
     ) -> Result<(), Error> {
         let slot = self
-            .store
-            .more(who)
+            .state(who)
             .effects
             .find(handle)
             .ok_or(Error::StaleEffect { handle })?;
@@ -164,13 +166,7 @@ impl Run<'_> {
             RemovalReason::Despawned => {}
             _ => self.queue_linked(who, def, &active.spec, &def.on_early_removal),
         }
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectRemoved {
-            actor,
-            effect,
-            handle,
-            reason,
-            by,
-        });
+        emit!(self, who => EffectRemoved { effect, handle, reason, by });
         if active.period > 0 || (active.end.is_some() && reason != RemovalReason::Expired) {
             self.store.timers.abandon();
             self.sweep_timers();
@@ -179,15 +175,7 @@ impl Run<'_> {
 
     /// Ends all of the effects on an actor that is despawning.
     pub(crate) fn clear_effects(&mut self, who: ActorIndex) {
-        let slots: SmallVec<[u32; 16]> = self
-            .store
-            .more(who)
-            .effects
-            .ordered()
-            .iter()
-            .map(|&(slot, _)| slot)
-            .collect();
-        for slot in slots {
+        for slot in self.state(who).effects.ordered_slots() {
             self.remove(
                 who,
                 slot,
@@ -204,9 +192,9 @@ impl Run<'_> {
     pub(crate) fn release_followers(&mut self, who: ActorIndex) {
         self.freeze_live_captures(who);
         let bonds = self
-            .store
-            .more(who)
-            .watchers
+            .state(who)
+            .effects
+            .watchers()
             .iter()
             .filter(|watcher| watcher.attribute.is_none() && watcher.target != who);
         let mut bonds: Vec<_> = bonds.copied().collect();
@@ -225,12 +213,8 @@ impl Run<'_> {
             }
         }
         // The rest keep what was frozen, whatever happens to the source's values as it goes.
-        if let Some(more) = &mut self
-            .store
-            .state_mut(who, crate::runtime::Dirty::empty())
-            .more
-        {
-            more.watchers.retain(|watcher| watcher.target == who);
-        }
+        self.effect_indexes(who)
+            .watchers
+            .retain(|watcher| watcher.target == who);
     }
 }

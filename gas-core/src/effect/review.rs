@@ -2,18 +2,17 @@
 
 use smallvec::SmallVec;
 
-use super::{Prepared, Traits};
+use super::{Prepared, Removal, RemovalReason, Resume, Traits};
+use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
 use crate::runtime::{EffectJob, Label, Run, TimerKind};
 use crate::time::fine;
-use crate::{Cause, Event, EventKinds, Removal, RemovalReason, Resume};
 
 impl Run<'_> {
     #[inline]
     pub(crate) fn review_effects_later(&mut self, who: ActorIndex, changed: u32) {
         if self
-            .store
-            .more(who)
+            .state(who)
             .effects
             .notable
             .iter()
@@ -29,8 +28,7 @@ impl Run<'_> {
 
     pub(crate) fn review_effects(&mut self, who: ActorIndex) {
         let watching: SmallVec<[u32; 16]> = self
-            .store
-            .more(who)
+            .state(who)
             .effects
             .with(Traits::WATCHES_TAGS)
             .map(|(slot, _)| slot)
@@ -82,18 +80,10 @@ impl Run<'_> {
         let handle = self.effect_handle(who, slot, id);
         self.store.touch(id.0);
         if resumed {
-            self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectResumed {
-                actor,
-                effect,
-                handle,
-            });
+            emit!(self, who => EffectResumed { effect, handle });
             self.switch_on(who, slot, def);
         } else {
-            self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectInhibited {
-                actor,
-                effect,
-                handle,
-            });
+            emit!(self, who => EffectInhibited { effect, handle });
             self.switch_off(who, id, resumes, def);
             self.store.timers.abandon();
         }

@@ -5,11 +5,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Prepared;
 use super::magnitude::{Reading, Side};
-use crate::{
-    AbilityId, ActorId, AnyPayload, Capture, Effect, EffectId, Hit, Payload, Replicate, Span, Tag,
-};
+use super::{Capture, Effect, Prepared};
+use crate::delta::Replicate;
+use crate::handle::ActorId;
+use crate::hit::Hit;
+use crate::id::{AbilityId, EffectId, Tag};
+use crate::payload::{AnyPayload, Payload};
+use crate::time::Span;
 
 /// What a [`Datum`] records.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Replicate)]

@@ -1,13 +1,14 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
-use super::{ActiveEffect, Prepared};
-use crate::handle::ActorIndex;
+use super::{
+    ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
+    StackPeriod, Stacking,
+};
+use crate::error::{Error, Refusal};
+use crate::event::{Cause, EventKinds, emit, tell_game};
+use crate::handle::{ActorIndex, EffectHandle};
 use crate::runtime::Run;
 use crate::time::{LONGEST, fine, scale};
-use crate::{
-    Cause, EffectHandle, Error, Event, EventKinds, Overflow, Refusal, Removal, RemovalReason, Spec,
-    StackDuration, StackExpiry, StackPeriod, Stacking,
-};
 
 impl Run<'_> {
     pub(super) fn find_stack(
@@ -16,7 +17,7 @@ impl Run<'_> {
         stacking: &Stacking,
         spec: &Spec,
     ) -> Option<u32> {
-        let effects = &self.store.more(who).effects;
+        let effects = &self.state(who).effects;
         let same = effects
             .notable
             .iter()
@@ -71,12 +72,7 @@ impl Run<'_> {
             }
         }
         let joined = join(&old, new, stacking, fine(self.store.effective_tick));
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectApplied {
-            actor,
-            effect,
-            handle: Some(handle),
-            source,
-        });
+        emit!(self, who => EffectApplied { effect, handle: Some(handle), source });
         self.replace_effect(who, slot, def, joined)?;
         Ok(handle)
     }
@@ -164,11 +160,7 @@ impl Run<'_> {
         };
         if let Some(new) = self.effect_at(who, slot).filter(differs) {
             let (effect, handle) = (new.spec.effect, self.effect_handle(who, slot, new.id));
-            self.tell_game(who, EventKinds::DETAILS, |actor| Event::EffectChanged {
-                actor,
-                effect,
-                handle,
-            });
+            tell_game!(self, who => EffectChanged { effect, handle });
         }
     }
 
@@ -178,13 +170,7 @@ impl Run<'_> {
         };
         let (handle, effect) = (self.effect_handle(who, slot, active.id), active.spec.effect);
         self.store.touch(handle.id.0);
-        self.emit(who, EventKinds::EFFECTS, |actor| Event::EffectStacked {
-            actor,
-            effect,
-            handle,
-            old,
-            new,
-        });
+        emit!(self, who => EffectStacked { effect, handle, old, new });
     }
 
     /// Takes the oldest `count` stacks from an effect that has more.
@@ -250,13 +236,5 @@ fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64
     {
         new.spec.context_mut().state = state.clone();
     }
-    ActiveEffect {
-        id: old.id,
-        seq: old.seq,
-        inhibited: old.inhibited,
-        executions: old.executions,
-        resumes: old.resumes,
-        applied: old.applied,
-        ..new
-    }
+    new.in_place_of(old)
 }

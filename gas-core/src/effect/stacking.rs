@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::EffectId;
+use crate::id::EffectId;
 
 /// The highest limit that a stack can have.
 pub(crate) const MAX_STACKS: u32 = 1_000_000;

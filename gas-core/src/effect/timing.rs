@@ -1,11 +1,12 @@
 //! Periods and expiry.
 
-use super::{Acting, ActiveEffect, Prepared};
+use super::{Acting, ActiveEffect, Prepared, Removal, RemovalReason, StackExpiry};
+use crate::error::Error;
+use crate::event::tell_game;
 use crate::handle::ActorIndex;
 use crate::name::mix;
 use crate::runtime::{Run, TimerKind};
 use crate::time::{FORGIVEN, Fine, due_tick, fine, scale};
-use crate::{Error, Removal, RemovalReason, StackExpiry};
 
 impl ActiveEffect {
     /// Changes the period, keeping the progress through it.
@@ -67,11 +68,22 @@ impl Run<'_> {
     /// Executes one period on its own: if it fails, that is reported and the effect goes on.
     pub(super) fn try_period(&mut self, who: ActorIndex, slot: u32, def: &Prepared, share: f32) {
         self.apart(who, |run| {
-            match run.atomically(|run| run.execute_period(who, slot, def, share)) {
+            match run.atomically(|run| {
+                run.execute_period(who, slot, def, share);
+                Ok(())
+            }) {
                 Ok(()) | Err(Error::NotAuthority | Error::Cascade { .. }) => {}
                 Err(error) => run.report(who, error),
             }
         });
+    }
+
+    /// Has nothing of an effect happen before a time.
+    pub(crate) fn put_off_effect(&mut self, who: ActorIndex, slot: u32, until: Fine) {
+        if let Some(effect) = self.effect_mut(who, slot) {
+            effect.next = effect.next.max(until);
+            effect.move_ends(|end| end.max(until));
+        }
     }
 
     pub(crate) fn run_period(&mut self, who: ActorIndex, slot: u32) {
@@ -156,13 +168,7 @@ impl Run<'_> {
             .map(|(end, duration)| end + duration);
         let (id, effect) = (effect.id, effect.spec.effect);
         let handle = self.effect_handle(who, slot, id);
-        self.tell_game(who, crate::EventKinds::DETAILS, |actor| {
-            crate::Event::EffectChanged {
-                actor,
-                effect,
-                handle,
-            }
-        });
+        tell_game!(self, who => EffectChanged { effect, handle });
         self.set_timer(who, slot, TimerKind::Expiry);
         if stopped {
             self.set_timer(who, slot, TimerKind::Period);
@@ -228,7 +234,7 @@ impl Run<'_> {
         if let Err(error) = result {
             self.roll_back(&start);
             // A cascade reports itself.
-            if !self.store.is_client() && !matches!(error, Error::Cascade { .. }) {
+            if self.store.is_authority() && !matches!(error, Error::Cascade { .. }) {
                 self.store.fail(error);
             }
         }

@@ -2,14 +2,13 @@
 
 use smallvec::SmallVec;
 
-use super::Playing;
 use super::def::{Point, Timeline};
 use super::steering::{Heard, Mark};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use super::{MontageSignal, Playing};
+use crate::event::emit;
+use crate::handle::{ActorIndex, Id, PlayHandle};
 use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::time::{Fine, due_tick, fine, scale};
-use crate::{Event, EventKinds, MontageSignal, PlayHandle};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cursor {
@@ -39,6 +38,23 @@ enum Next {
 type Signals = SmallVec<[MontageSignal; 4]>;
 
 impl Cursor {
+    /// One that is over, until it is told where it is.
+    pub(super) fn new(playing: Playing) -> Self {
+        Self {
+            playing,
+            seq: 0,
+            time: 0,
+            position: 0,
+            section: 0,
+            point: 0,
+            open: SmallVec::new(),
+            heard: Heard::default(),
+            blending: false,
+            done: true,
+            due: None,
+        }
+    }
+
     /// What it reaches next, and where.
     fn next(&self, timeline: &Timeline) -> (Fine, Next) {
         let section = &timeline.sections[usize::from(self.section)];
@@ -206,20 +222,16 @@ impl Run<'_> {
     fn announce_montage(&mut self, who: ActorIndex, playing: (u32, Id), signals: Signals) {
         let montage = self.schema.montages[playing.0 as usize].0.id;
         for signal in signals {
-            self.emit(who, EventKinds::MONTAGES, |actor| Event::Montage {
-                actor,
-                montage,
-                play: PlayHandle {
-                    actor,
-                    id: playing.1,
-                },
-                signal,
-            });
+            let play = PlayHandle {
+                actor: self.store.id(who),
+                id: playing.1,
+            };
+            emit!(self, who => Montage { montage, play, signal });
         }
     }
 
     pub(super) fn has_announced_end(&self, who: ActorIndex, play: Id) -> bool {
-        let mut cursors = self.store.local(who).cursors.iter();
+        let mut cursors = self.local(who).cursors.iter();
         cursors.any(|cursor| {
             cursor.playing.id == play
                 && cursor.done
@@ -231,12 +243,11 @@ impl Run<'_> {
     /// was `seen_to_start`, and otherwise from where it is now.
     pub(crate) fn follow_montages(&mut self, who: ActorIndex, seen_to_start: bool) {
         let mut i = 0;
-        while let Some(mut cursor) = self.store.local(who).cursors.get(i).cloned() {
+        while let Some(mut cursor) = self.local(who).cursors.get(i).cloned() {
             let (timeline, mut signals) = (cursor.playing.timeline(self.schema), Signals::new());
             let key = (cursor.playing.montage, cursor.playing.id);
             let in_slot = self
-                .store
-                .more(who)
+                .state(who)
                 .montages
                 .iter()
                 .find(|playing| playing.slot == cursor.playing.slot);
@@ -248,12 +259,12 @@ impl Run<'_> {
                     } else {
                         cursor.reseat(timeline, playing, self.store.now, &mut signals);
                     }
-                    self.store.local_mut(who).cursors[i] = cursor;
+                    self.store.local_mut(who).cursors.0[i] = cursor;
                     self.schedule_cursor(who, i);
                     i += 1;
                 }
                 other => {
-                    let rejected = self.store.is_client()
+                    let rejected = self.store.logs_changes()
                         && other.is_none_or(|other| {
                             other.tick < cursor.playing.tick && self.store.has_seen(other.id)
                         });
@@ -266,15 +277,14 @@ impl Run<'_> {
                         },
                         &mut signals,
                     );
-                    self.store.local_mut(who).cursors.remove(i);
+                    self.store.local_mut(who).cursors.0.remove(i);
                 }
             }
             self.announce_montage(who, key, signals);
         }
-        for i in 0..self.store.more(who).montages.len() {
-            let playing = &self.store.more(who).montages[i];
+        for i in 0..self.state(who).montages.len() {
+            let playing = &self.state(who).montages[i];
             if self
-                .store
                 .local(who)
                 .cursors
                 .iter()
@@ -298,26 +308,15 @@ impl Run<'_> {
         };
         let place = playing.locate(timeline, tick).filter(|_| !playing.stopped);
         self.store.mark_seen(playing.id);
-        let (seq, open) = (self.store.next_seq(), SmallVec::new());
-        let mut cursor = Cursor {
-            playing,
-            seq,
-            time: fine(tick),
-            position: 0,
-            section: 0,
-            point: 0,
-            open,
-            heard: Heard::default(),
-            blending: false,
-            done: place.is_none(),
-            due: None,
-        };
+        let mut cursor = Cursor::new(playing);
+        (cursor.seq, cursor.time, cursor.done) =
+            (self.store.next_seq(), fine(tick), place.is_none());
         let mut signals = Signals::new();
         if let Some((_, position)) = place {
             signals.push(MontageSignal::Started);
             cursor.seek(timeline, position, &mut signals);
         }
-        let cursors = &mut self.store.local_mut(who).cursors;
+        let cursors = &mut self.store.local_mut(who).cursors.0;
         // By slot, as in a loaded world.
         let index = cursors.partition_point(|other| other.playing.slot <= cursor.playing.slot);
         cursors.insert(index, cursor);
@@ -327,7 +326,7 @@ impl Run<'_> {
 
     pub(crate) fn schedule_cursor(&mut self, who: ActorIndex, index: usize) {
         let (schema, effective, now) = (self.schema, self.store.effective_tick, self.store.now);
-        let cursor = &mut self.store.local_mut(who).cursors[index];
+        let cursor = &mut self.store.local_mut(who).cursors.0[index];
         cursor.due = cursor.next_due(cursor.playing.timeline(schema));
         let (Some(due), seq) = (cursor.due, cursor.seq) else {
             return;
@@ -345,7 +344,7 @@ impl Run<'_> {
     /// Passes one thing, if it is due, so that steps can answer it before the next.
     pub(crate) fn advance_montage(&mut self, who: ActorIndex, seq: u64) {
         let (schema, tick) = (self.schema, self.store.effective_tick);
-        let cursors = &mut self.store.local_mut(who).cursors;
+        let cursors = &mut self.store.local_mut(who).cursors.0;
         let Some(index) = cursors
             .iter()
             .position(|cursor| cursor.seq == seq && cursor.due.is_some_and(|due| due <= tick))
@@ -366,6 +365,7 @@ impl Run<'_> {
             .store
             .local_mut(who)
             .cursors
+            .0
             .iter_mut()
             .filter(|cursor| cursor.seq == seq && !cursor.done)
         {

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::MontageSignal;
+use crate::id::{MontageId, Tag};
 use crate::name::hash_name;
 use crate::schema::Checker;
-use crate::time::{Fine, TICK};
-use crate::{MontageId, MontageSignal, Span, Tag, ticks};
+use crate::time::{Fine, Span, TICK, ticks};
 
 const MAX_PARTS: usize = 4096;
 

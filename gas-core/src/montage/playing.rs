@@ -5,16 +5,15 @@ use smallvec::SmallVec;
 
 use super::def::Timeline;
 use super::steering::{Steered, Steerer};
+use super::{Montages, Play};
 use crate::cue::Reach;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::net::Order;
-use crate::runtime::{Dirty, Mode, Op, Run, View};
+use crate::delta::Replicate;
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex, Id, PlayHandle};
+use crate::id::MontageId;
+use crate::runtime::{ActorRef, Op, Run, View};
 use crate::schema::SchemaData;
-use crate::time::{FORGIVEN, Fine, LONGEST, fine, scale};
-use crate::{
-    ActorId, ActorRef, Error, Interval, MontageId, Play, PlayHandle, Refusal, Replicate, Steering,
-};
+use crate::time::{FORGIVEN, Fine, Interval, LONGEST, fine, scale};
 
 /// What follows a section, in place of what the montage says: another, or with `None` the end.
 pub(crate) type Links = SmallVec<[(u16, Option<u16>); 2]>;
@@ -112,7 +111,7 @@ impl Playing {
     }
 }
 
-fn check_rate(rate: f32) -> Result<(), Error> {
+pub(crate) fn check_rate(rate: f32) -> Result<(), Error> {
     if (0.0..=100.0).contains(&rate) {
         Ok(())
     } else {
@@ -168,7 +167,7 @@ impl Playback {
 /// What an engine needs to pose a character.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct MontageState<'store> {
+pub struct MontageState<'w> {
     /// Which montage.
     pub montage: MontageId,
     /// This playing of it. The same montage played again has another.
@@ -178,20 +177,19 @@ pub struct MontageState<'store> {
     /// How far into the montage it is.
     pub position: Interval,
     /// The section that it is in.
-    pub section: &'store str,
+    pub section: &'w str,
     /// The time over which to blend it in, or out if it is stopped.
     pub blend: Interval,
     /// Whether it has completed or was stopped.
     pub stopped: bool,
 }
 
-impl<'store> ActorRef<'store> {
+impl<'w> ActorRef<'w> {
     /// What plays, or last played, in a slot.
-    pub fn montage(self, slot: u8) -> Option<MontageState<'store>> {
+    pub fn montage(self, slot: u8) -> Option<MontageState<'w>> {
         let schema = self.view.schema;
         let playing = self
             .state
-            .more()
             .montages
             .iter()
             .find(|playing| playing.slot == slot)?;
@@ -224,10 +222,9 @@ impl<'store> ActorRef<'store> {
     }
 }
 
-impl<'store> View<'store> {
-    pub(crate) fn playing(self, play: PlayHandle) -> Option<&'store Playing> {
-        self.store
-            .more(self.store.find(play.actor)?)
+impl<'w> View<'w> {
+    pub(crate) fn playing(self, play: PlayHandle) -> Option<&'w Playing> {
+        self.state(self.store.find(play.actor)?)
             .montages
             .iter()
             .find(|playing| playing.id == play.id)
@@ -337,7 +334,7 @@ impl Run<'_> {
         self.steer_montage_as(actor, op, Steerer::Trusted)
     }
 
-    fn steer_montage_as(
+    pub(crate) fn steer_montage_as(
         &mut self,
         actor: ActorId,
         op: MontageOp,
@@ -361,40 +358,6 @@ impl Run<'_> {
         self.submit_at(who, Op::Montage(op, by)).map(drop)
     }
 
-    /// On a client, the owner's steering goes to the server as a command.
-    pub(crate) fn steer_montage_for_game(
-        &mut self,
-        actor: ActorId,
-        op: MontageOp,
-    ) -> Result<(), Error> {
-        let who = self.store.index(actor)?;
-        if let MontageOp::Rate(_, rate) = op {
-            check_rate(rate)?;
-        }
-        let shared = self
-            .view()
-            .playing(PlayHandle {
-                actor,
-                id: op.play(),
-            })
-            .is_some_and(|playing| !playing.local);
-        if self.store.is_client() && self.store.window.mode == Mode::Closed {
-            if !shared {
-                return self.change_montage(who, &op, Steerer::Trusted);
-            }
-            if self.store.actor(who).owner.is_none() {
-                return Err(Refusal::NotOwner.into());
-            }
-            let policy = self.steering_of(who, op.play()).unwrap_or_default();
-            if policy == Steering::Forbidden {
-                return Err(Refusal::Policy.into());
-            }
-            self.command(who, Order::Montage(op.clone()), 0, None)?;
-            return self.steer_montage_as(actor, op, Steerer::Client(policy));
-        }
-        self.steer_montage(actor, op)
-    }
-
     /// Steering what is over, or has been replaced, does nothing.
     pub(crate) fn change_montage(
         &mut self,
@@ -404,8 +367,7 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let (schema, tick) = (self.schema, self.store.effective_tick);
         let known = self
-            .store
-            .more(who)
+            .state(who)
             .montages
             .iter()
             .find(|playing| playing.id == op.play());
@@ -460,7 +422,7 @@ impl Run<'_> {
             return Err(Error::invalid("the montage has no such section"));
         }
         self.store.touch(!u64::from(new.slot));
-        let montages = &mut self.store.more_mut(who, Dirty::MONTAGES).montages;
+        let montages = &mut self.store.change::<Montages>(who).0;
         match montages.binary_search_by_key(&new.slot, |playing| playing.slot) {
             Ok(position) => montages[position] = new,
             Err(position) => montages.insert(position, new),

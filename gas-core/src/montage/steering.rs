@@ -6,12 +6,10 @@ use smallvec::SmallVec;
 use super::def::{Point, Timeline};
 use super::playing::{Links, follow};
 use super::{MontageOp, Playing};
-use crate::ability::Bound;
+use crate::delta::Replicate;
 use crate::handle::ActorIndex;
-use crate::handle::Id;
 use crate::runtime::Run;
 use crate::time::{FORGIVEN, Fine, scale};
-use crate::{Error, Refusal, Replicate, Steering};
 
 /// Who changes a playing montage.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,7 +81,7 @@ impl Playing {
 }
 
 /// Something in a timeline that gives a signal when it is passed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Mark {
     /// A notify, by its place among the timeline's points.
     Notify(u32),
@@ -93,6 +91,14 @@ pub(crate) enum Mark {
 }
 
 impl Mark {
+    pub(super) fn is_in(self, timeline: &Timeline) -> bool {
+        match self {
+            Self::Notify(point) => (point as usize) < timeline.points.len(),
+            Self::Window(window) => usize::from(window) < timeline.windows.len(),
+            Self::Blend(section) => usize::from(section) < timeline.sections.len(),
+        }
+    }
+
     fn section(self, timeline: &Timeline) -> u16 {
         match self {
             Self::Notify(point) => timeline.section_at(timeline.points[point as usize].0),
@@ -158,51 +164,34 @@ impl Heard {
 }
 
 impl Run<'_> {
-    /// The steering policy of the running ability that plays a montage, if one does.
-    pub(super) fn steering_of(&self, who: ActorIndex, play: Id) -> Option<Steering> {
-        let running = self.activation(who, self.player_of(who, play)?);
-        Some(running.grant.info(self.schema).def.steering)
-    }
-
-    /// The position of the activation that plays a montage.
-    fn player_of(&self, who: ActorIndex, play: Id) -> Option<usize> {
-        let plays_it = |item: &Bound| matches!(item, Bound::Play(bound) if bound.id == play);
-        let mut running = self.store.local(who).running.iter();
-        running.position(|running| running.bound.iter().any(plays_it))
-    }
-
-    /// A client steers only what an ability of its own plays, and only if it could end that
-    /// ability. Stopping is cancelling by another name, so it is held to the same rules.
-    pub(crate) fn steer_for_client(
-        &mut self,
-        who: ActorIndex,
-        op: &MontageOp,
-    ) -> Result<(), Error> {
-        let running = self.activation(who, self.player_of(who, op.play()).ok_or(Refusal::Policy)?);
-        let info = running.grant.info(self.schema);
-        let stops = matches!(op, MontageOp::Stop(_));
-        if running.side != crate::ability::Side::Follower
-            || !info.security.client_ends()
-            || info.def.steering == Steering::Forbidden
-            || matches!(op, MontageOp::Play(_) | MontageOp::Unsteer(_))
-            || (stops && info.def.ignore_client_cancel)
-        {
-            return Err(Refusal::Policy.into());
-        }
-        if stops && !running.cancellable {
-            return Err(Refusal::Uncancellable.into());
-        }
-        self.change_montage(who, op, Steerer::Client(info.def.steering))
-    }
-
     /// Gives each play that a client has steered its own rate and links back, so that none stays
     /// paused or looping for a client that has gone.
     pub(crate) fn unsteer_montages(&mut self, who: ActorIndex) {
-        for i in 0..self.store.more(who).montages.len() {
-            let playing = &self.store.more(who).montages[i];
+        for i in 0..self.state(who).montages.len() {
+            let playing = &self.state(who).montages[i];
             if playing.steered.is_some() {
                 _ = self.change_montage(who, &MontageOp::Unsteer(playing.id), Steerer::Trusted);
             }
         }
+    }
+}
+
+/// How far the owner's client may steer the montages that an ability plays, with calls such as
+/// [`World::jump_to_section`](crate::World::jump_to_section). The ability's own code always may.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub enum Steering {
+    /// It may, but that repeats no notify or window, and makes no loop give them faster.
+    #[default]
+    Limited,
+    /// It may, and is trusted with whatever that repeats.
+    Free,
+    /// It may not. Whether it may end the ability is still up to [`Security`](crate::Security).
+    Forbidden,
+}
+
+impl Steering {
+    pub(crate) fn is_default(&self) -> bool {
+        *self == Self::default()
     }
 }

@@ -2,109 +2,11 @@
 
 use super::client::calls::{replica, resync};
 use super::client::reconcile::reconcile;
-use super::shared::baseline::Viewer;
+use super::shared::update::Viewer;
 use crate::ability::Side;
-use crate::delta::Writer;
-use crate::{ActorId, ActorRef, World};
-
-/// A line for each thing about an actor that a viewer may see, read from the state itself and not
-/// from what replication made of it. With no viewer, for all that is there.
-fn lines(actor: ActorRef<'_>, own: Option<bool>) -> Vec<String> {
-    let (schema, more) = (actor.view.schema, actor.state.more());
-    let sees = |audience: crate::Audience| own.is_none_or(|own| audience.includes(own));
-    let mut lines = vec![format!(
-        "mode {:?}, avatar {:?}",
-        actor.replication(),
-        more.avatar
-    )];
-    for (info, slot) in actor
-        .slots()
-        .filter(|(info, slot)| sees(info.def.audience) && (own.is_some() || !slot.base.is_nan()))
-    {
-        lines.push(format!(
-            "attribute {} = {} from {}",
-            info.attribute, slot.current, slot.base
-        ));
-    }
-    let held = actor
-        .state
-        .tags
-        .held
-        .iter()
-        .filter(|held| held.shared() > 0);
-    lines.extend(
-        held.map(|held| format!("tag {} x{}", schema.tags.info(held.tag).tag, held.shared())),
-    );
-    for (_, effect) in more
-        .effects
-        .ordered()
-        .into_iter()
-        .filter(|_| own.is_none_or(|own| actor.shows_effects(own)))
-    {
-        let next = (effect.period > 0).then_some(effect.next);
-        let state = (
-            effect.stacks,
-            effect.inhibited,
-            effect.end,
-            next,
-            effect.spec.level(),
-            effect.spec.source,
-        );
-        lines.push(format!(
-            "effect {} {:?} {state:?}",
-            effect.def(schema).id,
-            effect.id
-        ));
-        if own.is_none() {
-            let values: Vec<_> = effect.spec.data.iter().map(|datum| datum.value).collect();
-            lines.push(format!(
-                "  magnitudes {:?}, values {values:?}",
-                effect.magnitudes
-            ));
-        }
-    }
-    if own != Some(false) {
-        lines.extend(more.grants.iter().map(|grant| {
-            format!(
-                "ability {} {:?} at {} on {:?}",
-                grant.info(schema).id,
-                grant.id,
-                grant.level,
-                grant.input
-            )
-        }));
-        let holds = more.holds.iter().filter(|hold| !hold.local);
-        lines.extend(holds.map(|hold| {
-            format!(
-                "running {} {:?}",
-                schema.abilities[hold.ability as usize].id, hold.activation
-            )
-        }));
-    }
-    let cues = more.cues.iter().filter(|live| !live.cue.local);
-    lines.extend(cues.map(|live| {
-        format!(
-            "cue {} {:?} of {}",
-            schema.tags.named(live.cue.tag),
-            live.id,
-            own.map_or(live.cue.magnitude, |own| live.cue.magnitude_for(own))
-        )
-    }));
-    lines.extend(
-        more.montages
-            .iter()
-            .filter(|playing| !playing.local)
-            .map(|playing| format!("montage {playing:?}")),
-    );
-    for component in &more.components {
-        let (info, mut bytes) = (&schema.components[component.kind as usize], Vec::new());
-        let mut w = Writer::new(&mut bytes);
-        component.value.write(&mut w);
-        w.finish();
-        lines.extend(sees(info.audience).then(|| format!("component {} {bytes:02x?}", info.name)));
-    }
-    lines
-}
+use crate::handle::ActorId;
+use crate::state::{PARTS, describe};
+use crate::world::World;
 
 /// A world with only one of a client's actors, built afresh from its confirmed state for a tick.
 fn rebuilt(client: &World, actor: ActorId, tick: Option<u64>) -> Option<World> {
@@ -124,8 +26,23 @@ fn rebuilt(client: &World, actor: ActorId, tick: Option<u64>) -> Option<World> {
 pub fn describe_confirmed(client: &World, actor: ActorId) -> String {
     let world = rebuilt(client, actor, None);
     world
-        .and_then(|world| Some(lines(world.actor(actor).ok()?, None).join("\n")))
+        .and_then(|world| Some(describe(world.actor(actor).ok()?, None).concat().join("\n")))
         .unwrap_or_default()
+}
+
+/// Names the first part in which two descriptions differ, and shows how.
+fn differ(truth: Vec<Vec<String>>, view: Vec<Vec<String>>) -> Option<String> {
+    let mut parts = PARTS.iter().zip(truth.iter().zip(&view));
+    let (part, (truth, view)) = parts.find(|(_, (truth, view))| truth != view)?;
+    let i = (0..).find(|&i| truth.get(i) != view.get(i))?;
+    let [truth, view] = [truth, view].map(|lines| {
+        lines
+            .get(i)
+            .map_or("nothing".into(), |line| format!("`{line}`"))
+    });
+    Some(format!(
+        "{part}: the server has {truth} where the client has {view}"
+    ))
 }
 
 /// The first difference between the server's actor and a client's view of it, in what that viewer may see.
@@ -140,39 +57,21 @@ pub fn difference(
         return Some("it is on one side only".into());
     };
     if view.is_local() != own {
-        return Some("the client is wrong about owning it".into());
+        return Some("head: the client is wrong about owning it".into());
     }
-    let differ = |truth: Vec<String>, view: Vec<String>| {
-        let at = (0..truth.len().max(view.len())).find(|&i| truth.get(i) != view.get(i))?;
-        let line = |lines: &[String]| {
-            lines
-                .get(at)
-                .map_or("nothing".into(), |line| format!("`{line}`"))
-        };
-        Some(format!(
-            "the server has {} where the client has {}",
-            line(&truth),
-            line(&view)
-        ))
-    };
     let confirmed_tick = client
         .store
         .replica()?
         .confirmed(actor.index)
         .map_or(0, |confirmed| confirmed.tick);
     if !own {
-        return differ(lines(truth, Some(own)), lines(view, Some(own)));
+        return differ(describe(truth, Some(own)), describe(view, Some(own)));
     }
-    let held = |id| {
-        truth
-            .state
-            .more()
-            .holds
-            .iter()
-            .any(|hold| hold.activation == id)
-    };
+    let held = |id| truth.state.holds.iter().any(|hold| hold.activation == id);
     let mut running = client.store.local(actor.index).running.iter();
-    if let Some(stray) = running.find(|running| running.side == Side::Driver && !held(running.id)) {
+    if let Some(stray) =
+        running.find(|running| running.link.side == Side::Driver && !held(running.id))
+    {
         let ability = &stray.grant.info(&client.schema.0).id;
         return Some(format!("`{ability}` runs on the client alone"));
     }
@@ -191,8 +90,8 @@ pub fn difference(
         .iter()
         .filter(|running| {
             let heeds_client = running.grant.info(&server.schema.0).security.client_ends();
-            running.side == Side::Follower
-                && ((heeds_client && !running.client_done)
+            running.link.side == Side::Follower
+                && ((heeds_client && !running.link.client_done)
                     || running.tasks.iter().any(|task| task.awaits_client))
         });
     if let Some(stuck) = waiting.find(|running| !answers(running.id)) {
@@ -215,11 +114,11 @@ pub fn difference(
     // tick, and the view has to be that state advanced, with nothing left over from predictions.
     let at = |tick| {
         rebuilt(client, actor, Some(tick))
-            .and_then(|world| Some(lines(world.actor(actor).ok()?, Some(own))))
-            .unwrap_or_default()
+            .and_then(|world| Some(describe(world.actor(actor).ok()?, Some(own))))
+            .unwrap_or_else(|| vec![Vec::new(); PARTS.len()])
     };
     differ(
-        lines(truth, Some(own)),
+        describe(truth, Some(own)),
         at(server.now().max(confirmed_tick)),
     )
     .or_else(|| {
@@ -230,9 +129,18 @@ pub fn difference(
         if advances {
             None
         } else {
-            differ(fresh, lines(view, Some(own)))
+            differ(fresh, describe(view, Some(own)))
         }
     })
+}
+
+/// Has a client lose one of an actor's [`PARTS`], so that a test can see [`difference`] notice.
+pub fn lose_part(client: &mut World, actor: ActorId, part: &str) {
+    let mut view = client.store.state(actor.index).clone();
+    if let Some(received) = client.store.received_mut(actor.index) {
+        received.lose(&mut view, part);
+    }
+    client.store.actors[actor.index].state = view;
 }
 
 /// Replaces an empty world's random stamp, so that a test's packets are the same on every run.

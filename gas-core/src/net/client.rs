@@ -1,10 +1,10 @@
 //! A client's world: what the server has confirmed, with this player's predictions on top.
 
 pub(super) mod calls;
-mod compare;
 mod notices;
 mod one_shots;
 mod predict;
 pub(super) mod reconcile;
 mod replay;
-pub(crate) mod replica;
+pub(super) mod replica;
+mod requests;

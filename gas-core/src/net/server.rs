@@ -4,4 +4,4 @@ pub(super) mod backdating;
 pub(super) mod calls;
 pub(super) mod command;
 mod handover;
-pub(crate) mod serving;
+pub(super) mod serving;

@@ -1,6 +1,7 @@
-//! What travels between the two sides, each thing with its encoder and its decoder.
+//! What both sides use. Each thing that travels has its encoder and its decoder in one file.
 
-pub(crate) mod baseline;
-pub(crate) mod effect_image;
-pub(crate) mod image;
-pub(crate) mod message;
+pub(super) mod message;
+pub(super) mod route;
+mod steering;
+pub(super) mod tracked;
+pub(super) mod update;

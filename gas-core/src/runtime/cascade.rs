@@ -5,11 +5,11 @@ use std::collections::VecDeque;
 use super::reached::{ActorSet, Reached};
 use super::{Op, Run, Window};
 use crate::ability::{Attempt, Ending, Selection};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex, Id};
+use crate::id::{Attribute, EffectId, Tag};
 use crate::schema::SchemaData;
 use crate::task::Stir;
-use crate::{ActorId, Attribute, EffectId, Error, Tag};
 
 /// How many hooks may run inside one another. They use the stack, so a game cannot raise it.
 const MAX_NESTING: u32 = 64;
@@ -159,7 +159,7 @@ impl Cascade {
 
 impl Run<'_> {
     fn reaction_weight(&self, who: ActorIndex) -> usize {
-        1 + self.store.more(who).effects.len() / EFFECTS_PER_REACTION
+        1 + self.state(who).effects.len() / EFFECTS_PER_REACTION
     }
 
     fn link(&mut self, who: ActorIndex, label: Label) -> u32 {

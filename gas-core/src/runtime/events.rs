@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::Run;
-use crate::{Event, EventKinds};
+use crate::event::{Event, EventKinds};
 
 #[derive(Clone)]
 pub(crate) struct Events {
@@ -111,7 +111,7 @@ impl Run<'_> {
             .iter()
             .skip(self.store.events.traced)
         {
-            tracing::debug!(target: "gas", tick = self.store.now, client = self.store.is_client(), "{}", event.describe(self.shared));
+            tracing::debug!(target: "gas", tick = self.store.now, client = !self.store.is_authority(), "{}", event.describe(self.shared));
         }
     }
 }

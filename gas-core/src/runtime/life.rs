@@ -2,24 +2,19 @@
 
 use std::num::NonZeroU32;
 
-use super::{Actor, Dirty, Run};
+use super::{Actor, Run};
 use crate::ability::{Ending, Selection};
-use crate::handle::ActorIndex;
-use crate::{ActorId, Error, Event, EventKinds};
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{ActorId, ActorIndex};
+use crate::state::Dirty;
 
 /// Actor indexes are below this.
 pub const MAX_ACTORS: u32 = 1 << 20;
 
 impl Run<'_> {
-    pub(crate) fn require_authority(&self) -> Result<(), Error> {
-        if self.store.is_client() {
-            Err(Error::NotAuthority)
-        } else {
-            Ok(())
-        }
-    }
-
-    pub(crate) fn occupy(&mut self) -> Result<ActorIndex, Error> {
+    /// Takes a place for a new actor.
+    pub(crate) fn occupy(&mut self, avatar: Option<u64>) -> Result<ActorIndex, Error> {
         let who = match self.store.free.pop() {
             Some(who) => who,
             None if self.store.actors.len() >= MAX_ACTORS as usize => {
@@ -33,8 +28,8 @@ impl Run<'_> {
             }
         };
         let actor = &mut self.store.actors[who];
-        actor.live = actor.generation.get();
-        self.store.state_mut(who, Dirty::all());
+        (actor.live, actor.state.head.avatar) = (actor.generation.get(), avatar);
+        self.store.mark_dirty(who, crate::state::Dirty::all());
         Ok(who)
     }
 
@@ -52,9 +47,7 @@ impl Run<'_> {
         self.store
             .timers
             .refile(self.store.now, |timer| timer.who != who);
-        if let super::Role::Server(serving) = &mut self.store.role {
-            serving.dirty.retain(|&dirty| dirty != who);
-        }
+        self.store.forget_dirty(who);
     }
 
     pub(crate) fn despawn(&mut self, who: ActorIndex) {
@@ -80,9 +73,9 @@ impl Run<'_> {
     /// Announces that an actor is gone, and empties its place.
     pub(crate) fn vacate(&mut self, who: ActorIndex) {
         self.commit_attributes();
-        self.emit(who, EventKinds::ACTORS, |actor| Event::Despawned { actor });
+        emit!(self, who => Despawned {});
         self.store.eager.retain(|&eager| eager != who);
-        self.store.state_mut(who, Dirty::all());
+        self.store.mark_dirty(who, crate::state::Dirty::all());
         let actor = &mut self.store.actors[who];
         *actor = Actor {
             dirty: actor.dirty,
@@ -91,15 +84,12 @@ impl Run<'_> {
     }
 
     pub(crate) fn set_avatar(&mut self, who: ActorIndex, avatar: Option<u64>) {
-        if self.store.more(who).avatar == avatar {
+        if self.state(who).head.avatar == avatar {
             return;
         }
         self.end_selected(who, &Selection::All, Ending::FORCED);
-        self.store.more_mut(who, Dirty::HEAD).avatar = avatar;
-        self.emit(who, EventKinds::ACTORS, |actor| Event::AvatarChanged {
-            actor,
-            avatar,
-        });
+        self.store.change::<super::Head>(who).avatar = avatar;
+        emit!(self, who => AvatarChanged { avatar });
         if avatar.is_some() {
             self.restart_passives(who);
         }
@@ -107,7 +97,7 @@ impl Run<'_> {
 
     /// Despawns an actor after the current step, if it is still there. A client leaves it to the server.
     pub(crate) fn despawn_later(&mut self, actor: ActorId) {
-        if let Some(who) = self.store.find(actor).filter(|_| !self.store.is_client()) {
+        if let Some(who) = self.store.find(actor).filter(|_| self.store.is_authority()) {
             self.queue_ability(
                 who,
                 super::Label::Other("despawning"),
@@ -118,12 +108,11 @@ impl Run<'_> {
 
     /// Ends the cues and montages of an actor that is going.
     pub(crate) fn clear_presentation(&mut self, who: ActorIndex) {
-        while let Some(live) = self.store.more(who).cues.first() {
+        while let Some(live) = self.state(who).cues.first() {
             self.remove_cue(who, live.id);
         }
-        if !self.store.more(who).montages.is_empty() {
-            self.store.more_mut(who, Dirty::MONTAGES).montages.clear();
-            self.follow_montages(who, true);
+        if !self.state(who).montages.is_empty() {
+            self.clear_montages(who);
         }
     }
 }

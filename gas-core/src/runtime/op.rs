@@ -1,17 +1,16 @@
 //! Every change to replayable state, as data: the authority performs it, and a client also logs it.
 
-use super::{Dirty, Run};
+use super::Run;
 use crate::ability::{Granted, Hold, Payment};
+use crate::attribute::SetValues;
 use crate::component::{AnyComponent, Rerun};
-use crate::cue::Reach;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::cue::{Cue, Reach};
+use crate::effect::{Applied, EffectEdit, Removal, Spec};
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex, EffectHandle, Id};
+use crate::id::{Attribute, BundleId, SetId, Tag};
 use crate::montage::{MontageOp, Steerer};
 use crate::tag::Holding;
-use crate::{
-    ActorId, Applied, Attribute, BundleId, Cue, EffectEdit, EffectHandle, Error, Removal, SetId,
-    SetValues, Spec, Tag,
-};
 
 #[derive(Clone)]
 pub(crate) enum Op {
@@ -56,7 +55,7 @@ impl Run<'_> {
 
     #[inline(always)]
     pub(crate) fn submit_at(&mut self, who: ActorIndex, mut op: Op) -> Result<Applied, Error> {
-        if self.store.is_client() {
+        if self.store.logs_changes() {
             return self.predict(who, op);
         }
         let result = self.perform(who, &mut op);
@@ -104,7 +103,7 @@ impl Run<'_> {
         op: impl FnOnce() -> Op,
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        if self.store.is_client() {
+        if self.store.logs_changes() {
             return self.predict(who, op()).map(drop);
         }
         let result = change(self);
@@ -116,7 +115,7 @@ impl Run<'_> {
     pub(crate) fn locally<R>(&mut self, who: ActorIndex, change: impl FnOnce(&mut Self) -> R) -> R {
         self.set_subject(who);
         let outer = self.store.window.local;
-        self.store.window.local = self.store.is_client();
+        self.store.window.local = self.store.logs_changes();
         let result = change(self);
         self.settle_effects(who);
         self.store.window.local = outer;
@@ -142,13 +141,7 @@ impl Run<'_> {
             Op::GrantBundle(bundle) => self.grant_bundle(who, *bundle, Vec::new())?,
             Op::RevokeBundle(bundle) => self.revoke_bundle(who, *bundle)?,
             Op::Hold(hold) => self.hold(who, *hold),
-            Op::SetBlocking(id, blocking) => {
-                let holds = &mut self.store.more_mut(who, Dirty::ABILITIES).holds;
-                holds
-                    .iter_mut()
-                    .filter(|hold| hold.activation == *id)
-                    .for_each(|hold| hold.blocking = *blocking);
-            }
+            Op::SetBlocking(id, blocking) => self.set_blocking(who, *id, *blocking),
             Op::Release(id) => self.release(who, *id),
             Op::Pay(payment) => self.pay(who, payment)?,
             Op::FireCue(cue) => self.fire_cue(who, cue.clone(), Reach::Everyone),
@@ -156,7 +149,7 @@ impl Run<'_> {
             Op::RemoveCue(id) => self.remove_cue(who, *id),
             Op::Montage(op, by) => self.change_montage(who, op, *by)?,
             Op::Component(kind, value) => self.put_component(who, *kind, value.clone()),
-            Op::ChangeComponent(kind, change) => self.rerun_change(who, *kind, change),
+            Op::ChangeComponent(kind, change) => _ = self.change_erased(who, *kind, &**change),
             Op::Spawned(_) | Op::EnginePaid(..) => {}
         }
         Ok(Applied::default())
@@ -165,7 +158,7 @@ impl Run<'_> {
     fn change_loose_tag(&mut self, who: ActorIndex, tag: Tag, by: i64) -> Result<(), Error> {
         let tag = self.schema.tags.id(tag)?;
         // A client is told only the total, which it files under granted.
-        if self.change_tag(who, tag, Holding::Loose, by) == 0 && self.store.is_client() {
+        if self.change_tag(who, tag, Holding::Loose, by) == 0 && self.store.logs_changes() {
             self.change_tag(who, tag, Holding::Granted, by);
         }
         Ok(())

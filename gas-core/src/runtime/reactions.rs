@@ -3,10 +3,8 @@
 use std::ops::Range;
 
 use super::{Run, View};
-use crate::Spec;
-use crate::effect::{ActiveEffect, Prepared};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::effect::{ActiveEffect, Prepared, Spec};
+use crate::handle::{ActorIndex, Id};
 
 impl View<'_> {
     /// Whether a spec is a cost or a cooldown that an ability of the actor puts on the actor itself.

@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use crate::{ActorRef, Event, Schema, SchemaId};
+use super::ActorRef;
+use crate::event::Event;
+use crate::id::AbilityId;
+use crate::schema::{Schema, SchemaId};
 
 /// Tags, attributes with their modifiers, effects with their time, abilities with their step or
 /// why they are blocked, and what a client is predicting.
@@ -65,7 +68,7 @@ impl Event {
                 .name(id)
                 .map_or_else(|| id.to_string(), str::to_owned)
         }
-        let of = |ability: &Option<crate::AbilityId>| {
+        let of = |ability: &Option<AbilityId>| {
             ability.map_or(String::new(), |id| format!(" ({})", name(schema, id)))
         };
         let text = match self {

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use rand_pcg::Pcg32;
 
 use super::{Store, View};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::error::Error;
+use crate::event::{Event, EventKinds, emit};
+use crate::handle::{ActorId, ActorIndex, Id, PlayerId};
+use crate::host::Host;
 use crate::name::mix;
-use crate::schema::SchemaData;
-use crate::{ActorId, Error, Event, EventKinds, Host, PlayerId, Schema};
+use crate::schema::{Schema, SchemaData};
+use crate::state::{ActorState, Local};
 
 /// Past this many ids in one window, a client's may differ from the server's.
 const MATCHED_IDS: usize = 64;
@@ -69,18 +71,6 @@ impl Window {
     };
 }
 
-/// How far a call had got, so that a failed application can take back its attribute changes and
-/// all that it announced or queued.
-pub(crate) struct Checkpoint {
-    pub(crate) undo: usize,
-    events: usize,
-    jobs: (usize, usize),
-    made: usize,
-    shown: usize,
-    counters: (u64, u64),
-    rng: Pcg32,
-}
-
 impl Run<'_> {
     /// Runs a call of the game's, then all that it sets off.
     #[inline(always)]
@@ -116,6 +106,16 @@ impl Run<'_> {
             schema: self.schema,
             store: self.store,
         }
+    }
+
+    #[inline]
+    pub(crate) fn state(&self, who: ActorIndex) -> &ActorState {
+        self.store.state(who)
+    }
+
+    #[inline]
+    pub(crate) fn local(&self, who: ActorIndex) -> &Local {
+        self.store.local(who)
     }
 
     /// Ends a call.
@@ -155,26 +155,17 @@ impl Run<'_> {
         }
     }
 
-    /// Tells the game alone, of something that changes what it shows and nothing that is played.
-    pub(crate) fn tell_game(
-        &mut self,
-        who: ActorIndex,
-        kind: EventKinds,
-        make: impl FnOnce(ActorId) -> Event,
-    ) {
+    /// Keeps an event for the game, whether or not its actor is still there. Tasks do not hear it.
+    pub(crate) fn tell_game(&mut self, kind: EventKinds, make: impl FnOnce() -> Event) {
         if !self.store.replaying && self.store.events.kept.intersects(kind) {
-            let event = make(self.store.id(who));
-            self.store.events.fresh.push(event);
+            self.store.events.fresh.push(make());
         }
     }
 
     /// Reports an error that has no caller to go to.
     #[cold]
     pub(crate) fn report(&mut self, who: ActorIndex, error: Error) {
-        self.emit(who, EventKinds::FAILURES, |actor| Event::Failed {
-            actor,
-            error: Arc::new(error),
-        });
+        emit!(self, who => Failed { error: Arc::new(error) });
     }
 
     /// Opens a window whose ids derive from `origin`, and returns the one to restore.
@@ -199,8 +190,7 @@ impl Run<'_> {
         let store = &mut *self.store;
         if store.window.origin == 0 {
             store.serial += 1;
-            // A client counts for itself, so its ids must not be taken for the server's.
-            return Id(mix(store.serial, store.is_client().into()));
+            return Id(mix(store.serial, store.id_space()));
         }
         let mut id = mix(store.window.origin, what ^ u64::from(who.0));
         let made = store.made.get(store.window.made_from..).unwrap_or_default();
@@ -213,67 +203,5 @@ impl Run<'_> {
         }
         store.made.push(id);
         Id(id)
-    }
-
-    #[inline]
-    pub(crate) fn checkpoint(&mut self) -> Checkpoint {
-        let store = &mut *self.store;
-        store.unpredictable.take();
-        Checkpoint {
-            undo: store.undo.len(),
-            events: store.events.fresh.len(),
-            jobs: store.cascade.lengths(),
-            made: store.made.len(),
-            shown: store.shown(),
-            counters: (store.serial, store.seq),
-            rng: store.rng.clone(),
-        }
-    }
-
-    /// The error, if the work since the last checkpoint failed. On a client, work that needed a
-    /// guess fails with [`Error::NotAuthority`], which leaves it to the server.
-    #[inline]
-    pub(crate) fn verdict(&mut self) -> Result<(), Error> {
-        if self.store.unpredictable.take() {
-            self.store.fault = None;
-            return Err(Error::NotAuthority);
-        }
-        if self.store.fault.is_none() {
-            Ok(())
-        } else {
-            self.store.fault.take().map_or(Ok(()), Err)
-        }
-    }
-
-    #[cold]
-    pub(crate) fn roll_back(&mut self, to: &Checkpoint) {
-        self.undo_attributes(to.undo);
-        let store = &mut *self.store;
-        store.events.fresh.truncate(to.events);
-        store.cascade.truncate(to.jobs);
-        store.made.truncate(to.made);
-        store.unshow(to.shown);
-        (store.serial, store.seq) = to.counters;
-        store.rng = to.rng.clone();
-        store.fault = None;
-    }
-
-    /// Does work that stands whatever a hook says. Its fault is reported, and it neither sees nor
-    /// spoils that of the work around it.
-    #[inline]
-    pub(crate) fn apart(&mut self, who: ActorIndex, work: impl FnOnce(&mut Self)) {
-        let earlier = self.store.fault.take();
-        work(self);
-        if let Some(error) = std::mem::replace(&mut self.store.fault, earlier) {
-            self.report(who, error);
-        }
-    }
-
-    /// Does work that only writes attributes, announces and queues: all of it or none.
-    #[inline]
-    pub(crate) fn atomically(&mut self, work: impl FnOnce(&mut Self)) -> Result<(), Error> {
-        let start = self.checkpoint();
-        work(self);
-        self.verdict().inspect_err(|_| self.roll_back(&start))
     }
 }

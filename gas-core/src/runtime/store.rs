@@ -11,14 +11,15 @@ use rand_pcg::rand_core::Rng;
 use super::cascade::Cascade;
 use super::events::Events;
 use super::timers::Timers;
-use super::{Actor, ActorState, Dirty, Local, More, Window};
-use crate::ability::Activation;
+use super::undo::Copies;
+use super::{Actor, Window};
+use crate::ability::{Activation, GameplayEvent};
 use crate::attribute::{Search, Undo};
-use crate::component::Backups;
-use crate::handle::ActorIndex;
-use crate::net::{Replica, Serving};
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex};
+use crate::net::Role;
+use crate::state::{ActorState, Local, Placed};
 use crate::task::AnyTask;
-use crate::{ActorId, Error, GameplayEvent};
 
 /// A flag that readers can raise.
 #[derive(Default)]
@@ -42,13 +43,6 @@ impl Clone for Flag {
     }
 }
 
-#[derive(Clone)]
-pub(crate) enum Role {
-    Alone,
-    Server(Box<Serving>),
-    Client(Box<Replica>),
-}
-
 /// Spare allocations, so that steady state makes none. They are no part of the state.
 #[derive(Default)]
 pub(crate) struct Pools {
@@ -58,7 +52,7 @@ pub(crate) struct Pools {
     pub(crate) tasks: Vec<Vec<Box<dyn AnyTask>>>,
     pub(crate) events: VecDeque<Arc<GameplayEvent>>,
     pub(crate) search: Search,
-    pub(crate) backups: Backups,
+    pub(super) copies: Copies,
 }
 
 impl Clone for Pools {
@@ -127,7 +121,7 @@ impl Store {
             eager: Vec::new(),
             events: Events::default(),
             stamp: (RandomState::new().hash_one(0) as u32).max(1),
-            role: Role::Alone,
+            role: Role::default(),
             effective_tick: 0,
             window: Window::CLOSED,
             outer_window: Window::CLOSED,
@@ -141,11 +135,6 @@ impl Store {
             cascade: Cascade::default(),
             pools: Pools::default(),
         }
-    }
-
-    #[inline]
-    pub(crate) fn is_client(&self) -> bool {
-        matches!(self.role, Role::Client(_))
     }
 
     #[inline]
@@ -195,27 +184,11 @@ impl Store {
         &self.actor(who).state
     }
 
-    /// The only way to change replicated state, so that no change goes unreported.
+    /// The only way to change what is replicated, so that no change goes unreported.
     #[inline]
-    pub(crate) fn state_mut(&mut self, who: ActorIndex, parts: Dirty) -> &mut ActorState {
-        let actor = &mut self.actors[who];
-        if let Role::Server(serving) = &mut self.role {
-            if actor.dirty.is_empty() && !parts.is_empty() {
-                serving.dirty.push(who);
-            }
-            actor.dirty |= parts;
-        }
-        &mut actor.state
-    }
-
-    #[inline]
-    pub(crate) fn more(&self, who: ActorIndex) -> &More {
-        self.state(who).more()
-    }
-
-    #[inline]
-    pub(crate) fn more_mut(&mut self, who: ActorIndex, parts: Dirty) -> &mut More {
-        self.state_mut(who, parts).more_mut()
+    pub(crate) fn change<P: Placed>(&mut self, who: ActorIndex) -> &mut P {
+        self.mark_dirty(who, P::DIRTY);
+        P::of(&mut self.actors[who].state)
     }
 
     #[inline]
@@ -225,17 +198,7 @@ impl Store {
 
     #[inline]
     pub(crate) fn local_mut(&mut self, who: ActorIndex) -> &mut Local {
-        self.actors[who]
-            .local
-            .get_or_insert_with(|| Box::new(Local::NONE))
-    }
-
-    /// Tells a client's log what the operation in progress changes, to tell corrections from news.
-    #[inline]
-    pub(crate) fn touch(&mut self, key: u64) {
-        if let Role::Client(replica) = &mut self.role {
-            replica.touch(key);
-        }
+        self.actors[who].local.get_or_insert_default()
     }
 
     #[inline]
@@ -249,10 +212,9 @@ impl Store {
         self.seq = self.seq.max(now << 24);
     }
 
-    /// A number from 0 up to 1. On a client it is a guess, which spoils the prediction that uses it.
+    /// A number from 0 up to 1. A client cannot know it, so there it is 0.5.
     pub(crate) fn random(&mut self) -> f32 {
-        if self.is_client() {
-            self.unpredictable.raise();
+        if self.cannot_know() {
             return 0.5;
         }
         (self.rng.next_u32() >> 8) as f32 / (1 << 24) as f32

@@ -175,10 +175,10 @@ impl Run<'_> {
         let listed = today.len();
         today.retain(|&timer| self.timer_due(timer).is_some_and(|due| due <= timer.tick));
         for timer in &today {
-            let state = self.store.state(timer.who);
-            let effect = state.more().effects.get(timer.slot);
+            let state = self.state(timer.who);
+            let effect = state.effects.get(timer.slot);
             std::hint::black_box((
-                state.tags.held.first().map(|held| held.tag),
+                state.tags.count_in(0..1),
                 effect.map(|effect| {
                     (
                         effect.def,
@@ -186,7 +186,7 @@ impl Run<'_> {
                         effect.spec.built.is_some(),
                     )
                 }),
-                state.more().watchers.len(),
+                state.effects.watchers().len(),
             ));
         }
         let timers = &mut self.store.timers;
@@ -195,9 +195,7 @@ impl Run<'_> {
             timers.stale.saturating_sub(listed - today.len()),
         );
         timers.today = today;
-        if self.store.is_client() {
-            self.set_own_effect_timers();
-        }
+        self.set_own_effect_timers();
         self.run_due_timers();
         self.retry_inputs();
     }
@@ -215,11 +213,10 @@ impl Run<'_> {
     /// When the timer's object is really due, if it is still there.
     #[inline]
     fn timer_due(&self, timer: Timer) -> Option<u64> {
-        let local = || self.store.local(timer.who);
+        let local = || self.local(timer.who);
         match timer.kind {
             TimerKind::Period | TimerKind::Expiry => self
-                .store
-                .more(timer.who)
+                .state(timer.who)
                 .effects
                 .get(timer.slot)
                 .filter(|effect| effect.seq == timer.seq())?

@@ -1,9 +1,12 @@
 //! A check that a game's own abilities, hooks and calculations are deterministic.
 
-use super::capture::capture;
-use super::model::SavedActor;
-use crate::handle::ActorIndex;
-use crate::{ActorId, Schema, World};
+use super::Names;
+use super::format2::SavedWorld;
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex};
+use crate::schema::SchemaId;
+use crate::state::{PARTS, SavedParts};
+use crate::world::World;
 
 /// The first difference that [`World::check_determinism`] found.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -70,99 +73,92 @@ fn bytes(part: &impl serde::Serialize) -> Vec<u8> {
     postcard::to_allocvec(part).unwrap_or_default()
 }
 
-/// Each part of an actor, named and encoded.
-fn parts(schema: &Schema, actor: &SavedActor) -> Vec<(String, Vec<u8>)> {
-    fn name(schema: &Schema, id: impl crate::SchemaId) -> &str {
-        schema.name(id).unwrap_or("built at run time")
+/// An actor's state as pieces that are named and encoded: first single things, then whole parts.
+fn pieces(world: &World, who: ActorIndex) -> Result<Vec<(String, Vec<u8>)>, Error> {
+    fn piece(
+        world: &World,
+        kind: &str,
+        id: impl SchemaId,
+        saved: &impl serde::Serialize,
+    ) -> (String, Vec<u8>) {
+        let name = world.schema.name(id).unwrap_or("built at run time");
+        (format!("the {kind} `{name}`"), bytes(saved))
     }
-    let values = actor.values.iter().map(|value| {
-        (
-            format!("the attribute `{}`", name(schema, value.0)),
-            bytes(value),
-        )
-    });
-    let running = actor.running.iter().map(|running| {
-        (
-            format!(
-                "the running ability `{}`",
-                name(schema, running.grant.ability)
-            ),
-            bytes(running),
-        )
-    });
-    let grants = actor.grants.iter().map(|grant| {
-        (
-            format!(
-                "the state of the ability `{}`",
-                name(schema, grant.0.ability)
-            ),
-            bytes(grant),
-        )
-    });
-    let effects = actor.effects.iter().map(|effect| {
-        (
-            format!("the effect `{}`", name(schema, effect.spec.effect)),
-            bytes(effect),
-        )
-    });
-    let tags = actor
-        .tags
-        .iter()
-        .map(|tag| (format!("the tag `{}`", name(schema, tag.0)), bytes(tag)));
-    let components = actor
-        .components
-        .iter()
-        .map(|component| (format!("the component `{}`", component.0), bytes(component)));
-    let rest = [
-        ("the cues", bytes(&actor.cues)),
-        ("the montages", bytes(&actor.montages)),
-        ("the rest", bytes(actor)),
-    ];
-    let rest = rest.into_iter().map(|(name, bytes)| (name.into(), bytes));
-    values
-        .chain(running)
-        .chain(grants)
-        .chain(effects)
-        .chain(tags)
-        .chain(components)
-        .chain(rest)
-        .collect()
+    let Some(actor) = world
+        .store
+        .actors
+        .get(who.get())
+        .filter(|actor| actor.live != 0)
+        .map(|_| world.view().actor_at(who))
+    else {
+        return Ok(Vec::new());
+    };
+    let (saved, mut all) = (
+        SavedParts::of(actor, &mut Names::new(&world.schema.0, false))?,
+        Vec::new(),
+    );
+    all.extend(
+        saved
+            .attributes
+            .values
+            .iter()
+            .map(|it| piece(world, "attribute", it.0, it)),
+    );
+    all.extend(
+        saved
+            .holds
+            .activations
+            .iter()
+            .map(|it| piece(world, "running ability", it.grant.ability, it)),
+    );
+    all.extend(
+        saved
+            .grants
+            .iter()
+            .map(|it| piece(world, "state of the ability", it.0.ability, it)),
+    );
+    all.extend(
+        saved
+            .effects
+            .iter()
+            .map(|it| piece(world, "effect", it.spec.effect, it)),
+    );
+    all.extend(saved.tags.iter().map(|it| piece(world, "tag", it.tag, it)));
+    all.extend(
+        saved
+            .components
+            .iter()
+            .map(|it| (format!("the component `{}`", it.name), bytes(it))),
+    );
+    let (mut whole, mut ends) = (Vec::new(), vec![0]);
+    _ = saved.write(&mut whole, |end| ends.push(end));
+    let parts = PARTS.iter().zip(ends.array_windows());
+    all.extend(
+        parts.map(|(part, &[start, end])| (format!("the {part}"), whole[start..end].to_vec())),
+    );
+    Ok(all)
 }
 
 fn first_difference(original: &World, copy: &World) -> Option<(Option<ActorId>, String)> {
     let schema = &original.schema;
-    let (a, b) = match (capture(original), capture(copy)) {
-        (Ok(a), Ok(b)) => (a.1, b.1),
-        (Err(error), _) | (_, Err(error)) => return Some((None, format!("failing: {error}"))),
-    };
-    for (who, ((_, a), (_, b))) in (0..)
-        .map(ActorIndex)
-        .zip(a.actors.iter().zip(&b.actors))
-        .filter(|(_, (a, b))| bytes(a) != bytes(b))
-    {
-        let (id, [a, b]) = (
-            original.store.id(who),
-            [a, b].map(|actor| {
-                actor
-                    .as_ref()
-                    .map(|actor| parts(schema, actor))
-                    .unwrap_or_default()
-            }),
-        );
-        // What only one side has comes before the catch-all at the end of the other's list.
-        let only = |a: &[(String, Vec<u8>)], b: &[_]| {
-            a.iter()
-                .position(|part| !b.contains(part))
-                .map(|i| (i, a[i].0.clone()))
+    for who in ActorIndex::below(original.store.actors.len()) {
+        let (a, b) = match (pieces(original, who), pieces(copy, who)) {
+            (Ok(a), Ok(b)) => (a, b),
+            (Err(error), _) | (_, Err(error)) => return Some((None, format!("failing: {error}"))),
         };
-        if let Some((_, what)) = only(&a, &b)
+        // A single thing that only one side has comes before a whole part that differs.
+        let only =
+            [(&a, &b), (&b, &a)].map(|(a, b)| (0..).zip(a).find(|(_, piece)| !b.contains(piece)));
+        let first = only
             .into_iter()
-            .chain(only(&b, &a))
-            .min_by_key(|(i, what)| (what.starts_with("the rest"), *i))
-        {
+            .flatten()
+            .min_by_key(|(i, piece)| (!piece.0.ends_with('`'), *i));
+        if let Some((_, (what, _))) = first {
+            let id = original.store.id(who);
             return Some((Some(id), format!("{what} of {id}")));
         }
     }
+    let [a, b] = [original, copy].map(SavedWorld::of);
     if bytes(&a.rng) != bytes(&b.rng) {
         return Some((None, "the number of random rolls".into()));
     }

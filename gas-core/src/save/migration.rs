@@ -6,10 +6,10 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::LoadError;
-use super::model::Names;
-use crate::name::{hash_name, wire_salt};
+use super::names::NameList;
+use crate::id::{AbilityId, Attribute, Tag};
+use crate::name::{Named, hash_name, wire_salt};
 use crate::schema::SchemaData;
-use crate::{AbilityId, Attribute, Named, Tag};
 
 /// What a name in a save is the name of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -122,7 +122,7 @@ impl Migration {
     }
 
     /// What a name is now, or `None` if it is dropped.
-    pub(super) fn resolve(&self, kind: NameKind, name: &str) -> Result<Option<String>, LoadError> {
+    pub(crate) fn resolve(&self, kind: NameKind, name: &str) -> Result<Option<String>, LoadError> {
         let mut current = name.to_owned();
         for _ in 0..=self.rules.len() {
             match self.step(kind, &current) {
@@ -141,7 +141,7 @@ impl Migration {
     }
 
     /// Whether an ability's state is dropped, under its name in the save or its name now.
-    pub(super) fn drops_state(&self, saved: &str) -> bool {
+    pub(crate) fn drops_state(&self, saved: &str) -> bool {
         let drops = |name: &str| self.resolve(NameKind::AbilityState, name) == Ok(None);
         drops(saved)
             || matches!(self.resolve(NameKind::Ability, saved), Ok(Some(now)) if drops(&now))
@@ -166,7 +166,7 @@ pub(super) fn possible_ids(bytes: &[u8]) -> impl Iterator<Item = (NameKind, u64)
 }
 
 /// What a migration means for one save.
-pub(super) struct Plan {
+pub(crate) struct Plan {
     /// The encoded ids to replace.
     swaps: BTreeMap<[u8; 8], [u8; 8]>,
     dropped: BTreeSet<(NameKind, u64)>,
@@ -181,7 +181,7 @@ impl Plan {
     /// Fails, listing them, if any of the names has nowhere to go.
     pub(super) fn new(
         schema: &SchemaData,
-        names: &Names,
+        names: &NameList,
         migration: &Migration,
     ) -> Result<Self, LoadError> {
         let mut plan = Self {
@@ -270,19 +270,19 @@ impl Plan {
     }
 
     /// Whether encoded state holds an id that is dropped.
-    pub(super) fn drops_any_in(&self, bytes: &[u8]) -> bool {
+    pub(crate) fn drops_any_in(&self, bytes: &[u8]) -> bool {
         !self.dropped.is_empty() && possible_ids(bytes).any(|id| self.dropped.contains(&id))
     }
 
     /// An ability's name in the save.
-    pub(super) fn saved_name<'a>(&'a self, ability: &'a Named<AbilityId>) -> &'a str {
+    pub(crate) fn saved_name<'a>(&'a self, ability: &'a Named<AbilityId>) -> &'a str {
         self.saved_abilities
             .get(&ability.hash)
             .map_or(ability.name(), String::as_str)
     }
 
     /// What the schema has for an id, or `None` if it is dropped.
-    pub(super) fn find<T>(
+    pub(crate) fn find<T>(
         &self,
         kind: NameKind,
         hash: u64,

@@ -1,43 +1,55 @@
 //! From what a save holds to a world. Nothing in it is believed.
 
-mod abilities;
-mod montages;
-
-use super::adapt::Lost;
+use super::format2::{self, SavedWorld};
 use super::migration::Plan;
-use super::model::{Names, SavedActor, SavedEffect, SavedWorld};
+use super::names::NameList;
 use super::{LoadError, Migration, NameKind};
-use crate::ability::Worn;
-use crate::attribute::{Past, Slot};
-use crate::component::AnyComponent;
-use crate::cue::LiveCue;
-use crate::effect::{ActiveEffect, Fact};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::name::hash_name;
-use crate::runtime::MAX_ACTORS;
-use crate::runtime::{Actor, Dirty, Run, TimerKind, View};
-use crate::tag::Holding;
-use crate::time::{Fine, LAST_TICK, LONGEST, SHORTEST, fine};
-use crate::{Host, ReplicationMode, World};
+use crate::ability::Broken;
+use crate::handle::{ActorIndex, Id};
+use crate::host::Host;
+use crate::name::{Table, hash_name};
+use crate::runtime::{Actor, MAX_ACTORS, Run, View};
+use crate::state::{Diff, Occasion, SavedParts};
+use crate::time::LAST_TICK;
+use crate::world::World;
 
-pub(super) struct Restoring<'r, 'a> {
-    pub(super) run: &'r mut Run<'a>,
+/// A world that is being filled from a save. It dereferences to what the migration means for that save.
+pub(crate) struct Restoring<'r, 'a> {
+    pub(crate) run: &'r mut Run<'a>,
     plan: Plan,
-    migration: &'r Migration,
+    pub(crate) migration: &'r Migration,
     /// Whether the schema differs from the one that the save was made under.
-    pub(super) changed: bool,
-    /// Activations to cancel once the world is whole, each with its actor and its grant.
-    pub(super) doomed: Vec<(ActorIndex, Id, Id)>,
-    pub(super) lost: Vec<Lost>,
+    pub(crate) changed: bool,
+    /// This actor's effects that are dropped, and their cues, for later parts to leave out what they brought.
+    pub(crate) dropped: Vec<Id>,
+    pub(crate) broken: Vec<Broken>,
 }
 
-pub(super) fn require(holds: bool, what: &str) -> Result<(), LoadError> {
-    if holds {
-        Ok(())
-    } else {
-        Err(LoadError::damaged(format!("{what} is out of range")))
+impl std::ops::Deref for Restoring<'_, '_> {
+    type Target = Plan;
+
+    fn deref(&self) -> &Plan {
+        &self.plan
     }
+}
+
+pub(crate) fn require(holds: bool, what: &str) -> Result<(), LoadError> {
+    holds
+        .then_some(())
+        .ok_or_else(|| LoadError::damaged(format!("{what} is out of range")))
+}
+
+pub(crate) fn require_distinct(ids: impl Iterator<Item = Id>) -> Result<(), LoadError> {
+    let mut ids: Vec<_> = ids.chain([Id::NONE]).collect();
+    ids.sort_unstable();
+    require(ids.is_sorted_by(|a, b| a < b), "an id")
+}
+
+/// A save's body, with what its header says of it.
+pub(super) struct Body<'b> {
+    pub(super) format: u32,
+    pub(super) schema_hash: u64,
+    pub(super) bytes: &'b [u8],
 }
 
 /// Fills an empty world. `shown` is the world that the game has been looking at, in a reload.
@@ -45,411 +57,108 @@ pub(super) fn restore(
     world: &mut World,
     host: &mut dyn Host,
     shown: Option<View<'_>>,
-    body: &[u8],
-    schema_hash: u64,
+    body: &Body<'_>,
     migration: &Migration,
 ) -> Result<(), LoadError> {
-    let unreadable = |error| LoadError::damaged(format!("it does not parse ({error})"));
-    let (names, rest): (Names, _) = postcard::take_from_bytes(body).map_err(unreadable)?;
+    let (names, rest): (NameList, _) =
+        postcard::take_from_bytes(body.bytes).map_err(LoadError::unreadable)?;
     let plan = Plan::new(&world.schema.0, &names, migration)?;
     let mut rest = rest.to_vec();
     plan.rename_in(&mut rest);
-    let (saved, left): (SavedWorld, _) = postcard::take_from_bytes(&rest).map_err(unreadable)?;
-    require(left.is_empty(), "its length")?;
-    if saved.tick_rate != world.schema.tick_rate() {
-        let rates = format!(
-            "it runs at {} ticks a second, and the schema at {}",
-            saved.tick_rate,
-            world.schema.tick_rate()
-        );
-        return Err(LoadError::incompatible(rates));
-    }
-    let changed = schema_hash != world.schema.hash() || plan.changes_anything;
+    let changed = body.schema_hash != world.schema.hash() || plan.changes_anything;
     let restore = |run: &mut Run<'_>| {
-        Ok(Restoring {
+        let to = Restoring {
             run,
             plan,
             migration,
             changed,
-            doomed: Vec::new(),
-            lost: Vec::new(),
-        }
-        .world(saved, shown))
+            dropped: Vec::new(),
+            broken: Vec::new(),
+        };
+        Ok(match body.format {
+            _ => format2::read(&rest).and_then(|saved| to.world(saved, shown)),
+        })
     };
     world.call(host, restore).map_err(LoadError::incompatible)?
 }
 
 impl Restoring<'_, '_> {
-    fn world(mut self, saved: SavedWorld, shown: Option<View<'_>>) -> Result<(), LoadError> {
+    /// The number in the schema of something that a save holds by name, or `None` if it is dropped.
+    pub(crate) fn find_named<T>(
+        &self,
+        kind: NameKind,
+        name: &str,
+        table: &Table<T>,
+    ) -> Result<Option<u32>, LoadError> {
+        let now = self.migration.resolve(kind, name)?;
+        now.map_or(Ok(None), |now| {
+            self.find(kind, 0, table.position(hash_name(&now, false)))
+        })
+    }
+
+    fn world(
+        mut self,
+        (saved, actors): (
+            SavedWorld,
+            impl Iterator<Item = Result<SavedParts, LoadError>>,
+        ),
+        shown: Option<View<'_>>,
+    ) -> Result<(), LoadError> {
+        let (was, is) = (saved.tick_rate, self.run.schema.tick_rate);
+        if was != is {
+            return Err(LoadError::incompatible(format!(
+                "it runs at {was} ticks a second, and the schema at {is}"
+            )));
+        }
         require(
-            saved.now <= LAST_TICK && saved.serial < 1 << 62 && saved.seq < 1 << 62,
+            saved.now <= LAST_TICK && saved.serial.max(saved.seq) < 1 << 62,
             "its clock",
         )?;
         require(
-            saved.actors.len() <= MAX_ACTORS as usize,
+            saved.places.len() <= MAX_ACTORS as usize,
             "the number of actors",
         )?;
         let mut free = saved.free.clone();
         free.sort_unstable();
-        let vacant = |&who: &ActorIndex| {
-            saved
-                .actors
-                .get(who.get())
-                .is_some_and(|place| place.1.is_none())
-        };
+        let vacant = |who: &ActorIndex| saved.places.get(who.get()).is_some_and(|place| !place.1);
         require(
             free.is_sorted_by(|a, b| a < b) && free.iter().all(vacant),
             "a vacant place",
         )?;
-
         let store = &mut *self.run.store;
         store.set_now(saved.now);
         (store.rng, store.serial, store.seq, store.free) =
             (saved.rng, saved.serial, saved.seq, saved.free);
-        let live = |(generation, actor): &(std::num::NonZeroU32, Option<_>)| Actor {
-            live: if actor.is_some() { generation.get() } else { 0 },
-            ..Actor::vacant(*generation)
-        };
-        store.actors = saved.actors.iter().map(live).collect();
-        for (who, (_, actor)) in (0..).map(ActorIndex).zip(saved.actors) {
-            actor.map_or(Ok(()), |actor| self.actor(who, *actor))?;
+        for (generation, lives) in saved.places {
+            let live = if lives { generation.get() } else { 0 };
+            store.actors.push(Actor {
+                live,
+                ..Actor::vacant(generation)
+            });
         }
-        self.index()?;
-        if self.changed {
-            if let Some(shown) = shown {
-                self.run.announce_changes(shown, self.migration);
-            }
-            self.adapt()?;
+        let living: Vec<_> = store.living().collect();
+        for (&who, saved) in living.iter().zip(actors) {
+            self.dropped.clear();
+            saved?.restore(&mut self, who)?;
         }
-        Ok(())
-    }
-
-    /// Builds what follows from the state, in the order in which the original built it.
-    fn index(&mut self) -> Result<(), LoadError> {
-        let store = &*self.run.store;
-        let mut effects: Vec<_> = store
-            .living()
-            .flat_map(|who| {
-                store
-                    .more(who)
-                    .effects
-                    .iter()
-                    .map(move |(slot, effect)| (effect.seq, who, slot))
-            })
-            .collect();
-        effects.sort_unstable();
-        for (_, who, slot) in effects {
-            let was_inhibited = self
-                .run
-                .effect_at(who, slot)
-                .is_some_and(|effect| effect.inhibited);
-            if self.changed {
-                self.adapt_effect(who, slot)?;
-            }
-            let Some(effect) = self.run.effect_at(who, slot) else {
-                continue;
-            };
-            let overdue = [TimerKind::Period, TimerKind::Expiry]
-                .iter()
-                .any(|&kind| effect.due(kind).is_some_and(|due| due < self.run.store.now));
-            require(effect.is_valid(self.run.schema) && !overdue, "an effect")?;
-            let def = effect.def_ref(self.run.schema);
-            let (id, resumes) = (effect.id, effect.resumes);
-            if was_inhibited {
-                // A new schema may have resumed it, and an older release left its abilities running.
-                self.run
-                    .on_effect_switched(who, id, &def, !effect.inhibited);
-            }
-            for id in (0..def.cues.len() as u64).map(|n| ActiveEffect::cue_id(id, resumes, n)) {
-                let cues = &mut self.run.store.more_mut(who, Dirty::empty()).cues;
-                if let Some(live) = cues.iter_mut().find(|live| live.id == id) {
-                    live.cue.shown_to.0 = def.cue_audience(self.run.schema);
-                }
-            }
-            self.run.index_effect(who, slot, &def);
-            self.run.set_timers(who, slot);
-        }
-        self.index_tasks();
-        Ok(())
-    }
-
-    fn actor(&mut self, who: ActorIndex, saved: SavedActor) -> Result<(), LoadError> {
-        let schema = self.run.schema;
-        let distinct = |ids: &mut dyn Iterator<Item = Id>| {
-            let mut ids: Vec<_> = ids.collect();
-            ids.sort_unstable();
-            ids.is_sorted_by(|a, b| a < b) && !ids.contains(&Id::NONE)
-        };
-        require(
-            distinct(&mut saved.effects.iter().map(|effect| effect.id))
-                && distinct(&mut saved.grants.iter().map(|grant| grant.0.id))
-                && distinct(&mut saved.running.iter().map(|running| running.id)),
-            "an id",
-        )?;
-        let modes = [
-            ReplicationMode::Full,
-            ReplicationMode::Mixed,
-            ReplicationMode::Minimal,
-        ];
-        let actor = &mut self.run.store.actors[who];
-        actor.mode = *modes
-            .get(usize::from(saved.mode))
-            .ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
-        actor.owner = saved.owner;
-        if saved.avatar.is_some() {
-            actor.state.more_mut().avatar = saved.avatar;
-        }
-        self.attributes(who, &saved)?;
-        for &(tag, loose, local) in &saved.tags {
-            if let Some(id) = self
-                .plan
-                .find(NameKind::Tag, tag.hash, schema.tags.find(tag))?
-            {
-                self.count_tag(who, id, Holding::Loose, loose);
-                self.count_tag(who, id, Holding::Local, local);
-            }
-        }
-        for (id, since, cue) in saved.cues {
-            if self
-                .plan
-                .find(NameKind::Tag, cue.tag.hash, schema.tags.find(cue.tag))?
-                .is_some()
-            {
-                cue.check(schema).map_err(LoadError::damaged)?;
-                self.run
-                    .store
-                    .more_mut(who, Dirty::empty())
-                    .cues
-                    .push(LiveCue { id, since, cue });
-            }
-        }
-        saved
-            .grants
-            .into_iter()
-            .try_for_each(|(grant, state)| self.grant(who, grant, state))?;
-        require(
-            saved.effects.is_sorted_by(|a, b| a.seq < b.seq),
-            "the order of effects",
-        )?;
-        saved
-            .effects
-            .into_iter()
-            .try_for_each(|effect| self.effect(who, effect))?;
-        for worn in saved.bundles {
-            if self
-                .plan
-                .find(
-                    NameKind::Bundle,
-                    worn.bundle.hash,
-                    schema.bundles.find(worn.bundle.hash),
-                )?
-                .is_some()
-            {
-                let registered = |&set: &_| schema.attributes.set_id(set).is_ok();
-                let worn = Worn {
-                    bundle: worn.bundle,
-                    sets: worn.sets.into_iter().filter(registered).collect(),
-                    grants: worn.grants,
-                    effects: worn.effects,
-                };
-                self.run
-                    .store
-                    .more_mut(who, Dirty::empty())
-                    .bundles
-                    .push(worn);
-            }
-        }
-        saved
-            .running
-            .into_iter()
-            .try_for_each(|running| self.activation(who, running))?;
-        self.inputs(who, saved.inputs)?;
-        require(
-            saved.montages.is_sorted_by(|a, b| a.slot < b.slot),
-            "the slot of a montage",
-        )?;
-        saved
-            .montages
-            .into_iter()
-            .try_for_each(|montage| self.montage(who, montage))?;
-        saved
-            .components
-            .into_iter()
-            .try_for_each(|(name, bytes)| self.component(who, &name, &bytes))
-    }
-
-    fn count_tag(&mut self, who: ActorIndex, tag: u32, holding: Holding, count: u32) {
-        self.run
-            .store
-            .state_mut(who, Dirty::empty())
-            .tags
-            .change(tag, holding, count.into());
-    }
-
-    pub(super) fn hold_tags(&mut self, who: ActorIndex, tags: &[crate::Tag], holding: Holding) {
-        let tree = &self.run.schema.tags;
-        tags.iter()
-            .filter_map(|&tag| tree.find(tag))
-            .for_each(|id| self.count_tag(who, id, holding, 1));
-    }
-
-    fn attributes(&mut self, who: ActorIndex, saved: &SavedActor) -> Result<(), LoadError> {
-        let table = &self.run.schema.attributes;
-        let store = &mut self.run.store.actors[who].state.attributes;
-        let add = |store: &mut crate::attribute::AttributeStore, set: u16| {
-            if store.start(set).is_none() {
-                store.insert(
-                    set,
-                    table.of_set(set).iter().map(|info| Slot {
-                        base: info.def.default,
-                        current: info.def.default,
-                    }),
-                );
-            }
-        };
-        for &set in &saved.sets {
-            self.plan
-                .find(NameKind::Set, set.hash, table.set_id(set).ok())?
-                .into_iter()
-                .for_each(|set| add(store, set));
-        }
-        for &(attribute, base, current) in &saved.values {
-            require(
-                base.is_finite() && current.is_finite(),
-                "the value of an attribute",
-            )?;
-            let Some(place) =
-                self.plan
-                    .find(NameKind::Attribute, attribute.hash, table.find(attribute))?
-            else {
-                continue;
-            };
-            // A rename may have moved it into a set that the actor lacked.
-            add(store, place.set);
-            if let Some(position) = store
-                .position(place)
-                .filter(|_| !table.info(place.id).def.meta)
-            {
-                store.slots[position] = Slot { base, current };
-            }
-        }
-        for &(attribute, tick, before) in &saved.history {
-            require(
-                tick <= LAST_TICK && before.is_finite(),
-                "the history of an attribute",
-            )?;
-            if let Some(place) = table.find(attribute) {
-                self.run.store.local_mut(who).history.push_back(Past {
-                    tick,
-                    attribute: place.id,
-                    before,
-                });
-            }
-        }
-        Ok(())
-    }
-
-    fn effect(&mut self, who: ActorIndex, saved: SavedEffect) -> Result<(), LoadError> {
-        let (schema, mut spec) = (self.run.schema, saved.spec);
-        let hash = spec.effect.hash;
-        let known = spec.built.is_some() || schema.effects.find(hash).is_some();
-        if self.changed && schema.effects.find(hash).is_some() {
-            // The game has since registered a definition under its name.
-            spec.built = None;
-        }
-        // A definition that came with the save cannot do without a name that it uses.
-        let built = spec
-            .built
-            .as_ref()
-            .and_then(|def| postcard::to_allocvec(def).ok());
-        if self
-            .plan
-            .find(NameKind::Effect, hash, known.then_some(()))?
-            .is_none()
-            || built.is_some_and(|def| self.plan.drops_any_in(&def))
-        {
-            self.drop_effect(who, saved.id, saved.resumes);
+        SavedParts::after_restore(&mut self)?;
+        if !self.changed {
             return Ok(());
         }
-        let (index, def) = View::resolve(schema, &mut spec).map_err(LoadError::incompatible)?;
-        spec.data.retain(|datum| {
-            !matches!(datum.fact, Fact::Value | Fact::Tag)
-                || self.plan.find(NameKind::Tag, datum.key, Some(())) != Ok(None)
-        });
-        let is_length = |length: Fine| (SHORTEST..=LONGEST).contains(&length);
-        let is_time = |time: Fine| (0..=fine(LAST_TICK) + 2 * LONGEST).contains(&time);
-        require(
-            saved
-                .timed
-                .iter()
-                .chain(&saved.periodic)
-                .all(|&(length, time)| is_length(length) && is_time(time)),
-            "the time of an effect",
-        )?;
-        require(
-            saved.stack_ends.iter().all(|&end| is_time(end)) && saved.seq <= self.run.store.seq,
-            "the time of an effect",
-        )?;
-        require(
-            saved
-                .magnitudes
-                .iter()
-                .chain(spec.data.iter().map(|datum| &datum.value))
-                .all(|value| value.is_finite()),
-            "a magnitude",
-        )?;
-        if !saved.inhibited {
-            self.hold_tags(who, &def.grants, Holding::Granted);
+        for (&who, before) in living.iter().zip(shown.iter().cycle()) {
+            let occasion = Occasion::Reload(self.migration, before.store.local(who));
+            let diff = &mut Diff::new(who, occasion, before.store.state(who), before.schema);
+            crate::state::announce(self.run, diff);
         }
-        let (period, next) = saved.periodic.unwrap_or_default();
-        let effect = ActiveEffect {
-            id: saved.id,
-            seq: saved.seq,
-            def: index,
-            stacks: saved.stacks,
-            inhibited: saved.inhibited,
-            executions: saved.executions,
-            resumes: saved.resumes,
-            applied: saved.applied,
-            duration: saved.timed.map(|timed| timed.0),
-            end: saved.timed.map(|timed| timed.1),
-            period,
-            next,
-            stack_ends: saved.stack_ends.into(),
-            magnitudes: saved.magnitudes.into(),
-            spec,
-        };
-        self.run
-            .store
-            .more_mut(who, Dirty::empty())
-            .effects
-            .insert(effect, def.traits);
-        Ok(())
-    }
-
-    fn component(&mut self, who: ActorIndex, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
-        let table = &self.run.schema.components;
-        let Some(name) = self.migration.resolve(NameKind::Component, name)? else {
-            return Ok(());
-        };
-        let Some(kind) = self.plan.find(
-            NameKind::Component,
-            0,
-            table.position(hash_name(&name, false)),
-        )?
-        else {
-            return Ok(());
-        };
-        let value = (table[kind as usize].decode)(bytes).map_err(LoadError::incompatible)?;
-        let components = &mut self.run.store.more_mut(who, Dirty::empty()).components;
-        let position = components
-            .binary_search_by_key(&kind, |component| component.kind)
-            .err();
-        components.insert(
-            position
-                .ok_or_else(|| LoadError::incompatible(format!("an actor has `{name}` twice")))?,
-            AnyComponent { kind, value },
-        );
+        self.run.revalue()?;
+        self.run.end_broken(self.broken);
+        for who in living {
+            self.run.revoke_unlisted(who);
+            self.run.review_after_load(who);
+            // Reactions without end are the game's fault, and no reason to refuse its save.
+            self.run.settle();
+            self.run.report_cascade(who);
+        }
         Ok(())
     }
 }

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use super::{Checker, Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
-use crate::ability::AbilityInfo;
-use crate::attribute::Attributes;
-use crate::component::ComponentInfo;
-use crate::effect::{Prepared, Registered};
-use crate::name::{Table, hash_name};
+use crate::ability::{Ability, AbilityDef, AbilityInfo, Bundle, TagRelation};
+use crate::attribute::{AttributeSet, Attributes, SetDef};
+use crate::component::{Component, ComponentInfo};
+use crate::curve::Curve;
+use crate::effect::{
+    CustomMagnitude, Effect, Execution, Interceptor, Prepared, Registered, Requirement,
+};
+use crate::id::{AbilityId, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
+use crate::montage::Montage;
+use crate::name::{Named, Table, hash_name};
 use crate::tag::TagTree;
 use crate::task::{self, Task, TaskInfo};
-use crate::{
-    Ability, AbilityDef, AbilityId, AttributeSet, Bundle, BundleId, Component, Curve, CurveId,
-    CustomMagnitude, Effect, EffectId, Execution, Interceptor, Montage, MontageId, Named,
-    Requirement, SetDef, SetId, Tag, TagRelation,
-};
 
 /// An id with its name, as [`SchemaBuilder`] takes it: from a constant, or from a string.
 pub trait IntoNamed<T> {

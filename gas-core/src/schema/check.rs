@@ -5,9 +5,11 @@ use std::fmt;
 
 use super::SchemaData;
 use crate::attribute::AttributeInfo;
-use crate::effect::Calculation;
+use crate::effect::{Calculation, EffectQuery};
+use crate::error::Error;
+use crate::id::{AbilityId, Attribute, CurveId, EffectId, Tag};
 use crate::name::{hash_name, nearest};
-use crate::{AbilityId, Attribute, CurveId, EffectId, EffectQuery, Error, Tag, TagQuery};
+use crate::tag::TagQuery;
 
 /// Past this many problems no more spellings are suggested, as each suggestion reads every name.
 const MAX_SUGGESTIONS: usize = 50;

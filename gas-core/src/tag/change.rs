@@ -1,9 +1,11 @@
 //! Changing an actor's tags, and what follows from it.
 
 use super::Holding;
+use crate::error::Error;
+use crate::event::{EventKinds, emit};
 use crate::handle::ActorIndex;
-use crate::runtime::{Dirty, Run};
-use crate::{Error, Event, EventKinds, Tag};
+use crate::id::Tag;
+use crate::runtime::Run;
 
 impl Run<'_> {
     pub(crate) fn change_local_tag(
@@ -37,8 +39,7 @@ impl Run<'_> {
     ) -> i64 {
         let by = self
             .store
-            .state_mut(who, Dirty::TAGS)
-            .tags
+            .change::<super::TagCounts>(who)
             .change(tag, holding, by);
         if by == 0 {
             return 0;
@@ -49,7 +50,7 @@ impl Run<'_> {
         let mut next = Some(tag);
         while let Some(id) = next {
             let info = self.schema.tags.info(id);
-            let new = self.store.state(who).tags.count_in(id..info.end);
+            let new = self.state(who).tags.count_in(id..info.end);
             let old = (i64::from(new) - by).clamp(0, i64::from(u32::MAX)) as u32;
             self.announce_tag(who, id, old, new);
             // Where a tag stays held, so do all its parents.
@@ -62,21 +63,14 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn announce_tag(&mut self, who: ActorIndex, id: u32, old: u32, new: u32) {
         let tag = self.schema.tags.info(id).tag.id;
-        self.emit(who, EventKinds::TAG_COUNTS, |actor| {
-            Event::TagCountChanged {
-                actor,
-                tag,
-                old,
-                new,
-            }
-        });
+        emit!(self, who => TagCountChanged { tag, old, new });
         if (old == 0) == (new == 0) {
             return;
         }
-        self.emit(who, EventKinds::TAGS, |actor| match new {
-            0 => Event::TagRemoved { actor, tag },
-            _ => Event::TagAdded { actor, tag },
-        });
+        match new {
+            0 => emit!(self, who => TagRemoved { tag }),
+            _ => emit!(self, who => TagAdded { tag }),
+        }
         self.on_tag_flipped(who, id, new > 0);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::TagTree;
-use crate::Tag;
+use crate::id::Tag;
 
 /// Why a tag is held. Each reason has its own count, so that none can take away another's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,12 +42,12 @@ const FEW: usize = 8;
 #[derive(Debug, PartialEq)]
 pub(crate) struct TagCounts {
     /// Sorted by tag, with no entry all zero.
-    pub(crate) held: Vec<Held>,
+    pub(super) held: Vec<Held>,
     /// The first tags again, side by side in the actor itself. The rest of it is `u32::MAX`.
     first: [u32; FEW],
 }
 
-crate::runtime::reusing_clone!(TagCounts { held, first });
+crate::state::reusing_clone!(TagCounts { held, first });
 
 impl Default for TagCounts {
     fn default() -> Self {
@@ -95,7 +95,7 @@ impl TagCounts {
         found.iter().fold(0, |any, found| any | found) != 0
     }
 
-    pub(crate) fn clear(&mut self) {
+    pub(super) fn clear(&mut self) {
         self.held.clear();
         self.first = [u32::MAX; FEW];
     }
@@ -154,7 +154,7 @@ impl TagCounts {
 
     /// Changes a count, never below zero, and returns by how much it really changed.
     #[inline]
-    pub(crate) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> i64 {
+    pub(super) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> i64 {
         let (at, before) = (self.position(tag), self.held.len());
         let mut entry = self
             .held

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{TagCounts, TagTree};
-use crate::Tag;
+use crate::error::Error;
+use crate::id::Tag;
+use crate::schema::Schema;
 
 /// How deep a query may nest.
 const MAX_DEPTH: usize = 64;
@@ -74,9 +76,9 @@ impl TagQuery {
 
     /// Fails, with an error that names it, if it asks about a tag that the schema lacks. It also
     /// fails if it nests more than 64 deep, and then passes nothing.
-    pub fn check(&self, schema: &crate::Schema) -> Result<(), crate::Error> {
+    pub fn check(&self, schema: &Schema) -> Result<(), Error> {
         if self.too_deep() {
-            return Err(crate::Error::invalid(format!(
+            return Err(Error::invalid(format!(
                 "a tag query is nested more than {MAX_DEPTH} deep"
             )));
         }

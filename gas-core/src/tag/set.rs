@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::{Replicate, Schema, Tag};
+use super::TagQuery;
+use crate::delta::Replicate;
+use crate::id::Tag;
+use crate::schema::Schema;
 
 /// A set of tags, in the order they were added. Questions about parents take the schema, which
 /// knows the hierarchy.
@@ -55,7 +58,7 @@ impl TagSet {
     }
 
     /// Whether it passes a query.
-    pub fn matches(&self, schema: &Schema, query: &crate::TagQuery) -> bool {
+    pub fn matches(&self, schema: &Schema, query: &TagQuery) -> bool {
         query.test(&|tag, exact| {
             if exact {
                 self.has_exact(tag)

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::name::{NameMap, hash_name};
+use crate::error::Error;
+use crate::id::Tag;
+use crate::name::{NameMap, Named, hash_name};
 use crate::schema::Problems;
-use crate::{Error, Named, Tag};
 
 const MAX_DEPTH: usize = 64;
 const MAX_LENGTH: usize = 1024;

@@ -1,14 +1,14 @@
 //! What a task can do, beyond what a step can.
 
 use super::{Stir, Waiting};
-use crate::ability::{RawCx, Side};
+use crate::ability::{AbilityCx, CheckCx, NetPolicy, RawCx, Side, TargetData};
+use crate::error::{Error, Party};
+use crate::event::emit;
 use crate::handle::ActorIndex;
 use crate::net::{Order, TaskName};
-use crate::runtime::{AbilityJob, Label, Role, Timer, TimerKind, View, Window};
+use crate::payload::{AnyPayload, Payload};
+use crate::runtime::{AbilityJob, Label, Timer, TimerKind, View, Window};
 use crate::time::{TICK, due_tick};
-use crate::{
-    AbilityCx, AnyPayload, CheckCx, Error, Event, EventKinds, NetPolicy, Party, Payload, TargetData,
-};
 
 /// Marks the [`AbilityCx`] of a [`Task`](super::Task).
 #[non_exhaustive]
@@ -71,14 +71,14 @@ impl TaskCx<'_> {
     /// Whether this is the server's copy of a task whose player is on a client. It should wait for
     /// a [`Wake::Message`](super::Wake::Message) from there.
     pub fn follows_client(&self) -> bool {
-        self.this().side == Side::Follower
+        self.this().link.side == Side::Follower
     }
 
     /// Whether a client would have its part in this ability, were its player connected.
     pub(super) fn misses_client(&self) -> bool {
         let (run, who) = (&self.raw.run, self.raw.who);
         let shared = self.this().grant.info(run.schema).def.net != NetPolicy::ServerOnly;
-        shared && matches!(run.store.role, Role::Server(_)) && run.store.actor(who).owner.is_some()
+        shared && run.store.has_player(who)
     }
 
     pub(super) fn has_timer(&self) -> bool {
@@ -95,7 +95,7 @@ impl TaskCx<'_> {
     pub fn wait_for_client(&mut self) {
         let (task, done) = (
             self.raw.task,
-            self.this().client_done && self.this().yields_to_client(self.raw.run.schema),
+            self.this().link.client_done && self.this().yields_to_client(self.raw.run.schema),
         );
         self.this_mut().tasks[task].awaits_client = true;
         let wait = if done {
@@ -110,7 +110,7 @@ impl TaskCx<'_> {
     /// Anywhere else it does nothing.
     pub fn send_to_server(&mut self, message: &impl Payload) -> Result<(), Error> {
         let this = self.this();
-        if this.side != Side::Driver {
+        if this.link.side != Side::Driver {
             return Ok(());
         }
         let payload = AnyPayload::new(message);
@@ -122,7 +122,7 @@ impl TaskCx<'_> {
                 task: TaskName { id, kind, step },
                 payload,
             },
-            this.key,
+            this.link.key,
         );
         let window = self.raw.run.store.window;
         self.raw.run.command(self.raw.who, order, base, None)?;
@@ -135,7 +135,7 @@ impl TaskCx<'_> {
 
     /// For how many ticks the ability's input has been held, if it is.
     pub fn input_held(&self) -> Option<u64> {
-        let held = &self.raw.run.store.local(self.raw.who).inputs.held;
+        let held = &self.raw.run.local(self.raw.who).inputs.held;
         held.iter()
             .find(|held| Some(held.input) == self.this().grant.input)
             .map(|held| self.now().saturating_sub(held.since))
@@ -169,15 +169,7 @@ impl TaskCx<'_> {
             self.this().grant.info(self.raw.run.schema).id.id,
             self.handle(),
         );
-        self.raw
-            .run
-            .emit(self.raw.who, EventKinds::ABILITIES, |actor| {
-                Event::TargetRequested {
-                    actor,
-                    ability,
-                    activation,
-                }
-            });
+        emit!(self.raw.run, self.raw.who => TargetRequested { ability, activation });
     }
 
     /// Drops repeated actors from a target, and checks it against the ability's target tags and, on
@@ -212,7 +204,11 @@ impl crate::runtime::Run<'_> {
                 &def.target_blocked_by,
             )?;
         }
-        let Some(body) = activation.body.as_ref().filter(|_| !view.store.is_client()) else {
+        let Some(body) = activation
+            .body
+            .as_ref()
+            .filter(|_| view.store.is_authority())
+        else {
             return Ok(());
         };
         let mut cx = CheckCx {

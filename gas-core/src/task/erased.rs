@@ -3,8 +3,10 @@
 use std::any::Any;
 
 use super::{Poll, Task, TaskCx, Wake};
+use crate::error::Error;
+use crate::event::EventKinds;
+use crate::handle::ActorId;
 use crate::payload::{decode, encode};
-use crate::{ActorId, Error, EventKinds};
 
 pub(crate) trait AnyTask: Send + Sync {
     /// Leaves any output in [`output`](Self::output).

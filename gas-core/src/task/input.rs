@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, Error, Interval, Payload, ticks};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::payload::Payload;
+use crate::time::{Interval, ticks};
 
 /// The task of [`AbilityCx::wait_press`].
 #[derive(Clone, Debug, Serialize, Deserialize)]

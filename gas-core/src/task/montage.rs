@@ -3,9 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{
-    Ability, AbilityCx, ActorId, Error, Event, EventKinds, MontageSignal, Play, PlayHandle,
-};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::{ActorId, PlayHandle};
+use crate::montage::{MontageSignal, Play};
 
 /// The task of [`AbilityCx::wait_montage`].
 #[derive(Clone, Debug, Serialize, Deserialize)]

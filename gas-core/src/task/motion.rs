@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, ActorId, Error, Request, Span};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::handle::ActorId;
+use crate::host::Request;
+use crate::time::Span;
 
 /// Asks the engine to move an actor, as far as it can.
 #[derive(Clone, Copy, Debug)]

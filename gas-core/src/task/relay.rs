@@ -1,11 +1,12 @@
 //! Telling a client's copy of a task what woke the server's, where it could not have seen that.
 
 use super::Stir;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::error::Refusal;
+use crate::event::Event;
+use crate::handle::{ActorIndex, Id};
+use crate::name::Named;
 use crate::net::{News, Waking};
 use crate::runtime::Run;
-use crate::{Event, Refusal};
 
 impl Run<'_> {
     /// On a server, when a task has fired for the `fired`th time.
@@ -18,7 +19,7 @@ impl Run<'_> {
     ) {
         let (activation, own) = (self.activation(who, position), self.store.id(who));
         // Input that came before the client heard of the start found no task there.
-        let late = activation.announced;
+        let late = activation.link.announced;
         let cause = match *stir {
             Stir::Event(Event::Gameplay { actor, ref event }) => {
                 return self.tell_owner_about(who, actor, News::event(event));
@@ -86,7 +87,7 @@ impl Run<'_> {
                     .effects
                     .find(ward.hash)
                     .map(|def| def.id.clone());
-                let ward = known.unwrap_or_else(|| crate::Named::new(ward, &ward.to_string()));
+                let ward = known.unwrap_or_else(|| Named::new(ward, &ward.to_string()));
                 let reason = Refusal::Immune { effect: ward };
                 Stir::Event(Event::EffectRefused {
                     actor,

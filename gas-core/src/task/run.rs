@@ -3,12 +3,13 @@
 use smallvec::SmallVec;
 
 use super::{Poll, Wake};
-use crate::ability::{Arg, Ending, Granted, RawCx, Side};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::ability::{AbilityCx, Arg, Ending, Granted, RawCx, Side, TargetData};
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::{ActorIndex, Id};
 use crate::name::mix;
+use crate::payload::AnyPayload;
 use crate::runtime::{AbilityJob, Label, Run};
-use crate::{AbilityCx, AnyPayload, Error, Event, EventKinds, TargetData};
 
 /// A [`Wake`] that can wait in a queue.
 #[derive(Clone)]
@@ -52,6 +53,11 @@ pub(crate) struct Listener {
     pub(crate) ability: u32,
 }
 
+crate::state::walled! {
+    /// An index of the tasks, of any actor, that listen to this one.
+    Listeners(Vec<Listener>)
+}
+
 /// What came of polling a task.
 #[derive(Clone, PartialEq)]
 pub(crate) enum Stirred {
@@ -67,20 +73,20 @@ impl Run<'_> {
             // To hear of its despawn.
             listener.kinds |= EventKinds::ACTORS;
         }
-        self.store.local_mut(who).listeners.push(listener);
+        self.store.local_mut(who).listeners.0.push(listener);
         self.store.actors[who].listening |= listener.kinds;
     }
 
     #[inline(never)]
     pub(crate) fn emit_to_listeners(&mut self, who: ActorIndex, kind: EventKinds, event: Event) {
-        for i in 0..self.store.local(who).listeners.len() {
+        for i in 0..self.local(who).listeners.len() {
             let Listener {
                 kinds,
                 owner,
                 activation,
                 task,
                 ability,
-            } = self.store.local(who).listeners[i];
+            } = self.local(who).listeners[i];
             if kinds.intersects(kind) {
                 self.queue_ability(
                     owner,
@@ -99,20 +105,16 @@ impl Run<'_> {
     }
 
     pub(crate) fn run_task_timer(&mut self, who: ActorIndex, seq: u64) {
-        let mut tasks = self
-            .store
-            .local_mut(who)
-            .running
-            .iter_mut()
-            .flat_map(|running| {
-                let id = running.id;
-                running.tasks.iter_mut().map(move |task| (id, task))
-            });
+        let mut tasks = self.store.activations_mut(who).flat_map(|running| {
+            let id = running.id;
+            running.tasks.iter_mut().map(move |task| (id, task))
+        });
         let Some((activation, task)) = tasks.find(|(_, task)| task.seq == seq) else {
             return;
         };
         task.timer = None;
         let task = task.id;
+        drop(tasks);
         self.poll_task(who, activation, task, &Stir::Timer);
     }
 
@@ -124,7 +126,6 @@ impl Run<'_> {
         chosen: impl Fn(&Granted) -> bool,
     ) -> Stirred {
         let running = self
-            .store
             .local(who)
             .running
             .iter()
@@ -163,7 +164,11 @@ impl Run<'_> {
             return Stirred::Ignored;
         };
         let activation = self.activation_mut(who, position);
-        let (ability, side, steps) = (activation.grant.ability, activation.side, activation.steps);
+        let (ability, side, steps) = (
+            activation.grant.ability,
+            activation.link.side,
+            activation.steps,
+        );
         let Some(index) = activation
             .tasks
             .iter()
@@ -339,7 +344,7 @@ impl Run<'_> {
             .find(waiting.listens.1)
             .filter(|_| !waiting.listens.0.is_empty())
         {
-            let listeners = &mut self.store.local_mut(watched).listeners;
+            let listeners = &mut self.store.local_mut(watched).listeners.0;
             listeners.retain(|listener| (listener.activation, listener.task) != (id, waiting.id));
             self.store.actors[watched].listening =
                 listeners.iter().map(|listener| listener.kinds).collect();

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Poll, Task, TaskCx, Wait, Wake};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::handle::SpawnHandle;
+use crate::host::Request;
+use crate::payload::{AnyPayload, Payload};
 use crate::runtime::{Mode, Op};
-use crate::{Ability, AbilityCx, AnyPayload, Error, Payload, Request, SpawnHandle};
 
 /// Tells the engine to spawn something, such as a projectile. A predicting client and the server
 /// each get one, with the same handle. If the prediction fails, the client gets

@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::input::mind_timeout;
 use super::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, AbilityId, ActorId, Error, Request, TargetData};
+use crate::ability::{Ability, AbilityCx, TargetData};
+use crate::error::Error;
+use crate::handle::ActorId;
+use crate::host::Request;
+use crate::id::AbilityId;
 
 /// Asks the engine, on the player's machine, for a target at once. With `None`, or no answer, the
 /// ability waits for [`World::supply_target`](crate::World::supply_target).

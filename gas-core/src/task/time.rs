@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, Error, Span};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::time::Span;
 
 /// Counts whole periods from a start, so that fractions of a tick do not add up to drift.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 
 use super::erased::boxed;
 use super::{Delay, Listener, Stir, Task, Waiting};
-use crate::ability::{Accepts, RawCx};
+use crate::ability::{Ability, AbilityCx, Accepts, RawCx, Step};
+use crate::error::Error;
 use crate::name::{hash_name, mix};
 use crate::runtime::{AbilityJob, Label};
-use crate::{Ability, AbilityCx, Error, Span, Step};
+use crate::time::Span;
 
 /// A task of one activation, to cancel it or ask its progress.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -13,7 +13,8 @@ pub use event::WaitEvent;
 pub use tags::WaitTags;
 
 use super::{TaskCx, Wait};
-use crate::{ActorId, ActorRef};
+use crate::handle::ActorId;
+use crate::runtime::ActorRef;
 
 fn watched<'c>(cx: &'c TaskCx<'_>, actor: Option<ActorId>) -> Option<ActorRef<'c>> {
     cx.actor(actor.unwrap_or(cx.owner_id())).ok()

@@ -4,18 +4,21 @@
 use std::ops::Deref;
 
 use super::{Spawning, World};
-use crate::ability::{Attempt, Selection, Signal};
-use crate::component::AnyComponent;
-use crate::cue::Reach;
-use crate::handle::ActorIndex;
-use crate::montage::MontageOp;
-use crate::runtime::{Dirty, Op, Run};
-use crate::{
-    Ability, AbilityId, ActivationHandle, ActorId, Applied, Attribute, BundleId, Component, Cue,
-    CueHandle, EffectEdit, EffectHandle, EffectId, EffectQuery, Error, GameplayEvent, Grant,
-    GrantHandle, Host, Play, PlayHandle, Playback, PlayerId, Removal, ReplicationMode, SetId,
-    SetValues, Spec, Tag, TargetData,
+use crate::ability::{Ability, Attempt, GameplayEvent, Grant, Selection, Signal, TargetData};
+use crate::attribute::SetValues;
+use crate::component::{AnyComponent, Component};
+use crate::cue::{Cue, Reach};
+use crate::effect::{Applied, EffectEdit, EffectQuery, Removal, Spec};
+use crate::error::Error;
+use crate::handle::{
+    ActivationHandle, ActorId, ActorIndex, CueHandle, EffectHandle, GrantHandle, PlayHandle,
+    PlayerId,
 };
+use crate::host::Host;
+use crate::id::{AbilityId, Attribute, BundleId, EffectId, SetId, Tag};
+use crate::montage::{MontageOp, Play, Playback};
+use crate::net::ReplicationMode;
+use crate::runtime::{Op, Run};
 
 /// A world with the game's engine lent to it, from [`World::with`].
 pub struct WithHost<'a> {
@@ -81,7 +84,7 @@ impl Run<'_> {
         actor: ActorId,
         work: impl FnOnce(&mut Self, ActorIndex),
     ) -> Result<(), Error> {
-        self.require_authority()?;
+        self.store.require_authority()?;
         self.on(actor, |run, who| {
             work(run, who);
             Ok(())
@@ -128,7 +131,7 @@ on_both! {
         self.run(|run| {
             run.as_authority(actor, |run, who| {
                 run.store.actors[who].mode = mode;
-                run.store.state_mut(who, Dirty::all());
+                run.store.mark_dirty(who, crate::state::Dirty::all());
             })
         })
     }

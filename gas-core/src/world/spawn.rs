@@ -1,15 +1,19 @@
 //! Describing a new actor.
 
 use super::World;
-use crate::component::AnyComponent;
-use crate::handle::ActorIndex;
+use crate::ability::{Ability, Grant};
+use crate::attribute::SetValues;
+use crate::component::{AnyComponent, Component};
+use crate::effect::Spec;
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{ActorId, ActorIndex, PlayerId};
+use crate::host::Host;
+use crate::id::{BundleId, Tag};
+use crate::net::ReplicationMode;
 use crate::payload::encode;
 use crate::runtime::{Op, Run, View};
 use crate::schema::SchemaData;
-use crate::{
-    Ability, ActorId, BundleId, Component, Error, Event, EventKinds, Grant, Host, PlayerId,
-    ReplicationMode, SetValues, Spec, Tag,
-};
 
 /// What an actor starts with, by kind, in the order in which the kinds are given to it.
 #[derive(Default)]
@@ -128,15 +132,13 @@ impl<'a> Spawning<'a> {
             parts,
         } = self;
         world.call(host.unwrap_or(&mut ()), |run| {
-            run.require_authority()?;
+            run.store.require_authority()?;
             let (start, places) = (run.checkpoint(), run.store.actors.len());
-            let who = run.occupy()?;
+            let who = run.occupy(avatar)?;
             let actor = &mut run.store.actors[who];
             (actor.owner, actor.mode) = (owner, mode);
-            if avatar.is_some() {
-                actor.state.more_mut().avatar = avatar;
-            }
-            run.emit(who, EventKinds::ACTORS, |actor| Event::Spawned { actor });
+
+            emit!(run, who => Spawned {});
             if let Err(error) = run.add_parts(who, parts) {
                 run.clear_effects(who);
                 run.roll_back(&start);

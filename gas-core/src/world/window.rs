@@ -1,8 +1,11 @@
 //! Predicting, and declining to predict, from outside an ability.
 
-use crate::net::Order;
+use super::World;
+use crate::ability::GameplayEvent;
+use crate::error::{Error, Refusal};
+use crate::handle::ActorId;
+use crate::net::{Order, PredictionWindow};
 use crate::runtime::{Mode, Window};
-use crate::{ActorId, Error, GameplayEvent, PredictionWindow, Refusal, World};
 
 impl World {
     /// Predicts changes from outside an ability, under one key. The server's game gets `request` in

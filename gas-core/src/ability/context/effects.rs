@@ -1,15 +1,14 @@
 //! A step changing effects, attributes, tags and components.
 
 use super::AbilityCx;
-use crate::ability::Bound;
-use crate::component::AnyComponent;
+use crate::ability::{AbilityResult, Bound, Targets};
+use crate::component::{AnyComponent, Component};
 use crate::cue::Reach;
-use crate::effect::Captured;
+use crate::effect::{Applied, Captured, EffectEdit, EffectQuery, Removal, Spec};
+use crate::error::Error;
+use crate::handle::{ActorId, EffectHandle};
+use crate::id::{Attribute, EffectId, Tag};
 use crate::runtime::Op;
-use crate::{
-    AbilityResult, ActorId, Applied, Attribute, Component, EffectEdit, EffectHandle, EffectId,
-    EffectQuery, Error, Removal, Spec, Tag, Targets,
-};
 
 /// Effects, attributes, tags and components.
 impl<A> AbilityCx<'_, A> {

@@ -1,11 +1,11 @@
 //! A step granting, starting and cancelling other abilities, sending events and despawning.
 
 use super::AbilityCx;
-use crate::ability::{Ending, Selection};
+use crate::ability::{Ability, AbilityResult, Ending, GameplayEvent, Grant, Selection};
+use crate::error::Error;
+use crate::handle::{ActorId, GrantHandle};
+use crate::id::{AbilityId, BundleId, Tag};
 use crate::runtime::{AbilityJob, Label, Op};
-use crate::{
-    Ability, AbilityResult, ActorId, BundleId, Error, GameplayEvent, Grant, GrantHandle, Tag,
-};
 
 /// Other abilities, and actors.
 impl<A> AbilityCx<'_, A> {
@@ -42,7 +42,7 @@ impl<A> AbilityCx<'_, A> {
 
     fn activate_later(
         &mut self,
-        ability: crate::AbilityId,
+        ability: AbilityId,
         event: Option<GameplayEvent>,
     ) -> AbilityResult {
         let grant = self.owner().grant_of(ability)?.granted;

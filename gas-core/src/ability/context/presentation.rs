@@ -1,9 +1,11 @@
 //! A step showing cues and playing montages.
 
 use super::AbilityCx;
-use crate::ability::Bound;
-use crate::montage::MontageOp;
-use crate::{AbilityResult, ActorId, Cue, CueHandle, Error, Play, PlayHandle, Playback};
+use crate::ability::{AbilityResult, Bound};
+use crate::cue::Cue;
+use crate::error::Error;
+use crate::handle::{ActorId, CueHandle, PlayHandle};
+use crate::montage::{MontageOp, Play, Playback};
 
 /// Cues and montages.
 impl<A> AbilityCx<'_, A> {

@@ -2,12 +2,14 @@
 
 use crate::delta::DecodeError;
 use crate::handle::ActorIndex;
+use crate::host::Host;
 use crate::net::client::replica::{Confirmation, Confirmed, MAX_WATCHED, Outgoing, Replica};
+use crate::net::role::Kind;
 use crate::net::shared::message::{Notice, OneShot, Rejection};
 use crate::runtime::MAX_ACTORS;
-use crate::runtime::Role;
+use crate::schema::Schema;
 use crate::time::LAST_TICK;
-use crate::{Host, Schema, World};
+use crate::world::World;
 
 /// The most one-shot cues that wait for a reconcile. Past it, more are dropped.
 const MAX_STAGED: usize = 16_384;
@@ -19,7 +21,7 @@ fn with<R: Default>(world: &mut World, work: impl FnOnce(&mut Replica) -> R) -> 
 /// An empty client's world, which predicts nothing until it is welcomed.
 pub fn replica(schema: Schema) -> World {
     let mut world = World::new(schema);
-    world.store.role = Role::Client(Box::default());
+    world.store.role.0 = Kind::Client(Box::default());
     world
 }
 
@@ -86,14 +88,9 @@ pub fn resync(world: &mut World, tick: u64) {
         .iter_mut()
         .for_each(|pending| pending.stamp = pending.stamp.min(tick));
     replica.staged.extend(&replica.own);
-    for local in store
-        .actors
-        .iter_mut()
-        .filter_map(|actor| actor.local.as_deref_mut())
-    {
-        local
-            .running
-            .iter_mut()
+    for who in ActorIndex::below(store.actors.len()) {
+        store
+            .activations_mut(who)
             .for_each(|running| running.tick = running.tick.min(tick));
     }
     store.set_now(tick);
@@ -141,12 +138,9 @@ pub fn apply_update(
         .and_then(Option::take);
     let (was_known, mut confirmed): (_, Box<Confirmed>) =
         (known.is_some(), known.unwrap_or_default());
-    let result = confirmed.image.apply(
-        &world.schema.0,
-        bytes,
-        &mut replica.spare_image,
-        &mut confirmed.received,
-    );
+    let result = confirmed
+        .image
+        .apply(&world.schema.0, bytes, &mut replica.spare_image);
     if result.is_ok() {
         (confirmed.tick, confirmed.last_run) =
             (confirmation.tick.min(LAST_TICK), confirmation.last_run);

@@ -3,14 +3,13 @@
 use smallvec::SmallVec;
 
 use super::reconcile::BEHIND;
-use crate::ability::{Attempt, END_STEP, Ending, Side};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::ability::{AbilityDef, Attempt, END_STEP, Ending, NetPolicy, Side, Trigger};
+use crate::event::{Event, EventKinds, emit};
+use crate::handle::{ActorIndex, Id};
 use crate::montage::MontageOp;
 use crate::net::client::replica::Doubt;
 use crate::net::shared::message::{News, Notice};
 use crate::runtime::{Op, Run};
-use crate::{AbilityDef, Event, EventKinds, NetPolicy, Trigger};
 
 /// How many ticks ahead of the client a notice may be, and still wait for its tick.
 const MAX_LEAD: u64 = 2;
@@ -93,14 +92,10 @@ impl Run<'_> {
             && event.to_owner
             && !self.store.has_seen(id)
             && event.check(self.schema).is_ok()
-            && self.store.events.kept.contains(EventKinds::GAMEPLAY)
         {
             self.store.mark_seen(id);
             let event = self.store.share_event(event);
-            self.store
-                .events
-                .fresh
-                .push(Event::Gameplay { actor, event });
+            self.tell_game(EventKinds::GAMEPLAY, || Event::Gameplay { actor, event });
         }
     }
 
@@ -118,11 +113,7 @@ impl Run<'_> {
         self.store.effective_tick = self.store.now;
         match crate::host::ask(self.host, crate::task::PickTarget { owner, ability }) {
             Ok(Some(target)) => _ = self.forward_target(who, &target),
-            _ => self.emit(who, EventKinds::ABILITIES, |actor| Event::TargetRequested {
-                actor,
-                ability,
-                activation,
-            }),
+            _ => emit!(self, who => TargetRequested { ability, activation }),
         }
     }
 
@@ -137,7 +128,7 @@ impl Run<'_> {
             News::Start { activation, .. } if self.store.has_seen(activation) => {
                 self.running(who, activation)
                     .into_iter()
-                    .for_each(|position| self.activation_mut(who, position).commanded = true);
+                    .for_each(|position| self.activation_mut(who, position).link.commanded = true);
             }
             News::Start {
                 activation,
@@ -217,10 +208,7 @@ impl Run<'_> {
             {
                 self.store.mark_seen(id);
                 let event = self.store.share_event(event);
-                self.emit(who, EventKinds::GAMEPLAY, |actor| Event::Gameplay {
-                    actor,
-                    event,
-                });
+                emit!(self, who => Gameplay { event });
             }
             News::Event { .. } => {}
             News::WantsTarget {

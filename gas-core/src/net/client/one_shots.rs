@@ -1,6 +1,6 @@
 //! A client showing the server's one-shot cues, apart from those that it predicted.
 
-use crate::CuePhase;
+use crate::cue::CuePhase;
 use crate::handle::Id;
 use crate::net::shared::message::OneShot;
 use crate::runtime::Run;
@@ -34,8 +34,7 @@ impl Run<'_> {
             .replica()
             .and_then(|replica| replica.confirmed(who));
         let lasts = self
-            .store
-            .more(who)
+            .state(who)
             .cues
             .iter()
             .any(|live| live.cue.tag == one_shot.cue.tag);

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::replica::{Doubt, Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
-use crate::delta::Writer;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::delta::{Replicate, Writer};
+use crate::effect::Applied;
+use crate::error::{Error, Refusal};
+use crate::event::emit;
+use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
+use crate::net::ReplicationMode;
 use crate::net::shared::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
 use crate::runtime::{Mode, Op, Run, Timer, TimerKind, Window};
-use crate::{
-    ActorId, Applied, Error, Event, EventKinds, PredictionKey, Refusal, Replicate, ReplicationMode,
-};
 
 impl Run<'_> {
     /// Queues a command under a new key, makes that key's window the current one, and gives the id
@@ -92,11 +92,7 @@ impl Run<'_> {
             ..Window::CLOSED
         };
         let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
-        self.emit(who, EventKinds::NETWORK, |actor| Event::Predicted {
-            actor,
-            key: PredictionKey(key),
-            ability,
-        });
+        emit!(self, who => Predicted { key: PredictionKey(key), ability });
         Ok(Id(origin))
     }
 
@@ -162,7 +158,7 @@ impl Run<'_> {
         let result = self.perform(who, &mut op.clone());
         self.settle_effects(who);
         if matches!(result, Ok(_) | Err(Error::NotAuthority | Error::Refused(_))) {
-            // What the operation itself had to guess is no concern of the step that made it.
+            // What the operation itself could not know is no concern of the step that made it.
             self.store.unpredictable.take();
         }
         let tick = self.store.effective_tick;
@@ -232,12 +228,12 @@ impl Run<'_> {
     /// Sets the timers of the client's own effects that are due on this tick. Other actors are
     /// shown as the server last reported them.
     pub(crate) fn set_own_effect_timers(&mut self) {
-        let (crate::runtime::Role::Client(replica), now) = (&self.store.role, self.store.now)
+        let (crate::net::role::Kind::Client(replica), now) = (&self.store.role.0, self.store.now)
         else {
             return;
         };
         for &who in &replica.own {
-            for (slot, effect) in self.store.actors[who].state.more().effects.iter() {
+            for (slot, effect) in self.store.actors[who].state.effects.iter() {
                 for kind in [TimerKind::Period, TimerKind::Expiry] {
                     if let Some(tick) = effect.due(kind).filter(|&tick| tick <= now) {
                         self.store

@@ -5,12 +5,14 @@ use std::num::NonZeroU32;
 use smallvec::SmallVec;
 
 use crate::ability::{Ending, Inputs, Selection, Side};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::net::client::replica::{Doubt, Logged, PendingKey};
+use crate::event::{Event, EventKinds, emit};
+use crate::handle::{ActorIndex, Id, PlayerId, PredictionKey, SpawnHandle};
+use crate::host::Host;
+use crate::net::client::replica::{Doubt, Logged, PendingKey, Replica};
 use crate::net::shared::message::{News, Notice, Rejection, key_origin};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
-use crate::{Event, EventKinds, Host, PlayerId, PredictionKey, SpawnHandle, World};
+use crate::state::{ActorState, Diff, Occasion};
+use crate::world::World;
 
 /// Reacting to what the server has already done.
 pub(super) const BEHIND: Window = Window {
@@ -36,13 +38,9 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
         run.rebuild_staged();
         run.hear_notices();
         run.rebuild_staged();
-        let own = run
-            .store
-            .replica()
-            .map(|replica| SmallVec::<[_; 8]>::from_slice(&replica.own));
-        own.into_iter()
-            .flatten()
-            .for_each(|who| run.report_lost_copies(who));
+        for who in SmallVec::<[_; 8]>::from_slice(run.store.own_actors()) {
+            run.report_lost_copies(who);
+        }
         run.show_one_shots(false);
         run.end_keys();
         Ok(())
@@ -69,11 +67,7 @@ impl Run<'_> {
 
     /// Takes operations out of the log, and stages their actors. Those that the server will never
     /// perform are `cancelled`, so the engine has to undo its part.
-    pub(super) fn unlog(
-        &mut self,
-        cancelled: bool,
-        leaves: impl Fn(&crate::net::Replica, &Logged) -> bool,
-    ) {
+    pub(super) fn unlog(&mut self, cancelled: bool, leaves: impl Fn(&Replica, &Logged) -> bool) {
         let Some(replica) = self.store.replica_mut() else {
             return;
         };
@@ -95,10 +89,7 @@ impl Run<'_> {
         for (actor, op) in undo {
             match (op, self.store.find(actor)) {
                 (Op::Spawned(id), Some(who)) => {
-                    self.emit(who, EventKinds::NETWORK, |actor| Event::SpawnCancelled {
-                        actor,
-                        spawn: SpawnHandle { actor, id },
-                    })
+                    emit!(self, who => SpawnCancelled { spawn: SpawnHandle { actor, id } })
                 }
                 (Op::EnginePaid(payment, cost), Some(who)) => self.refund(who, &payment, cost),
                 _ => {}
@@ -130,13 +121,12 @@ impl Run<'_> {
             .collect();
         for who in own {
             let running = self
-                .store
                 .local(who)
                 .running
                 .iter()
-                .filter(|running| running.side == Side::Driver);
+                .filter(|running| running.link.side == Side::Driver);
             let ids: Vec<_> = running
-                .filter(|running| lost || rejected.contains(&running.root_key))
+                .filter(|running| lost || rejected.contains(&running.link.root_key))
                 .map(|running| running.id)
                 .collect();
             for &id in &ids {
@@ -156,12 +146,7 @@ impl Run<'_> {
     /// Tells the server of each ability that goes on there though this client's copy is over, as
     /// when a rejected one displaced it, so that it does not wait for this client.
     fn report_lost_copies(&mut self, who: ActorIndex) {
-        let holds = self
-            .store
-            .more(who)
-            .holds
-            .iter()
-            .map(|hold| hold.activation);
+        let holds = self.state(who).holds.iter().map(|hold| hold.activation);
         let lost = holds.filter(|&id| self.running(who, id).is_none() && self.store.has_seen(id));
         for activation in lost.collect::<SmallVec<[_; 4]>>() {
             self.store.window = Window::CLOSED;
@@ -184,7 +169,7 @@ impl Run<'_> {
             let Some(Some(confirmed)) = replica.confirmed.get(logged.actor.index.get()) else {
                 continue;
             };
-            let mut holds = confirmed.image.lists.holds.values();
+            let mut holds = confirmed.image.parts.holds.values();
             logged.doubt = match logged.doubt {
                 _ if !logged.is_covered(confirmed.tick, confirmed.last_run) => Doubt::Open,
                 _ if holds.any(|hold| hold.activation == logged.window.activation) => Doubt::None,
@@ -247,7 +232,7 @@ impl Run<'_> {
         let found = confirmed.and_then(|confirmed| {
             Some((
                 NonZeroU32::new(confirmed.image.generation)?,
-                confirmed.image.head.own,
+                confirmed.image.parts.head.own,
                 confirmed.tick,
             ))
         });
@@ -269,7 +254,7 @@ impl Run<'_> {
             // What is still in the log came too late for the server to do it.
             self.unlog(true, |_, logged| logged.actor.index == who);
             self.clear_presentation(who);
-            while let Some(component) = self.store.more(who).components.last() {
+            while let Some(component) = self.state(who).components.last() {
                 self.put_component(who, component.kind, None);
             }
             self.vacate(who);
@@ -289,16 +274,13 @@ impl Run<'_> {
             replica.own.insert(position, who);
         }
         if !same {
-            self.emit(who, EventKinds::ACTORS, |actor| Event::Spawned { actor });
+            emit!(self, who => Spawned {});
         } else if own != was_own {
-            self.emit(who, EventKinds::ACTORS, |actor| Event::OwnerChanged {
-                actor,
-                is_local: own,
-            });
+            emit!(self, who => OwnerChanged { is_local: own });
         }
         let before = self.rebuild_view(who);
         (self.store.effective_tick, self.store.window) = (tick.min(self.store.now), BEHIND);
-        self.compare(who, &before, !same);
+        self.announce_rebuilt(who, &before, !same);
         if let Some(replica) = self.store.replica_mut() {
             replica.spare_state = before;
         }
@@ -306,11 +288,36 @@ impl Run<'_> {
         self.store.effective_tick = self.store.now;
     }
 
+    /// Gives the events that lead from what the game saw to the new view. A right prediction is silent.
+    fn announce_rebuilt(&mut self, who: ActorIndex, before: &ActorState, first: bool) {
+        let Some(replica) = self.store.replica_mut() else {
+            return;
+        };
+        let suspects = std::mem::take(&mut replica.suspects);
+        let occasion = if first {
+            Occasion::FirstSight
+        } else {
+            Occasion::Rebuilt(&suspects)
+        };
+        let mut diff = Diff::new(who, occasion, before, self.schema);
+        crate::state::announce(self, &mut diff);
+        self.notify_attributes(&diff);
+        let corrected = diff.corrected;
+        drop(diff);
+        if corrected {
+            emit!(self, who => Corrected {});
+        }
+        if let Some(replica) = self.store.replica_mut() {
+            replica.corrections += u64::from(corrected);
+            replica.suspects = suspects;
+        }
+    }
+
     fn disown(&mut self, who: ActorIndex) {
         self.end_selected(who, &Selection::All, Ending::FORCED);
         let id = self.store.id(who);
         self.unlog(true, |_, logged| logged.actor == id);
-        self.store.local_mut(who).inputs = Inputs::NONE;
+        self.store.local_mut(who).inputs = Inputs::default();
         self.store
             .replica_mut()
             .into_iter()
@@ -319,13 +326,12 @@ impl Run<'_> {
 
     /// Cancels what was triggered here without a command, and turns out not to have been on the server.
     fn cancel_orphans(&mut self, who: ActorIndex) {
-        let holds = &self.store.more(who).holds;
+        let holds = &self.state(who).holds;
         let unasked = self
-            .store
             .local(who)
             .running
             .iter()
-            .filter(|running| running.side == Side::Driver && !running.commanded);
+            .filter(|running| running.link.side == Side::Driver && !running.link.commanded);
         let orphans: SmallVec<[Id; 4]> = unasked
             .map(|running| running.id)
             .filter(|&id| holds.iter().all(|hold| hold.activation != id))
@@ -366,21 +372,19 @@ impl Run<'_> {
                 ability.map(|ability| self.schema.abilities[ability as usize].id.id),
             );
             // Its actor may be gone, so this does not go through the actor's listeners.
-            if self.store.events.kept.contains(EventKinds::NETWORK) {
-                self.store.events.fresh.push(match rejection {
-                    Some(reason) => Event::PredictionRejected {
-                        actor,
-                        key,
-                        ability,
-                        reason,
-                    },
-                    None => Event::PredictionCaughtUp {
-                        actor,
-                        key,
-                        ability,
-                    },
-                });
-            }
+            self.tell_game(EventKinds::NETWORK, || match rejection {
+                Some(reason) => Event::PredictionRejected {
+                    actor,
+                    key,
+                    ability,
+                    reason,
+                },
+                None => Event::PredictionCaughtUp {
+                    actor,
+                    key,
+                    ability,
+                },
+            });
         }
     }
 }

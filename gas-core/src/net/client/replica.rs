@@ -5,12 +5,13 @@ use std::collections::{HashSet, VecDeque};
 use smallvec::SmallVec;
 
 use crate::ability::END_STEP;
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-use crate::net::shared::image::Image;
+use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
+use crate::id::AbilityId;
+use crate::net::role::Kind;
 use crate::net::shared::message::{Command, Notice, OneShot, Rejection};
-use crate::runtime::{ActorState, Op, Role, Store, Window};
-use crate::{AbilityId, ActorId, ActorRef, PredictionKey};
+use crate::net::shared::update::Image;
+use crate::runtime::{ActorRef, Op, Store, Window};
+use crate::state::{ActorState, ReceivedParts};
 
 /// The most actors that can have predicted operations at once.
 pub const MAX_WATCHED: usize = 64;
@@ -93,8 +94,7 @@ pub(crate) struct PendingKey {
 #[derive(Clone, Default)]
 pub(crate) struct Confirmed {
     pub(crate) image: Image,
-    /// The attributes that updates have changed since the view was last rebuilt.
-    pub(crate) received: Vec<u32>,
+
     pub(crate) tick: u64,
     pub(crate) last_run: u64,
 }
@@ -164,24 +164,6 @@ impl Replica {
 }
 
 impl Store {
-    #[inline]
-    pub(crate) fn replica(&self) -> Option<&Replica> {
-        if let Role::Client(replica) = &self.role {
-            Some(replica)
-        } else {
-            None
-        }
-    }
-
-    #[inline]
-    pub(crate) fn replica_mut(&mut self) -> Option<&mut Replica> {
-        if let Role::Client(replica) = &mut self.role {
-            Some(replica)
-        } else {
-            None
-        }
-    }
-
     /// Whether a client has yet to hear what came of asking the server to activate a grant.
     pub(crate) fn awaits_start(&self, grant: Id) -> bool {
         let mut keys = self.replica().into_iter().flat_map(|replica| &replica.keys);
@@ -218,19 +200,19 @@ impl Store {
     /// How many cues a server has passed on, or how many things a client has shown.
     #[inline]
     pub(crate) fn shown(&self) -> usize {
-        match &self.role {
-            Role::Alone => 0,
-            Role::Server(serving) => serving.one_shots.len(),
-            Role::Client(replica) => replica.seen_count,
+        match &self.role.0 {
+            Kind::Alone => 0,
+            Kind::Server(serving) => serving.one_shots.len(),
+            Kind::Client(replica) => replica.seen_count,
         }
     }
 
     /// Takes back what was [`shown`](Self::shown) by work that is being rolled back.
     pub(crate) fn unshow(&mut self, to: usize) {
-        match &mut self.role {
-            Role::Alone => {}
-            Role::Server(serving) => serving.one_shots.truncate(to),
-            Role::Client(replica) => {
+        match &mut self.role.0 {
+            Kind::Alone => {}
+            Kind::Server(serving) => serving.one_shots.truncate(to),
+            Kind::Client(replica) => {
                 for _ in to..std::mem::replace(&mut replica.seen_count, to) {
                     replica
                         .seen_order
@@ -239,6 +221,22 @@ impl Store {
                 }
             }
         }
+    }
+
+    /// Whether a lasting cue was shown from start to end as a one-shot, ahead of an update that still has it.
+    pub(crate) fn has_shown_whole(&self, cue: Id) -> bool {
+        self.has_seen(super::one_shots::shown_whole(cue))
+    }
+
+    /// On a client, its own actors.
+    pub(crate) fn own_actors(&self) -> &[ActorIndex] {
+        self.replica().map_or(&[], |replica| &replica.own)
+    }
+
+    /// On a client, what the server has sent of an actor.
+    pub(crate) fn received_mut(&mut self, who: ActorIndex) -> Option<&mut ReceivedParts> {
+        let confirmed = self.replica_mut()?.confirmed.get_mut(who.get())?;
+        Some(&mut confirmed.as_mut()?.image.parts)
     }
 
     pub(crate) fn has_seen(&self, id: Id) -> bool {

@@ -2,11 +2,11 @@
 //! this a false stamp would start an ability at a time when it could not have started, and gain
 //! the grace on every use.
 
-use crate::ability::AbilityInfo;
-use crate::effect::Prepared;
+use crate::ability::{AbilityInfo, Exclusive, Instancing};
+use crate::effect::{Prepared, StackExpiry, Stacking};
 use crate::handle::ActorIndex;
-use crate::runtime::{Role, Run};
-use crate::{StackExpiry, Tag};
+use crate::id::Tag;
+use crate::runtime::Run;
 
 /// Something that can keep an ability from starting.
 #[derive(Clone, Copy, Debug)]
@@ -19,15 +19,20 @@ pub(crate) enum Obstacle {
     Running(u32),
 }
 
+crate::state::walled! {
+    /// On a server: what has ended within the grace and may have held an ability back, and when.
+    Obstacles(Vec<(Obstacle, u64)>)
+}
+
 impl Run<'_> {
     /// Notes that an effect which had so many stacks is ending or losing one.
     #[inline]
     pub(crate) fn note_ready(&mut self, who: ActorIndex, def: &Prepared, stacks: u32) {
-        // A pool of charges is in the way only while it is empty.
-        let has_charges = |stacking: &crate::Stacking| {
-            stacking.expiry == StackExpiry::RemoveOne && stacks < stacking.limit
+        // A pool of charges matters when it is empty, and when its last recharge ends.
+        let has_charges = |stacking: &Stacking| {
+            stacking.expiry == StackExpiry::RemoveOne && (2..stacking.limit).contains(&stacks)
         };
-        if self.takes_late_commands(who) && !def.stacking.as_ref().is_some_and(has_charges) {
+        if self.store.has_player(who) && !def.stacking.as_ref().is_some_and(has_charges) {
             self.note_gone(who, def.grants.iter().copied().map(Obstacle::Held));
             self.note_gone(who, def.blocks.iter().copied().map(Obstacle::Blocking));
         }
@@ -36,14 +41,9 @@ impl Run<'_> {
     /// Notes that an ability is no longer running.
     #[inline]
     pub(crate) fn note_ended(&mut self, who: ActorIndex, ability: u32) {
-        if self.takes_late_commands(who) {
+        if self.store.has_player(who) {
             self.note_gone(who, [Obstacle::Running(ability)].into_iter());
         }
-    }
-
-    #[inline]
-    fn takes_late_commands(&self, who: ActorIndex) -> bool {
-        self.store.actor(who).owner.is_some() && matches!(self.store.role, Role::Server(_))
     }
 
     fn note_gone(&mut self, who: ActorIndex, obstacles: impl Iterator<Item = Obstacle>) {
@@ -51,7 +51,7 @@ impl Run<'_> {
             self.store.effective_tick,
             self.store.now.saturating_sub(self.store.grace()),
         );
-        let ready = &mut self.store.local_mut(who).ready;
+        let ready = &mut self.store.local_mut(who).obstacles.0;
         ready.retain(|entry| entry.1 > oldest);
         ready.extend(
             obstacles
@@ -72,10 +72,9 @@ impl Run<'_> {
             Obstacle::Blocking(tag) => schema.tags.overlaps(&def.tags, &[tag]),
             Obstacle::Running(other) => {
                 let other = &schema.abilities[other as usize];
-                let alone = def.instancing == crate::Instancing::PerActor && !def.retriggerable;
+                let alone = def.instancing == Instancing::PerActor && !def.retriggerable;
                 (alone && other.id == ability.id)
-                    || (def.exclusive.is_some()
-                        && other.def.exclusive == Some(crate::Exclusive::Blocking))
+                    || (def.exclusive.is_some() && other.def.exclusive == Some(Exclusive::Blocking))
                     || schema.tags.overlaps(&def.tags, &other.def.blocks)
                     || schema.tags.overlaps(&other.def.owned_tags, &def.blocked_by)
             }
@@ -95,9 +94,8 @@ impl Run<'_> {
 
     fn not_before(&mut self, who: ActorIndex, matters: impl Fn(Obstacle) -> bool) {
         let gone = self
-            .store
             .local(who)
-            .ready
+            .obstacles
             .iter()
             .filter(|entry| matters(entry.0));
         self.store.effective_tick = gone

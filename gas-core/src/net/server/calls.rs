@@ -1,19 +1,14 @@
 //! What a server tells its world, and takes from it.
 
 use crate::ability::Ending;
-use crate::handle::ActorIndex;
+use crate::handle::{ActorId, ActorIndex, PlayerId};
+use crate::host::Host;
+use crate::net::role::Kind;
 use crate::net::server::serving::{Original, Serving};
 use crate::net::shared::message::{Notice, OneShot};
-use crate::runtime::{Dirty, Role};
-use crate::{ActorId, Host, PlayerId, Schema, World};
-
-fn serving(world: &mut World) -> Option<&mut Serving> {
-    if let Role::Server(serving) = &mut world.store.role {
-        Some(serving)
-    } else {
-        None
-    }
-}
+use crate::schema::Schema;
+use crate::state::Dirty;
+use crate::world::World;
 
 fn owned_by(world: &World, chosen: impl Fn(PlayerId) -> bool) -> Vec<ActorId> {
     let owned = world
@@ -24,7 +19,10 @@ fn owned_by(world: &World, chosen: impl Fn(PlayerId) -> bool) -> Vec<ActorId> {
 
 /// Makes a world a server's, marks every actor as changed, and gives the stamp for its clients.
 pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32 {
-    let abandoned = serving(world).map(|serving| std::mem::take(&mut serving.abandoned));
+    let abandoned = world
+        .store
+        .serving_mut()
+        .map(|serving| std::mem::take(&mut serving.abandoned));
     let changing_hands = owned_by(world, |_| true);
     let store = &mut world.store;
     let dirty = store.living().collect();
@@ -35,7 +33,7 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
             Dirty::all()
         }
     });
-    store.role = Role::Server(Box::new(Serving {
+    store.role.0 = Kind::Server(Box::new(Serving {
         original: Original(true),
         dirty,
         abandoned: abandoned.unwrap_or_default(),
@@ -51,13 +49,13 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
 #[inline]
 pub fn is_served(world: &World, stamp: u32) -> bool {
     let store = &world.store;
-    store.stamp == stamp && matches!(&store.role, Role::Server(serving) if serving.original.0)
+    store.stamp == stamp && store.serving().is_some_and(|serving| serving.original.0)
 }
 
 /// A player has connected. Their actors are left for [`hand_over`].
 pub fn join(world: &mut World, player: PlayerId) {
     let owned = owned_by(world, |owner| owner == player);
-    if let Some(serving) = serving(world)
+    if let Some(serving) = world.store.serving_mut()
         && let Err(position) = serving.players.binary_search(&player)
     {
         serving.players.insert(position, player);
@@ -67,14 +65,14 @@ pub fn join(world: &mut World, player: PlayerId) {
 
 /// A player has gone: what they were driving is left for [`hand_over`].
 pub fn leave(world: &mut World, player: PlayerId) {
-    let Some(serving) = serving(world) else {
+    let Some(serving) = world.store.serving_mut() else {
         return;
     };
     serving.players.retain(|&other| other != player);
     serving.notices.retain(|notice| notice.0 != player);
     for actor in owned_by(world, |owner| owner == player) {
         let asked = world.store.drop_driver(actor.index);
-        if let Some(serving) = self::serving(world) {
+        if let Some(serving) = world.store.serving_mut() {
             serving
                 .abandoned
                 .extend(asked.into_iter().map(|id| (actor, id)));
@@ -86,7 +84,7 @@ pub fn leave(world: &mut World, player: PlayerId) {
 /// Cancels what players who have gone were driving, and hands over the actors of those who have
 /// come or gone. It is apart from [`join`] and [`leave`] because ability code may need the engine.
 pub fn hand_over(world: &mut World, host: &mut dyn Host) {
-    let Some(serving) = serving(world) else {
+    let Some(serving) = world.store.serving_mut() else {
         return;
     };
     let abandoned = std::mem::take(&mut serving.abandoned)
@@ -112,7 +110,7 @@ pub fn hand_over(world: &mut World, host: &mut dyn Host) {
 
 /// Takes the actors that changed, came or went since the last call, each once.
 pub fn take_dirty(world: &mut World, out: &mut Vec<(u32, Dirty)>) {
-    if let Role::Server(serving) = &mut world.store.role {
+    if let Kind::Server(serving) = &mut world.store.role.0 {
         let actors = &mut world.store.actors;
         out.extend(
             serving
@@ -125,14 +123,18 @@ pub fn take_dirty(world: &mut World, out: &mut Vec<(u32, Dirty)>) {
 
 /// Takes what players must hear, in order.
 pub fn take_notices(world: &mut World, out: &mut Vec<(PlayerId, Notice)>) {
-    serving(world)
+    world
+        .store
+        .serving_mut()
         .into_iter()
         .for_each(|serving| out.append(&mut serving.notices));
 }
 
 /// Takes the cues to show once.
 pub fn take_one_shots(world: &mut World, out: &mut Vec<OneShot>) {
-    serving(world)
+    world
+        .store
+        .serving_mut()
         .into_iter()
         .for_each(|serving| out.append(&mut serving.one_shots));
 }

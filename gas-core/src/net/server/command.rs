@@ -1,15 +1,15 @@
 //! Running a client's command on the server. Nothing in it is believed.
 
-use crate::ability::{Activation, Attempt, Ender, Ending, Initiator, Side, Signal};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
-
+use crate::ability::{Activation, Attempt, Ender, Ending, GameplayEvent, Initiator, Side, Signal};
+use crate::error::{Error, Refusal};
+use crate::event::{Event, emit};
+use crate::handle::{ActorIndex, Id, PlayerId};
+use crate::host::Host;
+use crate::net::PredictionWindow;
 use crate::net::shared::message::{Command, Order, Rejection, TaskName, key_origin};
-use crate::runtime::{Role, Run, Window};
+use crate::runtime::{Run, Window};
 use crate::task::{Stir, Stirred};
-use crate::{
-    Error, Event, EventKinds, GameplayEvent, Host, PlayerId, PredictionWindow, Refusal, World,
-};
+use crate::world::World;
 
 /// Who sent a command, and when they say that it happened.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ pub fn run_command(
 ) -> Verdict {
     let (now, second) = (world.now(), u64::from(world.schema.tick_rate()));
     let set_view_tick = |world: &mut World, tick| {
-        if let Role::Server(serving) = &mut world.store.role {
+        if let Some(serving) = world.store.serving_mut() {
             serving.view_tick = tick;
         }
     };
@@ -146,7 +146,7 @@ impl Run<'_> {
                 let running = self
                     .running(who, *activation)
                     .map(|position| self.activation(who, position));
-                let running = running.filter(|running| running.side == Side::Follower);
+                let running = running.filter(|running| running.link.side == Side::Follower);
                 let running = running.ok_or(Error::StaleActivation {
                     handle: self.activation_handle(who, *activation),
                 })?;
@@ -187,11 +187,7 @@ impl Run<'_> {
                         player: envelope.player,
                     },
                 );
-                self.emit(who, EventKinds::NETWORK, |actor| Event::WindowOpened {
-                    actor,
-                    window,
-                    event,
-                });
+                emit!(self, who => WindowOpened { window, event });
                 Ok(true)
             }
         }
@@ -211,7 +207,7 @@ impl Run<'_> {
                     .running(who, activation)
                     .map(|position| self.activation(who, position));
                 if running.is_some_and(|running| {
-                    running.side == Side::Follower
+                    running.link.side == Side::Follower
                         && running.yields_to_client(self.schema)
                         && addressee(running, task).is_some()
                 }) {
@@ -269,7 +265,8 @@ impl Run<'_> {
             return true;
         };
         let running = self.activation(who, position);
-        if running.side != Side::Follower || !running.grant.info(self.schema).security.client_ends()
+        if running.link.side != Side::Follower
+            || !running.grant.info(self.schema).security.client_ends()
         {
             return true;
         }
@@ -277,7 +274,7 @@ impl Run<'_> {
             return false;
         }
         let running = self.activation_mut(who, position);
-        running.client_done = true;
+        running.link.client_done = true;
         let awaits = running.tasks.iter().any(|task| task.awaits_client);
         if awaits && self.activation(who, position).yields_to_client(self.schema) {
             self.end_activation(who, id, Ending::RULED);

@@ -3,13 +3,13 @@
 
 use smallvec::SmallVec;
 
-use crate::ability::{Ending, Hold, Side, Signal};
-use crate::handle::ActorIndex;
-use crate::handle::Id;
+use crate::ability::{Ending, Hold, NetPolicy, Side, Signal, TargetData};
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{ActorIndex, Id, PlayerId};
 use crate::net::{News, Order};
-use crate::runtime::{Dirty, Run, Store};
+use crate::runtime::{Run, Store};
 use crate::task::Stir;
-use crate::{Error, Event, EventKinds, PlayerId, TargetData};
 
 impl Run<'_> {
     pub(crate) fn set_owner(&mut self, who: ActorIndex, owner: Option<PlayerId>) {
@@ -17,9 +17,9 @@ impl Run<'_> {
             return;
         }
         // The client's copies end and its keys go up, even if it has the actor back before it hears of this.
-        for i in 0..self.store.local(who).running.len() {
+        for i in 0..self.local(who).running.len() {
             let running = self.activation(who, i);
-            if running.side == Side::Follower && !running.commanded {
+            if running.link.side == Side::Follower && !running.link.commanded {
                 let (activation, steps) = (running.id, running.steps);
                 self.tell_owner(
                     who,
@@ -36,11 +36,8 @@ impl Run<'_> {
             self.end_activation(who, id, Ending::FORCED);
         }
         self.store.actors[who].owner = owner;
-        self.store.state_mut(who, Dirty::all());
-        self.emit(who, EventKinds::ACTORS, |actor| Event::OwnerChanged {
-            actor,
-            is_local: owner.is_none(),
-        });
+        self.store.mark_dirty(who, crate::state::Dirty::all());
+        emit!(self, who => OwnerChanged { is_local: owner.is_none() });
         self.hand_over(who);
     }
 
@@ -51,7 +48,7 @@ impl Run<'_> {
             _ = self.signal(who, Signal::Release(input), false);
         }
         self.unsteer_montages(who);
-        for position in 0..self.store.local(who).running.len() {
+        for position in 0..self.local(who).running.len() {
             if self
                 .activation(who, position)
                 .tasks
@@ -63,11 +60,10 @@ impl Run<'_> {
         }
         // What the server has started since the player connected is the player's already.
         let running = self
-            .store
             .local(who)
             .running
             .iter()
-            .filter(|running| running.side == Side::Solo);
+            .filter(|running| running.link.side == Side::Solo);
         let tasks =
             running.flat_map(|running| running.tasks.iter().map(|task| (running.id, task.id)));
         for (activation, task) in tasks.collect::<SmallVec<[_; 8]>>() {
@@ -97,10 +93,9 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let alone = |hold: &Hold| {
             self.running(who, hold.activation).is_none()
-                && self.schema.abilities[hold.ability as usize].def.net
-                    != crate::NetPolicy::ServerOnly
+                && self.schema.abilities[hold.ability as usize].def.net != NetPolicy::ServerOnly
         };
-        if self.store.is_client() && self.store.more(who).holds.iter().any(alone) {
+        if self.store.is_client() && self.state(who).holds.iter().any(alone) {
             self.command(who, Order::Target(target.clone()), 0, None)?;
         }
         Ok(())
@@ -114,7 +109,6 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         target.check()?;
         let alone = self
-            .store
             .local(who)
             .running
             .iter()
@@ -140,9 +134,9 @@ impl Run<'_> {
 
     /// Whether an ability would turn to its connected player's client, which is not running it.
     fn lacks_copy(&self, who: ActorIndex, running: &crate::ability::Activation) -> bool {
-        running.side == Side::Solo
+        running.link.side == Side::Solo
             && self.store.remote_owner(who).is_some()
-            && running.grant.info(self.schema).def.net != crate::NetPolicy::ServerOnly
+            && running.grant.info(self.schema).def.net != NetPolicy::ServerOnly
     }
 }
 
@@ -150,11 +144,10 @@ impl Store {
     /// Lets an actor go on without its client, and gives what that client asked for, to be cancelled.
     pub(crate) fn drop_driver(&mut self, who: ActorIndex) -> Vec<Id> {
         let mut asked = Vec::new();
-        let local = self.actors[who].local.iter_mut();
-        for running in local.flat_map(|local| &mut local.running) {
-            match running.side {
-                Side::Follower if running.commanded => asked.push(running.id),
-                Side::Follower => running.side = Side::Solo,
+        for running in self.activations_mut(who) {
+            match running.link.side {
+                Side::Follower if running.link.commanded => asked.push(running.id),
+                Side::Follower => running.link.side = Side::Solo,
                 _ => {}
             }
         }

@@ -2,14 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::handle::ActorIndex;
+use crate::cue::{Cue, LiveCue};
+use crate::handle::{ActorId, ActorIndex, Id, PlayerId};
 use crate::net::shared::message::{News, Notice, OneShot};
-
-use crate::cue::LiveCue;
-
-use crate::handle::Id;
-use crate::runtime::{Role, Run, Store};
-use crate::{ActorId, Cue, PlayerId};
+use crate::runtime::{Run, Store};
 
 /// How many windows wait for the game to enter them.
 const MAX_WINDOWS: usize = 4096;
@@ -49,9 +45,7 @@ impl Store {
     /// The connected player who drives an actor, on a server.
     #[inline]
     pub(crate) fn remote_owner(&self, who: ActorIndex) -> Option<PlayerId> {
-        let Role::Server(serving) = &self.role else {
-            return None;
-        };
+        let serving = self.serving()?;
         self.actor(who)
             .owner
             .filter(|owner| serving.players.binary_search(owner).is_ok())
@@ -59,15 +53,14 @@ impl Store {
 
     /// How many ticks late a command may be and still count from its own tick.
     pub(crate) fn grace(&self) -> u64 {
-        match &self.role {
-            Role::Alone => 0,
-            Role::Server(serving) => serving.grace,
-            Role::Client(replica) => replica.grace,
-        }
+        let served = self.serving().map(|serving| serving.grace);
+        served
+            .or(self.replica().map(|replica| replica.grace))
+            .unwrap_or(0)
     }
 
     pub(crate) fn offer_window(&mut self, origin: u64) {
-        if let Role::Server(serving) = &mut self.role {
+        if let Some(serving) = self.serving_mut() {
             if serving.windows.len() == MAX_WINDOWS {
                 serving.windows.pop_front();
             }
@@ -77,27 +70,19 @@ impl Store {
 
     /// Gives a window's origin the first time only, since it would make the same ids again.
     pub(crate) fn claim_window(&mut self, origin: u64) -> Option<u64> {
-        let Role::Server(serving) = &mut self.role else {
-            return None;
-        };
+        let serving = self.serving_mut()?;
         let position = serving.windows.iter().rposition(|&other| other == origin)?;
         serving.windows.remove(position)
     }
 
     pub(crate) fn client_wait(&self) -> u64 {
-        if let Role::Server(serving) = &self.role {
-            serving.client_wait
-        } else {
-            0
-        }
+        self.serving().map_or(0, |serving| serving.client_wait)
     }
 
     pub(crate) fn view_tick(&self) -> u64 {
-        if let Role::Server(serving) = &self.role {
-            serving.view_tick.unwrap_or(self.now)
-        } else {
-            self.now
-        }
+        self.serving()
+            .and_then(|serving| serving.view_tick)
+            .unwrap_or(self.now)
     }
 }
 
@@ -109,7 +94,7 @@ impl Run<'_> {
     /// Tells the player who drives the actor at `who` something about `actor`.
     pub(crate) fn tell_owner_about(&mut self, who: ActorIndex, actor: ActorId, news: News) {
         let (player, tick) = (self.store.remote_owner(who), self.store.effective_tick);
-        if let (Some(player), Role::Server(serving)) = (player, &mut self.store.role) {
+        if let (Some(player), Some(serving)) = (player, self.store.serving_mut()) {
             serving.notices.push((
                 player,
                 Notice {
@@ -135,7 +120,7 @@ impl Run<'_> {
             self.store.id(who),
             [self.store.actor(who).owner, self.store.window.player],
         );
-        if let Role::Server(serving) = &mut self.store.role {
+        if let Some(serving) = self.store.serving_mut() {
             serving.one_shots.push(OneShot {
                 actor,
                 id,
@@ -155,7 +140,11 @@ impl Run<'_> {
             self.store.actor(who).owner,
             self.store.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate),
         );
-        if let (Role::Server(serving), true) = (&mut self.store.role, recent && !live.cue.local) {
+        if let Some(serving) = self
+            .store
+            .serving_mut()
+            .filter(|_| recent && !live.cue.local)
+        {
             serving.one_shots.push(OneShot {
                 actor,
                 id: live.id,

@@ -2,16 +2,16 @@
 
 use std::fmt;
 
-use crate::ability::{Granted, Signal};
-use crate::delta::{DecodeError, Reader, Writer};
-use crate::handle::Id;
+use crate::ability::{GameplayEvent, Granted, Signal, TargetData};
+use crate::cue::{Cue, CueImage};
+use crate::delta::{DecodeError, Reader, Replicate, Writer};
+use crate::error::{Error, Refusal};
+use crate::handle::{ActorId, Id, PlayerId};
+use crate::id::{EffectId, Tag};
 use crate::montage::MontageOp;
 use crate::name::mix;
-use crate::schema::SchemaData;
-use crate::{
-    ActorId, AnyPayload, Cue, EffectId, Error, GameplayEvent, PlayerId, Replicate, Schema, Tag,
-    TargetData,
-};
+use crate::payload::AnyPayload;
+use crate::schema::{Schema, SchemaData};
 
 /// The most bytes that a command encodes to.
 pub const MAX_COMMAND_BYTES: usize = 1000;
@@ -131,7 +131,7 @@ impl Rejection {
     /// The reason for an error, without what the client may not see.
     pub(crate) fn of(error: &Error, schema: &SchemaData) -> Self {
         match error {
-            Error::Refused(crate::Refusal::CannotAfford { attribute, .. })
+            Error::Refused(Refusal::CannotAfford { attribute, .. })
                 if !schema
                     .attributes
                     .lookup(**attribute)
@@ -305,79 +305,6 @@ impl OneShot {
             },
             r.finish(),
         ))
-    }
-}
-
-impl SchemaData {
-    /// A tag's number on the network: the common ones first, so that they take the fewest bits.
-    pub(crate) fn tag_code(&self, id: u32) -> u32 {
-        let common = self.common_tags.binary_search(&self.tags.info(id).tag.id);
-        common.map_or(self.common_tags.len() as u32 + id, |code| code as u32)
-    }
-
-    pub(crate) fn tag_of_code(&self, code: u32) -> Result<u32, DecodeError> {
-        let id = match self.common_tags.get(code as usize) {
-            Some(&tag) => self.tags.find(tag),
-            None => Some(code - self.common_tags.len() as u32)
-                .filter(|&id| (id as usize) < self.tags.infos.len()),
-        };
-        id.ok_or(DecodeError::invalid("tag"))
-    }
-}
-
-/// A cue as it travels.
-#[derive(Clone, Debug, PartialEq, Replicate)]
-pub(crate) struct CueImage {
-    pub(crate) tag: u32,
-    instigator: Option<ActorId>,
-    magnitude: f32,
-    level: Option<f32>,
-    location: Option<[f32; 3]>,
-    payload: Option<AnyPayload>,
-}
-
-impl CueImage {
-    pub(crate) fn of(schema: &SchemaData, cue: &Cue, own: bool) -> Self {
-        let Cue {
-            instigator,
-            level,
-            location,
-            ..
-        } = *cue;
-        let tag = schema
-            .tags
-            .find(cue.tag)
-            .map_or(u32::MAX, |id| schema.tag_code(id));
-        Self {
-            tag,
-            instigator,
-            magnitude: cue.magnitude_for(own),
-            level,
-            location,
-            payload: (!cue.payload.is_none()).then(|| cue.payload.clone()),
-        }
-    }
-
-    pub(crate) fn restore(&self, schema: &SchemaData) -> Result<Cue, DecodeError> {
-        let Self {
-            instigator,
-            magnitude,
-            level,
-            location,
-            ..
-        } = *self;
-        let tag = schema.tags.info(schema.tag_of_code(self.tag)?).tag.id;
-        let cue = Cue {
-            instigator,
-            magnitude,
-            level,
-            location,
-            payload: self.payload.clone().unwrap_or_default(),
-            ..Cue::new(tag)
-        };
-        cue.check(schema)
-            .map(|()| cue)
-            .map_err(|_| DecodeError::invalid("cue"))
     }
 }
 

@@ -2,8 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::{ActivationHandle, ActorId};
+use crate::id::AbilityId;
+use crate::tag::TagQuery;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, AbilityId, ActorId, Error, Event, EventKinds, TagQuery};
 
 /// An ability that activated or committed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +17,7 @@ pub struct AbilityNews {
     /// Which ability.
     pub ability: AbilityId,
     /// That run of it.
-    pub activation: crate::ActivationHandle,
+    pub activation: ActivationHandle,
 }
 
 /// The task of [`AbilityCx::wait_ability_activated`] and [`wait_ability_committed`](AbilityCx::wait_ability_committed).

@@ -3,8 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{rising, watched};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::ActorId;
+use crate::id::Attribute;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, ActorId, Attribute, Error, Event, EventKinds};
 
 /// A change of a current value.
 #[derive(Clone, Copy, Debug, PartialEq)]

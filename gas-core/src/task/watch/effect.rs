@@ -2,11 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ability::{Ability, AbilityCx};
+use crate::effect::{EffectQuery, RemovalReason};
+use crate::error::{Error, Refusal};
+use crate::event::{Event, EventKinds};
+use crate::handle::{ActorId, EffectHandle};
+use crate::id::EffectId;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{
-    Ability, AbilityCx, ActorId, EffectHandle, EffectId, EffectQuery, Error, Event, EventKinds,
-    Refusal, RemovalReason,
-};
 
 /// What happened to an effect.
 #[derive(Clone, Debug, PartialEq)]

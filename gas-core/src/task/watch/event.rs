@@ -2,8 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ability::{Ability, AbilityCx, GameplayEvent};
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::ActorId;
+use crate::id::Tag;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, GameplayEvent, Tag};
 
 /// The task of [`AbilityCx::wait_event`].
 #[derive(Clone, Debug, Serialize, Deserialize)]

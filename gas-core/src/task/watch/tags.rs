@@ -3,8 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{rising, watched};
+use crate::ability::{Ability, AbilityCx};
+use crate::error::Error;
+use crate::event::{Event, EventKinds};
+use crate::handle::ActorId;
+use crate::id::Tag;
+use crate::tag::TagQuery;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
-use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, Tag, TagQuery};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum TagCondition {

@@ -2,11 +2,11 @@
 
 use std::collections::VecDeque;
 
-use super::LoadError;
-use crate::attribute::{Limit, Slot, rescaled};
+use super::{Limit, Slot, rescaled};
+use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
 use crate::runtime::Run;
-use crate::{Cause, Event, EventKinds};
+use crate::save::LoadError;
 
 /// How many times over the actors may be visited before their values are taken never to settle.
 const MAX_VISITS: usize = 256;
@@ -14,8 +14,8 @@ const MAX_VISITS: usize = 256;
 impl Run<'_> {
     /// Goes over each actor until its values stand still, and over those that follow it when they
     /// move. Every pass starts from the saved bases, so no bound that holds only in between sticks.
-    pub(super) fn revalue(&mut self) -> Result<(), LoadError> {
-        let slots = |run: &Self, who| run.store.state(who).attributes.slots.clone();
+    pub(crate) fn revalue(&mut self) -> Result<(), LoadError> {
+        let slots = |run: &Self, who| run.state(who).attributes.slots.clone();
         let places = ActorIndex::below(self.store.actors.len());
         let saved: Vec<Vec<Slot>> = places.map(|who| slots(self, who)).collect();
         let mut queue: VecDeque<_> = self.store.living().collect();
@@ -31,11 +31,11 @@ impl Run<'_> {
             queued[who] = false;
             let last = slots(self, who);
             self.revalue_actor(who, &saved[who])?;
-            if self.store.state(who).attributes.slots != last {
+            if self.state(who).attributes.slots != last {
                 let followers = self
-                    .store
-                    .more(who)
-                    .watchers
+                    .state(who)
+                    .effects
+                    .watchers()
                     .iter()
                     .map(|watcher| watcher.target);
                 let unqueued = |&who: &ActorIndex| !std::mem::replace(&mut queued[who], true);
@@ -50,11 +50,11 @@ impl Run<'_> {
 
     fn revalue_actor(&mut self, who: ActorIndex, saved: &[Slot]) -> Result<(), LoadError> {
         let table = &self.schema.attributes;
-        for (set, start) in self.store.state(who).attributes.sets.clone() {
+        for (set, start) in self.state(who).attributes.sets.clone() {
             for &id in &table.sets[usize::from(set)].order {
                 let info = table.info(id);
                 let position = usize::from(start) + usize::from(info.place.index);
-                let (store, mut base) = (&self.store.state(who).attributes, saved[position].base);
+                let (store, mut base) = (&self.state(who).attributes, saved[position].base);
                 if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
                     && let Some(max) = store.position(max).filter(|&max| saved[max].current != 0.0)
                 {
@@ -73,15 +73,7 @@ impl Run<'_> {
             .filter(|(_, old, new)| old != new)
             .collect();
         for (attribute, old, new) in changes {
-            self.emit(who, EventKinds::ATTRIBUTES, |actor| {
-                Event::AttributeChanged {
-                    actor,
-                    attribute,
-                    old,
-                    new,
-                    cause: Cause::Direct,
-                }
-            });
+            emit!(self, who => AttributeChanged { attribute, old, new, cause: Cause::Direct });
         }
     }
 }

@@ -1,0 +1,115 @@
+//! How an actor's bundles are sent, announced and saved.
+
+use thin_vec::ThinVec;
+
+use crate::delta::{DecodeError, Replicate};
+use crate::error::Error;
+use crate::event::tell_game;
+use crate::handle::{ActorIndex, Id};
+use crate::id::{BundleId, SetId};
+use crate::net::{TrackedList, Tracker, expect};
+use crate::runtime::{ActorRef, Run};
+use crate::save::{LoadError, NameKind, Names, Restoring, record};
+use crate::schema::SchemaData;
+use crate::state::{Diff, Part, Received, walled};
+
+walled! {
+    /// In the order they were granted.
+    Bundles(pub(super) ThinVec<Worn>)
+}
+
+record! {
+    /// What a bundle gave an actor. It is saved as it is.
+    #[derive(Clone, Debug, PartialEq, Replicate)]
+    Worn {
+        bundle: BundleId,
+        sets: Vec<SetId>,
+        grants: Vec<Id>,
+        /// Each effect, with the stacks that the bundle added to it.
+        effects: Vec<(Id, u32)>,
+    }
+}
+
+impl Part for Bundles {
+    type Sent = TrackedList<Worn>;
+    type Saved = Vec<Worn>;
+
+    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+        own && sent.follow(version, actor.state.bundles.iter().cloned(), |worn| {
+            worn.bundle
+        })
+    }
+
+    fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
+        let known = |worn: &Worn| schema.bundles.find(worn.bundle.hash).is_some();
+        expect(received.values().all(known), "bundle")
+    }
+
+    fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
+        let bundles = &mut run.store.change::<Self>(who).0;
+        if !bundles.iter().eq(received.values()) {
+            *bundles = received.values().cloned().collect();
+        }
+    }
+
+    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+        for worn in actor.state.bundles.iter().filter(|_| own != Some(false)) {
+            let name = actor
+                .view
+                .schema
+                .bundles
+                .find(worn.bundle.hash)
+                .map(|found| &found.0);
+            let sets: Vec<_> = worn.sets.iter().map(|set| set.hash).collect();
+            lines.push(format!(
+                "{name:?} gave {:?}",
+                (sets, &worn.grants, &worn.effects)
+            ));
+        }
+    }
+
+    fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
+        let (who, before) = (diff.who, &diff.before.bundles);
+        for &Worn { bundle, .. } in before.iter() {
+            if !run.view().actor_at(who).has_bundle(bundle) {
+                tell_game!(run, who => BundleChanged { bundle, held: false });
+            }
+        }
+        for i in 0..run.state(who).bundles.len() {
+            let bundle = run.state(who).bundles[i].bundle;
+            if before.iter().all(|old| old.bundle != bundle) {
+                tell_game!(run, who => BundleChanged { bundle, held: true });
+            }
+        }
+    }
+
+    fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
+        let found = actor
+            .state
+            .bundles
+            .iter()
+            .filter_map(|worn| actor.view.schema.bundles.find(worn.bundle.hash));
+        found.for_each(|(id, _)| names.add(NameKind::Bundle, id.name()));
+        Ok(actor.state.bundles.to_vec())
+    }
+
+    fn restore(
+        to: &mut Restoring<'_, '_>,
+        who: ActorIndex,
+        saved: Self::Saved,
+    ) -> Result<(), LoadError> {
+        let schema = to.run.schema;
+        for mut worn in saved {
+            let hash = worn.bundle.hash;
+            if to
+                .find(NameKind::Bundle, hash, schema.bundles.find(hash))?
+                .is_some()
+            {
+                worn.sets
+                    .retain(|&set| schema.attributes.set_id(set).is_ok());
+                to.run.store.change::<Self>(who).0.push(worn);
+            }
+        }
+        Ok(())
+    }
+}

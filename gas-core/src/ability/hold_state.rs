@@ -1,0 +1,337 @@
+//! How an actor's running abilities are sent and saved. Only what they hold is sent; a save also has
+//! their state, their tasks and the actor's input.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use thin_vec::ThinVec;
+
+use super::grant_state::{SavedGrant, changed_fields};
+use super::{Activation, Bound, BufferedPress, Ending, GameplayEvent, HeldInput, Hold, NetPolicy};
+use crate::delta::DecodeError;
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{ActorIndex, Id};
+use crate::id::AbilityId;
+use crate::net::{TrackedList, Tracker, expect};
+use crate::runtime::{ActorRef, Run};
+use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
+use crate::schema::SchemaData;
+use crate::state::{Diff, Part, Received, walled};
+use crate::task::SavedTask;
+use crate::time::LAST_TICK;
+
+walled! {
+    /// Oldest first.
+    Holds(pub(super) ThinVec<Hold>)
+}
+
+walled! {
+    /// Oldest first. The boxes are pooled with their buffers.
+    #[allow(clippy::vec_box)]
+    Running(pub(super) Vec<Box<Activation>>)
+}
+
+record! {
+    #[derive(Default)]
+    SavedRunning {
+        activations: Vec<SavedActivation>,
+        /// Each input with the tick of its press, and whether a client pressed it.
+        held: Vec<(u32, u64, bool)>,
+        /// Each grant with the press's last tick, and whether a client pressed it.
+        buffered: Vec<(Id, u64, bool)>,
+        blocked: Vec<u32>,
+        inhibited: bool,
+    }
+}
+
+record! {
+    SavedActivation {
+        id: Id,
+        grant: SavedGrant,
+        state: Vec<u8>,
+        event: Option<GameplayEvent>,
+        tasks: Vec<SavedTask>,
+        bound: Vec<Bound>,
+        started: u64,
+        tick: u64,
+        steps: u32,
+        last_step: Option<String>,
+        waits: Vec<(u64, u64)>,
+        cooled: bool,
+        by_input: bool,
+        cancellable: bool,
+        blocking: bool,
+        stay: bool,
+        predicts_others: bool,
+    }
+}
+
+/// An activation that a migration has dropped something from, to be ended once the world is whole.
+pub(crate) struct Broken {
+    who: ActorIndex,
+    activation: Id,
+    grant: Id,
+    /// If its ability or its state is dropped, it was not restored, and this is all that is left.
+    remains: Option<(AbilityId, Vec<Bound>)>,
+}
+
+impl Part for Holds {
+    type Sent = TrackedList<Hold>;
+    type Saved = SavedRunning;
+
+    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+        let shared = actor.state.holds.iter().copied().filter(|hold| !hold.local);
+        own && sent.follow(version, shared, |hold| hold.activation)
+    }
+
+    fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
+        let fits = |hold: &Hold| (hold.ability as usize) < schema.abilities.len() && !hold.local;
+        expect(received.values().all(fits), "running ability")
+    }
+
+    fn install(
+        run: &mut Run<'_>,
+        who: ActorIndex,
+        received: &Received<Self>,
+        _: u64,
+        before: &Self,
+    ) {
+        let holds = &mut run.store.change::<Self>(who).0;
+        holds.clear();
+        holds.extend(received.values().copied());
+        holds.extend(before.iter().copied().filter(|hold| hold.local));
+    }
+
+    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+        let shared = actor
+            .state
+            .holds
+            .iter()
+            .filter(|hold| !hold.local && own != Some(false));
+        let name = |hold: &Hold| &actor.view.schema.abilities[hold.ability as usize].id;
+        lines.extend(shared.map(|hold| format!("{} {:?}", name(hold), hold.activation)));
+    }
+
+    fn announce(_: &mut Run<'_>, _: &mut Diff<'_>) {
+        // Each machine announces the activations that it runs, and the grant tells of the rest.
+    }
+
+    fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
+        let (running, inputs) = (actor.local().running.iter(), &actor.local().inputs);
+        Ok(SavedRunning {
+            activations: running
+                .map(|running| running.save(actor, names))
+                .collect::<Result<_, _>>()?,
+            held: inputs
+                .held
+                .iter()
+                .map(|held| (held.input, held.since, held.remote))
+                .collect(),
+            buffered: inputs
+                .buffered
+                .iter()
+                .map(|press| (press.grant, press.until, press.remote))
+                .collect(),
+            blocked: inputs.blocked.clone(),
+            inhibited: inputs.inhibited,
+        })
+    }
+
+    fn restore(
+        to: &mut Restoring<'_, '_>,
+        who: ActorIndex,
+        saved: Self::Saved,
+    ) -> Result<(), LoadError> {
+        require_distinct(saved.activations.iter().map(|running| running.id))?;
+        for running in saved.activations {
+            to.activation(who, running)?;
+        }
+        require(
+            saved.buffered.iter().all(|press| press.1 <= 2 * LAST_TICK),
+            "a buffered press",
+        )?;
+        if saved.held.len() + saved.buffered.len() + saved.blocked.len() > 0 || saved.inhibited {
+            let inputs = &mut to.run.store.local_mut(who).inputs;
+            let held = |(input, since, remote)| HeldInput {
+                input,
+                since,
+                remote,
+            };
+            let buffered = |(grant, until, remote)| BufferedPress {
+                grant,
+                until,
+                remote,
+            };
+            inputs.held.extend(saved.held.into_iter().map(held));
+            inputs
+                .buffered
+                .extend(saved.buffered.into_iter().map(buffered));
+            (inputs.blocked, inputs.inhibited) = (saved.blocked, saved.inhibited);
+            to.run.mind_inputs(who);
+        }
+        Ok(())
+    }
+
+    fn after_restore(to: &mut Restoring<'_, '_>) -> Result<(), LoadError> {
+        to.run.index_tasks();
+        Ok(())
+    }
+}
+
+impl Activation {
+    fn save<'w>(
+        &self,
+        actor: ActorRef<'w>,
+        names: &mut Names<'w>,
+    ) -> Result<SavedActivation, Error> {
+        // A save is made between steps, and says nothing of who drives an ability.
+        #[rustfmt::skip]
+let Self {
+            id, ref grant, ref body, ref event, ref tasks, ref bound, started, tick, steps, last_step, ref waits, cooled,
+            by_input, cancellable, stay, predicts_others, ending: _, ran_out: _, step_unpredictable: _, link: _,
+        } = *self;
+        let (schema, info) = (actor.view.schema, grant.info(actor.view.schema));
+        let state = body.as_ref().map_or(Ok(Vec::new()), |body| body.encode())?;
+        names.add_ids_in(&state);
+        let tasks = tasks.iter().map(|task| task.save(schema, info, names));
+        let mut holds = actor.state.holds.iter();
+        Ok(SavedActivation {
+            id,
+            tasks: tasks.collect::<Result<_, _>>()?,
+            grant: grant.save(schema, names),
+            state,
+            event: event.as_deref().cloned(),
+            // What has already ended is dropped from the list at no fixed time, so it is no part of the state.
+            bound: bound
+                .iter()
+                .copied()
+                .filter(|item| item.is_live(actor.view))
+                .collect(),
+            started,
+            tick,
+            steps,
+            last_step: last_step.map(|step| info.code.steps[usize::from(step)].into()),
+            waits: waits.clone(),
+            cooled,
+            by_input,
+            cancellable,
+            blocking: holds.any(|hold| hold.activation == id && hold.blocking),
+            stay,
+            predicts_others,
+        })
+    }
+}
+
+impl Restoring<'_, '_> {
+    fn activation(&mut self, who: ActorIndex, saved: SavedActivation) -> Result<(), LoadError> {
+        let (id, ability) = (saved.id, saved.grant.ability);
+        let mut broken = Broken {
+            who,
+            activation: id,
+            grant: saved.grant.id,
+            remains: None,
+        };
+        let Some((grant, true)) = self.granted(saved.grant)? else {
+            broken.remains = Some((ability, saved.bound));
+            self.broken.push(broken);
+            return Ok(());
+        };
+        let info = grant.info(self.run.schema);
+        require(saved.tick <= self.run.store.now, "an activation")?;
+        let find_step = |step: &str| {
+            let name = format!("{}.{step}", self.saved_name(&info.id));
+            let now = self.migration.resolve(NameKind::Step, &name)?;
+            let now = now.as_ref().and_then(|now| now.rsplit('.').next());
+            let position = info.code.steps.iter().position(|&step| now == Some(step));
+            Ok(position.map(|step| step as u16))
+        };
+        let (mut tasks, mut whole) = (Vec::new(), self.run.granted(who, grant.id).is_some());
+        for task in &saved.tasks {
+            let waiting = find_step(&task.step)?.map_or(Ok(None), |step| self.task(task, step))?;
+            whole &= waiting.is_some() && !self.drops_any_in(&task.state);
+            tasks.extend(waiting);
+        }
+        let last_step = saved.last_step.map_or(Ok(None), |name| find_step(&name))?;
+        self.broken.extend((!whole).then_some(broken));
+        let hold = Hold {
+            activation: id,
+            grant: grant.id,
+            ability: grant.ability,
+            blocking: saved.blocking,
+            local: info.def.net == NetPolicy::LocalOnly,
+        };
+        self.run
+            .restore_tags(who, &info.def.owned_tags, hold.holding());
+        self.run.store.change::<Holds>(who).0.push(hold);
+        let activation = Activation {
+            id,
+            body: Some((info.code.decode)(&saved.state).map_err(changed_fields)?),
+            grant,
+            event: saved.event.map(Arc::new),
+            tasks,
+            bound: saved.bound,
+            started: saved.started,
+            tick: saved.tick,
+            steps: saved.steps,
+            last_step,
+            waits: saved.waits,
+            cooled: saved.cooled,
+            by_input: saved.by_input,
+            cancellable: saved.cancellable,
+            stay: saved.stay,
+            predicts_others: saved.predicts_others,
+            ..Activation::default()
+        };
+        self.run
+            .store
+            .local_mut(who)
+            .running
+            .0
+            .push(Box::new(activation));
+        Ok(())
+    }
+}
+
+impl Run<'_> {
+    /// Ends the activations that a load has broken, and starts again those that are passives.
+    pub(crate) fn end_broken(&mut self, mut all: Vec<Broken>) {
+        all.sort_by_key(|broken| broken.remains.is_some());
+        for Broken {
+            who,
+            activation,
+            grant,
+            remains,
+        } in &mut all
+        {
+            let Some((ability, bound)) = remains else {
+                self.end_activation(*who, *activation, Ending::FORCED);
+                continue;
+            };
+            self.unbind(*who, bound);
+            let activation = self.activation_handle(*who, *activation);
+            emit!(self, *who => AbilityEnded { ability: *ability, activation, cancelled: true });
+            self.revoke_if_leaving(*who, *grant);
+        }
+        for broken in all {
+            self.restart_passive(broken.who, broken.grant);
+        }
+    }
+}
+
+impl Running {
+    /// Takes from the same activations before a reload what a save does not hold.
+    pub(crate) fn keep_links(&mut self, before: &Self) {
+        for running in &mut self.0 {
+            let Some(before) = before.iter().find(|before| before.id == running.id) else {
+                continue;
+            };
+            running.link = before.link;
+            for task in &mut running.tasks {
+                if let Some(old) = before.tasks.iter().find(|old| old.id == task.id) {
+                    (task.awaits_client, task.wants_target) = (old.awaits_client, old.wants_target);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! How an actor's components are sent, announced and saved.
+
+use thin_vec::ThinVec;
+
+use super::{AnyComponent, Erased};
+use crate::delta::{DecodeError, Reader, Replicate, Stamps, Writer};
+use crate::error::Error;
+use crate::event::tell_game;
+use crate::handle::ActorIndex;
+use crate::name::hash_name;
+use crate::net::{Meter, Tracker, expect};
+use crate::runtime::{ActorRef, Run};
+use crate::save::{LoadError, NameKind, Names, Restoring, record};
+use crate::schema::SchemaData;
+use crate::state::{Diff, Part, Received, walled};
+
+walled! {
+    /// Sorted by kind.
+    Components(pub(super) ThinVec<AnyComponent>)
+}
+
+record! {
+    SavedComponent {
+        name: String,
+        bytes: Vec<u8>,
+    }
+}
+
+impl Part for Components {
+    type Sent = Vec<SentComponent>;
+    type Saved = Vec<SavedComponent>;
+
+    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+        let all = &actor.state.components;
+        for gone in sent
+            .iter_mut()
+            .filter(|sent| sent.value.is_some() && find(all, sent.kind).is_none())
+        {
+            (gone.value, gone.replaced, gone.version) = (None, version, version);
+        }
+        for now in all
+            .iter()
+            .filter(|now| now.info(actor.view.schema).audience.includes(own))
+        {
+            let fresh = || SentComponent {
+                kind: now.kind,
+                value: Some(now.value.boxed_clone()),
+                stamps: Stamps::default(),
+                replaced: version,
+                version,
+            };
+            match sent.iter_mut().find(|sent| sent.kind == now.kind) {
+                Some(SentComponent {
+                    value: Some(value),
+                    stamps,
+                    version: changed,
+                    ..
+                }) => {
+                    if value.track(&*now.value, stamps, version) {
+                        *changed = version;
+                    }
+                }
+                Some(removed) => *removed = fresh(),
+                None => sent.push(fresh()),
+            }
+        }
+        sent.iter().any(|sent| sent.version == version)
+    }
+
+    fn validate(_: &Received<Self>, _: &SchemaData) -> Result<(), DecodeError> {
+        // Reading one is all the check that it needs.
+        Ok(())
+    }
+
+    fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
+        // Copying over the old values keeps their buffers.
+        let components = &mut run.store.change::<Self>(who).0;
+        components.truncate(received.len());
+        let (over, rest) = received.split_at(components.len());
+        components.clone_from_slice(over);
+        components.extend_from_slice(rest);
+    }
+
+    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+        for component in actor.state.components.iter() {
+            let (info, mut bytes) = (component.info(actor.view.schema), Vec::new());
+            let mut w = Writer::new(&mut bytes);
+            component.value.write(&mut w);
+            w.finish();
+            if own.is_none_or(|own| info.audience.includes(own)) {
+                lines.push(format!("{} {bytes:02x?}", info.name));
+            }
+        }
+    }
+
+    fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
+        let (who, before) = (diff.who, &diff.before.components);
+        // Both lists are in the order of their names, which a reload does not change.
+        let was = before.iter().map(|old| old.info(diff.schema).name);
+        let is = run
+            .state(who)
+            .components
+            .iter()
+            .map(|new| new.info(run.schema).name);
+        let mut names: smallvec::SmallVec<[_; 8]> = was.chain(is).collect();
+        names.sort_unstable();
+        names.dedup();
+        for name in names {
+            let old = before.iter().find(|old| old.info(diff.schema).name == name);
+            let kind = run.schema.components.position(hash_name(name, false));
+            let new = kind.and_then(|kind| find(&run.state(who).components, kind));
+            match kind {
+                _ if old
+                    .zip(new)
+                    .is_some_and(|(old, new)| old.value.same(&*new.value)) => {}
+                Some(kind) => run.announce_component(who, kind, old, diff.differs(kind.into())),
+                None => tell_game!(run, who => ComponentChanged { component: name }),
+            }
+        }
+    }
+
+    fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
+        let save = |component: &AnyComponent| {
+            let (name, bytes) = (
+                component.info(actor.view.schema).name,
+                component.value.encode()?,
+            );
+            names.add(NameKind::Component, name);
+            names.add_ids_in(&bytes);
+            Ok(SavedComponent {
+                name: name.into(),
+                bytes,
+            })
+        };
+        actor.state.components.iter().map(save).collect()
+    }
+
+    fn restore(
+        to: &mut Restoring<'_, '_>,
+        who: ActorIndex,
+        saved: Self::Saved,
+    ) -> Result<(), LoadError> {
+        let table = &to.run.schema.components;
+        for saved in saved {
+            let Some(kind) = to.find_named(NameKind::Component, &saved.name, table)? else {
+                continue;
+            };
+            let info = &table[kind as usize];
+            let value = (info.decode)(&saved.bytes).map_err(LoadError::incompatible)?;
+            let components = &mut to.run.store.change::<Self>(who).0;
+            let Err(position) = search(components, kind) else {
+                return Err(LoadError::incompatible(format!(
+                    "an actor has `{}` twice",
+                    info.name
+                )));
+            };
+            components.insert(position, AnyComponent { kind, value });
+        }
+        Ok(())
+    }
+
+    fn measure(sent: &Self::Sent, meter: &mut Meter<'_>) {
+        let since = meter.since;
+        for component in sent.iter().filter(|component| component.version > since) {
+            meter.measure(
+                "component",
+                meter.schema.components[component.kind as usize].name,
+                |w| component.write(since, w),
+            );
+        }
+    }
+}
+
+pub(super) fn search(components: &[AnyComponent], kind: u32) -> Result<usize, usize> {
+    components.binary_search_by_key(&kind, |component| component.kind)
+}
+
+pub(super) fn find(components: &[AnyComponent], kind: u32) -> Option<&AnyComponent> {
+    components.get(search(components, kind).ok()?)
+}
+
+pub(crate) struct SentComponent {
+    kind: u32,
+    /// `None` once it has been removed.
+    value: Option<Box<dyn Erased>>,
+    stamps: Stamps,
+    /// When it was last inserted or removed, and when it last changed in any way.
+    replaced: u32,
+    version: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Replicate)]
+enum ComponentChange {
+    Removed,
+    Whole,
+    Delta,
+}
+
+impl SentComponent {
+    fn write(&self, since: u32, w: &mut Writer<'_>) {
+        self.kind.write(w);
+        match &self.value {
+            None => ComponentChange::Removed.write(w),
+            Some(value) if self.replaced > since => {
+                ComponentChange::Whole.write(w);
+                value.write(w);
+            }
+            Some(value) => {
+                ComponentChange::Delta.write(w);
+                value.write_delta(&self.stamps, since, w);
+            }
+        }
+    }
+}
+
+/// Each component that changed is behind a 1 bit, and a 0 bit ends them.
+impl Tracker for Vec<SentComponent> {
+    type Received = Vec<AnyComponent>;
+
+    fn write(&self, _: &SchemaData, since: u32, w: &mut Writer<'_>) {
+        for component in self.iter().filter(|component| component.version > since) {
+            w.bit(true);
+            component.write(since, w);
+        }
+        w.bit(false);
+    }
+
+    fn read(
+        to: &mut Self::Received,
+        schema: &SchemaData,
+        whole: bool,
+        r: &mut Reader<'_>,
+    ) -> Result<(), DecodeError> {
+        if whole {
+            to.clear();
+        }
+        while r.bit()? {
+            let kind = u32::read(r)?;
+            let info = schema.components.get(kind as usize);
+            let read = info.ok_or(DecodeError::invalid("component"))?.read;
+            match (ComponentChange::read(r)?, search(to, kind)) {
+                (ComponentChange::Removed, Ok(i)) => drop(to.remove(i)),
+                (ComponentChange::Removed, Err(_)) => {}
+                (ComponentChange::Whole, Ok(i)) => to[i].value = read(r)?,
+                (ComponentChange::Whole, Err(i)) => to.insert(
+                    i,
+                    AnyComponent {
+                        kind,
+                        value: read(r)?,
+                    },
+                ),
+                (ComponentChange::Delta, Ok(i)) => to[i].value.read_delta(r)?,
+                (ComponentChange::Delta, Err(_)) => expect(false, "change to an absent component")?,
+            }
+        }
+        Ok(())
+    }
+
+    fn forget(&mut self, acked: u32) {
+        for SentComponent { value, stamps, .. } in self {
+            value.iter().for_each(|value| value.forget(stamps, acked));
+        }
+    }
+}

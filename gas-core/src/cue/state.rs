@@ -1,0 +1,194 @@
+//! How an actor's lasting cues are sent, announced and saved.
+
+use thin_vec::ThinVec;
+
+use super::{Cue, CuePhase, LiveCue};
+use crate::delta::{DecodeError, Replicate};
+use crate::error::Error;
+use crate::handle::{ActorId, ActorIndex, Id};
+use crate::net::{Meter, TrackedList, Tracker};
+use crate::payload::AnyPayload;
+use crate::runtime::{ActorRef, Run};
+use crate::save::{LoadError, NameKind, Names, Restoring, record};
+use crate::schema::SchemaData;
+use crate::state::{Diff, Part, Received, walled};
+
+walled! {
+    /// Oldest first.
+    Cues(pub(super) ThinVec<LiveCue>)
+}
+
+record! {
+    SavedCue {
+        id: Id,
+        since: u64,
+        cue: Cue,
+    }
+}
+
+impl Part for Cues {
+    type Sent = TrackedList<(Id, CueImage)>;
+    type Saved = Vec<SavedCue>;
+
+    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+        let shared = actor.state.cues.iter().filter(|live| !live.cue.local);
+        let images = shared.map(|live| (live.id, CueImage::of(actor.view.schema, &live.cue, own)));
+        sent.follow(version, images, |cue| cue.0)
+    }
+
+    fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
+        received
+            .values()
+            .try_for_each(|(_, cue)| cue.restore(schema).map(drop))
+    }
+
+    fn install(
+        run: &mut Run<'_>,
+        who: ActorIndex,
+        received: &Received<Self>,
+        tick: u64,
+        before: &Self,
+    ) {
+        run.store.change::<Self>(who).0.clear();
+        for &(id, ref image) in received.values() {
+            if let (Ok(cue), false) = (image.restore(run.schema), run.store.has_shown_whole(id)) {
+                run.store.change::<Self>(who).0.push(LiveCue {
+                    id,
+                    since: tick,
+                    cue,
+                });
+            }
+        }
+        let local = before.iter().filter(|live| live.cue.local);
+        run.store.change::<Self>(who).0.extend(local.cloned());
+    }
+
+    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+        for LiveCue { id, cue, .. } in actor.state.cues.iter().filter(|live| !live.cue.local) {
+            let magnitude = own.map_or(cue.magnitude, |own| cue.magnitude_for(own));
+            lines.push(format!(
+                "{} {id:?} of {magnitude}",
+                actor.view.schema.tags.named(cue.tag)
+            ));
+        }
+    }
+
+    fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
+        let (who, before) = (diff.who, &diff.before.cues);
+        let lacks = |cues: &Self, live: &LiveCue| {
+            cues.iter()
+                .all(|other| (other.id, other.cue.tag) != (live.id, live.cue.tag))
+        };
+        for old in before.iter() {
+            if lacks(&run.state(who).cues, old) {
+                diff.differs(old.id.0);
+                run.announce_cue(who, CuePhase::Removed, &old.cue);
+            }
+        }
+        for i in 0..run.state(who).cues.len() {
+            let Some(LiveCue { id, cue, .. }) = Some(&run.state(who).cues[i])
+                .filter(|new| lacks(before, new))
+                .cloned()
+            else {
+                continue;
+            };
+            diff.differs(id.0);
+            if !diff.is_first() && !run.store.has_seen(id) {
+                run.announce_cue(who, CuePhase::OnActive, &cue);
+            }
+            run.store.mark_seen(id);
+            run.announce_cue(who, CuePhase::WhileActive, &cue);
+        }
+    }
+
+    fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
+        let save = |LiveCue { id, since, cue }| {
+            names.add_tag(cue.tag);
+            SavedCue { id, since, cue }
+        };
+        Ok(actor.state.cues.iter().cloned().map(save).collect())
+    }
+
+    fn restore(
+        to: &mut Restoring<'_, '_>,
+        who: ActorIndex,
+        saved: Self::Saved,
+    ) -> Result<(), LoadError> {
+        for SavedCue { id, since, cue } in saved {
+            let tag = to.find(
+                NameKind::Tag,
+                cue.tag.hash,
+                to.run.schema.tags.find(cue.tag),
+            )?;
+            if tag.is_some() && !to.dropped.contains(&id) {
+                cue.check(to.run.schema).map_err(LoadError::damaged)?;
+                to.run
+                    .store
+                    .change::<Self>(who)
+                    .0
+                    .push(LiveCue { id, since, cue });
+            }
+        }
+        Ok(())
+    }
+
+    fn measure(sent: &Self::Sent, meter: &mut Meter<'_>) {
+        sent.measure(meter, "cue", |schema, cue| schema.name_of_code(cue.1.tag));
+    }
+}
+
+/// A cue as it travels.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct CueImage {
+    tag: u32,
+    instigator: Option<ActorId>,
+    magnitude: f32,
+    level: Option<f32>,
+    location: Option<[f32; 3]>,
+    payload: Option<AnyPayload>,
+}
+
+impl CueImage {
+    pub(crate) fn of(schema: &SchemaData, cue: &Cue, own: bool) -> Self {
+        let Cue {
+            instigator,
+            level,
+            location,
+            ..
+        } = *cue;
+        let tag = schema
+            .tags
+            .find(cue.tag)
+            .map_or(u32::MAX, |id| schema.tag_code(id));
+        Self {
+            tag,
+            instigator,
+            magnitude: cue.magnitude_for(own),
+            level,
+            location,
+            payload: (!cue.payload.is_none()).then(|| cue.payload.clone()),
+        }
+    }
+
+    pub(crate) fn restore(&self, schema: &SchemaData) -> Result<Cue, DecodeError> {
+        let Self {
+            instigator,
+            magnitude,
+            level,
+            location,
+            ..
+        } = *self;
+        let tag = schema.tags.info(schema.tag_of_code(self.tag)?).tag.id;
+        let cue = Cue {
+            instigator,
+            magnitude,
+            level,
+            location,
+            payload: self.payload.clone().unwrap_or_default(),
+            ..Cue::new(tag)
+        };
+        cue.check(schema)
+            .map(|()| cue)
+            .map_err(|_| DecodeError::invalid("cue"))
+    }
+}

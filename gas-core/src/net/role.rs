@@ -1,0 +1,181 @@
+//! Whether a world is alone, a server's or a client's. The rules never ask which: they ask the
+//! narrow questions here, each about one thing that differs.
+
+use super::ReplicationMode;
+use super::client::replica::Replica;
+use super::server::serving::Serving;
+use crate::attribute::Audience;
+use crate::error::{Error, Refusal};
+use crate::handle::{ActorIndex, PlayerId};
+use crate::runtime::{ActorRef, Store};
+use crate::state::Dirty;
+
+#[derive(Clone, Default)]
+pub(crate) struct Role(pub(super) Kind);
+
+#[derive(Clone, Default)]
+pub(super) enum Kind {
+    #[default]
+    Alone,
+    Server(Box<Serving>),
+    Client(Box<Replica>),
+}
+
+impl Store {
+    #[inline]
+    pub(super) fn is_client(&self) -> bool {
+        self.replica().is_some()
+    }
+
+    #[inline]
+    pub(super) fn replica(&self) -> Option<&Replica> {
+        match &self.role.0 {
+            Kind::Client(replica) => Some(replica),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn replica_mut(&mut self) -> Option<&mut Replica> {
+        match &mut self.role.0 {
+            Kind::Client(replica) => Some(replica),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn serving(&self) -> Option<&Serving> {
+        match &self.role.0 {
+            Kind::Server(serving) => Some(serving),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub(super) fn serving_mut(&mut self) -> Option<&mut Serving> {
+        match &mut self.role.0 {
+            Kind::Server(serving) => Some(serving),
+            _ => None,
+        }
+    }
+
+    /// Whether this world has the last word, and so does what is never predicted.
+    #[inline]
+    pub(crate) fn is_authority(&self) -> bool {
+        !self.is_client()
+    }
+
+    pub(crate) fn require_authority(&self) -> Result<(), Error> {
+        self.is_authority().then_some(()).ok_or(Error::NotAuthority)
+    }
+
+    /// Whether a change must be made as an [`Op`](crate::runtime::Op), so that it can be replayed.
+    #[inline]
+    pub(crate) fn logs_changes(&self) -> bool {
+        self.is_client()
+    }
+
+    /// Whether an actor that is not here is gone, and not just out of sight.
+    #[inline]
+    pub(crate) fn sees_all_actors(&self) -> bool {
+        !self.is_client()
+    }
+
+    /// Says that the work in progress needs a roll, or something that is not here. On a client
+    /// that makes it unpredictable, and this says whether it did.
+    #[inline]
+    pub(crate) fn cannot_know(&self) -> bool {
+        if self.is_client() {
+            self.unpredictable.raise();
+        }
+        self.is_client()
+    }
+
+    /// Whether this machine is not sent what an actor has for an audience.
+    pub(crate) fn hides(&self, audience: Audience, who: ActorIndex) -> bool {
+        self.is_client() && !audience.includes(self.drives(who))
+    }
+
+    /// Whether an effect on `who` follows its live captures of `source` here. A client follows them
+    /// within one actor, and takes the server's word for the rest.
+    #[inline]
+    pub(crate) fn follows_captures(&self, who: ActorIndex, source: Option<ActorIndex>) -> bool {
+        !self.is_client() || source == Some(who)
+    }
+
+    /// Whether an effect's timer is set ahead of time. A client sets its own actors' tick by tick
+    /// instead, because replays move its effects about.
+    #[inline]
+    pub(crate) fn sets_effect_timer(&self, who: ActorIndex, tick: u64) -> bool {
+        !self.is_client() || (tick <= self.now && !self.replaying && self.drives(who))
+    }
+
+    pub(crate) fn runs_rep_notify(&self) -> bool {
+        self.is_client() && !self.replaying
+    }
+
+    /// Keeps the ids that a client counts off for itself apart from the server's.
+    #[inline]
+    pub(crate) fn id_space(&self) -> u64 {
+        self.is_client().into()
+    }
+
+    /// A client drives its own actors, and the authority those with no owner.
+    #[inline]
+    pub(crate) fn drives(&self, who: ActorIndex) -> bool {
+        self.actor(who).owner.is_some() == self.is_client()
+    }
+
+    /// The authority may act for any actor, and a client for its own.
+    #[inline]
+    pub(crate) fn require_control(&self, who: ActorIndex) -> Result<(), Refusal> {
+        (!self.is_client() || self.drives(who))
+            .then_some(())
+            .ok_or(Refusal::NotOwner)
+    }
+
+    /// A client is never told who owns an actor.
+    pub(crate) fn known_owner(&self, who: ActorIndex) -> Option<PlayerId> {
+        self.actor(who).owner.filter(|_| !self.is_client())
+    }
+
+    /// Whether an actor belongs to a player of this server, connected or not.
+    #[inline]
+    pub(crate) fn has_player(&self, who: ActorIndex) -> bool {
+        self.serving().is_some() && self.actor(who).owner.is_some()
+    }
+
+    #[inline]
+    pub(crate) fn mark_dirty(&mut self, who: ActorIndex, parts: Dirty) {
+        if let Kind::Server(serving) = &mut self.role.0 {
+            let actor = &mut self.actors[who];
+            if actor.dirty.is_empty() {
+                serving.dirty.push(who);
+            }
+            actor.dirty |= parts;
+        }
+    }
+
+    /// For a place that no longer exists.
+    pub(crate) fn forget_dirty(&mut self, who: ActorIndex) {
+        if let Some(serving) = self.serving_mut() {
+            serving.dirty.retain(|&dirty| dirty != who);
+        }
+    }
+
+    /// Tells a client's log what the operation in progress changes, to tell corrections from news.
+    #[inline]
+    pub(crate) fn touch(&mut self, key: u64) {
+        if let Some(replica) = self.replica_mut() {
+            replica.touch(key);
+        }
+    }
+}
+
+impl ActorRef<'_> {
+    /// Whether a viewer is sent its effects.
+    pub(crate) fn shows_effects(self, own: bool) -> bool {
+        self.replication() == ReplicationMode::Full
+            || (own && self.replication() == ReplicationMode::Mixed)
+    }
+}

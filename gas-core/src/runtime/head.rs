@@ -1,0 +1,93 @@
+//! What an actor has as a whole: its owner, its replication mode and its avatar.
+
+use super::{ActorRef, Run};
+use crate::delta::{DecodeError, Replicate};
+use crate::error::Error;
+use crate::event::emit;
+use crate::handle::{ActorIndex, PlayerId};
+use crate::net::{ReplicationMode, Tracked, Tracker};
+use crate::save::{LoadError, Names, Restoring, record};
+use crate::schema::SchemaData;
+use crate::state::{Diff, Part, Received};
+
+/// The owner and the mode are in the [`Actor`](super::Actor) itself, since a rebuild must know them first.
+#[derive(Clone, Default)]
+pub(crate) struct Head {
+    pub(super) avatar: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Replicate)]
+pub(crate) struct HeadImage {
+    /// Whether the viewer owns the actor.
+    pub(crate) own: bool,
+    mode: ReplicationMode,
+    avatar: Option<u64>,
+}
+
+/// A saved mode is its place here.
+const MODES: [ReplicationMode; 3] = [
+    ReplicationMode::Full,
+    ReplicationMode::Mixed,
+    ReplicationMode::Minimal,
+];
+
+record! {
+    #[derive(Default)]
+    SavedHead {
+        owner: Option<PlayerId>,
+        mode: u8,
+        avatar: Option<u64>,
+    }
+}
+
+impl Part for Head {
+    type Sent = Tracked<HeadImage>;
+    type Saved = SavedHead;
+
+    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+        let (mode, avatar) = (actor.replication(), actor.avatar());
+        sent.update(version, |head| *head = HeadImage { own, mode, avatar })
+    }
+
+    fn validate(_: &Received<Self>, _: &SchemaData) -> Result<(), DecodeError> {
+        Ok(())
+    }
+
+    fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
+        run.store.actors[who].mode = received.mode;
+        run.store.change::<Self>(who).avatar = received.avatar;
+    }
+
+    fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
+        lines.push(format!("mode {:?}", actor.replication()));
+        lines.push(format!("avatar {:?}", actor.avatar()));
+    }
+
+    fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
+        let avatar = run.state(diff.who).head.avatar;
+        if avatar != diff.before.head.avatar && !diff.is_first() {
+            emit!(run, diff.who => AvatarChanged { avatar });
+        }
+    }
+
+    fn save<'w>(actor: ActorRef<'w>, _: &mut Names<'w>) -> Result<Self::Saved, Error> {
+        let mode = MODES.iter().position(|&mode| mode == actor.replication());
+        Ok(SavedHead {
+            owner: actor.owner(),
+            mode: mode.unwrap_or_default() as u8,
+            avatar: actor.avatar(),
+        })
+    }
+
+    fn restore(
+        to: &mut Restoring<'_, '_>,
+        who: ActorIndex,
+        saved: Self::Saved,
+    ) -> Result<(), LoadError> {
+        let mode = MODES.get(usize::from(saved.mode));
+        let actor = &mut to.run.store.actors[who];
+        actor.mode = *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
+        (actor.owner, actor.state.head.avatar) = (saved.owner, saved.avatar);
+        Ok(())
+    }
+}

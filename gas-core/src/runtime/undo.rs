@@ -1,0 +1,168 @@
+//! Taking back work that fails half way.
+
+use rand_pcg::Pcg32;
+use smallvec::SmallVec;
+
+use super::Run;
+use crate::ability::Resting;
+use crate::component::AnyComponent;
+use crate::error::Error;
+use crate::handle::ActorIndex;
+use crate::state::{ActorState, Dirty};
+
+/// How far a call had got. Rolling back to it always restores attribute values, events, queued
+/// jobs, counters and the generator. Work that changes anything else before it is sure must first
+/// call [`Run::back_up_actor`] or [`Run::back_up_component`].
+pub(crate) struct Checkpoint {
+    pub(crate) undo: usize,
+    copies: usize,
+    events: usize,
+    jobs: (usize, usize),
+    made: usize,
+    shown: usize,
+    counters: (u64, u64),
+    rng: Pcg32,
+}
+
+/// What has been backed up by the work in progress, oldest first.
+#[derive(Default)]
+pub(super) struct Copies {
+    list: Vec<(ActorIndex, Backup)>,
+    /// Components that were copied once, so that the next copy of their kind reuses their buffers.
+    spare: Vec<AnyComponent>,
+}
+
+enum Backup {
+    Actor(Box<(ActorState, Resting)>),
+    Component(AnyComponent),
+}
+
+impl Run<'_> {
+    #[inline]
+    pub(crate) fn checkpoint(&mut self) -> Checkpoint {
+        let store = &mut *self.store;
+        store.unpredictable.take();
+        Checkpoint {
+            undo: store.undo.len(),
+            copies: store.pools.copies.list.len(),
+            events: store.events.fresh.len(),
+            jobs: store.cascade.lengths(),
+            made: store.made.len(),
+            shown: store.shown(),
+            counters: (store.serial, store.seq),
+            rng: store.rng.clone(),
+        }
+    }
+
+    /// The error, if the work since the last checkpoint failed. On a client, work that needed
+    /// what it cannot know fails with [`Error::NotAuthority`], which leaves it to the server.
+    #[inline]
+    pub(crate) fn verdict(&mut self) -> Result<(), Error> {
+        if self.store.unpredictable.take() {
+            self.store.fault = None;
+            return Err(Error::NotAuthority);
+        }
+        if self.store.fault.is_none() {
+            Ok(())
+        } else {
+            self.store.fault.take().map_or(Ok(()), Err)
+        }
+    }
+
+    #[cold]
+    pub(crate) fn roll_back(&mut self, to: &Checkpoint) {
+        for (who, backup) in self
+            .store
+            .pools
+            .copies
+            .list
+            .split_off(to.copies)
+            .into_iter()
+            .rev()
+        {
+            match backup {
+                Backup::Component(copy) => self.put_component(who, copy.kind, Some(copy)),
+                Backup::Actor(copy) => {
+                    (
+                        self.store.actors[who].state,
+                        self.store.local_mut(who).resting,
+                    ) = *copy;
+                    self.store.mark_dirty(who, Dirty::all());
+                    self.reindex_effects(who);
+                }
+            }
+        }
+        self.undo_attributes(to.undo);
+        let store = &mut *self.store;
+        store.events.fresh.truncate(to.events);
+        store.cascade.truncate(to.jobs);
+        store.made.truncate(to.made);
+        store.unshow(to.shown);
+        (store.serial, store.seq) = to.counters;
+        store.rng = to.rng.clone();
+        store.fault = None;
+    }
+
+    /// Does all of some work or none. It fails if the work does, or leaves a fault.
+    #[inline]
+    pub(crate) fn atomically(
+        &mut self,
+        work: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let start = self.checkpoint();
+        let result = work(self).and_then(|()| self.verdict());
+        if result.is_err() {
+            self.roll_back(&start);
+        }
+        let Copies { list, spare } = &mut self.store.pools.copies;
+        for (_, backup) in list.drain(start.copies..) {
+            if let Backup::Component(copy) = backup {
+                spare.push(copy);
+            }
+        }
+        result
+    }
+
+    /// Within [`atomically`](Self::atomically), before work that may add, stack or displace effects or grants.
+    pub(crate) fn back_up_actor(&mut self, who: ActorIndex) {
+        let copy = Box::new((self.state(who).clone(), self.local(who).resting.clone()));
+        self.store
+            .pools
+            .copies
+            .list
+            .push((who, Backup::Actor(copy)));
+    }
+
+    /// Within [`atomically`](Self::atomically), before a change to a component.
+    pub(crate) fn back_up_component(&mut self, who: ActorIndex, kind: u32) {
+        let (Copies { list, spare }, state) =
+            (&mut self.store.pools.copies, &self.store.actors[who].state);
+        let Some(component) = state
+            .components
+            .iter()
+            .find(|component| component.kind == kind)
+        else {
+            return;
+        };
+        let mut copy = spare
+            .iter()
+            .position(|copy| copy.kind == kind)
+            .map(|i| spare.swap_remove(i));
+        copy.iter_mut().for_each(|copy| copy.clone_from(component));
+        list.push((
+            who,
+            Backup::Component(copy.unwrap_or_else(|| component.clone())),
+        ));
+    }
+
+    /// Does work that stands whatever a hook says. Its fault is reported, and it neither sees nor
+    /// spoils that of the work around it.
+    #[inline]
+    pub(crate) fn apart(&mut self, who: ActorIndex, work: impl FnOnce(&mut Self)) {
+        let earlier = self.store.fault.take();
+        work(self);
+        if let Some(error) = std::mem::replace(&mut self.store.fault, earlier) {
+            self.report(who, error);
+        }
+    }
+}
