@@ -91,8 +91,8 @@ fn a_ring_stops_at_the_set_depth_after_its_first_round() -> Outcome {
         let (mut w, actors) = line(schema, 100);
         w.insert_component(actors[99], Next(actors[0]))?;
         assert_is!(w.apply(BLAST, actors[0]), Err(Error::Cascade { chain, .. }) if chain.len() == depth + 1);
-        // The call itself, 99 reactions, and then a full depth from the one that reaches the last new actor.
-        assert_eq!(blasts(&w, &actors), (1 + 99 + depth) as f32);
+        // The call itself, 98 reactions, and then a full depth from the one that reaches the last new actor.
+        assert_eq!(blasts(&w, &actors), (1 + 98 + depth) as f32);
     }
     Ok(())
 }

@@ -96,6 +96,8 @@ pub(crate) struct Cascade {
     links: Vec<Link>,
     current: Option<u32>,
     reached: Reached,
+    /// The actor of the latest change that was no reaction. A chain starts out having reached it.
+    origin: Option<u32>,
     /// How many hooks are running inside one another.
     nesting: u32,
     indirect: usize,
@@ -127,7 +129,7 @@ impl Cascade {
     pub(crate) fn finish(&mut self) -> Option<Error> {
         self.links.clear();
         self.reached.clear();
-        (self.current, self.indirect) = (None, 0);
+        (self.current, self.origin, self.indirect) = (None, None, 0);
         self.tripped.take()
     }
 
@@ -140,6 +142,8 @@ impl Cascade {
             if let Some(reached) = self.reached.adding(link.reached, at) {
                 (link.reached, link.depth) = (reached, 1);
             }
+        } else if self.is_busy() {
+            self.origin = Some(at);
         }
     }
 
@@ -187,6 +191,9 @@ impl Run<'_> {
         if let Some(parent) = parent.map(|parent| cascade.links[parent as usize]) {
             let link = &mut cascade.links[link as usize];
             (link.depth, link.reached) = (parent.depth + 1, parent.reached);
+        } else if let Some(origin) = cascade.origin {
+            let reached = cascade.reached.adding(ActorSet::default(), origin);
+            cascade.links[link as usize].reached = reached.unwrap_or_default();
         }
         cascade.reached.share();
         cascade.current = Some(link);
