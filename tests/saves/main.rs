@@ -6,4 +6,5 @@ mod fixtures;
 mod game;
 mod migrations;
 mod resuming;
+mod stored;
 mod updates;
