@@ -43,4 +43,5 @@ pub use policy::{Exclusive, Instancing, NetPolicy, Security, Steering, Trigger};
 pub use steps::{Ability, AbilityResult, Accepts, Arg, State, Step, Steps};
 pub(crate) use steps::{Body, Code};
 pub(crate) use table::AbilityInfo;
+pub(crate) use target::Entry as TargetEntry;
 pub use target::{TargetData, Targets};

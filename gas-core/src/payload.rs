@@ -26,7 +26,7 @@ pub trait Payload: Serialize + DeserializeOwned {
 /// A [`Payload`] of any type, or none.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
 pub struct AnyPayload {
-    kind: u64,
+    pub(crate) kind: u64,
     pub(crate) bytes: SmallVec<[u8; 24]>,
 }
 

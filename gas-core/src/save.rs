@@ -18,10 +18,12 @@ mod adapt;
 mod announce;
 mod capture;
 mod determinism;
+mod format1;
 mod migration;
 mod model;
 mod restore;
 mod revalue;
+mod upgrade;
 
 use xxhash_rust::xxh3::xxh3_64;
 

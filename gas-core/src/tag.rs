@@ -8,5 +8,6 @@ mod tree;
 
 pub(crate) use counts::{Holding, TagCounts};
 pub use query::TagQuery;
+pub(crate) use query::Term;
 pub use set::TagSet;
 pub(crate) use tree::TagTree;

@@ -24,16 +24,19 @@ pub use context::{TaskCx, Tasking};
 pub(crate) use erased::{AnyTask, TaskInfo, Waiting};
 pub use input::{WaitConfirm, WaitPress, WaitRelease, WaitSync};
 pub use montage::PlayMontage;
+pub(crate) use motion::Path;
 pub use motion::{Displace, Displaced, Locate, Motion, MotionEnd};
 pub(crate) use run::{Listener, Stir, Stirred};
 pub use spawn::{Spawn, WaitSpawn};
 pub use target::{PickTarget, WaitTarget};
+pub(crate) use time::Clock;
 pub use time::{Delay, Repeat};
 pub use wait::{TaskId, Wait};
 pub use watch::{
     AbilityNews, AttributeChange, EffectNews, WaitAbility, WaitAttribute, WaitEffect, WaitEvent,
     WaitTags, WaitThreshold,
 };
+pub(crate) use watch::{EffectCondition, TagCondition};
 
 use crate::{ActorId, AnyPayload, Error, Event, EventKinds, TargetData};
 

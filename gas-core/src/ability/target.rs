@@ -10,7 +10,7 @@ use crate::{ActorId, AnyPayload, Error, Hit, Payload, Replicate};
 const MAX_TARGETS: usize = 65_536;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Replicate)]
-enum Entry {
+pub(crate) enum Entry {
     Actor(ActorId),
     Point([f32; 3]),
     Hit(Hit),
@@ -32,7 +32,7 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
 #[must_use]
 pub struct TargetData {
-    entries: SmallVec<[Entry; 2]>,
+    pub(crate) entries: SmallVec<[Entry; 2]>,
 }
 
 impl Payload for TargetData {

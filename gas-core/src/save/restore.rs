@@ -5,7 +5,7 @@ mod montages;
 
 use super::adapt::Lost;
 use super::migration::Plan;
-use super::model::{Names, SavedActor, SavedEffect, SavedWorld};
+use super::model::{SavedActor, SavedEffect, SavedWorld};
 use super::{LoadError, Migration, NameKind};
 use crate::ability::Worn;
 use crate::attribute::{Past, Slot};
@@ -48,12 +48,11 @@ pub(super) fn restore(
     schema_hash: u64,
     migration: &Migration,
 ) -> Result<(), LoadError> {
-    let unreadable = |error| LoadError::damaged(format!("it does not parse ({error})"));
-    let (names, rest): (Names, _) = postcard::take_from_bytes(body).map_err(unreadable)?;
+    let (names, rest) = super::upgrade::names(body)?;
     let plan = Plan::new(&world.schema.0, &names, migration)?;
     let mut rest = rest.to_vec();
     plan.rename_in(&mut rest);
-    let (saved, left): (SavedWorld, _) = postcard::take_from_bytes(&rest).map_err(unreadable)?;
+    let (saved, left) = super::upgrade::world(&rest)?;
     require(left.is_empty(), "its length")?;
     if saved.tick_rate != world.schema.tick_rate() {
         let rates = format!(

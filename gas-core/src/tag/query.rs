@@ -19,11 +19,11 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TagQuery {
     /// In prefix order. A flat list keeps decoding and dropping free of recursion.
-    terms: Vec<Term>,
+    pub(crate) terms: Vec<Term>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Term {
+pub(crate) enum Term {
     Has(Tag),
     Exact(Tag),
     /// Each group says how many queries follow as its members.

@@ -9,7 +9,7 @@ use crate::{Replicate, Schema, Tag};
 /// knows the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
 pub struct TagSet {
-    tags: SmallVec<[Tag; 1]>,
+    pub(crate) tags: SmallVec<[Tag; 1]>,
 }
 
 impl TagSet {

@@ -8,7 +8,7 @@ use crate::{Ability, AbilityCx, Error, Interval, Payload, ticks};
 /// The task of [`AbilityCx::wait_press`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitPress {
-    since: u64,
+    pub(crate) since: u64,
 }
 
 impl Task for WaitPress {

@@ -10,8 +10,8 @@ use crate::{
 /// The task of [`AbilityCx::wait_montage`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PlayMontage {
-    play: Play,
-    playing: Option<PlayHandle>,
+    pub(crate) play: Play,
+    pub(crate) playing: Option<PlayHandle>,
 }
 
 impl Task for PlayMontage {

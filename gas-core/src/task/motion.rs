@@ -56,7 +56,7 @@ pub enum MotionEnd {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-enum Path {
+pub(crate) enum Path {
     Force { velocity: [f32; 3] },
     MoveTo { goal: [f32; 3] },
     Jump { across: [f32; 3], peak: [f32; 3] },
@@ -67,12 +67,12 @@ enum Path {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Motion {
-    path: Path,
-    span: Span,
-    ticks: f64,
-    start: u64,
+    pub(crate) path: Path,
+    pub(crate) span: Span,
+    pub(crate) ticks: f64,
+    pub(crate) start: u64,
     /// For how many ticks it has moved. A copy that is catching up takes several at once.
-    moved: f64,
+    pub(crate) moved: f64,
 }
 
 impl Motion {

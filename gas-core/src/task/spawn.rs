@@ -58,7 +58,7 @@ impl<A> AbilityCx<'_, A> {
 
 /// The task of [`AbilityCx::wait_spawn`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WaitSpawn(AnyPayload);
+pub struct WaitSpawn(pub(crate) AnyPayload);
 
 impl Task for WaitSpawn {
     const NAME: &str = "gas.spawn";

@@ -25,8 +25,8 @@ impl Request for PickTarget {
 /// The task of [`AbilityCx::wait_target`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitTarget {
-    confirmed: bool,
-    aim: Option<TargetData>,
+    pub(crate) confirmed: bool,
+    pub(crate) aim: Option<TargetData>,
 }
 
 fn pick(cx: &mut TaskCx<'_>) -> Option<TargetData> {

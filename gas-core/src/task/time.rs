@@ -7,11 +7,11 @@ use crate::{Ability, AbilityCx, Error, Span};
 
 /// Counts whole periods from a start, so that fractions of a tick do not add up to drift.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct Clock {
-    period: Span,
-    ticks: f64,
-    start: u64,
-    done: u32,
+pub(crate) struct Clock {
+    pub(crate) period: Span,
+    pub(crate) ticks: f64,
+    pub(crate) start: u64,
+    pub(crate) done: u32,
 }
 
 impl Clock {
@@ -55,7 +55,7 @@ impl Clock {
 
 /// The task of [`AbilityCx::wait_delay`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Delay(Clock);
+pub struct Delay(pub(crate) Clock);
 
 impl Delay {
     pub(super) fn new(span: Span) -> Self {
@@ -80,8 +80,8 @@ impl Task for Delay {
 /// The task of [`AbilityCx::wait_repeat`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Repeat {
-    clock: Clock,
-    times: u32,
+    pub(crate) clock: Clock,
+    pub(crate) times: u32,
 }
 
 impl Task for Repeat {

@@ -8,8 +8,10 @@ mod tags;
 
 pub use ability::{AbilityNews, WaitAbility};
 pub use attribute::{AttributeChange, WaitAttribute, WaitThreshold};
+pub(crate) use effect::EffectCondition;
 pub use effect::{EffectNews, WaitEffect};
 pub use event::WaitEvent;
+pub(crate) use tags::TagCondition;
 pub use tags::WaitTags;
 
 use super::{TaskCx, Wait};

@@ -18,9 +18,9 @@ pub struct AbilityNews {
 /// The task of [`AbilityCx::wait_ability_activated`] and [`wait_ability_committed`](AbilityCx::wait_ability_committed).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitAbility {
-    pub(super) actor: Option<ActorId>,
-    tags: TagQuery,
-    commit: bool,
+    pub(crate) actor: Option<ActorId>,
+    pub(crate) tags: TagQuery,
+    pub(crate) commit: bool,
 }
 
 impl Task for WaitAbility {

@@ -19,9 +19,9 @@ pub struct AttributeChange {
 /// The task of [`AbilityCx::wait_attribute`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitAttribute {
-    pub(super) actor: Option<ActorId>,
-    attribute: Attribute,
-    only_falls: bool,
+    pub(crate) actor: Option<ActorId>,
+    pub(crate) attribute: Attribute,
+    pub(crate) only_falls: bool,
 }
 
 impl<A> Wait<'_, '_, A, WaitAttribute> {
@@ -66,12 +66,12 @@ impl Task for WaitAttribute {
 /// The task of [`AbilityCx::wait_at_most`] and [`wait_at_least`](AbilityCx::wait_at_least).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitThreshold {
-    pub(super) actor: Option<ActorId>,
-    attribute: Attribute,
-    divisor: Option<Attribute>,
-    threshold: f32,
-    above: bool,
-    passed: bool,
+    pub(crate) actor: Option<ActorId>,
+    pub(crate) attribute: Attribute,
+    pub(crate) divisor: Option<Attribute>,
+    pub(crate) threshold: f32,
+    pub(crate) above: bool,
+    pub(crate) passed: bool,
 }
 
 impl<A> Wait<'_, '_, A, WaitThreshold> {

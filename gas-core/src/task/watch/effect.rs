@@ -25,7 +25,7 @@ pub struct EffectNews {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum EffectCondition {
+pub(crate) enum EffectCondition {
     Applied(EffectQuery),
     Blocked(EffectQuery),
     Removed(EffectHandle),
@@ -35,8 +35,8 @@ enum EffectCondition {
 /// The task of [`AbilityCx::wait_effect_applied`] and its kin.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitEffect {
-    pub(super) actor: Option<ActorId>,
-    condition: EffectCondition,
+    pub(crate) actor: Option<ActorId>,
+    pub(crate) condition: EffectCondition,
 }
 
 impl Task for WaitEffect {

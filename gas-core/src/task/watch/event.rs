@@ -8,8 +8,8 @@ use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, GameplayEvent
 /// The task of [`AbilityCx::wait_event`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitEvent {
-    pub(super) actor: Option<ActorId>,
-    tag: Tag,
+    pub(crate) actor: Option<ActorId>,
+    pub(crate) tag: Tag,
 }
 
 impl Task for WaitEvent {

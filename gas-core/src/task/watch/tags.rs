@@ -7,7 +7,7 @@ use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 use crate::{Ability, AbilityCx, ActorId, Error, Event, EventKinds, Tag, TagQuery};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum TagCondition {
+pub(crate) enum TagCondition {
     Added(Tag),
     Removed(Tag),
     Passes(TagQuery),
@@ -17,9 +17,9 @@ enum TagCondition {
 /// and [`wait_tags`](AbilityCx::wait_tags).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitTags {
-    pub(super) actor: Option<ActorId>,
-    condition: TagCondition,
-    passed: bool,
+    pub(crate) actor: Option<ActorId>,
+    pub(crate) condition: TagCondition,
+    pub(crate) passed: bool,
 }
 
 impl Task for WaitTags {
