@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::handle::Id;
 use crate::runtime::{Dirty, Op, Run};
 use crate::schema::SchemaData;
@@ -27,13 +25,12 @@ pub enum CuePhase {
 }
 
 /// Something to show or play on an actor. A [`Tag`] converts into one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Cue {
     pub(crate) tag: Tag,
     pub(crate) instigator: Option<ActorId>,
     pub(crate) magnitude: f32,
-    #[serde(skip)]
     pub(crate) shown_to: ShownTo,
     pub(crate) level: Option<f32>,
     pub(crate) location: Option<[f32; 3]>,

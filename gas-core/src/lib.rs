@@ -51,6 +51,7 @@ mod runtime;
 mod save;
 mod schema;
 mod seam;
+mod stored;
 mod tag;
 pub mod task;
 mod time;

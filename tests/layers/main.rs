@@ -20,7 +20,7 @@ const LAYERS: [&[&str]; 12] = [
     &["ability", "task"],
     &["world"],
     &["seam"],
-    &["save"],
+    &["stored", "save"],
 ];
 /// These hold every concept's definitions and state, and lend them to its rules.
 const HUB: [&str; 4] = ["schema", "runtime", "role", "event"];

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::runtime::Store;
 use crate::schema::SchemaData;
 use crate::{ActorId, AnyPayload, Error, Payload, Replicate, Tag, TagSet, TargetData};
 
 /// A message to an actor, which triggers abilities and resumes tasks; also what an activation
 /// starts with. A [`Tag`] converts into one, and so does a target for an activation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
+#[derive(Clone, Debug, Default, PartialEq, Replicate)]
 #[must_use]
 pub struct GameplayEvent {
     pub(crate) tag: Option<Tag>,
@@ -21,7 +19,6 @@ pub struct GameplayEvent {
     pub(crate) payload: AnyPayload,
     pub(crate) to_owner: bool,
     /// Lets a client tell an event that it predicted from the server's copy.
-    #[serde(skip)]
     #[gas(skip)]
     pub(crate) id: u64,
 }

@@ -104,7 +104,7 @@ impl From<AbilityId> for EffectGrant {
 ///     .grants([tag::STATE_BURNING])
 ///     .cue(tag::CUE_FIRE);
 /// ```
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 #[must_use]
 pub struct Effect {
     pub(crate) lifetime: Lifetime,

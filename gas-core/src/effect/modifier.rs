@@ -1,12 +1,10 @@
 //! One change to one attribute.
 
-use serde::{Deserialize, Serialize};
-
 use crate::name::hash_name;
 use crate::{Attribute, Magnitude, ModifierOp, TagQuery};
 
 /// A change to an attribute, as part of an [`Effect`](crate::Effect).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Modifier {
     pub(crate) attribute: Attribute,

@@ -73,7 +73,7 @@ pub(crate) enum Captured {
 /// An [`EffectId`] converts into a plain one. The source's attributes and tags are captured when it
 /// is applied, or earlier by [`World::capture`](crate::World::capture); a captured spec can be
 /// stored and applied after its source is gone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Spec {
     pub(crate) effect: EffectId,
@@ -84,7 +84,6 @@ pub struct Spec {
     pub(crate) stacks: u32,
     pub(crate) captured: Captured,
     /// The name hash of the ability that made it, or 0.
-    #[serde(with = "postcard::fixint::le")]
     pub(crate) ability: u64,
     pub(crate) source_object: Option<u64>,
     pub(crate) context: Option<Arc<Context>>,
