@@ -272,10 +272,8 @@ impl Run<'_> {
             return self.change_component(who, change);
         }
         let mut copy = self.view().actor_at(who).component::<C>()?.clone();
-        let (result, kind) = (
-            change.clone()(&mut copy),
-            self.schema.component_kind::<C>()?,
-        );
+        let result = change.clone()(&mut copy);
+        let kind = self.schema.component_kind::<C>()?;
         let rerun = move |value: &mut dyn Any| _ = value.downcast_mut().map(change.clone());
         self.submit_at(who, Op::ChangeComponent(kind, Arc::new(rerun)))
             .map(|_| result)

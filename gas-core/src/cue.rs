@@ -4,8 +4,6 @@ mod state;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::attribute::{Audience, HookCx};
 use crate::error::Error;
 use crate::event::emit;
@@ -31,13 +29,12 @@ pub enum CuePhase {
 }
 
 /// Something to show or play on an actor. A [`Tag`] converts into one.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Cue {
     pub(crate) tag: Tag,
     pub(crate) instigator: Option<ActorId>,
     pub(crate) magnitude: f32,
-    #[serde(skip)]
     pub(crate) shown_to: ShownTo,
     pub(crate) level: Option<f32>,
     pub(crate) location: Option<[f32; 3]>,

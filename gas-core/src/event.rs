@@ -60,10 +60,10 @@ pub enum Event {
     #[non_exhaustive]
     OwnerChanged { actor: ActorId, is_local: bool },
     /// An actor that was already here gained a `set`. The events after this one give each value
-    /// that is not its default.
+    /// that is not its default. Off by default, and they with it: see [`EventKinds::DETAILS`].
     #[non_exhaustive]
     SetAdded { actor: ActorId, set: SetId },
-    /// An actor lost a `set`.
+    /// An actor lost a `set`. Off by default: see [`EventKinds::DETAILS`].
     #[non_exhaustive]
     SetRemoved { actor: ActorId, set: SetId },
     /// A current value changed, and already reads `new`. One that this client cannot read counts as its default.
@@ -297,7 +297,7 @@ bitflags::bitflags! {
     pub struct EventKinds: u32 {
         /// Spawning, despawning, owners and avatars.
         const ACTORS = 1;
-        /// Changes of current values, and sets coming and going.
+        /// Changes of current values.
         const ATTRIBUTES = 1 << 1;
         /// Tags added and removed.
         const TAGS = 1 << 2;
@@ -319,7 +319,7 @@ bitflags::bitflags! {
         const NETWORK = 1 << 10;
         /// Failures with no caller to tell.
         const FAILURES = 1 << 11;
-        /// Changes within an effect or a grant, and bundles coming and going. It is off by default.
+        /// Changes within an effect or a grant, and sets and bundles coming and going. It is off by default.
         const DETAILS = 1 << 12;
     }
 }
@@ -352,7 +352,7 @@ macro_rules! kinds {
 
 kinds! {
     ACTORS: Spawned Despawned AvatarChanged OwnerChanged;
-    ATTRIBUTES: AttributeChanged SetAdded SetRemoved;
+    ATTRIBUTES: AttributeChanged;
     TAGS: TagAdded TagRemoved;
     TAG_COUNTS: TagCountChanged;
     EFFECTS: EffectApplied EffectExecuted EffectStacked EffectInhibited EffectResumed EffectRemoved EffectRefused;
@@ -363,7 +363,7 @@ kinds! {
     COMPONENTS: ComponentChanged;
     NETWORK: Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled WindowOpened;
     FAILURES: Failed;
-    DETAILS: EffectChanged GrantChanged BundleChanged;
+    DETAILS: SetAdded SetRemoved EffectChanged GrantChanged BundleChanged;
 }
 
 /// Tells the game of an event on an actor, and the tasks that listen to that actor. The fields are

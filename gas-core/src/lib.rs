@@ -52,6 +52,8 @@ mod runtime;
 mod save;
 mod schema;
 mod state;
+
+mod stored;
 mod tag;
 pub mod task;
 mod time;

@@ -15,12 +15,15 @@
 //! Numbers are little-endian. The state hash is XXH3 of the body without its list of names.
 
 mod determinism;
+mod format1;
 mod format2;
 mod migration;
 mod names;
 mod record;
 
 mod restore;
+
+mod upgrade;
 
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -234,6 +237,11 @@ impl WithHost<'_> {
     pub fn reload_with(&mut self, schema: Schema, migration: &Migration) -> Result<(), LoadError> {
         self.world.swap_schema(schema, migration, self.host)
     }
+}
+
+/// Reads something from the front of a body, and gives the rest.
+fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), LoadError> {
+    postcard::take_from_bytes(bytes).map_err(LoadError::unreadable)
 }
 
 /// Checks a save's frame, and gives its body and its world's stamp.

@@ -191,7 +191,7 @@ pub trait SchemaId: sealed::Lookup {}
 mod sealed {
     pub trait Lookup: Copy {
         fn name_in(self, schema: &super::Schema) -> Option<&str>;
-        fn missing(self) -> Error;
+        fn missing(self) -> super::Error;
     }
 }
 

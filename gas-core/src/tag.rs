@@ -10,6 +10,7 @@ mod tree;
 
 pub(crate) use counts::{Holding, TagCounts};
 pub use query::TagQuery;
+pub(crate) use query::Term;
 pub use set::TagSet;
 pub(crate) use state::SavedTag;
 pub(crate) use tree::TagTree;

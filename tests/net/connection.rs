@@ -113,7 +113,7 @@ fn a_protocol_mismatch_names_both_versions() {
     });
     assert_eq!(
         reason(&client).to_string(),
-        "the server speaks protocol 2, and the client 1"
+        "the server speaks protocol 3, and the client 2"
     );
 }
 

@@ -4,6 +4,7 @@
 mod fight;
 mod game;
 
+mod audit;
 mod budget;
 mod chaos;
 mod connection;

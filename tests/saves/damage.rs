@@ -53,13 +53,17 @@ fn a_save_cut_at_any_length_says_so() {
 
 #[test]
 fn a_body_cut_at_any_length_is_damaged_even_under_a_right_checksum() {
-    let save = fixtures::EFFECTS.bytes();
-    for length in 0..body(&save).len() {
-        let error = error(&reframe(&save, &body(&save)[..length]));
-        assert!(
-            matches!(error, LoadError::Damaged { .. }),
-            "{length}: {error}"
-        );
+    for save in [
+        fixtures::EFFECTS.bytes(),
+        fixtures::EFFECTS.load().unwrap().save().unwrap(),
+    ] {
+        for length in 0..body(&save).len() {
+            let error = error(&reframe(&save, &body(&save)[..length]));
+            assert!(
+                matches!(error, LoadError::Damaged { .. }),
+                "{length}: {error}"
+            );
+        }
     }
 }
 
@@ -84,9 +88,44 @@ fn a_changed_bit_in_any_byte_is_noticed() {
 
 #[test]
 fn a_newer_format_says_so_whatever_follows_its_version() {
-    let error = error(b"GAS-SAVE\x02\0\0\0");
-    assert!(matches!(error, LoadError::Newer { version: 2, .. }));
+    let error = error(b"GAS-SAVE\x03\0\0\0");
+    assert!(matches!(error, LoadError::Newer { version: 3, .. }));
     assert!(error.to_string().contains("update the game"));
+}
+
+/// The save of one actor with nothing, whose last part, one byte long, is its components.
+fn bare() -> Vec<u8> {
+    let mut w = World::new(schema());
+    w.spawn().id().unwrap();
+    w.save().unwrap()
+}
+
+fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let at = bytes
+        .windows(old.len())
+        .position(|part| part == old)
+        .unwrap();
+    [&bytes[..at], new, &bytes[at + old.len()..]].concat()
+}
+
+#[test]
+fn a_save_from_before_a_part_existed_opens_with_that_part_empty() -> Outcome {
+    let save = bare();
+    let fewer = replaced(body(&save), b"\x0a\x04head", b"\x09\x04head");
+    let fewer = replaced(&fewer[..fewer.len() - 1], b"\x0acomponents", b"");
+    assert!(World::load(schema(), &reframe(&save, &fewer))?.save()? == save);
+    Ok(())
+}
+
+#[test]
+fn a_part_from_a_later_release_is_named() {
+    let save = bare();
+    let later = replaced(body(&save), b"\x0acomponents", b"\x05teams");
+    let message = error(&reframe(&save, &later)).to_string();
+    assert!(
+        message.contains("`teams`, from a later release"),
+        "{message}"
+    );
 }
 
 /// Changes a bit or a byte, puts an extreme value in the place of a number, or repeats or cuts a stretch.
@@ -136,11 +175,18 @@ fn mutate(body: &mut Vec<u8>, dice: &mut Player) {
 /// `GAS_MUTATIONS` sets how many are tried on each fixture, for a longer search.
 #[test]
 fn a_mutated_save_under_a_right_checksum_is_refused_or_can_be_played() -> Outcome {
-    let count = std::env::var("GAS_MUTATIONS").map_or(Ok(800), |count| count.parse())?;
+    let count = std::env::var("GAS_MUTATIONS").map_or(Ok(500), |count| count.parse())?;
     let schemas = [schema(), tuned(&[]).tag("Added.Later").build()?];
     let (mut opened, mut panicked) = (0, Vec::new());
-    for fixture in fixtures::ALL {
-        let save = fixture.bytes();
+    for (fixture, format) in fixtures::ALL
+        .iter()
+        .flat_map(|fixture| [(fixture, 1), (fixture, 2)])
+    {
+        let save = if format == 1 {
+            fixture.bytes()
+        } else {
+            fixture.load()?.save()?
+        };
         let actors = fixtures::cast(&fixture.load()?);
         for seed in 0..count {
             let (mut player, mut mutant) = (Player::new(seed, actors), body(&save).to_vec());
@@ -161,7 +207,7 @@ fn a_mutated_save_under_a_right_checksum_is_refused_or_can_be_played() -> Outcom
                     _ = w.despawn(actor);
                 }
             }));
-            panicked.extend(played.err().map(|_| (fixture.name, seed)));
+            panicked.extend(played.err().map(|_| (fixture.name, format, seed)));
         }
     }
     assert_eq!(panicked, []);

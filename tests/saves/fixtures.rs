@@ -289,15 +289,30 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
 }
 
 #[test]
-fn format_1_is_still_written_as_it_was() -> Outcome {
+fn an_old_save_is_written_in_the_present_format_and_opens_as_the_same_world() -> Outcome {
     for fixture in ALL {
-        let (then, now) = (fixture.bytes(), fixture.load()?.save()?);
-        let body = 32..then.len() - 8;
-        assert!(
-            then[..20] == now[..20] && then[body.clone()] == now[body],
-            "{}",
-            fixture.name
-        );
+        let old = fixture.load()?;
+        let save = old.save()?;
+        assert_eq!((fixture.bytes()[8], save[8]), (1, 2), "{}", fixture.name);
+        let new = World::load(schema(), &save)?;
+        assert_eq!(new.state_hash(), old.state_hash(), "{}", fixture.name);
+        assert!(new.save()? == save, "{}", fixture.name);
     }
     Ok(())
+}
+
+#[test]
+fn zz_hashes() -> Outcome {
+    for old in [
+        "12_253_193_111_211_478_409",
+        "2_785_640_653_129_305_326",
+        "3_320_519_407_435_828_679",
+        "8_180_083_374_006_043_829",
+    ] {
+        println!(
+            "HASH {old} {}",
+            World::load(schema(), &std::fs::read(format!("/tmp/end_{old}.gas"))?)?.state_hash()
+        );
+    }
+    panic!()
 }

@@ -257,11 +257,9 @@ impl Run<'_> {
         step: u32,
         part: u64,
     ) -> Window {
-        let (inherited, owner, tick) = (
-            self.store.window,
-            self.store.actor(who).owner,
-            self.store.effective_tick,
-        );
+        let inherited = self.store.window;
+        let owner = self.store.actor(who).owner;
+        let tick = self.store.effective_tick;
         let activation = self.activation_mut(who, position);
         activation.link.key = activation.link.key.max(inherited.key);
         activation.tick = activation.tick.max(tick);

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::event::tell_game;
 use crate::handle::{ActorIndex, Id};
 use crate::id::{BundleId, SetId};
-use crate::net::{TrackedList, Tracker, expect};
+use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record};
 use crate::schema::SchemaData;

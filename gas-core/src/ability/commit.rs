@@ -245,11 +245,9 @@ impl Run<'_> {
             store: self.store,
         };
         let activation = &view.store.local(who).running[position];
-        let (payment, id, info) = (
-            Payment::of(&activation.grant, cost, cooldown),
-            activation.id,
-            activation.grant.info(self.schema),
-        );
+        let payment = Payment::of(&activation.grant, cost, cooldown);
+        let id = activation.id;
+        let info = activation.grant.info(self.schema);
         // A client that is following the server's lead would find the price already paid.
         if !self.leaves_to_server(who) {
             let mut cx = CheckCx {

@@ -101,13 +101,11 @@ impl Run<'_> {
         handle: ActivationHandle,
         cancelled: bool,
     ) -> Result<(), Error> {
-        let (who, ending) = (
-            self.store.index(handle.actor)?,
-            Ending {
-                cancelled,
-                by: Ender::Game,
-            },
-        );
+        let who = self.store.index(handle.actor)?;
+        let ending = Ending {
+            cancelled,
+            by: Ender::Game,
+        };
         match self.running(who, handle.id) {
             Some(position) => self.try_to_end(who, position, ending),
             // Ending twice does nothing, since then there is no hold.
@@ -126,10 +124,8 @@ impl Run<'_> {
                 && selection.includes(self.schema, hold.activation, hold.grant, hold.ability)
         });
         let remote: SmallVec<[Id; 4]> = holds.map(|hold| hold.activation).collect();
-        let (outer, ended) = (
-            self.store.window,
-            self.end_selected(who, selection, Ending::ASKED),
-        );
+        let outer = self.store.window;
+        let ended = self.end_selected(who, selection, Ending::ASKED);
         let asked = remote
             .into_iter()
             .filter(|&id| self.end_on_server(who, id, true).is_ok())

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::TargetData;
 use crate::delta::Replicate;
 use crate::error::Error;
@@ -16,7 +14,7 @@ use crate::tag::TagSet;
 
 /// A message to an actor, which triggers abilities and resumes tasks; also what an activation
 /// starts with. A [`Tag`] converts into one, and so does a target for an activation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
+#[derive(Clone, Debug, Default, PartialEq, Replicate)]
 #[must_use]
 pub struct GameplayEvent {
     pub(crate) tag: Option<Tag>,
@@ -27,7 +25,6 @@ pub struct GameplayEvent {
     pub(crate) payload: AnyPayload,
     pub(crate) to_owner: bool,
     /// Lets a client tell an event that it predicted from the server's copy.
-    #[serde(skip)]
     #[gas(skip)]
     pub(crate) id: u64,
 }

@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
-use crate::net::{Meter, TrackedList, Tracker, expect};
+use crate::net::{Meter, TrackedList, expect};
 use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use thin_vec::ThinVec;
 
 use super::grant_state::{SavedGrant, changed_fields};
@@ -13,7 +12,7 @@ use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
-use crate::net::{TrackedList, Tracker, expect};
+use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
 use crate::schema::SchemaData;

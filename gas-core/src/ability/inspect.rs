@@ -103,10 +103,8 @@ impl<'w> GrantRef<'w> {
 
     /// Its cooldown and charges. Of several cooldowns, the one that ends last.
     pub fn cooldown(self) -> Cooldown {
-        let (schema, now) = (
-            self.actor.view.schema,
-            fine(self.actor.view.store.effective_tick),
-        );
+        let schema = self.actor.view.schema;
+        let now = fine(self.actor.view.store.effective_tick);
         let info = self.granted.info(schema);
         let defs = || {
             info.cooldowns

@@ -13,7 +13,7 @@ use crate::payload::{AnyPayload, Payload};
 const MAX_TARGETS: usize = 65_536;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Replicate)]
-enum Entry {
+pub(crate) enum Entry {
     Actor(ActorId),
     Point([f32; 3]),
     Hit(Hit),
@@ -35,7 +35,7 @@ impl Entry {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
 #[must_use]
 pub struct TargetData {
-    entries: SmallVec<[Entry; 2]>,
+    pub(crate) entries: SmallVec<[Entry; 2]>,
 }
 
 impl Payload for TargetData {

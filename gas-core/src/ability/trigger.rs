@@ -2,7 +2,7 @@
 
 use super::{Ending, GameplayEvent, Selection, Trigger};
 use crate::error::Error;
-use crate::event::{Event, emit};
+use crate::event::emit;
 use crate::handle::ActorIndex;
 use crate::id::Tag;
 use crate::net::News;

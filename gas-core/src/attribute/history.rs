@@ -75,10 +75,8 @@ impl ActorRef<'_> {
     /// The current value of an attribute at the end of one of the last 256 ticks, to replay the
     /// game's own movement. The attribute must be declared with `history`.
     pub fn value_at(self, attribute: Attribute, tick: u64) -> Result<f32, Error> {
-        let (info, now) = (
-            self.view.schema.attributes.lookup(attribute)?,
-            self.view.store.now,
-        );
+        let info = self.view.schema.attributes.lookup(attribute)?;
+        let now = self.view.store.now;
         if !info.def.history {
             return Err(Error::invalid(format!(
                 "`{}` keeps no history: declare it with `history`",

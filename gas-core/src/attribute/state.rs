@@ -1,7 +1,5 @@
 //! How an actor's attributes are sent, announced and saved.
 
-use smallvec::SmallVec;
-
 use super::history::Past;
 use super::values::SentValues;
 use super::{AttributeInfo, AttributeStore, Notify, NotifyCx, Slot};
@@ -10,7 +8,7 @@ use crate::error::Error;
 use crate::event::{Cause, emit, tell_game};
 use crate::handle::ActorIndex;
 use crate::id::{Attribute, SetId};
-use crate::net::{Meter, Tracker, expect};
+use crate::net::{Meter, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record, require};
 use crate::schema::SchemaData;
@@ -104,10 +102,8 @@ impl Part for AttributeStore {
                 was.len() == is.len() && was.iter().all(has)
             }
         };
-        let (before, after) = (
-            &diff.before.attributes,
-            run.state(who).attributes.sets.clone(),
-        );
+        let before = &diff.before.attributes;
+        let after = run.state(who).attributes.sets.clone();
         for &(old, _) in &before.sets {
             if !after.iter().any(|new| is_same(old, new.0)) {
                 tell_game!(run, who => SetRemoved { set: old_table.sets[usize::from(old)].set.id });
@@ -229,6 +225,14 @@ impl Part for AttributeStore {
 impl Run<'_> {
     /// Announces a set that the actor has gained, and each value of it that is not its default.
     pub(super) fn announce_set(&mut self, who: ActorIndex, set: u16, cause: Cause) {
+        if !self
+            .store
+            .events
+            .kept
+            .contains(crate::event::kind_of::SetAdded)
+        {
+            return;
+        }
         let table = &self.schema.attributes;
         tell_game!(self, who => SetAdded { set: table.sets[usize::from(set)].set.id });
         for info in table.of_set(set).iter().filter(|info| !info.def.meta) {

@@ -227,10 +227,8 @@ impl Run<'_> {
             }
             return Default::default();
         }
-        let (range, bounds) = (
-            mods_of(&state.effects.mods(), info.place.id),
-            info.bounds(&state.attributes),
-        );
+        let range = mods_of(&state.effects.mods(), info.place.id);
+        let bounds = info.bounds(&state.attributes);
         self.store.undo.push(Undo {
             who,
             attribute: info.place.id,

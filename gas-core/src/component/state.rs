@@ -121,10 +121,8 @@ impl Part for Components {
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let save = |component: &AnyComponent| {
-            let (name, bytes) = (
-                component.info(actor.view.schema).name,
-                component.value.encode()?,
-            );
+            let name = component.info(actor.view.schema).name;
+            let bytes = component.value.encode()?;
             names.add(NameKind::Component, name);
             names.add_ids_in(&bytes);
             Ok(SavedComponent {

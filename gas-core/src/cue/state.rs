@@ -6,7 +6,7 @@ use super::{Cue, CuePhase, LiveCue};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::handle::{ActorId, ActorIndex, Id};
-use crate::net::{Meter, TrackedList, Tracker};
+use crate::net::{Meter, TrackedList};
 use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record};

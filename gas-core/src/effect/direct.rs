@@ -298,11 +298,9 @@ impl<'s> Run<'s> {
         origin: &Origin,
         mut applied: Option<&mut Applied>,
     ) -> Option<()> {
-        let (def, seq, mut writes) = (
-            &self.schema.effects[index as usize],
-            self.store.seq + 1,
-            [None; N],
-        );
+        let def = &self.schema.effects[index as usize];
+        let seq = self.store.seq + 1;
+        let mut writes = [None; N];
         let effects = self.store.change::<Effects>(who);
         let slot = effects.next_slot();
         for m in &direct.mods {
@@ -322,12 +320,10 @@ impl<'s> Run<'s> {
             self.effect_indexes(who).mods.retain(|m| m.slot != slot);
             return None;
         }
-        let (id, tick, effect, source) = (
-            self.fresh_id(who, def.id.hash),
-            self.store.effective_tick,
-            &def.id.id,
-            origin.source,
-        );
+        let id = self.fresh_id(who, def.id.hash);
+        let tick = self.store.effective_tick;
+        let effect = &def.id.id;
+        let source = origin.source;
         let end = direct.duration.map(|duration| fine(tick) + duration);
         self.store.seq = seq;
         let mut magnitudes = [0.0; MAX_WRITES];

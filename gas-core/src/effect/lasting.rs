@@ -451,10 +451,8 @@ impl Run<'_> {
             let Some(effect) = self.effect_at(target, slot) else {
                 continue;
             };
-            let (def, is_source) = (
-                effect.def_ref(self.schema),
-                effect.spec.source == Some(self.store.id(who)),
-            );
+            let def = effect.def_ref(self.schema);
+            let is_source = effect.spec.source == Some(self.store.id(who));
             for capture in def.captures.iter().filter(|capture| capture.live) {
                 let reads_it = if capture.side == Side::Source {
                     is_source

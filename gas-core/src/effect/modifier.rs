@@ -1,7 +1,5 @@
 //! One change to one attribute.
 
-use serde::{Deserialize, Serialize};
-
 use super::Magnitude;
 use crate::attribute::ModifierOp;
 use crate::id::Attribute;
@@ -9,7 +7,7 @@ use crate::name::hash_name;
 use crate::tag::TagQuery;
 
 /// A change to an attribute, as part of an [`Effect`](crate::Effect).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Modifier {
     pub(crate) attribute: Attribute,

@@ -152,11 +152,9 @@ impl Run<'_> {
         let Some(active) = self.take_out(who, slot, def) else {
             return;
         };
-        let (handle, effect, Removal { reason, by, .. }) = (
-            self.effect_handle(who, slot, active.id),
-            active.spec.effect,
-            *removal,
-        );
+        let handle = self.effect_handle(who, slot, active.id);
+        let effect = active.spec.effect;
+        let Removal { reason, by, .. } = *removal;
         self.store.touch(active.id.0);
         self.refresh_modified(who, def, Cause::EffectEnded { effect });
         self.note_ready(who, def, active.stacks);

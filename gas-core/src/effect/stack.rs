@@ -46,11 +46,9 @@ impl Run<'_> {
             }
             .into());
         };
-        let (handle, effect, source) = (
-            self.effect_handle(who, slot, old.id),
-            new.spec.effect,
-            new.spec.source,
-        );
+        let handle = self.effect_handle(who, slot, old.id);
+        let effect = new.spec.effect;
+        let source = new.spec.source;
         if old.stacks >= stacking.limit {
             self.queue_linked(who, def, &new.spec, &stacking.on_overflow);
             if stacking.overflow == Overflow::Clear {

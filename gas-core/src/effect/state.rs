@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, Id};
 use crate::id::{Attribute, Tag};
-use crate::net::{Meter, TrackedList, Tracker, expect};
+use crate::net::{Meter, TrackedList, expect};
 use crate::payload::{decode, encode};
 use crate::runtime::{ActorRef, Run, TimerKind, View};
 use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
@@ -260,11 +260,9 @@ impl Run<'_> {
             return;
         };
         let (effect, source, def) = (now.spec.effect, now.spec.source, now.def_ref(self.schema));
-        let (handle, new, inhibited) = (
-            self.effect_handle(who, slot, now.id),
-            now.stacks,
-            now.inhibited,
-        );
+        let handle = self.effect_handle(who, slot, now.id);
+        let new = now.stacks;
+        let inhibited = now.inhibited;
         let old = before.find(handle).and_then(|slot| before.get(slot));
         match old {
             None => emit!(self, who => EffectApplied { effect, handle: Some(handle), source }),

@@ -48,10 +48,8 @@ impl Run<'_> {
         let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
-        let (spec, handle) = (
-            effect.spec.clone(),
-            Some(self.effect_handle(who, slot, effect.id)),
-        );
+        let spec = effect.spec.clone();
+        let handle = Some(self.effect_handle(who, slot, effect.id));
         self.execute(
             who,
             &Acting {
@@ -93,10 +91,8 @@ impl Run<'_> {
         };
         effect.next += effect.period;
         effect.executions = effect.executions.wrapping_add(1);
-        let (def, origin) = (
-            effect.def_ref(schema),
-            mix(effect.id.0, u64::from(effect.executions)),
-        );
+        let def = effect.def_ref(schema);
+        let origin = mix(effect.id.0, u64::from(effect.executions));
         let outer = self.open_window(origin);
         self.set_timer(who, slot, TimerKind::Period);
         self.try_period(who, slot, &def, 1.0);

@@ -12,7 +12,7 @@ use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayHandle};
 use crate::id::{MontageId, Tag};
-use crate::net::{TrackedList, Tracker, expect};
+use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record, require};
 use crate::schema::SchemaData;

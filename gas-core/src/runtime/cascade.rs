@@ -144,7 +144,7 @@ impl Cascade {
                 (link.reached, link.depth) = (reached, 1);
             }
         } else if self.is_busy() {
-            self.origin = Some(at);
+            self.origin = Some(who);
         }
     }
 

@@ -5,7 +5,7 @@ use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorIndex, PlayerId};
-use crate::net::{ReplicationMode, Tracked, Tracker};
+use crate::net::{ReplicationMode, Tracked};
 use crate::save::{LoadError, Names, Restoring, record};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Part, Received};

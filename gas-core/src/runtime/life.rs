@@ -29,7 +29,7 @@ impl Run<'_> {
         };
         let actor = &mut self.store.actors[who];
         (actor.live, actor.state.head.avatar) = (actor.generation.get(), avatar);
-        self.store.mark_dirty(who, crate::state::Dirty::all());
+        self.store.mark_dirty(who, Dirty::all());
         Ok(who)
     }
 
@@ -75,7 +75,7 @@ impl Run<'_> {
         self.commit_attributes();
         emit!(self, who => Despawned {});
         self.store.eager.retain(|&eager| eager != who);
-        self.store.mark_dirty(who, crate::state::Dirty::all());
+        self.store.mark_dirty(who, Dirty::all());
         let actor = &mut self.store.actors[who];
         *actor = Actor {
             dirty: actor.dirty,

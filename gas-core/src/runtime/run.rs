@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use rand_pcg::Pcg32;
-
 use super::{Store, View};
 use crate::error::Error;
 use crate::event::{Event, EventKinds, emit};

@@ -1,7 +1,6 @@
 //! Taking back work that fails half way.
 
 use rand_pcg::Pcg32;
-use smallvec::SmallVec;
 
 use super::Run;
 use crate::ability::Resting;

@@ -93,10 +93,8 @@ fn pieces(world: &World, who: ActorIndex) -> Result<Vec<(String, Vec<u8>)>, Erro
     else {
         return Ok(Vec::new());
     };
-    let (saved, mut all) = (
-        SavedParts::of(actor, &mut Names::new(&world.schema.0, false))?,
-        Vec::new(),
-    );
+    let saved = SavedParts::of(actor, &mut Names::new(&world.schema.0, false))?;
+    let mut all = Vec::new();
     all.extend(
         saved
             .attributes

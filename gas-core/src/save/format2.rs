@@ -67,8 +67,7 @@ pub(super) fn read(
     ),
     LoadError,
 > {
-    let (mut world, mut rest): (SavedWorld, _) =
-        postcard::take_from_bytes(bytes).map_err(LoadError::unreadable)?;
+    let (mut world, mut rest): (SavedWorld, _) = super::parse(bytes)?;
     let parts = std::mem::take(&mut world.parts);
     if let Some(part) = parts.iter().find(|part| !PARTS.contains(&part.as_str())) {
         return Err(LoadError::incompatible(format!(

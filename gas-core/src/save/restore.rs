@@ -2,8 +2,7 @@
 
 use super::format2::{self, SavedWorld};
 use super::migration::Plan;
-use super::names::NameList;
-use super::{LoadError, Migration, NameKind};
+use super::{LoadError, Migration, NameKind, parse, upgrade};
 use crate::ability::Broken;
 use crate::handle::{ActorIndex, Id};
 use crate::host::Host;
@@ -60,8 +59,10 @@ pub(super) fn restore(
     body: &Body<'_>,
     migration: &Migration,
 ) -> Result<(), LoadError> {
-    let (names, rest): (NameList, _) =
-        postcard::take_from_bytes(body.bytes).map_err(LoadError::unreadable)?;
+    let (names, rest) = match body.format {
+        1 => upgrade::names(body.bytes)?,
+        _ => parse(body.bytes)?,
+    };
     let plan = Plan::new(&world.schema.0, &names, migration)?;
     let mut rest = rest.to_vec();
     plan.rename_in(&mut rest);
@@ -76,6 +77,7 @@ pub(super) fn restore(
             broken: Vec::new(),
         };
         Ok(match body.format {
+            1 => upgrade::world(&rest).and_then(|saved| to.world(saved, shown)),
             _ => format2::read(&rest).and_then(|saved| to.world(saved, shown)),
         })
     };

@@ -165,10 +165,8 @@ impl TagCounts {
                 tag,
                 counts: [0; 3],
             });
-        let (was_held, old) = (
-            entry.counts != [0; 3],
-            i64::from(entry.counts[holding as usize]),
-        );
+        let was_held = entry.counts != [0; 3];
+        let old = i64::from(entry.counts[holding as usize]);
         let new = (old + by).clamp(0, i64::from(u32::MAX));
         entry.counts[holding as usize] = new as u32;
         match (was_held, entry.counts != [0; 3]) {

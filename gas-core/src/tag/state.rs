@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::event::tell_game;
 use crate::handle::ActorIndex;
 use crate::id::Tag;
-use crate::net::{Meter, TrackedList, Tracker};
+use crate::net::{Meter, TrackedList};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, Migration, NameKind, Names, Restoring, record};
 use crate::schema::SchemaData;

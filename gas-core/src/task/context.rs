@@ -38,11 +38,9 @@ impl TaskCx<'_> {
         let tick = due_tick((time * TICK as f64) as i64);
         let (now, effective) = (run.store.now, run.store.effective_tick);
         let activation = run.activation_mut(*who, *position);
-        let (id, ability, waiting) = (
-            activation.id,
-            activation.grant.ability,
-            &mut activation.tasks[*task],
-        );
+        let id = activation.id;
+        let ability = activation.grant.ability;
+        let waiting = &mut activation.tasks[*task];
         waiting.timer = (tick > effective).then_some(tick);
         let (seq, task) = (waiting.seq, waiting.id);
         if tick > effective {
@@ -93,10 +91,9 @@ impl TaskCx<'_> {
     /// Sets the timer for as long as the server is willing to wait for a client. That is no time at
     /// all if the client's copy is over and the client could cancel the ability.
     pub fn wait_for_client(&mut self) {
-        let (task, done) = (
-            self.raw.task,
-            self.this().link.client_done && self.this().yields_to_client(self.raw.run.schema),
-        );
+        let task = self.raw.task;
+        let done =
+            self.this().link.client_done && self.this().yields_to_client(self.raw.run.schema);
         self.this_mut().tasks[task].awaits_client = true;
         let wait = if done {
             0
@@ -116,14 +113,12 @@ impl TaskCx<'_> {
         let payload = AnyPayload::new(message);
         payload.check()?;
         let Waiting { id, kind, step, .. } = this.tasks[self.raw.task];
-        let (order, base) = (
-            Order::Message {
-                activation: this.id,
-                task: TaskName { id, kind, step },
-                payload,
-            },
-            this.link.key,
-        );
+        let order = Order::Message {
+            activation: this.id,
+            task: TaskName { id, kind, step },
+            payload,
+        };
+        let base = this.link.key;
         let window = self.raw.run.store.window;
         self.raw.run.command(self.raw.who, order, base, None)?;
         self.raw.run.store.window = Window {
@@ -165,10 +160,8 @@ impl TaskCx<'_> {
         self.raw
             .run
             .ask_owner_to_aim(self.raw.who, self.raw.position);
-        let (ability, activation) = (
-            self.this().grant.info(self.raw.run.schema).id.id,
-            self.handle(),
-        );
+        let ability = self.this().grant.info(self.raw.run.schema).id.id;
+        let activation = self.handle();
         emit!(self.raw.run, self.raw.who => TargetRequested { ability, activation });
     }
 

@@ -11,7 +11,7 @@ use crate::time::{Interval, ticks};
 /// The task of [`AbilityCx::wait_press`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct WaitPress {
-    since: u64,
+    pub(crate) since: u64,
 }
 
 impl Task for WaitPress {

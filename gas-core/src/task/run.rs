@@ -164,11 +164,9 @@ impl Run<'_> {
             return Stirred::Ignored;
         };
         let activation = self.activation_mut(who, position);
-        let (ability, side, steps) = (
-            activation.grant.ability,
-            activation.link.side,
-            activation.steps,
-        );
+        let ability = activation.grant.ability;
+        let side = activation.link.side;
+        let steps = activation.steps;
         let Some(index) = activation
             .tasks
             .iter()
@@ -184,11 +182,9 @@ impl Run<'_> {
         };
         let (part, watched) = (mix(task, !u64::from(waiting.fired)), waiting.listens.1);
 
-        let (tick, queued, mut mistake) = (
-            self.store.effective_tick,
-            self.store.cascade.lengths(),
-            None,
-        );
+        let tick = self.store.effective_tick;
+        let queued = self.store.cascade.lengths();
+        let mut mistake = None;
         let last_tick = self.activation(who, position).tick;
         let outer = self.enter(who, position, steps, part);
         self.start_predicting(who, position);
@@ -273,12 +269,10 @@ impl Run<'_> {
         let winner = &mut activation.tasks[index];
         winner.fired = winner.fired.wrapping_add(1);
         winner.over = poll == Poll::Last(()) || (poll == Poll::Ready(()) && !winner.repeats);
-        let (id, step, racing, partner) = (
-            winner.id,
-            winner.step,
-            winner.racing,
-            winner.partner.filter(|_| winner.over),
-        );
+        let id = winner.id;
+        let step = winner.step;
+        let racing = winner.racing;
+        let partner = winner.partner.filter(|_| winner.over);
         // The oldest task in the race stands for it, so both sides agree though different ones won.
         let mut oldest = None;
         for other in &mut activation.tasks {

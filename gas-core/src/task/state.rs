@@ -37,10 +37,8 @@ let Self {
             id, kind, ref task, step, seq, timer, listens, fired, repeats, racing, partner,
             started: _, over: _, awaits_client: _, wants_target: _,
         } = *self;
-        let (kind, step) = (
-            schema.tasks[kind as usize].name,
-            ability.code.steps[usize::from(step)],
-        );
+        let kind = schema.tasks[kind as usize].name;
+        let step = ability.code.steps[usize::from(step)];
         let state = task.as_ref().map_or(Ok(Vec::new()), |task| task.encode())?;
         names.add(NameKind::Task, kind);
         names.add_step(ability.id.name(), step);

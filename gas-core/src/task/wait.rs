@@ -82,10 +82,8 @@ impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
 
 /// Counts the waits for each step apart, so that both sides agree on the id whichever way each came here.
 fn next_id(cx: &mut RawCx<'_>, step: &str) -> u64 {
-    let (activation, step) = (
-        cx.run.activation_mut(cx.who, cx.position),
-        hash_name(step, false),
-    );
+    let activation = cx.run.activation_mut(cx.who, cx.position);
+    let step = hash_name(step, false);
     let count = match activation.waits.iter_mut().find(|waits| waits.0 == step) {
         Some((_, count)) => {
             *count = count.wrapping_add(1);

@@ -145,10 +145,8 @@ impl Run<'_> {
                 {
                     return;
                 }
-                let (ability, event) = (
-                    grant.ability,
-                    event.map(|event| self.store.share_event(event)),
-                );
+                let ability = grant.ability;
+                let event = event.map(|event| self.store.share_event(event));
                 let attempt = Attempt {
                     id: activation,
                     event,

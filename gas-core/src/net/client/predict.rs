@@ -22,11 +22,9 @@ impl Run<'_> {
         base: u64,
         ability: Option<u32>,
     ) -> Result<Id, Error> {
-        let (actor, stamp, made_from) = (
-            self.store.id(who),
-            self.store.effective_tick,
-            self.store.made.len(),
-        );
+        let actor = self.store.id(who);
+        let stamp = self.store.effective_tick;
+        let made_from = self.store.made.len();
         // Beyond the pause, running abilities still have room, and letting go always has.
         let has_room = |keys: usize| order.lets_go() || keys < MAX_KEYS + MAX_KEYS / 2;
         let replica = self

@@ -242,10 +242,8 @@ impl Run<'_> {
                 .resize(who.get() + 1, Actor::vacant(NonZeroU32::MIN));
         }
         let actor = self.store.actor(who);
-        let (same, was_own) = (
-            found.is_some_and(|found| found.0.get() == actor.live),
-            actor.owner.is_some(),
-        );
+        let same = found.is_some_and(|found| found.0.get() == actor.live);
+        let was_own = actor.owner.is_some();
         self.store.window = UNDOING;
         if was_own && !(same && found.is_some_and(|found| found.1)) {
             self.disown(who);
@@ -367,10 +365,8 @@ impl Run<'_> {
             else {
                 return;
             };
-            let (key, ability) = (
-                PredictionKey(key),
-                ability.map(|ability| self.schema.abilities[ability as usize].id.id),
-            );
+            let key = PredictionKey(key);
+            let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
             // Its actor may be gone, so this does not go through the actor's listeners.
             self.tell_game(EventKinds::NETWORK, || match rejection {
                 Some(reason) => Event::PredictionRejected {

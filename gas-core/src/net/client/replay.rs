@@ -20,10 +20,8 @@ impl Run<'_> {
         let Some(replica) = self.store.replica_mut() else {
             return ActorState::default();
         };
-        let (spare, log) = (
-            std::mem::take(&mut replica.spare_state),
-            std::mem::take(&mut replica.log),
-        );
+        let spare = std::mem::take(&mut replica.spare_state);
+        let log = std::mem::take(&mut replica.log);
         let confirmed = replica.confirmed[who].take();
         let before = std::mem::replace(&mut self.store.actors[who].state, spare);
         if let Some(confirmed) = &confirmed {
@@ -44,12 +42,10 @@ impl Run<'_> {
     }
 
     fn replay(&mut self, who: ActorIndex, confirmed: &Confirmed, log: &[Logged]) {
-        let (actor, now, grace, own) = (
-            self.store.id(who),
-            self.store.now,
-            self.store.grace(),
-            confirmed.image.parts.head.own,
-        );
+        let actor = self.store.id(who);
+        let now = self.store.now;
+        let grace = self.store.grace();
+        let own = confirmed.image.parts.head.own;
         // A command that the server has not run yet can no longer count from before this.
         let earliest = (confirmed.tick + 1).saturating_sub(grace).min(now);
         let mut queue: SmallVec<[(u64, usize); 32]> = SmallVec::new();

@@ -47,10 +47,8 @@ impl Run<'_> {
     }
 
     fn note_gone(&mut self, who: ActorIndex, obstacles: impl Iterator<Item = Obstacle>) {
-        let (tick, oldest) = (
-            self.store.effective_tick,
-            self.store.now.saturating_sub(self.store.grace()),
-        );
+        let tick = self.store.effective_tick;
+        let oldest = self.store.now.saturating_sub(self.store.grace());
         let ready = &mut self.store.local_mut(who).obstacles.0;
         ready.retain(|entry| entry.1 > oldest);
         ready.extend(

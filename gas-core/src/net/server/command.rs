@@ -2,7 +2,7 @@
 
 use crate::ability::{Activation, Attempt, Ender, Ending, GameplayEvent, Initiator, Side, Signal};
 use crate::error::{Error, Refusal};
-use crate::event::{Event, emit};
+use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayerId};
 use crate::host::Host;
 use crate::net::PredictionWindow;
@@ -92,11 +92,9 @@ impl Run<'_> {
             .find(command.actor)
             .filter(|&who| self.store.actor(who).owner == Some(envelope.player));
         let who = owned.ok_or(Refusal::NotOwner)?;
-        let (now, grace, origin) = (
-            self.store.now,
-            self.store.grace(),
-            key_origin(envelope.salt, envelope.key),
-        );
+        let now = self.store.now;
+        let grace = self.store.grace();
+        let origin = key_origin(envelope.salt, envelope.key);
         let patient = now < envelope.stamp.min(now) + grace;
         self.store.effective_tick = envelope.stamp.clamp(now.saturating_sub(grace), now);
         self.store.window = Window {
@@ -180,13 +178,11 @@ impl Run<'_> {
             Order::Window(event) => {
                 let event = self.vetted(who, event)?;
                 self.store.offer_window(origin);
-                let (event, window) = (
-                    self.store.share_event(event),
-                    PredictionWindow {
-                        origin,
-                        player: envelope.player,
-                    },
-                );
+                let event = self.store.share_event(event);
+                let window = PredictionWindow {
+                    origin,
+                    player: envelope.player,
+                };
                 emit!(self, who => WindowOpened { window, event });
                 Ok(true)
             }

@@ -116,10 +116,8 @@ impl Run<'_> {
         } else {
             self.fresh_id(who, cue.tag.hash.rotate_left(1))
         };
-        let (actor, predictors) = (
-            self.store.id(who),
-            [self.store.actor(who).owner, self.store.window.player],
-        );
+        let actor = self.store.id(who);
+        let predictors = [self.store.actor(who).owner, self.store.window.player];
         if let Some(serving) = self.store.serving_mut() {
             serving.one_shots.push(OneShot {
                 actor,
@@ -135,11 +133,10 @@ impl Run<'_> {
     }
 
     pub(crate) fn share_ended_cue(&mut self, who: ActorIndex, live: LiveCue) {
-        let (actor, owner, recent) = (
-            self.store.id(who),
-            self.store.actor(who).owner,
-            self.store.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate),
-        );
+        let actor = self.store.id(who);
+        let owner = self.store.actor(who).owner;
+        let recent =
+            self.store.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate);
         if let Some(serving) = self
             .store
             .serving_mut()

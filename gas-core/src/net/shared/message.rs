@@ -289,11 +289,9 @@ impl OneShot {
     /// Reads one from the front of some bytes, and says how many it took.
     pub fn read(schema: &Schema, bytes: &[u8]) -> Result<(Self, usize), DecodeError> {
         let mut r = Reader::new(bytes);
-        let (actor, since, id) = (
-            ActorId::read(&mut r)?,
-            r.bit()?.then_some(0),
-            Id::read(&mut r)?,
-        );
+        let actor = ActorId::read(&mut r)?;
+        let since = r.bit()?.then_some(0);
+        let id = Id::read(&mut r)?;
         let cue = CueImage::read(&mut r)?.restore(&schema.0)?;
         Ok((
             Self {
