@@ -25,6 +25,7 @@ fn a_client_that_loses_any_part_fails_the_check_by_that_name() {
         net.join();
         net.settle().unwrap();
         // With these the hero has something in every part.
+        net.world_mut(SERVER).set_avatar(hero, Some(7)).unwrap();
         net.world_mut(SERVER).grant_bundle(hero, KIT).unwrap();
         net.world_mut(SERVER).activate::<Sway>(hero).unwrap();
         net.settle().unwrap();

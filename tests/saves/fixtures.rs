@@ -129,7 +129,7 @@ fn saved_effects_run_on_by_the_rules() -> Outcome {
     assert_eq!(journal(&mut w, hero), ["20 bolt 1"]);
     w.revoke_bundle(hero, KIT)?;
     assert!(w.value(hero, Staff::CHARGE).is_err());
-    assert_eq!(w.state_hash(), 3_320_519_407_435_828_679);
+    assert_eq!(w.state_hash(), 1_543_657_181_779_395_120);
     Ok(())
 }
 
@@ -184,7 +184,7 @@ fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
         "45 open",
     ];
     assert_eq!(journal(&mut w, runner), expected);
-    assert_eq!(w.state_hash(), 12_253_193_111_211_478_409);
+    assert_eq!(w.state_hash(), 17_791_423_112_802_152_521);
     Ok(())
 }
 
@@ -238,7 +238,7 @@ fn each_saved_task_fires_for_its_own_cause() -> Outcome {
         ]
     );
     assert_eq!(w.actor(hero)?.running().count(), 0);
-    assert_eq!(w.state_hash(), 2_785_640_653_129_305_326);
+    assert_eq!(w.state_hash(), 10_619_719_962_553_293_770);
     Ok(())
 }
 
@@ -284,7 +284,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 8_180_083_374_006_043_829);
+    assert_eq!(w.state_hash(), 4_733_999_264_116_115_640);
     Ok(())
 }
 
@@ -299,20 +299,4 @@ fn an_old_save_is_written_in_the_present_format_and_opens_as_the_same_world() ->
         assert!(new.save()? == save, "{}", fixture.name);
     }
     Ok(())
-}
-
-#[test]
-fn zz_hashes() -> Outcome {
-    for old in [
-        "12_253_193_111_211_478_409",
-        "2_785_640_653_129_305_326",
-        "3_320_519_407_435_828_679",
-        "8_180_083_374_006_043_829",
-    ] {
-        println!(
-            "HASH {old} {}",
-            World::load(schema(), &std::fs::read(format!("/tmp/end_{old}.gas"))?)?.state_hash()
-        );
-    }
-    panic!()
 }

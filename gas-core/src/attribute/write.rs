@@ -218,7 +218,7 @@ impl Run<'_> {
         let state = self.state(who);
         let old = state.attributes.slots[position];
         if old.base.is_nan() {
-            // It is hidden from this client, so whatever follows from it would be a guess.
+            // It is hidden from this client, so whatever follows from it is unpredictable.
             if !info.downstream.is_empty()
                 || info.def.hooks.after_change.is_some()
                 || info.def.hooks.after_base_change.is_some()

@@ -98,7 +98,7 @@ pub(crate) struct Cascade {
     current: Option<u32>,
     reached: Reached,
     /// The actor of the latest change that was no reaction. A chain starts out having reached it.
-    origin: Option<u32>,
+    origin: Option<ActorIndex>,
     /// How many hooks are running inside one another.
     nesting: u32,
     indirect: usize,
@@ -193,7 +193,7 @@ impl Run<'_> {
             let link = &mut cascade.links[link as usize];
             (link.depth, link.reached) = (parent.depth + 1, parent.reached);
         } else if let Some(origin) = cascade.origin {
-            let reached = cascade.reached.adding(ActorSet::default(), origin);
+            let reached = cascade.reached.adding(ActorSet::default(), origin.0);
             cascade.links[link as usize].reached = reached.unwrap_or_default();
         }
         cascade.reached.share();

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::stored;
+use super::{Mark, stored};
 use crate::ability::GameplayEvent;
 use crate::cue::Cue;
 use crate::effect::{Effect, Spec};

@@ -63,7 +63,7 @@ impl Run<'_> {
     }
 }
 
-/// Stands, among the ids seen, for a lasting cue that was shown whole from a flash.
+/// Stands, among the ids seen, for a lasting cue that was shown whole from a one-shot.
 pub(super) fn shown_whole(cue: Id) -> Id {
     cue.child(u64::MAX)
 }
