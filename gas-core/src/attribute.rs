@@ -3,6 +3,7 @@
 mod aggregate;
 
 mod cause;
+mod column;
 mod def;
 mod depend;
 mod history;
@@ -17,12 +18,14 @@ mod state;
 mod store;
 mod table;
 mod values;
+mod watchers;
 mod write;
 
-pub(crate) use aggregate::{Mod, aggregate, mods_of, strongest};
+pub(crate) use aggregate::{Mod, Mods, aggregate, strongest};
 pub(crate) use cause::WriteCause;
+pub use column::AttributeValues;
 pub use def::{AttributeDef, Audience, Bound, Notify, SetDef};
-pub(crate) use depend::{Search, Watcher, rescaled};
+pub(crate) use depend::{Search, rescaled};
 pub(crate) use history::History;
 pub use hook::HookCx;
 pub(crate) use hook::RawHookCx;
@@ -33,4 +36,5 @@ pub(crate) use state::SavedAttributes;
 pub(crate) use store::{AttributeStore, Place, Slot};
 pub(crate) use table::{AttributeInfo, Attributes, Limit};
 pub(crate) use values::skip_values;
+pub(crate) use watchers::{Watcher, Watchers};
 pub(crate) use write::Undo;

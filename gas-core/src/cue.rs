@@ -12,6 +12,7 @@ use crate::id::Tag;
 use crate::payload::{AnyPayload, Payload};
 use crate::runtime::{ActorRef, Op, Run};
 use crate::schema::{Schema, SchemaData};
+use crate::state::push_sparing;
 pub(crate) use state::{CueImage, Cues, SavedCue};
 
 /// What is happening to a cue.
@@ -323,10 +324,10 @@ impl Run<'_> {
         self.announce_cue(who, CuePhase::OnActive, &cue);
         self.announce_cue(who, CuePhase::WhileActive, &cue);
         let since = self.store.now;
-        self.store
-            .change::<Cues>(who)
-            .0
-            .push(LiveCue { id, since, cue });
+        push_sparing(
+            &mut self.store.change::<Cues>(who).0,
+            LiveCue { id, since, cue },
+        );
     }
 
     /// Changes a lasting cue, if it is there, without starting it again.

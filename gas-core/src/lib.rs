@@ -65,8 +65,8 @@ pub use ability::{
     TagRelation, TargetData, Targets, Trigger,
 };
 pub use attribute::{
-    AttributeDef, AttributeSet, Audience, Bound, HookCx, ModifierOp, Notify, NotifyCx, SetDef,
-    SetValues,
+    AttributeDef, AttributeSet, AttributeValues, Audience, Bound, HookCx, ModifierOp, Notify,
+    NotifyCx, SetDef, SetValues,
 };
 pub use component::{ArrayItem, Component};
 pub use cue::{Cue, CueHandlers, CuePhase};

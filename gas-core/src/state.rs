@@ -288,3 +288,12 @@ pub(crate) struct Local {
     pub(crate) history: History,
     pub(crate) obstacles: Obstacles,
 }
+
+/// Adds to a list of large items of which most actors have few, so it grows by less than a `Vec` would.
+#[inline]
+pub(crate) fn push_sparing<T>(list: &mut thin_vec::ThinVec<T>, item: T) {
+    if list.len() == list.capacity() {
+        list.reserve_exact(list.len() / 4 + 1);
+    }
+    list.push(item);
+}

@@ -8,7 +8,7 @@ mod set;
 mod state;
 mod tree;
 
-pub(crate) use counts::{Holding, TagCounts};
+pub(crate) use counts::{Holding, TagCounts, tag_bit};
 pub use query::TagQuery;
 pub(crate) use query::Term;
 pub use set::TagSet;

@@ -185,6 +185,11 @@ fn each_attribute_goes_to_its_audience() {
             )
         };
         assert_eq!([!hidden(ANN), !hidden(BOB)], expected);
+        let listed = |player| {
+            let values = fight.world(player).values(attribute).unwrap();
+            values.iter().any(|(actor, _)| actor == fight.hero)
+        };
+        assert_eq!([ANN, BOB].map(listed), expected);
     }
 }
 

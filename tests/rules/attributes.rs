@@ -245,3 +245,31 @@ fn a_set_can_be_described_at_run_time() {
     g.world.add_set(g.hero, SetId::named("Gun")).unwrap();
     assert_eq!(g.hit(A).change(heat), 6.0);
 }
+
+#[test]
+fn one_attribute_is_read_on_every_actor_that_has_it() {
+    let mut g = game([Effect::infinite().add(SPEED, 50.0)]);
+    g.set(SPEED, 600.0);
+    g.put(A);
+    let bare = g.spawn().id().unwrap();
+    let gone = g.spawn().with(Stats::default()).id().unwrap();
+    g.despawn(gone).unwrap();
+
+    let speeds = g.values(SPEED).unwrap();
+    assert_eq!(speeds.of(g.hero), Ok(650.0));
+    for actor in [bare, gone] {
+        assert_eq!(
+            speeds.of(actor).unwrap_err(),
+            g.value(actor, SPEED).unwrap_err()
+        );
+    }
+    let one_by_one = g
+        .actors()
+        .filter_map(|actor| Some((actor.id(), actor.value(SPEED).ok()?)));
+    assert_eq!(
+        speeds.iter().collect::<Vec<_>>(),
+        one_by_one.collect::<Vec<_>>()
+    );
+    assert!(speeds.iter().any(|entry| entry == (g.hero, 650.0)));
+    assert!(g.values(Attribute::new("Stats.luck")).is_err());
+}

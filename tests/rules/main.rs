@@ -16,7 +16,7 @@ mod periods;
 mod reloading;
 mod removals;
 mod schema;
-mod short_way;
+
 mod sources;
 mod specs;
 mod stacking;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{AbilityInfo, CheckCx, CostCx, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
-use crate::effect::{ActiveEffect, Captured, Origin, Prepared, Removal, RemovalReason, Spec};
+use crate::effect::{ActiveEffect, Captured, Prepared, Removal, RemovalReason, Spec};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
@@ -62,7 +62,7 @@ impl Payment {
         def: &Prepared,
     ) -> Result<Spec, Error> {
         let mut spec = self.spec(view, who, def);
-        if !def.plain {
+        if def.plan.captures {
             view.capture_both(who, def, &mut spec)?;
         }
         Ok(spec)
@@ -155,14 +155,7 @@ impl CheckCx<'_> {
     pub(crate) fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
         let (ActorRef { view, who, state }, payment) =
             (self.owner, Payment::of(self.grant, true, false));
-        if let [only] = info.costs[..]
-            && let Some(direct) = &view.schema.effects[only as usize].direct
-        {
-            return direct.mods.iter().try_for_each(|m| {
-                let attribute = view.schema.attributes.info(m.attribute);
-                self.check_left(attribute, |base| m.op.execute(base, m.magnitude))
-            });
-        }
+
         let mut after: SmallVec<[(&AttributeInfo, f32); 4]> = SmallVec::new();
         for def in info
             .costs
@@ -325,48 +318,12 @@ impl Run<'_> {
     /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
     pub(crate) fn pay(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
         let info = &self.schema.abilities[payment.ability as usize];
-        let mut cooldowns = &info.cooldowns[..if payment.cooldown {
+        let cooldowns = &info.cooldowns[..if payment.cooldown {
             info.cooldowns.len()
         } else {
             0
         }];
-        if let ([cost], [], true) = (&info.costs[..], &info.def.custom_costs[..], payment.cost)
-            && cooldowns
-                .iter()
-                .all(|&effect| self.schema.effects[effect as usize].direct.is_some())
-            && self.pay_direct(who, payment, *cost).is_some()
-        {
-            while let [effect, rest @ ..] = cooldowns
-                && self.pay_direct(who, payment, *effect).is_some()
-            {
-                cooldowns = rest;
-            }
-            return if cooldowns.is_empty() {
-                Ok(())
-            } else {
-                self.pay_in_full(
-                    who,
-                    &Payment {
-                        cost: false,
-                        ..*payment
-                    },
-                    cooldowns,
-                )
-            };
-        }
         self.pay_in_full(who, payment, cooldowns)
-    }
-
-    #[inline(always)]
-    fn pay_direct(&mut self, who: ActorIndex, payment: &Payment, effect: u32) -> Option<()> {
-        let ability = self.schema.abilities[payment.ability as usize].id.hash;
-        let origin = Origin {
-            source: Some(self.store.id(who)),
-            level: Some(payment.level),
-            ability,
-            source_object: payment.source_object,
-        };
-        self.land_direct(who, effect, &origin, None)
     }
 
     fn pay_in_full(

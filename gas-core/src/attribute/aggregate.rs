@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::op::{ModifierOp, divide};
 
@@ -38,11 +39,60 @@ impl Mod {
     }
 }
 
-/// Where the modifiers of one attribute are.
-#[inline]
-pub(crate) fn mods_of(mods: &[Mod], attribute: u32) -> Range<usize> {
-    let start = mods.partition_point(|m| m.attribute < attribute);
-    start..start + mods[start..].partition_point(|m| m.attribute == attribute)
+/// The lasting modifiers on one actor, in the order in which they combine.
+#[derive(Clone, Default)]
+pub(crate) struct Mods {
+    list: ThinVec<Mod>,
+    /// A bit for each attribute that has any, shared by those whose numbers are 64 apart.
+    attributes: u64,
+}
+
+impl Mods {
+    /// Where the modifiers of one attribute are.
+    #[inline]
+    pub(crate) fn of(&self, attribute: u32) -> Range<usize> {
+        if self.attributes & 1 << (attribute % 64) == 0 {
+            return 0..0;
+        }
+        let start = self.partition_point(|m| m.attribute < attribute);
+        start..start + self[start..].partition_point(|m| m.attribute == attribute)
+    }
+
+    #[inline]
+    pub(crate) fn insert(&mut self, new: Mod) {
+        self.attributes |= 1 << (new.attribute % 64);
+        let position = self.partition_point(|m| m.order() < new.order());
+        self.list.insert(position, new);
+    }
+
+    /// Takes out the modifier with this place in the [order](Mod::order).
+    #[inline]
+    pub(crate) fn remove(&mut self, order: (u32, u8, u64, u16)) {
+        if let Ok(position) = self.binary_search_by_key(&order, Mod::order) {
+            self.list.remove(position);
+            if self.of(order.0).is_empty() {
+                self.attributes = self.iter().fold(0, |all, m| all | 1 << (m.attribute % 64));
+            }
+        }
+    }
+
+    pub(crate) fn set_magnitude(&mut self, position: usize, magnitude: f32) {
+        self.list[position].magnitude = magnitude;
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.list.clear();
+        self.attributes = 0;
+    }
+}
+
+impl std::ops::Deref for Mods {
+    type Target = [Mod];
+
+    #[inline]
+    fn deref(&self) -> &[Mod] {
+        &self.list
+    }
 }
 
 /// The position of the modifier that counts in each group.

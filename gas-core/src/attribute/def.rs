@@ -78,6 +78,16 @@ pub(crate) struct Hooks {
     pub(crate) rep_notify: Option<(NotifyHook, Notify)>,
 }
 
+impl Hooks {
+    #[inline]
+    pub(super) fn any_on_write(&self) -> bool {
+        self.before_change.is_some()
+            || self.after_change.is_some()
+            || self.before_base_change.is_some()
+            || self.after_base_change.is_some()
+    }
+}
+
 fn erase<S: AttributeSet, R: 'static>(hook: fn(&mut HookCx<'_, S>, f32) -> R) -> Hook<R> {
     Some(Arc::new(move |raw, value| {
         hook(&mut HookCx::new(raw), value)

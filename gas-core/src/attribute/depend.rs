@@ -11,21 +11,6 @@ use crate::event::Cause;
 use crate::handle::ActorIndex;
 use crate::runtime::{EffectJob, Label, Run};
 
-/// Kept on an actor for each way in which an effect, on any actor, follows it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Watcher {
-    /// The attribute that is captured, or `None` if the effect only has to hear of a despawn.
-    pub(crate) attribute: Option<u32>,
-    /// The effect's actor, place and order.
-    pub(crate) target: ActorIndex,
-    pub(crate) slot: u32,
-    pub(crate) seq: u64,
-    /// The attribute that the capture feeds, or `None` for a duration or a period.
-    pub(crate) feeds: Option<u32>,
-    /// Whether only the base is read, which modifiers never change.
-    pub(crate) base_only: bool,
-}
-
 /// An attribute of an actor.
 type Node = (ActorIndex, u32);
 
@@ -84,13 +69,18 @@ impl Run<'_> {
             return Some((from, (who, dependent)));
         }
         let base_moves = through_base || info.upstream().next().is_some();
-        (from..)
-            .zip(&self.state(who).effects.watchers()[from - info.dependents.len()..])
-            .find_map(|(n, watcher)| {
-                let node = (watcher.target, watcher.feeds?);
-                let passes = !watcher.base_only || (base_moves && node != (who, attribute));
-                (watcher.attribute == Some(attribute) && passes).then_some((n, node))
-            })
+        let (watchers, first) = (self.state(who).effects.watchers(), info.dependents.len());
+        let mut from = from - first;
+        loop {
+            let (i, watcher) = watchers.next(Some(attribute), from)?;
+            let node = watcher.feeds.map(|feeds| (watcher.target, feeds));
+            let passes =
+                |node: &Node| !watcher.base_only || (base_moves && *node != (who, attribute));
+            if let Some(node) = node.filter(passes) {
+                return Some((first + i, node));
+            }
+            from = i + 1;
+        }
     }
 
     /// Walks all that depends on `root`, and says whether it came back there. With [`Walk::ToCycle`] it
@@ -213,22 +203,22 @@ impl Run<'_> {
     }
 
     fn retime_watchers(&mut self, (who, attribute): Node, root: &AttributeInfo) {
-        for i in 0..self.state(who).effects.watchers().len() {
-            let Watcher {
-                attribute: watched,
-                target,
-                slot,
-                seq,
-                feeds,
-                ..
-            } = self.state(who).effects.watchers()[i];
-            if watched == Some(attribute) && feeds.is_none() {
-                self.queue_effect(
-                    target,
-                    Label::Attribute(root.attribute.id),
-                    EffectJob::Retime { slot, seq },
-                );
+        let mut from = 0;
+        while let Some((i, watcher)) = self
+            .state(who)
+            .effects
+            .watchers()
+            .next(Some(attribute), from)
+        {
+            let (slot, seq, label) = (
+                watcher.slot,
+                watcher.seq,
+                Label::Attribute(root.attribute.id),
+            );
+            if watcher.feeds.is_none() {
+                self.queue_effect(watcher.target, label, EffectJob::Retime { slot, seq });
             }
+            from = i + 1;
         }
     }
 

@@ -119,9 +119,9 @@ impl<'a, S> HookCx<'a, S> {
             run.store.unpredictable.raise();
             return Ok(0.0);
         }
-        run.nested(*who, Label::Attribute(attribute), |run| {
-            run.set_base(*who, info, position, new(old), why)
-        })?;
+        let sets_off = info.def.hooks.any_on_write() || run.has_dependents(*who, info);
+        let write = |run: &mut Run<'_>| run.set_base(*who, info, position, new(old), why);
+        run.nested(*who, Label::Attribute(attribute), sets_off, write)?;
         run.store
             .fault
             .clone()

@@ -83,7 +83,7 @@ impl<'w> ActorRef<'w> {
 
     #[cold]
     #[inline(never)]
-    fn unreadable(self, attribute: Attribute) -> Error {
+    pub(super) fn unreadable(self, attribute: Attribute) -> Error {
         match self.view.schema.attributes.lookup(attribute) {
             Err(error) => error,
             Ok(info) if self.state.attributes.position(info.place).is_none() => {

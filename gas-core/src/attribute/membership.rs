@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use smallvec::SmallVec;
 
 use super::aggregate::aggregate;
-use super::{AttributeInfo, AttributeStore, SetValues, Slot, mods_of};
+use super::{AttributeInfo, AttributeStore, SetValues, Slot};
 use crate::error::Error;
 use crate::event::{Cause, tell_game};
 use crate::handle::ActorIndex;
@@ -172,7 +172,7 @@ impl Run<'_> {
         let base = self.derived_base(who, info).unwrap_or(given);
         let bounded = base.min(max).max(min) + 0.0;
         self.store.change::<AttributeStore>(who).slots[position].base = bounded;
-        let range = mods_of(&self.state(who).effects.mods(), info.place.id);
+        let range = self.state(who).effects.mods().of(info.place.id);
         self.on_modifiers_needed(who, range.clone());
         let mut current = aggregate(&self.state(who).effects.mods()[range], bounded);
         let hook = &info.def.hooks.before_change;
@@ -208,14 +208,7 @@ impl Run<'_> {
                 .downstream
                 .iter()
                 .any(|&id| !sets.contains(&table.info(id).place.set));
-            if outside
-                || self
-                    .state(who)
-                    .effects
-                    .watchers()
-                    .iter()
-                    .any(|watcher| watcher.attribute == Some(info.place.id))
-            {
+            if outside || self.state(who).effects.watchers().any_of(info.place.id) {
                 self.spread(who, info, (0.0, 0.0));
             }
         }

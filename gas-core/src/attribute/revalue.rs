@@ -17,7 +17,7 @@ impl Run<'_> {
     pub(crate) fn revalue(&mut self) -> Result<(), LoadError> {
         let slots = |run: &Self, who| run.state(who).attributes.slots.clone();
         let places = ActorIndex::below(self.store.actors.len());
-        let saved: Vec<Vec<Slot>> = places.map(|who| slots(self, who)).collect();
+        let saved: Vec<_> = places.map(|who| slots(self, who)).collect();
         let mut queue: VecDeque<_> = self.store.living().collect();
         let mut queued = vec![true; saved.len()];
         let mut visits_left = MAX_VISITS * queue.len();

@@ -31,7 +31,8 @@ pub(crate) struct Place {
 pub(crate) struct AttributeStore {
     /// Each set that the actor has, sorted, with where its slots start.
     pub(super) sets: SmallVec<[(u16, u16); 4]>,
-    pub(super) slots: Vec<Slot>,
+    /// Most actors' values lie in the world's list of actors itself, one pointer nearer.
+    pub(super) slots: SmallVec<[Slot; 14]>,
 }
 
 crate::state::reusing_clone!(AttributeStore { sets, slots });
@@ -72,7 +73,7 @@ impl AttributeStore {
         }
         self.sets.insert(at, (set, start as u16));
         self.slots.reserve_exact(slots.len());
-        self.slots.splice(start..start, slots);
+        self.slots.insert_many(start, slots);
     }
 
     pub(super) fn remove(&mut self, set: u16, len: usize) {

@@ -3,7 +3,7 @@
 use super::aggregate::aggregate;
 use super::def::Hook;
 use super::table::Limit;
-use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, WriteCause, mods_of};
+use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, WriteCause};
 use crate::error::Error;
 use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
@@ -15,6 +15,8 @@ use crate::runtime::Run;
 pub(crate) struct Undo {
     pub(crate) who: ActorIndex,
     pub(crate) attribute: u32,
+    /// Where the slot was when it was written.
+    pub(crate) position: u32,
     pub(crate) old: Slot,
 }
 
@@ -43,27 +45,6 @@ impl Run<'_> {
     #[inline]
     pub(crate) fn slot(&self, who: ActorIndex, position: usize) -> Slot {
         self.state(who).attributes.slots[position]
-    }
-
-    /// Stores a value that is known to set nothing off, and gives the old one.
-    #[inline]
-    pub(crate) fn replace_slot(
-        &mut self,
-        who: ActorIndex,
-        info: &AttributeInfo,
-        position: usize,
-        slot: Slot,
-    ) -> Slot {
-        let old = std::mem::replace(
-            &mut self.store.change::<AttributeStore>(who).slots[position],
-            slot,
-        );
-        self.store.undo.push(Undo {
-            who,
-            attribute: info.place.id,
-            old,
-        });
-        old
     }
 
     /// Ends an execution's use of a meta attribute, which is never replicated.
@@ -188,7 +169,6 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
     fn write_and_spread(
         &mut self,
         who: ActorIndex,
@@ -198,15 +178,19 @@ impl Run<'_> {
         why: &WriteCause<'_>,
     ) {
         let (old, new) = self.write(who, info, position, base, why);
-        if old != new
-            && (!info.downstream.is_empty() || !self.state(who).effects.watchers().is_empty())
-        {
+        if old != new && self.has_dependents(who, info) {
             self.spread(who, info, (old.current, new.current));
         }
     }
 
+    #[inline]
+    pub(super) fn has_dependents(&self, who: ActorIndex, info: &AttributeInfo) -> bool {
+        !info.downstream.is_empty() || self.state(who).effects.watchers().any_of(info.place.id)
+    }
+
     /// Bounds a base, works out the current value, stores both and announces them. It returns the
     /// slot before and after. A value that is not finite is a fault, and the old one stays.
+    #[inline]
     pub(super) fn write(
         &mut self,
         who: ActorIndex,
@@ -215,53 +199,69 @@ impl Run<'_> {
         base: f32,
         why: &WriteCause<'_>,
     ) -> (Slot, Slot) {
-        let state = self.state(who);
+        let (state, hooks) = (self.state(who), &info.def.hooks);
         let old = state.attributes.slots[position];
         if old.base.is_nan() {
             // It is hidden from this client, so whatever follows from it is unpredictable.
             if !info.downstream.is_empty()
-                || info.def.hooks.after_change.is_some()
-                || info.def.hooks.after_base_change.is_some()
+                || hooks.after_change.is_some()
+                || hooks.after_base_change.is_some()
             {
                 self.store.unpredictable.raise();
             }
             return Default::default();
         }
-        let range = mods_of(&state.effects.mods(), info.place.id);
-        let bounds = info.bounds(&state.attributes);
+        let (mods, bounds) = (
+            state.effects.mods().of(info.place.id),
+            info.bounds(&state.attributes),
+        );
         self.store.undo.push(Undo {
             who,
             attribute: info.place.id,
+            position: position as u32,
             old,
         });
         let base = self.bounded(info, base, old.base, bounds);
-        self.store.change::<AttributeStore>(who).slots[position].base = base;
-
         let mut current = base;
-        if !range.is_empty() {
-            self.on_modifiers_needed(who, range.clone());
-            current = aggregate(&self.state(who).effects.mods()[range], base);
+        if !mods.is_empty() || hooks.before_change.is_some() {
+            // Live captures and the hook read the new base.
+            self.store.change::<AttributeStore>(who).slots[position].base = base;
+            current = self.modified(who, info, mods, base, why);
         }
-        if current.is_finite() {
-            current = self
-                .hook(&info.def.hooks.before_change, who, info, why, current)
-                .unwrap_or(current);
-        }
-        let current = self.bounded(info, current, old.current, bounds);
-        self.store.actors[who].state.attributes.slots[position].current = current;
-
-        if current != old.current {
+        let new = Slot {
+            base,
+            current: self.bounded(info, current, old.current, bounds),
+        };
+        self.store.change::<AttributeStore>(who).slots[position] = new;
+        if new.current != old.current {
             if !info.def.meta {
                 self.store.touch(info.attribute.hash);
-                let (attribute, cause) = (info.attribute.id, why.cause);
-                emit!(self, who => AttributeChanged { attribute, old: old.current, new: current, cause });
+                emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause });
             }
-            self.after(&info.def.hooks.after_change, who, info, why, old.current);
+            self.after(&hooks.after_change, who, info, why, old.current);
         }
         if base != old.base {
-            self.after(&info.def.hooks.after_base_change, who, info, why, old.base);
+            self.after(&hooks.after_base_change, who, info, why, old.base);
         }
-        (old, Slot { base, current })
+        (old, new)
+    }
+
+    /// What an attribute's modifiers and its `before_change` make of a base.
+    fn modified(
+        &mut self,
+        who: ActorIndex,
+        info: &AttributeInfo,
+        mods: std::ops::Range<usize>,
+        base: f32,
+        why: &WriteCause<'_>,
+    ) -> f32 {
+        self.on_modifiers_needed(who, mods.clone());
+        let current = aggregate(&self.state(who).effects.mods()[mods], base);
+        if !current.is_finite() {
+            return current;
+        }
+        self.hook(&info.def.hooks.before_change, who, info, why, current)
+            .unwrap_or(current)
     }
 
     /// The minimum wins where the bounds cross.
@@ -277,6 +277,17 @@ impl Run<'_> {
             // Adding zero turns -0 into 0, so that equal values have equal bits.
             return value + 0.0;
         }
+        self.clamped(info, value, old, (min, max))
+    }
+
+    #[inline(never)]
+    fn clamped(
+        &mut self,
+        info: &AttributeInfo,
+        value: f32,
+        old: f32,
+        (min, max): (f32, f32),
+    ) -> f32 {
         if !value.is_finite() {
             self.store.fail(Error::not_finite(format!(
                 "the new value of `{}`",
@@ -297,6 +308,7 @@ impl Run<'_> {
                 who,
                 attribute,
                 old,
+                ..
             } = self.store.undo[i];
             let store = &mut self.store.actors[who].state.attributes;
             if let Some(position) = store.position(self.schema.attributes.info(attribute).place) {
@@ -305,7 +317,7 @@ impl Run<'_> {
         }
         for i in len..self.store.undo.len() {
             let Undo { who, attribute, .. } = self.store.undo[i];
-            self.on_modifiers_needed(who, mods_of(&self.state(who).effects.mods(), attribute));
+            self.on_modifiers_needed(who, self.state(who).effects.mods().of(attribute));
         }
         self.store.undo.truncate(len);
     }

@@ -1,19 +1,23 @@
 //! The lasting effects on one actor.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use thin_vec::ThinVec;
 
+use super::plan::Plan;
 use super::{Prepared, Spec};
-use crate::attribute::{Mod, Watcher};
+use crate::attribute::{Mods, Watchers};
 use crate::handle::{EffectHandle, Id};
 use crate::runtime::TimerKind;
 use crate::schema::SchemaData;
+use crate::state::push_sparing;
 use crate::time::{FORGIVEN, Fine, due_tick, fine};
 
 bitflags::bitflags! {
     /// The reasons for which an effect has to be found among an actor's others.
-    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub(crate) struct Traits: u8 {
         const STACKS = 1;
         const WATCHES_TAGS = 1 << 1;
@@ -23,12 +27,13 @@ bitflags::bitflags! {
     }
 }
 
+/// The spec is apart, since a tick seldom needs it and it is larger than all the rest.
 #[derive(Clone, Debug)]
 pub(crate) struct ActiveEffect {
     pub(crate) id: Id,
     /// Its order of creation.
     pub(crate) seq: u64,
-    /// Its definition's number in the schema, unless the spec has its own.
+    /// Its definition's number in the schema, or `u32::MAX` if the spec has its own.
     pub(crate) def: u32,
     pub(crate) stacks: u32,
     pub(crate) inhibited: bool,
@@ -48,7 +53,7 @@ pub(crate) struct ActiveEffect {
     pub(crate) stack_ends: SmallVec<[Fine; 2]>,
     /// The magnitude of one stack of each lasting modifier. NaN if it is hidden from this client.
     pub(crate) magnitudes: SmallVec<[f32; 4]>,
-    pub(crate) spec: Spec,
+    pub(crate) spec: Arc<Spec>,
 }
 
 impl ActiveEffect {
@@ -57,7 +62,7 @@ impl ActiveEffect {
     pub(super) fn new(
         id: Id,
         def: u32,
-        spec: Spec,
+        spec: Arc<Spec>,
         tick: u64,
         duration: Option<Fine>,
         period: Fine,
@@ -101,10 +106,9 @@ let Self {
 
     #[inline]
     pub(crate) fn def<'a>(&'a self, schema: &'a SchemaData) -> &'a Prepared {
-        self.spec
-            .built
-            .as_deref()
-            .unwrap_or_else(|| &schema.effects[self.def as usize])
+        let built = || self.spec.built.as_deref();
+        let def = schema.effects.get(self.def as usize).or_else(built);
+        def.expect("an effect is either registered or built")
     }
 
     /// The tick of its next period or its next expiry.
@@ -132,109 +136,124 @@ let Self {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Notable {
-    pub(crate) slot: u32,
-    pub(crate) traits: Traits,
-    /// The name hash of its definition.
-    pub(crate) effect: u64,
-}
-
 /// Effects keep their slot for life. Which slot they get never affects behaviour: order is by `seq`.
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
     pub(super) slots: ThinVec<Option<ActiveEffect>>,
     free: ThinVec<u32>,
     /// Those with any traits, oldest first.
-    pub(super) notable: ThinVec<Notable>,
-    /// An index of their lasting modifiers, in the order in which they combine.
-    pub(super) mods: ThinVec<Mod>,
-    /// An index of the effects, on any actor, that follow this one.
-    pub(super) watchers: ThinVec<Watcher>,
+    notable: ThinVec<Notable>,
+    /// All the traits that they have, and all the tags that they answer to, so that most questions
+    /// about them need not leave the actor.
+    traits: Traits,
+    watched_tags: u64,
+    pub(super) mods: Mods,
+    pub(super) watchers: Watchers,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Notable {
+    slot: u32,
+    def: u32,
+    traits: Traits,
+    watched_tags: u64,
 }
 
 impl Effects {
     #[inline]
-    pub(crate) fn mods(&self) -> &[Mod] {
+    pub(crate) fn mods(&self) -> &Mods {
         &self.mods
     }
 
     #[inline]
-    pub(crate) fn watchers(&self) -> &[Watcher] {
+    pub(crate) fn watchers(&self) -> &Watchers {
         &self.watchers
     }
 
     #[inline]
-    pub(super) fn insert(&mut self, effect: ActiveEffect, traits: Traits) -> u32 {
-        let slot = self.next_slot();
+    pub(super) fn insert(&mut self, effect: ActiveEffect, plan: &Plan) -> u32 {
+        let slot = self.free.pop().unwrap_or(self.slots.len() as u32);
+        let (traits, watched_tags) = (plan.traits, plan.watched_tags);
         if !traits.is_empty() {
             self.notable.push(Notable {
                 slot,
+                def: effect.def,
                 traits,
-                effect: effect.spec.effect.hash,
+                watched_tags,
             });
+            self.traits |= traits;
+            self.watched_tags |= watched_tags;
         }
-        *self.claim_slot() = Some(effect);
+        match self.slots.get_mut(slot as usize) {
+            Some(vacant) => *vacant = Some(effect),
+            None => push_sparing(&mut self.slots, Some(effect)),
+        }
         slot
     }
 
-    /// The slot that the next effect will get.
     #[inline]
-    pub(super) fn next_slot(&self) -> u32 {
-        self.free.last().copied().unwrap_or(self.slots.len() as u32)
-    }
-
-    /// Takes the [next slot](Self::next_slot), for an effect to be built in place.
-    #[inline]
-    pub(super) fn claim_slot(&mut self) -> &mut Option<ActiveEffect> {
-        let slot = self
-            .free
-            .pop()
-            .map_or(self.slots.len(), |slot| slot as usize);
-        if slot == self.slots.len() {
-            // Effects are large and most actors have few, so the list starts smaller than a `Vec` would.
-            self.slots.reserve_exact(if slot == self.slots.capacity() {
-                slot / 2 + 1
-            } else {
-                0
-            });
-            self.slots.push(None);
-        }
-        &mut self.slots[slot]
-    }
-
-    /// Drops, in place, an effect that has no traits.
-    #[inline]
-    pub(super) fn discard(&mut self, slot: u32) {
-        self.slots[slot as usize] = None;
-        self.free.push(slot);
-    }
-
-    #[inline]
-    pub(super) fn remove(&mut self, slot: u32) -> Option<ActiveEffect> {
+    pub(super) fn remove(&mut self, slot: u32, plan: &Plan) -> Option<ActiveEffect> {
         let effect = self.slots.get_mut(slot as usize)?.take()?;
         self.free.push(slot);
-        if let Some(at) = self
-            .notable
-            .iter()
-            .rposition(|notable| notable.slot == slot)
-        {
-            self.notable.remove(at);
+        if !plan.traits.is_empty() {
+            self.notable.retain(|notable| notable.slot != slot);
+            self.traits = self.notable.iter().map(|notable| notable.traits).collect();
+            self.watched_tags = self
+                .notable
+                .iter()
+                .fold(0, |all, one| all | one.watched_tags);
         }
         Some(effect)
+    }
+
+    pub(super) fn clear(&mut self, specs: &mut Specs) {
+        self.slots
+            .drain(..)
+            .flatten()
+            .for_each(|effect| specs.recycle(effect.spec));
+        self.free.clear();
+        self.notable.clear();
+        self.mods.clear();
+        self.watchers.clear();
+        (self.traits, self.watched_tags) = Default::default();
+    }
+
+    #[inline]
+    pub(crate) fn any(&self, traits: Traits) -> bool {
+        self.traits.intersects(traits)
+    }
+
+    /// Whether any may answer to one of the tags that these bits stand for.
+    #[inline]
+    pub(super) fn may_watch(&self, tag_bits: u64) -> bool {
+        self.watched_tags & tag_bits != 0
+    }
+
+    /// Those with a trait, oldest first.
+    #[inline]
+    pub(crate) fn with(&self, traits: Traits) -> impl Iterator<Item = (u32, &ActiveEffect)> {
+        self.notable(traits, None)
+    }
+
+    /// The same, but with a `def` only those of that definition.
+    #[inline]
+    pub(super) fn notable(
+        &self,
+        traits: Traits,
+        def: Option<u32>,
+    ) -> impl Iterator<Item = (u32, &ActiveEffect)> {
+        let all: &[Notable] = if self.any(traits) { &self.notable } else { &[] };
+        let wanted = move |one: &&Notable| {
+            one.traits.intersects(traits) && def.is_none_or(|def| def == one.def)
+        };
+        all.iter()
+            .filter(wanted)
+            .filter_map(|one| Some((one.slot, self.get(one.slot)?)))
     }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.slots.len() - self.free.len()
-    }
-
-    pub(super) fn clear(&mut self) {
-        self.slots.clear();
-        self.free.clear();
-        self.notable.clear();
-        self.mods.clear();
-        self.watchers.clear();
     }
 
     #[inline]
@@ -278,16 +297,6 @@ impl Effects {
     pub(super) fn ordered_slots(&self) -> SmallVec<[u32; 16]> {
         self.ordered().iter().map(|entry| entry.0).collect()
     }
-
-    /// Those with a trait, oldest first.
-    #[inline]
-    pub(crate) fn with(&self, traits: Traits) -> impl Iterator<Item = (u32, &ActiveEffect)> {
-        let slots = self
-            .notable
-            .iter()
-            .filter(move |notable| notable.traits.intersects(traits));
-        slots.filter_map(|notable| Some((notable.slot, self.get(notable.slot)?)))
-    }
 }
 
 /// A definition that stays borrowed while the world changes.
@@ -311,9 +320,45 @@ impl std::ops::Deref for DefRef<'_> {
 impl ActiveEffect {
     #[inline]
     pub(crate) fn def_ref<'a>(&self, schema: &'a SchemaData) -> DefRef<'a> {
-        self.spec.built.clone().map_or_else(
-            || DefRef::Registered(&schema.effects[self.def as usize]),
-            DefRef::Built,
-        )
+        let built = || Some(DefRef::Built(self.spec.built.clone()?));
+        let def = schema
+            .effects
+            .get(self.def as usize)
+            .map(DefRef::Registered);
+        def.or_else(built)
+            .expect("an effect is either registered or built")
+    }
+}
+
+/// The allocations of specs, so that steady state makes none. They are no part of the state.
+#[derive(Default)]
+pub(crate) struct Specs {
+    /// For each registered effect, a spec that says nothing else. All such applications share it.
+    bare: Vec<Option<Arc<Spec>>>,
+    spare: Vec<Arc<Spec>>,
+}
+
+impl Specs {
+    #[inline]
+    pub(super) fn share(&mut self, def: u32, spec: &Spec) -> Arc<Spec> {
+        if spec.is_bare() {
+            let count = self.bare.len().max(def as usize + 1);
+            self.bare.resize(count, None);
+            return self.bare[def as usize]
+                .get_or_insert_with(|| Arc::new(spec.clone()))
+                .clone();
+        }
+        let Some(mut shared) = self.spare.pop() else {
+            return Arc::new(spec.clone());
+        };
+        *Arc::make_mut(&mut shared) = spec.clone();
+        shared
+    }
+
+    #[inline]
+    pub(super) fn recycle(&mut self, spec: Arc<Spec>) {
+        if Arc::strong_count(&spec) == 1 {
+            self.spare.push(spec);
+        }
     }
 }

@@ -32,7 +32,7 @@ impl Run<'_> {
                 .get(capture.attribute.hash, capture.fact())
                 .is_none()
             {
-                effect.spec.put(
+                std::sync::Arc::make_mut(&mut effect.spec).put(
                     capture.attribute.hash,
                     capture.fact(),
                     actor.and_then(|actor| capture.read(actor)).unwrap_or(0.0),

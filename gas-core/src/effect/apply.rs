@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Acting, Overflow, Prepared, Removal, RemovalReason, Spec};
+use super::{Acting, Captured, Fact, Overflow, Prepared, Removal, RemovalReason, Spec, Traits};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
@@ -66,87 +66,83 @@ impl Run<'_> {
     #[inline(always)]
     pub(crate) fn apply(&mut self, who: ActorIndex, spec: &mut Spec) -> Result<Applied, Error> {
         let mut applied = Applied::default();
-        match self.apply_direct(who, spec, &mut applied) {
-            Some(()) => Ok(applied),
-            None => self.apply_in_full(who, spec),
-        }
+        self.apply_into(who, spec, &mut applied).map(|()| applied)
     }
 
-    fn apply_in_full(&mut self, who: ActorIndex, spec: &mut Spec) -> Result<Applied, Error> {
+    /// Fills in an empty `applied`, which is too large to hand back cheaply.
+    pub(crate) fn apply_into(
+        &mut self,
+        who: ActorIndex,
+        spec: &mut Spec,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
         let (index, def) = View::resolve(self.schema, spec)?;
         let def = &*def;
         self.view().check_spec(def, spec)?;
         let start = self.checkpoint();
-        let stacking = def.stacking.as_ref();
-        let joined = stacking.and_then(|stacking| self.find_stack(who, stacking, spec));
-        let stacks_before = self.stacks_in(who, joined);
-        let outcome = self.land(who, index, def, spec);
-        let handle = match outcome {
-            Ok(handle) => handle,
-            Err(error) => return Err(self.failed_application(who, def, spec, &start, error)),
-        };
-        let slot = handle.and_then(|handle| self.state(who).effects.find(handle));
-        let mut applied = Applied {
-            handle,
-            count: 1,
-            added_stacks: self.stacks_in(who, slot).saturating_sub(stacks_before),
-            ends_with_ability: def.ends_with_ability,
-            changes: SmallVec::new(),
-        };
-        self.list_changes(who, start.undo, &mut applied);
-        if !def.plain {
-            self.follow_application(who, def, spec, handle);
+        if let Err(error) = self.land(who, index, def, spec, applied) {
+            return Err(self.failed_application(who, def, spec, &start, error));
         }
-        Ok(applied)
+        (applied.count, applied.ends_with_ability) = (1, def.ends_with_ability);
+        let slots = self.state(who).attributes.slots();
+        for undo in self.store.undo[start.undo..]
+            .iter()
+            .filter(|undo| undo.who == who)
+        {
+            // The first write to an attribute has the value that it began with.
+            let attribute = self.schema.attributes.info(undo.attribute).attribute.hash;
+            if applied.changes.iter().all(|change| change.0 != attribute) {
+                let now = slots[undo.position as usize].current;
+                applied.changes.push((attribute, now - undo.old.current));
+            }
+        }
+        if def.plan.sets_off {
+            self.follow_application(who, def, spec, applied.handle);
+        }
+        Ok(())
     }
 
-    fn stacks_in(&self, who: ActorIndex, slot: Option<u32>) -> u32 {
-        slot.and_then(|slot| self.effect_at(who, slot))
-            .map_or(0, |effect| effect.stacks)
-    }
-
-    #[inline]
+    #[inline(always)]
     fn land(
         &mut self,
         who: ActorIndex,
         index: u32,
         def: &Prepared,
         spec: &mut Spec,
-    ) -> Result<Option<EffectHandle>, Error> {
-        let mut duration_scale = 1.0;
-        if !def.plain || !self.state(who).effects.notable.is_empty() {
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        if def.plan.captures {
             self.view().capture_both(who, def, spec)?;
-            duration_scale = self.pass_gates(who, def, spec)?;
-            if def.timings().any(|(_, timing)| {
-                timing
-                    .amount
-                    .captures(self.schema)
-                    .iter()
-                    .any(|capture| capture.live)
-            }) {
-                spec.put(0, super::Fact::DurationScale, duration_scale);
-            }
         }
-        spec.captured = super::Captured::Yes;
+        spec.captured = Captured::Yes;
+        let gated = def.plan.gated || self.state(who).effects.any(Traits::GUARDS);
+        let duration_scale = if gated {
+            self.pass_gates(who, def, spec)?
+        } else {
+            1.0
+        };
+        if def.plan.live_timing {
+            spec.put(0, Fact::DurationScale, duration_scale);
+        }
         if !def.is_instant() {
-            return self
-                .land_lasting(who, index, def, spec, duration_scale)
-                .map(Some);
+            let (handle, added) = self.land_lasting(who, index, def, spec, duration_scale)?;
+            (applied.handle, applied.added_stacks) = (Some(handle), added);
+            return Ok(());
         }
-        let (effect, source) = (spec.effect, spec.source);
-        emit!(self, who => EffectApplied { effect, handle: None, source });
+        emit!(self, who => EffectApplied { effect: spec.effect, handle: None, source: spec.source });
+        let (stacks, strength) = (spec.stacks, spec.stacks as f32);
         self.execute(
             who,
             &Acting {
                 def,
                 spec,
                 handle: None,
-                stacks: spec.stacks,
-                strength: spec.stacks as f32,
+                stacks,
+                strength,
                 share: 1.0,
             },
         );
-        self.verdict().map(|()| None)
+        self.verdict()
     }
 
     #[cold]
@@ -186,29 +182,6 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
-    fn list_changes(&self, who: ActorIndex, since: usize, applied: &mut Applied) {
-        let store = &self.state(who).attributes;
-        for undo in self.store.undo[since..]
-            .iter()
-            .filter(|undo| undo.who == who)
-        {
-            let info = self.schema.attributes.info(undo.attribute);
-            if applied
-                .changes
-                .iter()
-                .all(|change| change.0 != info.attribute.hash)
-            {
-                let now = store
-                    .get(info.place)
-                    .map_or(undo.old.current, |slot| slot.current);
-                applied
-                    .changes
-                    .push((info.attribute.hash, now - undo.old.current));
-            }
-        }
-    }
-
     fn follow_application(
         &mut self,
         who: ActorIndex,
@@ -224,11 +197,7 @@ impl Run<'_> {
         {
             self.on_effect_acting(who, def);
         }
-        let removal = Removal {
-            reason: RemovalReason::Displaced,
-            by: spec.source,
-            stacks: None,
-        };
+        let removal = Removal::of(RemovalReason::Displaced, spec.source);
         for query in &def.displaces {
             for slot in query.select(self.schema, &self.state(who).effects, own) {
                 self.remove(who, slot, &removal);

@@ -132,6 +132,11 @@ pub(crate) struct Calculation {
 }
 
 impl Calculation {
+    #[inline]
+    pub(super) fn function(&self, schema: &crate::schema::SchemaData) -> Option<Function> {
+        Some(schema.calculations.find(self.hash)?.function)
+    }
+
     pub(crate) fn named(name: &str) -> Self {
         Self {
             name: name.into(),

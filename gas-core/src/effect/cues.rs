@@ -9,22 +9,17 @@ use crate::runtime::Run;
 use crate::schema::SchemaData;
 
 impl Prepared {
-    /// Who may see the magnitude of its cues: those who see the attribute that it is for. A meta
-    /// attribute such as damage is never replicated, and is what cues are there to show.
-    pub(crate) fn cue_audience(&self, schema: &SchemaData) -> Audience {
-        let first = self.modifiers.first();
-        first
-            .and_then(|modifier| schema.attributes.lookup(modifier.attribute).ok())
-            .filter(|info| !info.def.meta)
-            .map_or(Audience::All, |info| info.def.audience)
+    pub(super) fn cue_audience(&self) -> Audience {
+        self.plan.cue_audience.unwrap_or(Audience::All)
     }
 
-    pub(super) fn cue(&self, schema: &SchemaData, tag: Tag, spec: &Spec, magnitude: f32) -> Cue {
+    #[inline]
+    pub(super) fn cue(&self, tag: Tag, spec: &Spec, magnitude: f32) -> Cue {
         let payload = spec.context.as_ref().map(|context| context.payload.clone());
         Cue {
             instigator: spec.source,
             magnitude,
-            shown_to: ShownTo(self.cue_audience(schema)),
+            shown_to: ShownTo(self.cue_audience()),
             level: spec.level,
             location: spec.hit().map(|hit| hit.point),
             payload: payload.unwrap_or_default(),
@@ -47,7 +42,7 @@ impl ActiveEffect {
     pub(crate) fn cue(&self, schema: &SchemaData, tag: Tag) -> Cue {
         let magnitude = self.magnitudes.first().copied().filter(|m| m.is_finite());
         self.def(schema)
-            .cue(schema, tag, &self.spec, magnitude.unwrap_or(0.0))
+            .cue(tag, &self.spec, magnitude.unwrap_or(0.0))
     }
 }
 
@@ -60,6 +55,14 @@ impl Run<'_> {
         def: &Prepared,
         old: &ActiveEffect,
     ) {
+        let is_same = |new: &ActiveEffect| {
+            let (a, b) = (&new.spec, &old.spec);
+            (a.source, a.level, &a.context, &new.magnitudes)
+                == (b.source, b.level, &b.context, &old.magnitudes)
+        };
+        if def.cues.is_empty() || self.effect_at(who, slot).is_none_or(is_same) {
+            return;
+        }
         for (n, &tag) in (0..).zip(&def.cues) {
             let Some(cue) = self
                 .effect_at(who, slot)

@@ -1,5 +1,7 @@
 //! Changing a live effect.
 
+use std::sync::Arc;
+
 use super::{ActiveEffect, Fact, Prepared, Removal};
 use crate::error::Error;
 use crate::handle::{ActorIndex, EffectHandle};
@@ -108,8 +110,8 @@ impl Run<'_> {
             ))
         });
         match *edit {
-            Edit::Level(level) => effect.spec.level = Some(level),
-            Edit::Value(tag, value) => effect.spec.put(
+            Edit::Level(level) => Arc::make_mut(&mut effect.spec).level = Some(level),
+            Edit::Value(tag, value) => Arc::make_mut(&mut effect.spec).put(
                 self.schema.tags.id(tag).map(|_| tag.hash)?,
                 Fact::Value,
                 value,
@@ -138,7 +140,8 @@ impl Run<'_> {
                 }
             }
             Edit::State(ref state) => {
-                effect.spec.context_mut().state = state.check().map(|()| state.clone())?
+                Arc::make_mut(&mut effect.spec).context_mut().state =
+                    state.check().map(|()| state.clone())?
             }
         }
         if matches!(edit, Edit::Level(_) | Edit::Value(..)) {

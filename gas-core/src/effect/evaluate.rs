@@ -21,10 +21,12 @@ use crate::time::{Fine, SHORTEST, Span};
 impl Capture {
     /// `None` if the actor lacks the attribute, and NaN if it is hidden from this client.
     pub(crate) fn read(self, actor: ActorRef<'_>) -> Option<f32> {
-        let slot = actor
-            .state
-            .attributes
-            .get(actor.view.schema.attributes.find(self.attribute)?)?;
+        self.read_at(actor, actor.view.schema.attributes.find(self.attribute)?)
+    }
+
+    #[inline]
+    fn read_at(self, actor: ActorRef<'_>, place: crate::attribute::Place) -> Option<f32> {
+        let slot = actor.state.attributes.get(place)?;
         Some(match self.reading {
             Reading::Current => slot.current,
             Reading::Base => slot.base,
@@ -131,59 +133,54 @@ impl<'w> View<'w> {
         Ok(spec)
     }
 
-    pub(crate) fn capture_source(self, def: &Prepared, spec: &mut Spec) -> Result<(), Error> {
-        let captures = || {
-            def.captures
-                .iter()
-                .filter(|capture| capture.side == Side::Source)
-        };
+    fn capture_source(self, def: &Prepared, spec: &mut Spec) -> Result<(), Error> {
         let state = std::mem::replace(&mut spec.captured, Captured::Yes);
         if state == Captured::Yes {
             return Ok(());
         }
-        if let Some(capture) = captures()
-            .next()
-            .filter(|_| spec.source.is_none() && state == Captured::No)
-        {
-            let attribute = &self.schema.attributes.lookup(capture.attribute)?.attribute;
-            return Err(Error::invalid(format!(
-                "`{}` reads `{attribute}` of its source, but has none: use `Spec::with_source`",
-                def.id
-            )));
-        }
-        let source = spec
-            .source
-            .and_then(|source| self.store.find(source))
-            .map(|who| self.actor_at(who));
-        let unseen = self.lacks_source(spec) && !self.store.sees_all_actors();
-        for capture in captures() {
-            let inherited = || {
-                spec.get(capture.attribute.hash, capture.fact())
-                    .or(unseen.then_some(f32::NAN))
-            };
-            // What no one recorded is left out, so that reading it fails.
-            let read = |source| Some(capture.read(source).unwrap_or(0.0));
-            if let Some(value) = source.map_or_else(inherited, read) {
-                spec.put(capture.attribute.hash, capture.fact(), value);
-            }
-        }
-        let Some(source) = source else {
-            for &(tag, exact) in &def.source_tags {
-                if spec.source.is_some() && spec.get(tag.hash, Fact::SourceTag(exact)).is_none() {
-                    spec.put(tag.hash, Fact::SourceTag(exact), UNKNOWN);
-                }
-            }
-            return Ok(());
+        let Some(source) = spec.source.and_then(|source| self.store.find(source)) else {
+            return self.capture_absent(def, spec, state);
         };
-        spec.data
-            .retain(|datum| !matches!(datum.fact, Fact::SourceTag(_)));
+        let source = self.actor_at(source);
+        for &(capture, place) in &def.plan.source_reads {
+            spec.put_capture(capture, capture.read_at(source, place).unwrap_or(0.0));
+        }
+        if state == Captured::Linked || !def.source_tags.is_empty() {
+            spec.data
+                .retain(|datum| !matches!(datum.fact, Fact::SourceTag(_)));
+        }
         for &(tag, exact) in &def.source_tags {
-            if if exact {
+            let held = if exact {
                 source.has_exact_tag(tag)
             } else {
                 source.has_tag(tag)
-            } {
+            };
+            if held {
                 spec.put(tag.hash, Fact::SourceTag(exact), HELD);
+            }
+        }
+        Ok(())
+    }
+
+    /// What no one recorded of a source that is not here is left out, so that reading it fails.
+    #[cold]
+    fn capture_absent(self, def: &Prepared, spec: &mut Spec, state: Captured) -> Result<(), Error> {
+        for &(capture, place) in &def.plan.source_reads {
+            if spec.source.is_none() && state == Captured::No {
+                let attribute = &self.schema.attributes.info(place.id).attribute;
+                return Err(Error::invalid(format!(
+                    "`{}` reads `{attribute}` of its source, but has none: use `Spec::with_source`",
+                    def.id
+                )));
+            }
+            let unseen = spec.source.is_some() && !self.store.sees_all_actors();
+            if unseen && spec.get(capture.attribute.hash, capture.fact()).is_none() {
+                spec.put_capture(capture, f32::NAN);
+            }
+        }
+        for &(tag, exact) in &def.source_tags {
+            if spec.source.is_some() && spec.get(tag.hash, Fact::SourceTag(exact)).is_none() {
+                spec.put(tag.hash, Fact::SourceTag(exact), UNKNOWN);
             }
         }
         Ok(())
@@ -196,16 +193,9 @@ impl<'w> View<'w> {
         spec: &mut Spec,
     ) -> Result<(), Error> {
         self.capture_source(def, spec)?;
-        for capture in def
-            .captures
-            .iter()
-            .filter(|capture| capture.side == Side::Target)
-        {
-            spec.put(
-                capture.attribute.hash,
-                capture.fact(),
-                capture.read(self.actor_at(who)).unwrap_or(0.0),
-            );
+        for &(capture, place) in &def.plan.target_reads {
+            let value = capture.read_at(self.actor_at(who), place);
+            spec.put_capture(capture, value.unwrap_or(0.0));
         }
         Ok(())
     }
@@ -226,12 +216,8 @@ impl CalcCx<'_> {
     pub fn captured(&self, capture: Capture) -> Result<f32, Error> {
         let Some(stored) = self.spec.get(capture.attribute.hash, capture.fact()) else {
             self.view.store.cannot_know();
-            let attribute = &self
-                .view
-                .schema
-                .attributes
-                .lookup(capture.attribute)?
-                .attribute;
+            let table = &self.view.schema.attributes;
+            let attribute = &table.lookup(capture.attribute)?.attribute;
             if self.def.captures.contains(&capture) {
                 return Err(self.unrecorded(attribute));
             }
@@ -283,14 +269,12 @@ impl CalcCx<'_> {
 
     /// A registered curve's value at the spec's level.
     pub fn curve(&self, curve: CurveId) -> Result<f32, Error> {
-        Ok(self
-            .view
-            .schema
-            .curves
-            .find(curve.hash)
-            .ok_or_else(|| curve.unregistered())?
-            .1
-            .at(self.spec.level()))
+        self.curve_at(curve, self.spec.level())
+    }
+
+    fn curve_at(&self, curve: CurveId, input: f32) -> Result<f32, Error> {
+        let found = self.view.schema.curves.find(curve.hash);
+        Ok(found.ok_or_else(|| curve.unregistered())?.1.at(input))
     }
 
     #[inline]
@@ -306,26 +290,13 @@ impl CalcCx<'_> {
             Input::Level => self.spec.level(),
             Input::Caller(tag) => self.caller_value(*tag)?,
             Input::Capture(capture) => self.captured(*capture)?,
-            Input::Custom(used) => match self
-                .view
-                .schema
-                .calculations
-                .find(used.hash)
-                .map(|found| found.function)
-            {
+            Input::Custom(used) => match used.function(self.view.schema) {
                 Some(Function::Magnitude(calculate)) => calculate(self)?,
                 _ => return Err(Error::unregistered("magnitude", &used.name)),
             },
         };
         if let Some(curve) = magnitude.curve {
-            input = self
-                .view
-                .schema
-                .curves
-                .find(curve.hash)
-                .ok_or_else(|| curve.unregistered())?
-                .1
-                .at(input);
+            input = self.curve_at(curve, input)?;
         }
         Some(magnitude.shape(input))
             .filter(|value| value.is_finite())
@@ -335,6 +306,13 @@ impl CalcCx<'_> {
     /// The magnitude of one stack of each modifier.
     #[inline]
     pub(crate) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
+        match &self.def.plan.constants {
+            Some(constants) => Ok(SmallVec::from_slice(constants)),
+            None => self.variable_magnitudes(),
+        }
+    }
+
+    fn variable_magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
         let mut magnitudes = SmallVec::new();
         for modifier in &self.def.modifiers {
             // Whether it counts must be known too.
@@ -351,7 +329,6 @@ impl CalcCx<'_> {
         Ok(timing.span(self.magnitude(&timing.amount)?))
     }
 
-    #[inline]
     fn length(
         &self,
         part: &str,
@@ -373,32 +350,27 @@ impl CalcCx<'_> {
 
     #[inline]
     pub(crate) fn duration(&self, factor: f32) -> Result<Option<Fine>, Error> {
-        let timing = if let Lifetime::Timed(timing) = &self.def.lifetime {
-            Some(timing)
-        } else {
-            None
-        };
-        self.length(
-            "duration",
-            self.spec
-                .context
-                .as_ref()
-                .and_then(|context| context.duration),
-            timing,
-            factor,
-        )
+        let given = self.spec.context.as_ref().and_then(|own| own.duration);
+        match (&self.def.lifetime, given) {
+            (_, None) if factor == 1.0 && self.def.plan.duration.is_some() => {
+                Ok(self.def.plan.duration)
+            }
+            (Lifetime::Timed(timing), _) => self.length("duration", given, Some(timing), factor),
+            (_, None) => Ok(None),
+            _ => self.length("duration", given, None, factor),
+        }
     }
 
     /// 0 if it has none.
     #[inline]
     pub(crate) fn period(&self) -> Result<Fine, Error> {
-        let given = self
-            .spec
-            .context
-            .as_ref()
-            .and_then(|context| context.period);
-        Ok(self
-            .length("period", given, self.def.period.as_ref(), 1.0)?
-            .unwrap_or(0))
+        let given = self.spec.context.as_ref().and_then(|own| own.period);
+        match (given, &self.def.period, self.def.plan.period) {
+            (None, None, _) => Ok(0),
+            (None, _, Some(constant)) => Ok(constant),
+            (_, timing, _) => Ok(self
+                .length("period", given, timing.as_ref(), 1.0)?
+                .unwrap_or(0)),
+        }
     }
 }

@@ -29,56 +29,48 @@ impl Run<'_> {
         let Acting {
             def, spec, handle, ..
         } = *acting;
-        let magnitudes = match self.view().calc(who, def, spec).magnitudes() {
-            Ok(magnitudes) => magnitudes,
-            Err(error) => return self.store.fail(error),
+        let worked_out;
+        let magnitudes = match &def.plan.constants {
+            Some(constants) => constants,
+            None => match self.view().calc(who, def, spec).magnitudes() {
+                Ok(magnitudes) => {
+                    worked_out = magnitudes;
+                    &worked_out
+                }
+                Err(error) => return self.store.fail(error),
+            },
         };
         let times = acting.strength * acting.share;
         for &tag in &def.cues {
-            let magnitude = def
-                .modifiers
-                .first()
-                .zip(magnitudes.first())
-                .map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
-            self.fire_cue(
-                who,
-                def.cue(self.schema, tag, spec, magnitude),
-                Reach::Everyone,
-            );
+            let first = def.modifiers.first().zip(magnitudes.first());
+            let magnitude = first.map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
+            self.fire_cue(who, def.cue(tag, spec, magnitude), Reach::Everyone);
         }
         let (effect, source) = (spec.effect, spec.source);
-        let why = WriteCause {
+        let why = &WriteCause {
             cause: Cause::Effect { effect, source },
             acting: Some(acting),
         };
-        for (modifier, &magnitude) in def.modifiers.iter().zip(&magnitudes) {
-            if spec.source_passes(&modifier.if_source)
-                && self.view().actor_at(who).matches(&modifier.if_target)
-                && let Some(place) = self.schema.attributes.find(modifier.attribute)
-            {
-                let info = self.schema.attributes.info(place.id);
-                self.execute_modifier(
-                    who,
-                    info,
-                    modifier.op,
-                    modifier.op.stacked(magnitude, times),
-                    &why,
-                );
+        for ((modifier, planned), &m) in def
+            .modifiers
+            .iter()
+            .zip(&def.plan.modifiers)
+            .zip(magnitudes)
+        {
+            if !planned.conditional || modifier.counts(spec, self.view().actor_at(who)) {
+                let info = self.schema.attributes.info(planned.place.id);
+                self.execute_modifier(who, info, modifier.op, modifier.op.stacked(m, times), why);
             }
         }
         for used in &def.executions {
-            if let Some(Function::Execution(execute)) = self
-                .schema
-                .calculations
-                .find(used.hash)
-                .map(|found| found.function)
+            if let Some(Function::Execution(execute)) = used.function(self.schema)
                 && self.store.fault.is_none()
             {
                 let mut cx = HookCx::new(RawHookCx {
                     run: self.reborrow(),
                     who,
                     set: u16::MAX,
-                    why: &why,
+                    why,
                 });
                 let result = execute(&mut cx);
                 if let Some(error) = cx.unanswered.into_inner().or(result.err()) {

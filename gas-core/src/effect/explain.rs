@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::attribute::{Mod, ModifierOp, Place, aggregate, mods_of, strongest};
+use crate::attribute::{Mod, ModifierOp, Place, aggregate, strongest};
 use crate::error::Error;
 use crate::handle::{ActorId, EffectHandle};
 use crate::id::{Attribute, EffectId};
@@ -92,8 +92,8 @@ impl ActorRef<'_> {
     pub fn explain(self, attribute: Attribute) -> Result<Explanation, Error> {
         let (slot, table) = (self.slot(attribute)?, &self.view.schema.attributes);
         let info = table.lookup(attribute)?;
-        let all = &self.state.effects.mods();
-        let mods = &all[mods_of(all, info.place.id)];
+        let all = self.state.effects.mods();
+        let mods = &all[all.of(info.place.id)];
         let (min, max) = info.bounds(&self.state.attributes);
         let input = |&place: &Place| {
             Some((

@@ -43,14 +43,14 @@ impl Run<'_> {
     }
 }
 
-impl View<'_> {
+impl<'w> View<'w> {
+    fn guards(self, who: ActorIndex) -> impl Iterator<Item = (u32, &'w super::ActiveEffect)> {
+        let guards = self.state(who).effects.with(Traits::GUARDS);
+        guards.filter(|(_, guard)| !guard.inhibited)
+    }
+
     fn check_immunity(self, who: ActorIndex, def: &Prepared, spec: &Spec) -> Result<(), Refusal> {
-        for (_, guard) in self
-            .state(who)
-            .effects
-            .with(Traits::GUARDS)
-            .filter(|(_, guard)| !guard.inhibited)
-        {
+        for (_, guard) in self.guards(who) {
             let guard = guard.def(self.schema);
             if guard
                 .immune_to
@@ -78,12 +78,7 @@ impl View<'_> {
             return Err(Refusal::SourceGone.into());
         }
         for used in &def.requirements {
-            if let Some(Function::Requirement(check)) = self
-                .schema
-                .calculations
-                .find(used.hash)
-                .map(|found| found.function)
-            {
+            if let Some(Function::Requirement(check)) = used.function(self.schema) {
                 check(&self.calc(who, def, spec))?;
             }
         }
@@ -92,18 +87,9 @@ impl View<'_> {
 
     fn intercept(self, who: ActorIndex, def: &Prepared, spec: &mut Spec) -> Result<f32, Error> {
         let (target, mut duration_scale) = (self.actor_at(who), 1.0);
-        for (slot, guard) in self
-            .state(who)
-            .effects
-            .with(Traits::GUARDS)
-            .filter(|(_, guard)| !guard.inhibited)
-        {
+        for (slot, guard) in self.guards(who) {
             for used in &guard.def(self.schema).interceptors {
-                let function = self
-                    .schema
-                    .calculations
-                    .find(used.hash)
-                    .map(|found| found.function);
+                let function = used.function(self.schema);
                 if let (Some(Function::Interceptor(intercept)), Some(own)) =
                     (function, target.effect_in(slot))
                 {

@@ -65,3 +65,10 @@ impl Modifier {
         }
     }
 }
+
+impl Modifier {
+    /// Whether its conditions on the source's tags and the target's hold.
+    pub(crate) fn counts(&self, spec: &super::Spec, target: crate::runtime::ActorRef<'_>) -> bool {
+        spec.source_passes(&self.if_source) && target.matches(&self.if_target)
+    }
+}

@@ -5,12 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::direct::Direct;
 use super::magnitude::Input;
+use super::plan::Plan;
 use super::stacking::MAX_STACKS;
-use super::{
-    Calculation, Capture, Effect, Lifetime, Magnitude, Spec, StackDuration, Timing, Traits,
-};
+use super::{Calculation, Capture, Effect, Lifetime, Magnitude, Spec, StackDuration, Timing};
 use crate::error::Error;
 use crate::id::{EffectId, Tag};
 use crate::name::Named;
@@ -26,15 +24,11 @@ const MAX_MODIFIERS: usize = 1024;
 pub(crate) struct Prepared {
     pub(crate) id: Named<EffectId>,
     pub(crate) effect: Effect,
-    pub(crate) traits: Traits,
     /// Every attribute that it reads.
     pub(crate) captures: Vec<Capture>,
     /// Every tag of the source that it asks about, and whether exactly.
     pub(crate) source_tags: Vec<(Tag, bool)>,
-    /// Whether it is no more than constant, unconditional modifiers and granted tags.
-    pub(crate) plain: bool,
-    /// Set for registered definitions that can take the short way.
-    pub(crate) direct: Option<Direct>,
+    pub(crate) plan: Plan,
 }
 
 impl Deref for Prepared {
@@ -132,11 +126,10 @@ impl Prepared {
         Self {
             id: Named::new(id, name),
             effect,
-            traits: Traits::empty(),
+
             captures,
             source_tags,
-            plain: false,
-            direct: None,
+            plan: Plan::default(),
         }
     }
 
@@ -160,12 +153,8 @@ impl Prepared {
         })
     }
 
-    pub(crate) fn derive_registered(&mut self, schema: &SchemaData) {
-        self.derive(schema);
-        self.direct = Direct::of(self, schema);
-    }
-
-    fn derive(&mut self, schema: &SchemaData) {
+    /// Works out what follows from the definition under a schema.
+    pub(crate) fn derive(&mut self, schema: &SchemaData) {
         let effect = &self.effect;
         let registered = || {
             effect
@@ -191,34 +180,7 @@ impl Prepared {
             .chain(asked)
             .collect();
 
-        let conditional = effect
-            .modifiers
-            .iter()
-            .any(|modifier| !modifier.if_target.is_empty());
-        let mut traits = Traits::empty();
-        traits.set(Traits::STACKS, effect.stacking.is_some());
-        traits.set(
-            Traits::WATCHES_TAGS,
-            !effect.ongoing.is_empty()
-                || !effect.removed_by.is_empty()
-                || (conditional && effect.modifies_current()),
-        );
-        traits.set(
-            Traits::GUARDS,
-            !effect.immune_to.is_empty() || !effect.interceptors.is_empty(),
-        );
-        traits.set(Traits::BLOCKS, !effect.blocks.is_empty());
-        self.traits = traits;
-        self.plain = self.captures.is_empty()
-            && self.source_tags.is_empty()
-            && effect.chance.is_none()
-            && !effect.ends_with_source
-            && effect.requires.is_empty()
-            && effect.removed_by.is_empty()
-            && effect.requirements.is_empty()
-            && effect.displaces.is_empty()
-            && effect.on_apply.is_empty()
-            && effect.cancels.is_empty();
+        self.plan = Plan::of(effect, &self.captures, !self.source_tags.is_empty(), schema);
     }
 
     pub(crate) fn check(&self, checker: &mut Checker<'_>) {

@@ -47,14 +47,19 @@ pub struct Removal {
 }
 
 impl Removal {
+    /// Of a whole effect.
+    pub(crate) fn of(reason: RemovalReason, by: Option<ActorId>) -> Self {
+        Self {
+            reason,
+            by,
+            stacks: None,
+        }
+    }
+
     /// Removes the whole effect.
     #[inline]
     pub fn new() -> Self {
-        Self {
-            reason: RemovalReason::Removed,
-            by: None,
-            stacks: None,
-        }
+        Self::of(RemovalReason::Removed, None)
     }
 
     /// Removes only so many stacks, the oldest first. The effect ends with its last.
@@ -114,7 +119,7 @@ impl Run<'_> {
         query.check(self.shared)?;
         let found = self.view().actor(actor)?.find_effects(query);
         let found: SmallVec<[_; 8]> = found
-            .map(|effect| (effect.handle(), effect.active.spec.effect))
+            .map(|effect| (effect.handle(), **effect.id()))
             .collect();
         let mut removed = Vec::new();
         for (handle, effect) in found {
@@ -129,13 +134,11 @@ impl Run<'_> {
     }
 
     pub(crate) fn remove(&mut self, who: ActorIndex, slot: u32, removal: &Removal) {
-        if self.remove_direct(who, slot, removal).is_none() {
-            self.apart(who, |run| run.remove_in_full(who, slot, removal));
-        }
+        self.apart(who, |run| run.end_effect(who, slot, removal));
     }
 
-    #[inline(never)]
-    fn remove_in_full(&mut self, who: ActorIndex, slot: u32, removal: &Removal) {
+    #[inline]
+    fn end_effect(&mut self, who: ActorIndex, slot: u32, removal: &Removal) {
         let Some(active) = self.effect_at(who, slot) else {
             return;
         };
@@ -153,7 +156,7 @@ impl Run<'_> {
             return;
         };
         let handle = self.effect_handle(who, slot, active.id);
-        let effect = active.spec.effect;
+        let effect = def.id.id;
         let Removal { reason, by, .. } = *removal;
         self.store.touch(active.id.0);
         self.refresh_modified(who, def, Cause::EffectEnded { effect });
@@ -169,39 +172,27 @@ impl Run<'_> {
             self.store.timers.abandon();
             self.sweep_timers();
         }
+        self.store.pools.specs.recycle(active.spec);
     }
 
     /// Ends all of the effects on an actor that is despawning.
     pub(crate) fn clear_effects(&mut self, who: ActorIndex) {
         for slot in self.state(who).effects.ordered_slots() {
-            self.remove(
-                who,
-                slot,
-                &Removal {
-                    reason: RemovalReason::Despawned,
-                    by: None,
-                    stacks: None,
-                },
-            );
+            self.remove(who, slot, &Removal::of(RemovalReason::Despawned, None));
         }
     }
 
     /// Lets go of the effects on other actors whose source is despawning.
     pub(crate) fn release_followers(&mut self, who: ActorIndex) {
         self.freeze_live_captures(who);
-        let bonds = self
-            .state(who)
-            .effects
-            .watchers()
-            .iter()
-            .filter(|watcher| watcher.attribute.is_none() && watcher.target != who);
-        let mut bonds: Vec<_> = bonds.copied().collect();
-        bonds.sort_unstable_by_key(|bond| bond.seq);
-        let removal = Removal {
-            reason: RemovalReason::SourceGone,
-            by: Some(self.store.id(who)),
-            stacks: None,
-        };
+        let watchers = &self.state(who).effects.watchers;
+        let bonds =
+            std::iter::successors(watchers.next(None, 0), |&(i, _)| watchers.next(None, i + 1));
+        let bonds: Vec<_> = bonds
+            .map(|(_, bond)| bond)
+            .filter(|bond| bond.target != who)
+            .collect();
+        let removal = Removal::of(RemovalReason::SourceGone, Some(self.store.id(who)));
         for bond in bonds {
             if self
                 .effect_at(bond.target, bond.slot)

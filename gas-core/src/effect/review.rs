@@ -10,19 +10,15 @@ use crate::time::fine;
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn review_effects_later(&mut self, who: ActorIndex, changed: u32) {
-        if self
-            .state(who)
-            .effects
-            .notable
-            .iter()
-            .any(|notable| notable.traits.contains(Traits::WATCHES_TAGS))
-        {
-            self.queue_effect(
-                who,
-                Label::Tag(self.schema.tags.info(changed).tag.id),
-                EffectJob::Review,
-            );
+    pub(crate) fn review_effects_later(&mut self, who: ActorIndex, changed: u32, flips: u64) {
+        let (effects, label) = (
+            &self.state(who).effects,
+            Label::Tag(self.schema.tags.info(changed).tag.id),
+        );
+        if effects.may_watch(flips) {
+            self.queue_effect(who, label, EffectJob::Review);
+        } else if effects.any(Traits::WATCHES_TAGS) {
+            self.queue_idle_review(who, label);
         }
     }
 
@@ -43,15 +39,7 @@ impl Run<'_> {
                 source: active.spec.source,
             };
             if !def.removed_by.is_empty() && actor.matches(&def.removed_by) {
-                self.remove(
-                    who,
-                    slot,
-                    &Removal {
-                        reason: RemovalReason::Tags,
-                        by: None,
-                        stacks: None,
-                    },
-                );
+                self.remove(who, slot, &Removal::of(RemovalReason::Tags, None));
             } else if actor.matches(&def.ongoing) == active.inhibited {
                 self.apart(who, |run| run.toggle(who, slot, &def, cause));
             } else if def.modifies_current() && self.conditions_changed(who, slot, &def) {

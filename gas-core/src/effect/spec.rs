@@ -237,6 +237,17 @@ impl Spec {
         self.context.as_ref()?.payload.get()
     }
 
+    /// Whether it has been captured, and says nothing but which registered effect it is.
+    #[inline]
+    pub(super) fn is_bare(&self) -> bool {
+        self.source.is_none()
+            && *self
+                == Self {
+                    captured: Captured::Yes,
+                    ..Self::new(self.effect)
+                }
+    }
+
     pub(crate) fn context_mut(&mut self) -> &mut Context {
         Arc::make_mut(self.context.get_or_insert_default())
     }
@@ -249,6 +260,12 @@ impl Spec {
             .map(|datum| datum.value)
     }
 
+    #[inline]
+    pub(super) fn put_capture(&mut self, capture: Capture, value: f32) {
+        self.put(capture.attribute.hash, capture.fact(), value);
+    }
+
+    #[inline]
     pub(crate) fn put(&mut self, key: u64, fact: Fact, value: f32) {
         match self
             .data

@@ -1,5 +1,6 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
+use super::Traits;
 use super::{
     ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
     StackPeriod, Stacking,
@@ -7,31 +8,28 @@ use super::{
 use crate::error::{Error, Refusal};
 use crate::event::{Cause, EventKinds, emit, tell_game};
 use crate::handle::{ActorIndex, EffectHandle};
-use crate::runtime::Run;
+use crate::runtime::{Run, TimerKind};
 use crate::time::{LONGEST, fine, scale};
+use std::sync::Arc;
 
 impl Run<'_> {
     pub(super) fn find_stack(
         &self,
         who: ActorIndex,
+        def: u32,
         stacking: &Stacking,
         spec: &Spec,
     ) -> Option<u32> {
-        let effects = &self.state(who).effects;
-        let same = effects
-            .notable
-            .iter()
-            .filter(|notable| notable.effect == spec.effect.hash)
-            .map(|notable| notable.slot);
-        same.into_iter().find(|&slot| {
-            effects.get(slot).is_some_and(|effect| {
-                effect.spec.built == spec.built
-                    && (!stacking.by_source || effect.spec.source == spec.source)
-            })
-        })
+        let joins = |old: &ActiveEffect| {
+            (spec.built.is_none() || old.spec.built == spec.built)
+                && (!stacking.by_source || old.spec.source == spec.source)
+        };
+        let mut same = self.state(who).effects.notable(Traits::STACKS, Some(def));
+        same.find(|(_, old)| joins(old)).map(|(slot, _)| slot)
     }
 
-    /// Joins `new`, which is the effect as it would be on its own, to the stack in `slot`.
+    /// Joins `new`, which is the effect as it would be on its own, to the stack in `slot`, and says
+    /// how many stacks that added.
     pub(super) fn restack(
         &mut self,
         who: ActorIndex,
@@ -39,40 +37,35 @@ impl Run<'_> {
         def: &Prepared,
         stacking: &Stacking,
         new: ActiveEffect,
-    ) -> Result<EffectHandle, Error> {
-        let Some(old) = self.effect_at(who, slot).cloned() else {
-            return Err(Refusal::StackLimit {
-                limit: stacking.limit,
-            }
-            .into());
+    ) -> Result<(EffectHandle, u32), Error> {
+        let full = Refusal::StackLimit {
+            limit: stacking.limit,
         };
-        let handle = self.effect_handle(who, slot, old.id);
-        let effect = new.spec.effect;
-        let source = new.spec.source;
-        if old.stacks >= stacking.limit {
+        let Some(&ActiveEffect { id, stacks, .. }) = self.effect_at(who, slot) else {
+            return Err(full.into());
+        };
+        let (handle, effect, source) = (
+            self.effect_handle(who, slot, id),
+            def.id.id,
+            new.spec.source,
+        );
+        if stacks >= stacking.limit {
             self.queue_linked(who, def, &new.spec, &stacking.on_overflow);
             if stacking.overflow == Overflow::Clear {
-                self.remove(
-                    who,
-                    slot,
-                    &Removal {
-                        reason: RemovalReason::Overflow,
-                        by: source,
-                        stacks: None,
-                    },
-                );
-            }
-            if stacking.overflow != Overflow::Allow {
-                return Err(Refusal::StackLimit {
-                    limit: stacking.limit,
-                }
-                .into());
+                self.remove(who, slot, &Removal::of(RemovalReason::Overflow, source));
             }
         }
-        let joined = join(&old, new, stacking, fine(self.store.effective_tick));
+        let Some(old) = self
+            .effect_at(who, slot)
+            .filter(|_| stacks < stacking.limit || stacking.overflow == Overflow::Allow)
+        else {
+            return Err(full.into());
+        };
+        let joined = join(old, new, stacking, fine(self.store.effective_tick));
+        let added = joined.stacks.saturating_sub(stacks);
         emit!(self, who => EffectApplied { effect, handle: Some(handle), source });
         self.replace_effect(who, slot, def, joined)?;
-        Ok(handle)
+        Ok((handle, added))
     }
 
     /// Swaps in a changed copy of an effect. On failure the old one is back, and the caller rolls
@@ -84,9 +77,13 @@ impl Run<'_> {
         def: &Prepared,
         new: ActiveEffect,
     ) -> Result<(), Error> {
-        let (effect, source, stacks) = (new.spec.effect, new.spec.source, new.stacks);
+        let (effect, source, stacks) = (def.id.id, new.spec.source, new.stacks);
+        let (level, due) = (
+            new.spec.level(),
+            TimerKind::OF_EFFECTS.map(|kind| new.due(kind)),
+        );
         if new
-            .due(crate::runtime::TimerKind::Expiry)
+            .due(TimerKind::Expiry)
             .is_some_and(|due| due <= self.store.effective_tick)
             && !self.store.replaying
         {
@@ -103,25 +100,18 @@ impl Run<'_> {
             self.swap_effect(who, slot, def, old);
             return Err(error);
         }
-        for kind in [
-            crate::runtime::TimerKind::Period,
-            crate::runtime::TimerKind::Expiry,
-        ] {
-            if self
-                .effect_at(who, slot)
-                .is_some_and(|new| new.due(kind) != old.due(kind))
-            {
+        for (kind, due) in TimerKind::OF_EFFECTS.into_iter().zip(due) {
+            if due != old.due(kind) {
                 self.store.timers.abandon();
                 self.set_timer(who, slot, kind);
             }
         }
-        if let Some(level) = self.effect_at(who, slot).map(|new| new.spec.level())
-            && level != old.spec.level()
-        {
+        if !def.abilities.is_empty() && level != old.spec.level() {
             self.on_effect_levelled(who, old.id, def, level);
         }
         self.refresh_cues(who, slot, def, &old);
         self.announce_details(who, slot, &old);
+        self.store.pools.specs.recycle(old.spec);
         self.sweep_timers();
         Ok(())
     }
@@ -134,7 +124,7 @@ impl Run<'_> {
         new: ActiveEffect,
     ) -> Option<ActiveEffect> {
         let old = std::mem::replace(self.effect_mut(who, slot)?, new);
-        self.unindex_effect(who, slot, def, old.spec.source);
+        self.unindex_effect(who, &old, def);
         self.index_effect(who, slot, def);
         Some(old)
     }
@@ -232,7 +222,7 @@ fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64
         .map(|context| &context.state)
         .filter(|state| !state.is_none())
     {
-        new.spec.context_mut().state = state.clone();
+        Arc::make_mut(&mut new.spec).context_mut().state = state.clone();
     }
     new.in_place_of(old)
 }

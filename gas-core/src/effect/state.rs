@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::{
     ActiveEffect, Captured, Context, Datum, Effects, Fact, Prepared, RemovalReason, Side, Spec,
+    Specs,
 };
 use crate::attribute::Audience;
 use crate::delta::{DecodeError, Replicate};
@@ -26,7 +27,7 @@ record! {
     SavedEffect {
         id: Id,
         seq: u64,
-        spec: Spec,
+        spec: Arc<Spec>,
         stacks: u32,
         inhibited: bool,
         executions: u32,
@@ -61,21 +62,31 @@ impl Part for Effects {
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
-        let fits = |image: &EffectImage| image.restore(schema, 0).is_some();
+        let specs = &mut Specs::default();
+        let fits = |image: &EffectImage| {
+            image
+                .restore(schema, 0, specs)
+                .map(|effect| specs.recycle(effect.spec))
+                .is_some()
+        };
         expect(received.values().all(fits), "effect")
     }
 
     fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, tick: u64, _: &Self) {
-        let (effects, mut seq) = (run.store.change::<Self>(who), 0);
-        effects.clear();
-        for mut effect in received
-            .values()
-            .filter_map(|image| image.restore(run.schema, tick))
-        {
+        let (effects, specs) = (
+            &mut run.store.actors[who].state.effects,
+            &mut run.store.pools.specs,
+        );
+        effects.clear(specs);
+        let mut seq = 0;
+        for image in received.values() {
+            let Some(mut effect) = image.restore(run.schema, tick, specs) else {
+                continue;
+            };
             seq = (seq + 1).max(effect.applied << 24);
             effect.seq = seq;
-            let traits = effect.def(run.schema).traits;
-            effects.insert(effect, traits);
+            let def = effect.def_ref(run.schema);
+            effects.insert(effect, &def.plan);
         }
         run.store.seq = run.store.seq.max(seq);
     }
@@ -237,7 +248,7 @@ impl Part for Effects {
                 run.on_effect_switched(who, id, &def, !effect.inhibited);
             }
             for id in (0..def.cues.len() as u64).map(|n| ActiveEffect::cue_id(id, resumes, n)) {
-                run.revise_cue(who, id, |cue| cue.shown_to.0 = def.cue_audience(schema));
+                run.revise_cue(who, id, |cue| cue.shown_to.0 = def.cue_audience());
             }
             run.index_effect(who, slot, &def);
             run.set_timers(who, slot);
@@ -297,7 +308,7 @@ impl Restoring<'_, '_> {
         let SavedEffect {
             id,
             seq,
-            mut spec,
+            spec,
             stacks,
             inhibited,
             executions,
@@ -308,6 +319,7 @@ impl Restoring<'_, '_> {
             stack_ends,
             magnitudes,
         } = saved;
+        let mut spec = Arc::unwrap_or_clone(spec);
         let (schema, hash) = (self.run.schema, spec.effect.hash);
         let registered = schema.effects.find(hash).is_some();
         let known = (registered || spec.built.is_some()).then_some(());
@@ -362,12 +374,12 @@ impl Restoring<'_, '_> {
             next,
             stack_ends,
             magnitudes,
-            spec,
+            spec: self.run.store.pools.specs.share(index, &spec),
         };
         self.run
             .store
             .change::<Effects>(who)
-            .insert(effect, def.traits);
+            .insert(effect, &def.plan);
         Ok(())
     }
 }
@@ -481,7 +493,7 @@ impl EffectImage {
     }
 
     /// The effect, confirmed as of `tick`, if it fits the schema. Its `seq` is left for the caller.
-    fn restore(&self, schema: &SchemaData, tick: u64) -> Option<ActiveEffect> {
+    fn restore(&self, schema: &SchemaData, tick: u64, specs: &mut Specs) -> Option<ActiveEffect> {
         // Nothing is due before this, which bounds the work of catching up.
         let earliest = fine(tick) - TICK;
         let rare = self.rare.as_deref();
@@ -545,7 +557,7 @@ impl EffectImage {
                 .iter()
                 .map(|magnitude| magnitude.unwrap_or(f32::NAN))
                 .collect(),
-            spec,
+            spec: specs.share(index, &spec),
         };
         let finite = self
             .magnitudes

@@ -107,20 +107,13 @@ impl Run<'_> {
         };
         // The timer's window is empty, and is thrown away after it.
         (self.store.window.origin, self.store.window.made_from) = (origin, self.store.made.len());
-        let expired = Removal {
-            reason: RemovalReason::Expired,
-            by: None,
-            stacks: None,
-        };
-        if self.remove_direct(who, slot, &expired).is_none() {
-            self.expire_in_full(who, slot, &expired);
-        }
+        let expired = Removal::of(RemovalReason::Expired, None);
+        self.expire(who, slot, &expired);
         self.settle_effects(who);
         self.store.made.truncate(self.store.window.made_from);
     }
 
-    #[inline(never)]
-    fn expire_in_full(&mut self, who: ActorIndex, slot: u32, expired: &Removal) {
+    fn expire(&mut self, who: ActorIndex, slot: u32, expired: &Removal) {
         let Some(effect) = self.effect_at(who, slot) else {
             return;
         };

@@ -92,6 +92,7 @@ struct Link {
 #[derive(Clone, Default)]
 pub(crate) struct Cascade {
     effects: VecDeque<(u32, EffectJob)>,
+    idle_review: Option<(ActorIndex, Label)>,
     abilities: VecDeque<(u32, AbilityJob, Window, u64)>,
     /// One for each job queued, and each hook entered from a hook, since the cascade began.
     links: Vec<Link>,
@@ -122,6 +123,7 @@ impl Cascade {
     }
 
     pub(super) fn truncate(&mut self, (effects, abilities): (usize, usize)) {
+        self.idle_review = None;
         self.effects.truncate(effects);
         self.abilities.truncate(abilities);
     }
@@ -219,13 +221,28 @@ impl Run<'_> {
         cascade.tripped.is_none()
     }
 
-    /// Runs a hook's own write at once, as a link of the chain.
+    /// Runs a hook's own write at once, as a link of the chain. At the start of one, a write that
+    /// `sets_off` no hook or other attribute, and that no task hears, needs no link.
+    #[inline]
     pub(crate) fn nested(
         &mut self,
         who: ActorIndex,
         label: Label,
+        sets_off: bool,
         work: impl FnOnce(&mut Self),
     ) -> Result<(), Error> {
+        let heard = self
+            .store
+            .actor(who)
+            .listening
+            .contains(crate::event::EventKinds::ATTRIBUTES);
+        let Cascade {
+            current, tripped, ..
+        } = &self.store.cascade;
+        if !sets_off && !heard && current.is_none() && tripped.is_none() {
+            work(self);
+            return Ok(());
+        }
         let (outer, link) = (self.store.cascade.current, self.link(who, label));
         self.store.cascade.nesting += 1;
         if self.follow(link) {
@@ -244,12 +261,27 @@ impl Run<'_> {
             return Ok(());
         }
         self.store.cascade.indirect += self.store.cascade.hurried;
-        self.nested(who, Label::Effect(effect), |_| {})
+        self.nested(who, Label::Effect(effect), true, |_| {})
     }
 
     pub(crate) fn queue_effect(&mut self, who: ActorIndex, label: Label, job: EffectJob) {
+        if let Some((who, label)) = self.store.cascade.idle_review.take() {
+            self.queue_effect(who, label, EffectJob::Review);
+        }
         let link = self.link(who, label);
         self.store.cascade.effects.push_back((link, job));
+    }
+
+    /// Queues a review that has nothing to do so far. It matters only if a later job is queued,
+    /// whose work it would then do first, so until then it only keeps its place.
+    #[inline]
+    pub(crate) fn queue_idle_review(&mut self, who: ActorIndex, label: Label) {
+        let cascade = &mut self.store.cascade;
+        match cascade.idle_review {
+            None if cascade.effects.is_empty() => cascade.idle_review = Some((who, label)),
+            Some((waiting, _)) if waiting == who => {}
+            _ => self.queue_effect(who, label, EffectJob::Review),
+        }
     }
 
     pub(crate) fn queue_op(&mut self, who: ActorIndex, op: Op) {
@@ -283,6 +315,7 @@ impl Run<'_> {
 
     #[inline]
     fn close_change(&mut self, who: ActorIndex) {
+        self.store.cascade.idle_review = None;
         self.store.cascade.reach(who);
         if self.store.fault.is_some()
             && let Some(error) = self.store.fault.take()

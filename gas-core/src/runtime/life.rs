@@ -23,8 +23,13 @@ impl Run<'_> {
                 )));
             }
             None => {
-                self.store.actors.push(Actor::vacant(NonZeroU32::MIN));
-                ActorIndex(self.store.actors.len() as u32 - 1)
+                let actors = &mut self.store.actors;
+                if actors.len() == actors.capacity() {
+                    // An actor is large, so doubling would leave much unused.
+                    actors.reserve_exact(actors.len() / 8 + 4);
+                }
+                actors.push(Actor::vacant(NonZeroU32::MIN));
+                ActorIndex(actors.len() as u32 - 1)
             }
         };
         let actor = &mut self.store.actors[who];

@@ -73,25 +73,18 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let who = self.store.index(actor)?;
         let (source, ability) = (spec.source, spec.ability);
-        if self.apply_direct(who, spec, applied).is_none() {
-            self.submit_in_full(who, spec, applied)?;
+        if self.store.logs_changes() {
+            *applied = self.predict(who, Op::Apply(spec.clone()))?;
+        } else {
+            let result = self.apply_into(who, spec, applied);
+            self.settle_effects(who);
+            result?;
         }
         if applied.ends_with_ability {
             self.bind_to_step(source, ability, applied);
+            self.settle_effects(who);
         }
-        self.settle_effects(who);
         Ok(())
-    }
-
-    #[inline(never)]
-    fn submit_in_full(
-        &mut self,
-        who: ActorIndex,
-        spec: &mut Spec,
-        applied: &mut Applied,
-    ) -> Result<(), Error> {
-        let op = Op::Apply(std::mem::replace(spec, Spec::new(spec.effect)));
-        self.submit_at(who, op).map(|result| *applied = result)
     }
 
     /// [`submit_at`](Self::submit_at) for the commonest changes. `change` is what

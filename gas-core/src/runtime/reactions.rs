@@ -22,10 +22,11 @@ impl View<'_> {
 }
 
 impl Run<'_> {
-    /// The count of a tag that the actor holds directly has changed.
+    /// The count of a tag that the actor holds directly has changed. `flips` has the bits of the
+    /// tags that came or went with it.
     #[inline]
-    pub(crate) fn on_tag_counted(&mut self, who: ActorIndex, tag: u32) {
-        self.review_effects_later(who, tag);
+    pub(crate) fn on_tag_counted(&mut self, who: ActorIndex, tag: u32, flips: u64) {
+        self.review_effects_later(who, tag, flips);
     }
 
     /// A tag, or a parent of one, has come or gone.

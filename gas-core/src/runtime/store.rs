@@ -52,6 +52,7 @@ pub(crate) struct Pools {
     pub(crate) tasks: Vec<Vec<Box<dyn AnyTask>>>,
     pub(crate) events: VecDeque<Arc<GameplayEvent>>,
     pub(crate) search: Search,
+    pub(crate) specs: crate::effect::Specs,
     pub(super) copies: Copies,
 }
 

@@ -19,6 +19,10 @@ pub(crate) enum TimerKind {
     Montage,
 }
 
+impl TimerKind {
+    pub(crate) const OF_EFFECTS: [Self; 2] = [Self::Period, Self::Expiry];
+}
+
 /// A reminder to look at something. It is never taken back: one whose object has gone or has
 /// been put off is ignored when it comes up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -175,19 +179,10 @@ impl Run<'_> {
         let listed = today.len();
         today.retain(|&timer| self.timer_due(timer).is_some_and(|due| due <= timer.tick));
         for timer in &today {
-            let state = self.state(timer.who);
-            let effect = state.effects.get(timer.slot);
-            std::hint::black_box((
-                state.tags.count_in(0..1),
-                effect.map(|effect| {
-                    (
-                        effect.def,
-                        effect.spec.data.len(),
-                        effect.spec.built.is_some(),
-                    )
-                }),
-                state.effects.watchers().len(),
-            ));
+            let effect = self.effect_at(timer.who, timer.slot);
+            std::hint::black_box(
+                effect.map(|effect| (effect.stacks, effect.spec.source, effect.spec.data.len())),
+            );
         }
         let timers = &mut self.store.timers;
         (timers.len, timers.stale) = (

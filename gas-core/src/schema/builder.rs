@@ -314,9 +314,7 @@ impl SchemaBuilder {
         let mut data = self.tabulate(&mut problems);
 
         let mut effects = data.effects.to_vec();
-        effects
-            .iter_mut()
-            .for_each(|def| def.derive_registered(&data));
+        effects.iter_mut().for_each(|def| def.derive(&data));
         data.effects = Table::new(effects, |def| def.id.hash);
         let mut abilities = data.abilities.to_vec();
         abilities

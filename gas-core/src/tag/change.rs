@@ -1,6 +1,7 @@
 //! Changing an actor's tags, and what follows from it.
 
-use super::Holding;
+use super::counts::Counted;
+use super::{Holding, TagCounts, tag_bit};
 use crate::error::Error;
 use crate::event::{EventKinds, emit};
 use crate::handle::ActorIndex;
@@ -37,40 +38,53 @@ impl Run<'_> {
         holding: Holding,
         by: i64,
     ) -> i64 {
-        let by = self
-            .store
-            .change::<super::TagCounts>(who)
-            .change(tag, holding, by);
+        let Counted {
+            by,
+            flipped,
+            neighbours,
+        } = self.store.change::<TagCounts>(who).change(tag, holding, by);
         if by == 0 {
             return 0;
         }
-        self.store.touch(self.schema.tags.info(tag).tag.hash);
-        let counted = (self.store.events.kept | self.store.actor(who).listening)
-            .contains(EventKinds::TAG_COUNTS);
-        let mut next = Some(tag);
-        while let Some(id) = next {
-            let info = self.schema.tags.info(id);
-            let new = self.state(who).tags.count_in(id..info.end);
-            let old = (i64::from(new) - by).clamp(0, i64::from(u32::MAX)) as u32;
-            self.announce_tag(who, id, old, new);
-            // Where a tag stays held, so do all its parents.
-            next = info.parent.filter(|_| old == 0 || new == 0 || counted);
+        let tree = &self.schema.tags;
+        self.store.touch(tree.info(tag).tag.hash);
+        let heard = self.store.events.kept | self.store.actor(who).listening;
+        let mut flips = if flipped { tag_bit(tag) } else { 0 };
+        for id in tree.lineage(tag) {
+            let family = id..tree.info(id).end;
+            let came_or_went = flipped && !neighbours.iter().any(|other| family.contains(other));
+            if heard.contains(EventKinds::TAG_COUNTS) {
+                let new = self.state(who).tags.count_in(family);
+                let old = (i64::from(new) - by).clamp(0, u32::MAX.into()) as u32;
+                emit!(self, who => TagCountChanged { tag: tree.info(id).tag.id, old, new });
+            } else if !came_or_went {
+                // Where a tag stays held, so do all its parents.
+                break;
+            }
+            if came_or_went {
+                flips |= tag_bit(id);
+                self.announce_flip(who, id, by > 0);
+            }
         }
-        self.on_tag_counted(who, tag);
+        self.on_tag_counted(who, tag, flips);
         by
     }
 
-    #[inline]
-    pub(crate) fn announce_tag(&mut self, who: ActorIndex, id: u32, old: u32, new: u32) {
+    pub(super) fn announce_tag(&mut self, who: ActorIndex, id: u32, old: u32, new: u32) {
         let tag = self.schema.tags.info(id).tag.id;
         emit!(self, who => TagCountChanged { tag, old, new });
-        if (old == 0) == (new == 0) {
-            return;
+        if (old == 0) != (new == 0) {
+            self.announce_flip(who, id, new > 0);
         }
-        match new {
-            0 => emit!(self, who => TagRemoved { tag }),
-            _ => emit!(self, who => TagAdded { tag }),
+    }
+
+    #[inline]
+    fn announce_flip(&mut self, who: ActorIndex, id: u32, gained: bool) {
+        let tag = &self.schema.tags.info(id).tag.id;
+        match gained {
+            true => emit!(self, who => TagAdded { tag: *tag }),
+            false => emit!(self, who => TagRemoved { tag: *tag }),
         }
-        self.on_tag_flipped(who, id, new > 0);
+        self.on_tag_flipped(who, id, gained);
     }
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
 use super::TagTree;
 use crate::id::Tag;
@@ -36,68 +37,72 @@ impl Held {
     }
 }
 
-/// How many tags an actor can hold and still be asked about without a search.
-const FEW: usize = 8;
-
-#[derive(Debug, PartialEq)]
-pub(crate) struct TagCounts {
-    /// Sorted by tag, with no entry all zero.
-    pub(super) held: Vec<Held>,
-    /// The first tags again, side by side in the actor itself. The rest of it is `u32::MAX`.
-    first: [u32; FEW],
+/// A bit that stands for a tag in a summary, shared by tags whose numbers are 64 apart.
+#[inline]
+pub(crate) fn tag_bit(tag: u32) -> u64 {
+    1 << (tag % 64)
 }
 
-crate::state::reusing_clone!(TagCounts { held, first });
+/// How many tags are compared at once, and how many of those rows are quicker than a search.
+const ROW: usize = 8;
+const MAX_ROWS: usize = 6;
+const NONE: u32 = u32::MAX;
 
-impl Default for TagCounts {
-    fn default() -> Self {
-        Self {
-            held: Vec::new(),
-            first: [u32::MAX; FEW],
-        }
-    }
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TagCounts {
+    /// The tags in order, filled up to whole rows with `NONE`.
+    rows: SmallVec<[[u32; ROW]; 1]>,
+    /// Their counts, of which none is all zero.
+    counts: ThinVec<[u32; 3]>,
 }
 
 impl TagCounts {
     #[inline]
-    pub(crate) fn has_in(&self, family: Range<u32>) -> bool {
-        if self.held.len() > FEW {
-            return self.search(family);
-        }
-        let width = family.end - family.start;
-        self.first.iter().fold(0, |found, tag| {
-            found | u32::from(tag.wrapping_sub(family.start) < width)
-        }) != 0
+    fn ids(&self) -> &[u32] {
+        self.rows.as_flattened()
     }
 
-    fn search(&self, family: Range<u32>) -> bool {
-        let first = self.held.partition_point(|held| held.tag < family.start);
-        self.held
-            .get(first)
-            .is_some_and(|held| held.tag < family.end)
+    pub(super) fn held(&self) -> impl Iterator<Item = Held> + Clone {
+        (self.ids().iter().zip(&self.counts)).map(|(&tag, &counts)| Held { tag, counts })
     }
 
-    /// It has no branch on the answers, which a processor could not predict.
+    /// Whether it holds a tag in any of some ranges. It has no branch on the answers, which a
+    /// processor could not predict.
     #[inline(always)]
-    pub(crate) fn has_any(&self, tree: &TagTree, tags: &[Tag]) -> bool {
-        if self.held.len() > FEW {
-            return tags
-                .iter()
-                .any(|&tag| tree.family(tag).is_some_and(|family| self.search(family)));
+    pub(crate) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
+        if self.rows.len() > MAX_ROWS {
+            return families.any(|family| self.search(family));
         }
-        let mut found = [0; FEW];
-        for &tag in tags {
-            let Range { start, end } = tree.family(tag).unwrap_or_default();
-            for (found, held) in found.iter_mut().zip(self.first) {
-                *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
+        let mut found = [0; ROW];
+        for Range { start, end } in families {
+            for row in &self.rows {
+                for (found, held) in found.iter_mut().zip(row) {
+                    *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
+                }
             }
         }
         found.iter().fold(0, |any, found| any | found) != 0
     }
 
+    #[inline]
+    pub(crate) fn has_in(&self, family: Range<u32>) -> bool {
+        self.has_in_any([family].into_iter())
+    }
+
+    fn search(&self, family: Range<u32>) -> bool {
+        self.ids()
+            .get(self.position(family.start))
+            .is_some_and(|&tag| tag < family.end)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_any(&self, tree: &TagTree, tags: &[Tag]) -> bool {
+        self.has_in_any(tags.iter().map(|&tag| tree.family(tag).unwrap_or_default()))
+    }
+
     pub(super) fn clear(&mut self) {
-        self.held.clear();
-        self.first = [u32::MAX; FEW];
+        self.rows.clear();
+        self.counts.clear();
     }
 
     #[inline]
@@ -109,12 +114,12 @@ impl TagCounts {
         tree.find(tag).is_some_and(|id| self.has_in(id..id + 1))
     }
 
-    #[inline]
     pub(crate) fn count_in(&self, family: Range<u32>) -> u32 {
-        let members = self.held[self.position(family.start)..]
+        let members = &self.counts[self.position(family.start)..self.position(family.end)];
+        members
+            .as_flattened()
             .iter()
-            .take_while(|held| held.tag < family.end);
-        members.fold(0, |sum, held| sum.saturating_add(held.total()))
+            .fold(0, |sum, &count| sum.saturating_add(count))
     }
 
     /// Each tag whose count differs in `after`, with both counts. Children come before their
@@ -124,7 +129,7 @@ impl TagCounts {
         after: &Self,
         tree: &TagTree,
     ) -> SmallVec<[(u32, u32, u32); 16]> {
-        let held = self.held.iter().chain(&after.held).map(|held| held.tag);
+        let held = self.held().chain(after.held()).map(|held| held.tag);
         let differs = |&tag: &u32| self.count_in(tag..tag + 1) != after.count_in(tag..tag + 1);
         let counts = |tag| {
             let family = tag..tree.info(tag).end;
@@ -143,44 +148,58 @@ impl TagCounts {
     /// Where a tag is, or would be.
     #[inline]
     fn position(&self, tag: u32) -> usize {
-        if self.held.len() > FEW {
-            return self.held.partition_point(|held| held.tag < tag);
+        match &self.rows[..] {
+            [row] => row.iter().map(|&held| u32::from(held < tag)).sum::<u32>() as usize,
+            _ => self.ids().partition_point(|&held| held < tag),
         }
-        self.first
-            .iter()
-            .map(|&held| u32::from(held < tag))
-            .sum::<u32>() as usize
     }
 
-    /// Changes a count, never below zero, and returns by how much it really changed.
+    /// Changes a count, never below zero.
     #[inline]
-    pub(super) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> i64 {
-        let (at, before) = (self.position(tag), self.held.len());
-        let mut entry = self
-            .held
-            .get(at)
-            .copied()
-            .filter(|held| held.tag == tag)
-            .unwrap_or(Held {
-                tag,
-                counts: [0; 3],
-            });
-        let was_held = entry.counts != [0; 3];
-        let old = i64::from(entry.counts[holding as usize]);
-        let new = (old + by).clamp(0, i64::from(u32::MAX));
-        entry.counts[holding as usize] = new as u32;
-        match (was_held, entry.counts != [0; 3]) {
-            (true, true) => self.held[at] = entry,
-            (true, false) if at + 1 == before => _ = self.held.pop(),
-            (true, false) => _ = self.held.remove(at),
-            (false, true) => self.held.insert(at, entry),
+    pub(super) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> Counted {
+        let (i, len) = (self.position(tag), self.counts.len());
+        let id = |i: usize| self.ids().get(i).copied().unwrap_or(NONE);
+        let was_held = id(i) == tag;
+        let neighbours = [id(i.wrapping_sub(1)), id(i + usize::from(was_held))];
+        let mut counts = if was_held { self.counts[i] } else { [0; 3] };
+        let old = i64::from(counts[holding as usize]);
+        let new = (old + by).clamp(0, u32::MAX.into());
+        counts[holding as usize] = new as u32;
+        let is_held = counts != [0; 3];
+        match (was_held, is_held) {
+            (true, true) => self.counts[i] = counts,
+            (true, false) => {
+                self.counts.remove(i);
+                let ids = self.rows.as_flattened_mut();
+                (i..len - 1).for_each(|i| ids[i] = ids[i + 1]);
+                ids[len - 1] = NONE;
+                self.rows.truncate((len - 1).div_ceil(ROW));
+            }
+            (false, true) => {
+                self.counts.insert(i, counts);
+                if len.is_multiple_of(ROW) {
+                    self.rows.push([NONE; ROW]);
+                }
+                let ids = &mut self.rows.as_flattened_mut()[i..=len];
+                ids.iter_mut()
+                    .fold(tag, |moved, id| std::mem::replace(id, moved));
+            }
             (false, false) => {}
         }
-        if self.held.len() != before {
-            for i in at..FEW.min(before + 1) {
-                self.first[i] = self.held.get(i).map_or(u32::MAX, |held| held.tag);
-            }
+        Counted {
+            by: new - old,
+            flipped: was_held != is_held,
+            neighbours,
         }
-        new - old
     }
+}
+
+/// What came of changing a count.
+pub(super) struct Counted {
+    /// By how much it really changed.
+    pub(super) by: i64,
+    /// Whether the tag itself came or went.
+    pub(super) flipped: bool,
+    /// The tags held just before and after it. A family with any other held tag has one of these.
+    pub(super) neighbours: [u32; 2],
 }

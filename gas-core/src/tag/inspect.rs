@@ -48,8 +48,7 @@ impl<'w> ActorRef<'w> {
     pub fn tags(self) -> impl Iterator<Item = (&'w Named<Tag>, u32)> {
         self.state
             .tags
-            .held
-            .iter()
+            .held()
             .map(move |held| (&self.view.schema.tags.info(held.tag).tag, held.total()))
     }
 }

@@ -32,12 +32,7 @@ impl Part for TagCounts {
     type Saved = Vec<SavedTag>;
 
     fn send(actor: ActorRef<'_>, _: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        let shared = actor
-            .state
-            .tags
-            .held
-            .iter()
-            .filter(|held| held.shared() > 0);
+        let shared = actor.state.tags.held().filter(|held| held.shared() > 0);
         let images = shared.map(|held| TagImage {
             code: actor.view.schema.tag_code(held.tag),
             count: held.shared(),
@@ -65,7 +60,7 @@ impl Part for TagCounts {
                 tags.change(id, Holding::Granted, tag.count.into());
             }
         }
-        for held in &before.held {
+        for held in before.held() {
             let count = held.counts[Holding::Local as usize];
             tags.change(held.tag, Holding::Local, count.into());
         }
@@ -73,12 +68,7 @@ impl Part for TagCounts {
 
     fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
         let tree = &actor.view.schema.tags;
-        let shared = actor
-            .state
-            .tags
-            .held
-            .iter()
-            .filter(|held| held.shared() > 0);
+        let shared = actor.state.tags.held().filter(|held| held.shared() > 0);
         lines.extend(shared.map(|held| format!("{} x{}", tree.info(held.tag).tag, held.shared())));
     }
 
@@ -96,7 +86,7 @@ impl Part for TagCounts {
     }
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
-        let saved = actor.state.tags.held.iter().filter_map(|held| {
+        let saved = actor.state.tags.held().filter_map(|held| {
             let (tag, [_, loose, local]) =
                 (actor.view.schema.tags.info(held.tag).tag.id, held.counts);
             (loose > 0 || local > 0).then_some(SavedTag { tag, loose, local })
@@ -140,7 +130,7 @@ impl Run<'_> {
             let name = migration.resolve(NameKind::Tag, old_tree.info(id).tag.name());
             self.schema.tags.find(Tag::named(&name.ok()??))
         };
-        for held in &diff.before.tags.held {
+        for held in diff.before.tags.held() {
             if let Some(id) = old_tree.lineage(held.tag).find_map(translate) {
                 renamed.change(id, Holding::Granted, held.total().into());
             }

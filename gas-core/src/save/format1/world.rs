@@ -52,7 +52,7 @@ pub(crate) struct Actor {
 pub(crate) struct ActiveEffect {
     pub(crate) id: Id,
     pub(crate) seq: u64,
-    pub(crate) spec: Spec,
+    pub(crate) spec: Box<Spec>,
     pub(crate) stacks: u32,
     pub(crate) inhibited: bool,
     pub(crate) executions: u32,

@@ -1,0 +1,150 @@
+//! What applying a definition takes, worked out once: its names as numbers, its constants, and
+//! which stages it needs at all.
+
+use smallvec::SmallVec;
+
+use super::{Capture, Effect, Lifetime, Magnitude, Side, Timing, Traits};
+use crate::attribute::{Audience, Place};
+use crate::schema::SchemaData;
+use crate::tag::tag_bit;
+use crate::time::{Fine, SHORTEST};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Plan {
+    pub(super) traits: Traits,
+    /// Whether it captures anything, of its source or its target.
+    pub(crate) captures: bool,
+    /// Whether it can refuse itself: by chance, by tags, by the game's requirements or by its source.
+    pub(super) gated: bool,
+    /// Whether it cancels abilities, displaces effects or applies others.
+    pub(super) sets_off: bool,
+    /// Whether its duration or its period follows a live capture, and whether a lasting modifier does.
+    pub(super) live_timing: bool,
+    pub(super) live_modifiers: bool,
+    /// Whether it must hear of changes to the actors that it captures, or of their end.
+    pub(super) watches: bool,
+    pub(super) source_reads: Vec<(Capture, Place)>,
+    pub(super) target_reads: Vec<(Capture, Place)>,
+    /// One for each modifier.
+    pub(super) modifiers: Vec<PlannedModifier>,
+    /// The modifiers' magnitudes, if none depends on the spec.
+    pub(super) constants: Option<SmallVec<[f32; 4]>>,
+    /// The attributes that it has lasting modifiers on, and whether others depend on any of them.
+    pub(super) modified: Vec<u32>,
+    pub(super) modifies_inputs: bool,
+    /// Its duration and its period, where they are constant.
+    pub(super) duration: Option<Fine>,
+    pub(super) period: Option<Fine>,
+    pub(super) grants: Vec<u32>,
+    /// The [`tag_bit`] of each tag of its target that it answers to.
+    pub(super) watched_tags: u64,
+    /// Who may see the magnitude of its cues: those who see the attribute that it is for. A meta
+    /// attribute such as damage is never replicated, and is what cues are there to show.
+    pub(super) cue_audience: Option<Audience>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct PlannedModifier {
+    pub(super) place: Place,
+    /// Whether it has a condition on tags.
+    pub(super) conditional: bool,
+    /// Whether it follows a live capture of the source, and of the target.
+    pub(super) follows_source: bool,
+    pub(super) follows_target: bool,
+}
+
+impl Plan {
+    /// A name that the schema lacks is skipped here, and reported by the definition's check.
+    pub(super) fn of(
+        effect: &Effect,
+        captures: &[Capture],
+        asks_source: bool,
+        schema: &SchemaData,
+    ) -> Self {
+        let (table, tree, lasting) = (&schema.attributes, &schema.tags, effect.modifies_current());
+        let follows = |magnitude: &Magnitude, side| {
+            magnitude
+                .captures(schema)
+                .iter()
+                .any(|capture| capture.live && capture.side == side)
+        };
+        let reads = |side| {
+            let own = captures.iter().filter(|capture| capture.side == side);
+            own.filter_map(|&capture| Some((capture, table.find(capture.attribute)?)))
+                .collect()
+        };
+        let length = |timing: &Timing| {
+            let length = timing
+                .span(timing.amount.constant()?)
+                .fine(schema.tick_rate);
+            length.filter(|&length| length >= SHORTEST)
+        };
+        let mut plan = Self {
+            captures: asks_source || !captures.is_empty(),
+            gated: effect.chance.is_some()
+                || effect.ends_with_source
+                || !effect.requires.is_empty()
+                || !effect.removed_by.is_empty()
+                || !effect.requirements.is_empty(),
+            sets_off: effect.cancels.len() + effect.displaces.len() + effect.on_apply.len() > 0,
+            live_timing: effect.timings().any(|(_, timing)| {
+                follows(&timing.amount, Side::Source) || follows(&timing.amount, Side::Target)
+            }),
+            watches: effect.ends_with_source || captures.iter().any(|capture| capture.live),
+            source_reads: reads(Side::Source),
+            target_reads: reads(Side::Target),
+            constants: Some(SmallVec::new()),
+            period: effect.period.as_ref().and_then(length),
+            grants: effect
+                .grants
+                .iter()
+                .filter_map(|&tag| tree.find(tag))
+                .collect(),
+            ..Self::default()
+        };
+        if let Lifetime::Timed(timing) = &effect.lifetime {
+            plan.duration = length(timing);
+        }
+        let mut watched = vec![&effect.ongoing, &effect.removed_by];
+        for modifier in &effect.modifiers {
+            let Some(place) = table.find(modifier.attribute) else {
+                continue;
+            };
+            let [follows_source, follows_target] =
+                [Side::Source, Side::Target].map(|side| follows(&modifier.magnitude, side));
+            let conditional = !modifier.if_source.is_empty() || !modifier.if_target.is_empty();
+            plan.modifiers.push(PlannedModifier {
+                place,
+                conditional,
+                follows_source,
+                follows_target,
+            });
+            match (modifier.magnitude.constant(), &mut plan.constants) {
+                (Some(constant), Some(all)) if modifier.if_source.is_empty() => all.push(constant),
+                _ => plan.constants = None,
+            }
+            if lasting {
+                plan.live_modifiers |= follows_source || follows_target;
+                plan.modifies_inputs |= !table.info(place.id).downstream.is_empty();
+                plan.modified
+                    .extend((!plan.modified.contains(&place.id)).then_some(place.id));
+                watched.push(&modifier.if_target);
+            }
+        }
+        let first = plan
+            .modifiers
+            .first()
+            .map(|first| &table.info(first.place.id).def);
+        plan.cue_audience = first.filter(|def| !def.meta).map(|def| def.audience);
+        for (tag, _) in watched.iter().flat_map(|query| query.tags()) {
+            plan.watched_tags |= tree.find(tag).map_or(0, tag_bit);
+        }
+        let guards = !effect.immune_to.is_empty() || !effect.interceptors.is_empty();
+        let watches_tags = watched.iter().any(|query| !query.is_empty());
+        plan.traits.set(Traits::STACKS, effect.stacking.is_some());
+        plan.traits.set(Traits::WATCHES_TAGS, watches_tags);
+        plan.traits.set(Traits::GUARDS, guards);
+        plan.traits.set(Traits::BLOCKS, !effect.blocks.is_empty());
+        plan
+    }
+}
