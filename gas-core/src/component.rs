@@ -154,19 +154,15 @@ impl AnyComponent {
     }
 
     pub(crate) fn new<C: Component>(schema: &SchemaData, value: C) -> Result<Self, Error> {
-        Ok(Self {
-            kind: schema.component_kind::<C>()?,
-            value: Box::new(value),
-        })
+        let (kind, value) = (schema.component_kind::<C>()?, Box::new(value));
+        Ok(Self { kind, value })
     }
 }
 
 impl Clone for AnyComponent {
     fn clone(&self) -> Self {
-        Self {
-            kind: self.kind,
-            value: self.value.boxed_clone(),
-        }
+        let (kind, value) = (self.kind, self.value.boxed_clone());
+        Self { kind, value }
     }
 
     fn clone_from(&mut self, other: &Self) {
@@ -207,9 +203,8 @@ impl ComponentInfo {
 
 impl SchemaData {
     pub(crate) fn component_kind<C: Component>(&self) -> Result<u32, Error> {
-        let kind = self
-            .components
-            .position(const { hash_name(C::NAME, false) });
+        let hash = const { hash_name(C::NAME, false) };
+        let kind = self.components.position(hash);
         kind.filter(|&kind| self.components[kind as usize].type_id == std::any::TypeId::of::<C>())
             .ok_or_else(|| Error::unregistered("component", C::NAME))
     }
@@ -218,10 +213,8 @@ impl SchemaData {
 impl<'w> ActorRef<'w> {
     /// One of its components.
     pub fn component<C: Component>(self) -> Result<&'w C, Error> {
-        let found = find(
-            &self.state.components,
-            self.view.schema.component_kind::<C>()?,
-        );
+        let kind = self.view.schema.component_kind::<C>()?;
+        let found = find(&self.state.components, kind);
         found.and_then(|found| cast(&*found.value)).ok_or_else(|| {
             if self.view.store.hides(C::AUDIENCE, self.who) {
                 self.view.store.cannot_know();
@@ -241,9 +234,8 @@ impl Run<'_> {
         self.view().actor_at(who).component::<C>()?;
         let kind = self.schema.component_kind::<C>()?;
         let result = self.change_erased(who, kind, |value| value.downcast_mut().map(change));
-        result
-            .flatten()
-            .ok_or_else(|| Error::missing(self.store.id(who), "component", C::NAME))
+        let missing = || Error::missing(self.store.id(who), "component", C::NAME);
+        result.flatten().ok_or_else(missing)
     }
 
     pub(crate) fn update_component<C: Component, R>(
@@ -286,7 +278,7 @@ impl Run<'_> {
         kind: u32,
         change: impl FnOnce(&mut dyn Any) -> R,
     ) -> Option<R> {
-        let old = self.old_component(who, kind);
+        let old = self.notified_copy(who, kind);
         let position = search(&self.state(who).components, kind).ok()?;
         let result = change(&mut *self.store.change::<Components>(who).0[position].value);
         self.component_changed(who, kind, old);
@@ -299,7 +291,7 @@ impl Run<'_> {
         kind: u32,
         value: Option<AnyComponent>,
     ) {
-        let old = self.old_component(who, kind);
+        let old = self.notified_copy(who, kind);
         let components = &mut self.store.change::<Components>(who).0;
         match (search(components, kind), value) {
             (Ok(position), Some(value)) => components[position] = value,
@@ -310,11 +302,10 @@ impl Run<'_> {
         self.component_changed(who, kind, old);
     }
 
-    /// A copy for `rep_notify` to compare with, where that will run.
-    fn old_component(&self, who: ActorIndex, kind: u32) -> Option<AnyComponent> {
-        find(&self.state(who).components, kind)
-            .filter(|_| self.store.runs_rep_notify())
-            .cloned()
+    /// A copy for `rep_notify`, where that will run.
+    fn notified_copy(&self, who: ActorIndex, kind: u32) -> Option<AnyComponent> {
+        let component = find(&self.state(who).components, kind)?;
+        self.store.runs_rep_notify().then(|| component.clone())
     }
 
     fn component_changed(&mut self, who: ActorIndex, kind: u32, old: Option<AnyComponent>) {
@@ -332,13 +323,10 @@ impl Run<'_> {
         let info = &self.schema.components[kind as usize];
         emit!(self, who => ComponentChanged { component: info.name });
         if self.store.runs_rep_notify() {
-            let new = self.old_component(who, kind);
+            let new = self.notified_copy(who, kind);
+            let [old, new] = [old, new.as_ref()].map(|component| Some(&*component?.value));
             let mut cx = NotifyCx::new(self.reborrow(), who, 0, correction);
-            (info.notify)(
-                &mut cx,
-                old.map(|old| &*old.value),
-                new.as_ref().map(|new| &*new.value),
-            );
+            (info.notify)(&mut cx, old, new);
         }
     }
 }

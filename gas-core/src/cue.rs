@@ -75,52 +75,39 @@ impl Cue {
     }
 
     /// Sets who caused it. From an ability it defaults to the owner.
-    pub fn with_instigator(self, instigator: ActorId) -> Self {
-        Self {
-            instigator: Some(instigator),
-            ..self
-        }
+    pub fn with_instigator(mut self, instigator: ActorId) -> Self {
+        self.instigator = Some(instigator);
+        self
     }
 
     /// Sets its magnitude.
-    pub fn with_magnitude(self, magnitude: f32) -> Self {
-        Self {
-            magnitude,
-            shown_to: ShownTo::default(),
-            ..self
-        }
+    pub fn with_magnitude(mut self, magnitude: f32) -> Self {
+        (self.magnitude, self.shown_to) = (magnitude, ShownTo::default());
+        self
     }
 
     /// Sets its level. From an ability it defaults to the ability's.
-    pub fn with_level(self, level: f32) -> Self {
-        Self {
-            level: Some(level),
-            ..self
-        }
+    pub fn with_level(mut self, level: f32) -> Self {
+        self.level = Some(level);
+        self
     }
 
     /// Sets where it is.
-    pub fn with_location(self, location: impl Into<[f32; 3]>) -> Self {
-        Self {
-            location: Some(location.into()),
-            ..self
-        }
+    pub fn with_location(mut self, location: impl Into<[f32; 3]>) -> Self {
+        self.location = Some(location.into());
+        self
     }
 
     /// Attaches the game's own data.
-    pub fn with_payload(self, payload: &impl Payload) -> Self {
-        Self {
-            payload: AnyPayload::new(payload),
-            ..self
-        }
+    pub fn with_payload(mut self, payload: &impl Payload) -> Self {
+        self.payload = AnyPayload::new(payload);
+        self
     }
 
     /// Keeps it on this machine.
-    pub fn local(self) -> Self {
-        Self {
-            local: true,
-            ..self
-        }
+    pub fn local(mut self) -> Self {
+        self.local = true;
+        self
     }
 
     /// Its tag.
@@ -156,24 +143,18 @@ impl Cue {
 
     /// Its magnitude as a client is told it.
     pub(crate) fn magnitude_for(&self, owner: bool) -> f32 {
-        if self.shown_to.0.includes(owner) {
-            self.magnitude
-        } else {
-            0.0
-        }
+        let shown = self.shown_to.0.includes(owner);
+        if shown { self.magnitude } else { 0.0 }
     }
 
     pub(crate) fn check(&self, schema: &SchemaData) -> Result<(), Error> {
         let tag = schema.tags.id(self.tag)?;
         if !self.magnitude.is_finite() || !self.level().is_finite() {
-            return Err(Error::not_finite(format!(
-                "the magnitude or level of `{}`",
-                schema.tags.info(tag).tag
-            )));
+            let what = format!("the magnitude or level of `{}`", schema.tags.info(tag).tag);
+            return Err(Error::not_finite(what));
         }
-        self.location
-            .map_or(Ok(()), crate::hit::check_point)
-            .and(self.payload.check())
+        self.location.map_or(Ok(()), crate::hit::check_point)?;
+        self.payload.check()
     }
 }
 
@@ -192,9 +173,8 @@ pub struct CueHandlers<H> {
 impl<H> CueHandlers<H> {
     /// No handlers.
     pub fn new() -> Self {
-        Self {
-            handlers: BTreeMap::new(),
-        }
+        let handlers = BTreeMap::new();
+        Self { handlers }
     }
 
     /// Sets the handler for a tag, and for its descendants that have none nearer.
@@ -230,6 +210,14 @@ pub(crate) struct LiveCue {
     pub(crate) id: Id,
     pub(crate) since: u64,
     pub(crate) cue: Cue,
+}
+
+impl LiveCue {
+    /// Whether it is among some cues. A reload can give an id to a cue with another tag.
+    fn is_among(&self, cues: &[Self]) -> bool {
+        let key = |live: &Self| (live.id, live.cue.tag);
+        cues.iter().any(|other| key(other) == key(self))
+    }
 }
 
 impl<'w> ActorRef<'w> {
@@ -272,26 +260,19 @@ impl Run<'_> {
         reach: Reach,
     ) -> Result<CueHandle, Error> {
         cue.check(self.schema)?;
-        let handle = CueHandle {
-            actor: self.store.id(who),
-            id: self.fresh_id(who, !cue.tag.hash),
-        };
+        let (actor, id) = (self.store.id(who), self.fresh_id(who, !cue.tag.hash));
         if cue.local || reach == Reach::Local {
-            self.add_cue(who, handle.id, cue, Reach::Local);
-            return Ok(handle);
+            self.add_cue(who, id, cue, Reach::Local);
+        } else {
+            self.submit_at(who, Op::AddCue(id, cue))?;
         }
-        self.submit_at(who, Op::AddCue(handle.id, cue))
-            .map(|_| handle)
+        Ok(CueHandle { actor, id })
     }
 
     pub(crate) fn request_cue_removal(&mut self, cue: CueHandle) -> Result<(), Error> {
         let who = self.store.index(cue.actor)?;
-        if self
-            .state(who)
-            .cues
-            .iter()
-            .any(|live| live.id == cue.id && live.cue.local)
-        {
+        let mut cues = self.state(who).cues.iter();
+        if cues.any(|live| live.id == cue.id && live.cue.local) {
             self.remove_cue(who, cue.id);
             return Ok(());
         }
@@ -299,11 +280,10 @@ impl Run<'_> {
     }
 
     pub(crate) fn announce_cue(&mut self, who: ActorIndex, phase: CuePhase, cue: &Cue) {
-        let tag = self
-            .schema
-            .tags
+        let tags = &self.schema.tags;
+        let tag = tags
             .find(cue.tag)
-            .map_or(cue.tag, |id| self.schema.tags.info(id).tag.id);
+            .map_or(cue.tag, |id| tags.info(id).tag.id);
         emit!(self, who => Cue { phase, cue: Cue { tag, ..cue.clone() } });
     }
 
@@ -323,10 +303,8 @@ impl Run<'_> {
         self.announce_cue(who, CuePhase::OnActive, &cue);
         self.announce_cue(who, CuePhase::WhileActive, &cue);
         let since = self.store.now;
-        self.store
-            .change::<Cues>(who)
-            .0
-            .push(LiveCue { id, since, cue });
+        let cues = &mut self.store.change::<Cues>(who).0;
+        cues.push(LiveCue { id, since, cue });
     }
 
     /// Changes a lasting cue, if it is there, without starting it again.
@@ -340,12 +318,7 @@ impl Run<'_> {
     /// Makes `wanted` the only lasting cues among those with the `ids`, with no events, as in a load.
     pub(crate) fn restore_cues(&mut self, who: ActorIndex, ids: &[Id], wanted: Vec<LiveCue>) {
         let cues = &mut self.store.change::<Cues>(who).0;
-        cues.retain(|live| {
-            !ids.contains(&live.id)
-                || wanted
-                    .iter()
-                    .any(|new| (new.id, new.cue.tag) == (live.id, live.cue.tag))
-        });
+        cues.retain(|live| !ids.contains(&live.id) || live.is_among(&wanted));
         for new in wanted {
             if cues.iter().all(|live| live.id != new.id) {
                 cues.push(new);

@@ -20,9 +20,7 @@ mod format2;
 mod migration;
 mod names;
 mod record;
-
 mod restore;
-
 mod upgrade;
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -81,30 +79,24 @@ pub enum LoadError {
 }
 
 fn list(names: &[(NameKind, String)]) -> String {
-    names
-        .iter()
-        .map(|(kind, name)| format!("{kind} `{name}`"))
-        .collect::<Vec<_>>()
-        .join(", ")
+    let quote = |(kind, name): &(NameKind, String)| format!("{kind} `{name}`");
+    names.iter().map(quote).collect::<Vec<_>>().join(", ")
 }
 
 impl LoadError {
     fn unreadable(error: postcard::Error) -> Self {
-        Self::damaged(format!(
-            "it does not parse ({error}), or is from a later release of gas"
-        ))
+        let what = format!("it does not parse ({error}), or is from a later release of gas");
+        Self::damaged(what)
     }
 
     pub(crate) fn damaged(what: impl ToString) -> Self {
-        Self::Damaged {
-            what: what.to_string(),
-        }
+        let what = what.to_string();
+        Self::Damaged { what }
     }
 
     pub(crate) fn incompatible(reason: impl ToString) -> Self {
-        Self::Incompatible {
-            reason: reason.to_string(),
-        }
+        let reason = reason.to_string();
+        Self::Incompatible { reason }
     }
 }
 
@@ -250,15 +242,12 @@ fn open(bytes: &[u8]) -> Result<(Body<'_>, u32), LoadError> {
         return Err(LoadError::NotASave);
     }
     let actual = bytes.len() as u64;
-    let number = |at: usize, size: usize| {
-        let field = bytes.get(at..at + size).ok_or(LoadError::Truncated {
-            expected: HEADER as u64 + 8,
-            actual,
-        })?;
-        Ok(field
-            .iter()
-            .rev()
-            .fold(0, |number, &byte| number << 8 | u64::from(byte)))
+    let number = |offset: usize, size: usize| {
+        let expected = HEADER as u64 + 8;
+        let field = bytes.get(offset..offset + size);
+        let mut word = [0; 8];
+        word[..size].copy_from_slice(field.ok_or(LoadError::Truncated { expected, actual })?);
+        Ok(u64::from_le_bytes(word))
     };
     let format = number(8, 4)? as u32;
     match format {
@@ -271,9 +260,8 @@ fn open(bytes: &[u8]) -> Result<(Body<'_>, u32), LoadError> {
         return Err(LoadError::Truncated { expected, actual });
     }
     if actual > expected {
-        return Err(LoadError::damaged(format!(
-            "it has {actual} bytes where its header says {expected}"
-        )));
+        let what = format!("it has {actual} bytes where its header says {expected}");
+        return Err(LoadError::damaged(what));
     }
     let end = bytes.len() - 8;
     if number(end, 8)? != xxh3_64(&bytes[..end]) {

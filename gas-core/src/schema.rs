@@ -65,10 +65,8 @@ pub(crate) struct SchemaData {
 impl SchemaData {
     #[inline]
     pub(crate) fn interval(&self, length: Fine) -> Interval {
-        Interval {
-            length: length.max(0),
-            rate: self.tick_rate,
-        }
+        let (length, rate) = (length.max(0), self.tick_rate);
+        Interval { length, rate }
     }
 }
 
@@ -106,24 +104,19 @@ impl Schema {
 
     /// Whether the tags that describe an ability pass a query.
     pub fn ability_matches(&self, ability: AbilityId, query: &TagQuery) -> bool {
-        self.0.abilities.find(ability.hash).is_some_and(|info| {
-            query.test(&|tag, exact| {
-                if exact {
-                    info.def.tags.contains(&tag)
-                } else {
-                    self.0.tags.overlaps(&info.def.tags, &[tag])
-                }
-            })
+        let Some(info) = self.0.abilities.find(ability.hash) else {
+            return false;
+        };
+        query.test(&|tag, exact| match exact {
+            true => info.def.tags.contains(&tag),
+            false => self.0.tags.overlaps(&info.def.tags, &[tag]),
         })
     }
 
     /// The tag of this name, following redirects. Case does not matter.
     pub fn tag(&self, name: &str) -> Result<Tag, Error> {
-        let id = self
-            .0
-            .tags
-            .find(Tag::named(name))
-            .ok_or_else(|| Error::unregistered("tag", name))?;
+        let id = self.0.tags.find(Tag::named(name));
+        let id = id.ok_or_else(|| Error::unregistered("tag", name))?;
         Ok(self.0.tags.info(id).tag.id)
     }
 
@@ -156,11 +149,8 @@ impl Schema {
     /// The attributes of a set, in the order of its definition.
     pub fn attributes(&self, set: SetId) -> impl Iterator<Item = &Named<Attribute>> {
         let table = &self.0.attributes;
-        table
-            .set_id(set)
-            .map_or(&[][..], |set| table.of_set(set))
-            .iter()
-            .map(|info| &info.attribute)
+        let infos = table.set_id(set).map_or(&[][..], |set| table.of_set(set));
+        infos.iter().map(|info| &info.attribute)
     }
 
     /// Every curve, by name.

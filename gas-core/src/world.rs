@@ -13,7 +13,7 @@ use crate::ability::Ability;
 use crate::attribute::AttributeSet;
 use crate::component::Component;
 use crate::effect::{EffectRef, Explanation, Spec};
-use crate::error::{Error, Refusal};
+use crate::error::Error;
 use crate::event::{Event, EventKinds};
 use crate::handle::{ActorId, EffectHandle};
 use crate::host::Host;
@@ -39,10 +39,8 @@ impl World {
 
     /// An empty world at tick 0, whose random rolls follow from `seed`.
     pub fn with_seed(schema: Schema, seed: u64) -> Self {
-        Self {
-            schema,
-            store: Store::new(seed),
-        }
+        let store = Store::new(seed);
+        Self { schema, store }
     }
 
     /// The schema.
@@ -68,10 +66,8 @@ impl World {
 
     #[inline]
     pub(crate) fn view(&self) -> View<'_> {
-        View {
-            schema: &self.schema.0,
-            store: &self.store,
-        }
+        let (schema, store) = (&self.schema.0, &self.store);
+        View { schema, store }
     }
 
     #[inline(always)]
@@ -131,12 +127,8 @@ impl World {
     /// Whether an actor holds a tag or one of its descendants.
     #[inline]
     pub fn has_tag(&self, actor: ActorId, tag: Tag) -> Result<bool, Error> {
-        let family = self
-            .schema
-            .0
-            .tags
-            .family(tag)
-            .ok_or_else(|| tag.unregistered())?;
+        let family = self.schema.0.tags.family(tag);
+        let family = family.ok_or_else(|| tag.unregistered())?;
         Ok(self.actor(actor)?.state.tags.has_in(family))
     }
 
@@ -152,10 +144,7 @@ impl World {
 
     /// Makes every check of an activation without activating. The error is the first that fails.
     pub fn can_activate<A: Ability>(&self, actor: ActorId) -> Result<(), Error> {
-        self.actor(actor)?
-            .grant_of(A::ID)?
-            .can_activate()
-            .map_err(Refusal::into)
+        Ok(self.actor(actor)?.grant_of(A::ID)?.can_activate()?)
     }
 
     /// Captures a spec's source now, so that it can be stored and applied after the source is gone.

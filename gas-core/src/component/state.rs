@@ -32,16 +32,12 @@ impl Part for Components {
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
         let all = &actor.state.components;
-        for gone in sent
-            .iter_mut()
-            .filter(|sent| sent.value.is_some() && find(all, sent.kind).is_none())
-        {
+        let is_gone = |sent: &SentComponent| sent.value.is_some() && find(all, sent.kind).is_none();
+        for gone in sent.iter_mut().filter(|sent| is_gone(sent)) {
             (gone.value, gone.replaced, gone.version) = (None, version, version);
         }
-        for now in all
-            .iter()
-            .filter(|now| now.info(actor.view.schema).audience.includes(own))
-        {
+        let is_shown = |now: &&AnyComponent| now.info(actor.view.schema).audience.includes(own);
+        for now in all.iter().filter(is_shown) {
             let fresh = || SentComponent {
                 kind: now.kind,
                 value: Some(now.value.boxed_clone()),
@@ -49,19 +45,16 @@ impl Part for Components {
                 replaced: version,
                 version,
             };
-            match sent.iter_mut().find(|sent| sent.kind == now.kind) {
-                Some(SentComponent {
-                    value: Some(value),
-                    stamps,
-                    version: changed,
-                    ..
-                }) => {
-                    if value.track(&*now.value, stamps, version) {
-                        *changed = version;
-                    }
+            let Some(old) = sent.iter_mut().find(|sent| sent.kind == now.kind) else {
+                sent.push(fresh());
+                continue;
+            };
+            if let Some(value) = &mut old.value {
+                if value.track(&*now.value, &mut old.stamps, version) {
+                    old.version = version;
                 }
-                Some(removed) => *removed = fresh(),
-                None => sent.push(fresh()),
+            } else {
+                *old = fresh();
             }
         }
         sent.iter().any(|sent| sent.version == version)
@@ -97,11 +90,8 @@ impl Part for Components {
         let (who, before) = (diff.who, &diff.before.components);
         // Both lists are in the order of their names, which a reload does not change.
         let was = before.iter().map(|old| old.info(diff.schema).name);
-        let is = run
-            .state(who)
-            .components
-            .iter()
-            .map(|new| new.info(run.schema).name);
+        let now = &run.state(who).components;
+        let is = now.iter().map(|new| new.info(run.schema).name);
         let mut names: smallvec::SmallVec<[_; 8]> = was.chain(is).collect();
         names.sort_unstable();
         names.dedup();
@@ -109,10 +99,9 @@ impl Part for Components {
             let old = before.iter().find(|old| old.info(diff.schema).name == name);
             let kind = run.schema.components.position(hash_name(name, false));
             let new = kind.and_then(|kind| find(&run.state(who).components, kind));
+            let both = old.zip(new);
             match kind {
-                _ if old
-                    .zip(new)
-                    .is_some_and(|(old, new)| old.value.same(&*new.value)) => {}
+                _ if both.is_some_and(|(old, new)| old.value.same(&*new.value)) => {}
                 Some(kind) => run.announce_component(who, kind, old, diff.differs(kind.into())),
                 None => tell_game!(run, who => ComponentChanged { component: name }),
             }
@@ -125,10 +114,8 @@ impl Part for Components {
             let bytes = component.value.encode()?;
             names.add(NameKind::Component, name);
             names.add_ids_in(&bytes);
-            Ok(SavedComponent {
-                name: name.into(),
-                bytes,
-            })
+            let name = name.into();
+            Ok(SavedComponent { name, bytes })
         };
         actor.state.components.iter().map(save).collect()
     }
@@ -147,10 +134,8 @@ impl Part for Components {
             let value = (info.decode)(&saved.bytes).map_err(LoadError::incompatible)?;
             let components = &mut to.run.store.change::<Self>(who).0;
             let Err(position) = search(components, kind) else {
-                return Err(LoadError::incompatible(format!(
-                    "an actor has `{}` twice",
-                    info.name
-                )));
+                let reason = format!("an actor has `{}` twice", info.name);
+                return Err(LoadError::incompatible(reason));
             };
             components.insert(position, AnyComponent { kind, value });
         }
@@ -160,11 +145,8 @@ impl Part for Components {
     fn measure(sent: &Self::Sent, meter: &mut Meter<'_>) {
         let since = meter.since;
         for component in sent.iter().filter(|component| component.version > since) {
-            meter.measure(
-                "component",
-                meter.schema.components[component.kind as usize].name,
-                |w| component.write(since, w),
-            );
+            let name = meter.schema.components[component.kind as usize].name;
+            meter.measure("component", name, |w| component.write(since, w));
         }
     }
 }
@@ -240,13 +222,10 @@ impl Tracker for Vec<SentComponent> {
                 (ComponentChange::Removed, Ok(i)) => drop(to.remove(i)),
                 (ComponentChange::Removed, Err(_)) => {}
                 (ComponentChange::Whole, Ok(i)) => to[i].value = read(r)?,
-                (ComponentChange::Whole, Err(i)) => to.insert(
-                    i,
-                    AnyComponent {
-                        kind,
-                        value: read(r)?,
-                    },
-                ),
+                (ComponentChange::Whole, Err(i)) => {
+                    let value = read(r)?;
+                    to.insert(i, AnyComponent { kind, value });
+                }
                 (ComponentChange::Delta, Ok(i)) => to[i].value.read_delta(r)?,
                 (ComponentChange::Delta, Err(_)) => expect(false, "change to an absent component")?,
             }
@@ -256,7 +235,9 @@ impl Tracker for Vec<SentComponent> {
 
     fn forget(&mut self, acked: u32) {
         for SentComponent { value, stamps, .. } in self {
-            value.iter().for_each(|value| value.forget(stamps, acked));
+            if let Some(value) = value {
+                value.forget(stamps, acked);
+            }
         }
     }
 }

@@ -37,26 +37,24 @@ impl Part for Cues {
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
-        received
-            .values()
-            .try_for_each(|(_, cue)| cue.restore(schema).map(drop))
+        let mut cues = received.values();
+        cues.try_for_each(|(_, cue)| cue.restore(schema).map(drop))
     }
 
     fn install(
         run: &mut Run<'_>,
         who: ActorIndex,
         received: &Received<Self>,
-        tick: u64,
+        since: u64,
         before: &Self,
     ) {
         run.store.change::<Self>(who).0.clear();
         for &(id, ref image) in received.values() {
-            if let (Ok(cue), false) = (image.restore(run.schema), run.store.has_shown_whole(id)) {
-                run.store.change::<Self>(who).0.push(LiveCue {
-                    id,
-                    since: tick,
-                    cue,
-                });
+            if let Ok(cue) = image.restore(run.schema)
+                && !run.store.has_shown_whole(id)
+            {
+                let live = LiveCue { id, since, cue };
+                run.store.change::<Self>(who).0.push(live);
             }
         }
         let local = before.iter().filter(|live| live.cue.local);
@@ -66,37 +64,29 @@ impl Part for Cues {
     fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
         for LiveCue { id, cue, .. } in actor.state.cues.iter().filter(|live| !live.cue.local) {
             let magnitude = own.map_or(cue.magnitude, |own| cue.magnitude_for(own));
-            lines.push(format!(
-                "{} {id:?} of {magnitude}",
-                actor.view.schema.tags.named(cue.tag)
-            ));
+            let tag = actor.view.schema.tags.named(cue.tag);
+            lines.push(format!("{tag} {id:?} of {magnitude}"));
         }
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
         let (who, before) = (diff.who, &diff.before.cues);
-        let lacks = |cues: &Self, live: &LiveCue| {
-            cues.iter()
-                .all(|other| (other.id, other.cue.tag) != (live.id, live.cue.tag))
-        };
         for old in before.iter() {
-            if lacks(&run.state(who).cues, old) {
+            if !old.is_among(&run.state(who).cues) {
                 diff.differs(old.id.0);
                 run.announce_cue(who, CuePhase::Removed, &old.cue);
             }
         }
         for i in 0..run.state(who).cues.len() {
-            let Some(LiveCue { id, cue, .. }) = Some(&run.state(who).cues[i])
-                .filter(|new| lacks(before, new))
-                .cloned()
-            else {
+            let new = &run.state(who).cues[i];
+            if new.is_among(before) {
                 continue;
-            };
+            }
+            let LiveCue { id, cue, .. } = new.clone();
             diff.differs(id.0);
-            if !diff.is_first() && !run.store.has_seen(id) {
+            if run.store.see_first(id) && !diff.is_first() {
                 run.announce_cue(who, CuePhase::OnActive, &cue);
             }
-            run.store.mark_seen(id);
             run.announce_cue(who, CuePhase::WhileActive, &cue);
         }
     }
@@ -115,18 +105,12 @@ impl Part for Cues {
         saved: Self::Saved,
     ) -> Result<(), LoadError> {
         for SavedCue { id, since, cue } in saved {
-            let tag = to.find(
-                NameKind::Tag,
-                cue.tag.hash,
-                to.run.schema.tags.find(cue.tag),
-            )?;
+            let found = to.run.schema.tags.find(cue.tag);
+            let tag = to.find(NameKind::Tag, cue.tag.hash, found)?;
             if tag.is_some() && !to.dropped.contains(&id) {
                 cue.check(to.run.schema).map_err(LoadError::damaged)?;
-                to.run
-                    .store
-                    .change::<Self>(who)
-                    .0
-                    .push(LiveCue { id, since, cue });
+                let cues = &mut to.run.store.change::<Self>(who).0;
+                cues.push(LiveCue { id, since, cue });
             }
         }
         Ok(())
@@ -150,45 +134,28 @@ pub(crate) struct CueImage {
 
 impl CueImage {
     pub(crate) fn of(schema: &SchemaData, cue: &Cue, own: bool) -> Self {
-        let Cue {
-            instigator,
-            level,
-            location,
-            ..
-        } = *cue;
-        let tag = schema
-            .tags
-            .find(cue.tag)
-            .map_or(u32::MAX, |id| schema.tag_code(id));
+        let tag = schema.tags.find(cue.tag);
         Self {
-            tag,
-            instigator,
+            tag: tag.map_or(u32::MAX, |id| schema.tag_code(id)),
+            instigator: cue.instigator,
             magnitude: cue.magnitude_for(own),
-            level,
-            location,
+            level: cue.level,
+            location: cue.location,
             payload: (!cue.payload.is_none()).then(|| cue.payload.clone()),
         }
     }
 
     pub(crate) fn restore(&self, schema: &SchemaData) -> Result<Cue, DecodeError> {
-        let Self {
-            instigator,
-            magnitude,
-            level,
-            location,
-            ..
-        } = *self;
         let tag = schema.tags.info(schema.tag_of_code(self.tag)?).tag.id;
         let cue = Cue {
-            instigator,
-            magnitude,
-            level,
-            location,
+            instigator: self.instigator,
+            magnitude: self.magnitude,
+            level: self.level,
+            location: self.location,
             payload: self.payload.clone().unwrap_or_default(),
             ..Cue::new(tag)
         };
-        cue.check(schema)
-            .map(|()| cue)
-            .map_err(|_| DecodeError::invalid("cue"))
+        cue.check(schema).map_err(|_| DecodeError::invalid("cue"))?;
+        Ok(cue)
     }
 }

@@ -73,11 +73,8 @@ impl<T: Replicate> FastArray<T> {
                 changed |= item.track(new, &mut stamps.children[to], version);
                 to += 1;
             } else {
-                stamps
-                    .removals
-                    .get_or_insert_default()
-                    .0
-                    .push((*id, version));
+                let removals = stamps.removals.get_or_insert_default();
+                removals.0.push((*id, version));
             }
             from += 1;
             new.is_some()
@@ -112,10 +109,8 @@ impl<T: Replicate> FastArray<T> {
         let mut run = Run::below(self.next);
         let mut index = 0;
         while let Some(id) = run.read(r)? {
-            index += self.items[index..]
-                .iter()
-                .take_while(|entry| entry.0 < id)
-                .count();
+            let rest = self.items[index..].iter();
+            index += rest.take_while(|entry| entry.0 < id).count();
             match (self.items.get_mut(index), r.bit()?) {
                 (Some((held, item)), true) if *held == id => *item = T::read(r)?,
                 (Some((held, item)), false) if *held == id => item.read_delta(r)?,
@@ -150,9 +145,8 @@ impl<T: Replicate> Replicate for FastArray<T> {
     }
 
     fn track(&mut self, new: &Self, stamps: &mut Stamps, version: u32) -> bool {
-        let (kept, added) = new
-            .items
-            .split_at(new.items.partition_point(|entry| entry.0.0 < self.next));
+        let known = new.items.partition_point(|entry| entry.0.0 < self.next);
+        let (kept, added) = new.items.split_at(known);
         stamps.grow(self.len().max(new.len()));
         let changed = self.track_kept(kept, stamps, version);
         if new.next < self.next || self.len() != kept.len() {
@@ -204,11 +198,8 @@ impl<T: Replicate> Replicate for FastArray<T> {
     }
 
     fn same(&self, other: &Self) -> bool {
-        self.next == other.next
-            && self.len() == other.len()
-            && self
-                .iter()
-                .zip(other.iter())
-                .all(|(a, b)| a.0 == b.0 && a.1.same(b.1))
+        let mut pairs = self.iter().zip(other.iter());
+        (self.next, self.len()) == (other.next, other.len())
+            && pairs.all(|(a, b)| a.0 == b.0 && a.1.same(b.1))
     }
 }

@@ -94,10 +94,7 @@ impl<'a> Writer<'a> {
     #[inline]
     pub fn varint(&mut self, value: u64) {
         let needed = 64 - value.leading_zeros();
-        let class = VARINT_WIDTHS
-            .iter()
-            .filter(|&&width| width < needed)
-            .count();
+        let class = VARINT_WIDTHS.partition_point(|&width| width < needed);
         self.bits((1 << class) - 1, (class as u32 + 1).min(LAST_CLASS));
         self.bits(value, VARINT_WIDTHS[class]);
     }
@@ -168,10 +165,8 @@ impl<'a> Reader<'a> {
     /// Reads one bit.
     #[inline]
     pub fn bit(&mut self) -> Result<bool, DecodeError> {
-        let byte = self
-            .bytes
-            .get(self.position / 8)
-            .ok_or(DecodeError::UnexpectedEnd)?;
+        let byte = self.bytes.get(self.position / 8);
+        let byte = byte.ok_or(DecodeError::UnexpectedEnd)?;
         let bit = byte >> (self.position % 8) & 1;
         self.position += 1;
         Ok(bit == 1)

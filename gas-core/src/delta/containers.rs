@@ -45,9 +45,8 @@ impl<T: Replicate> Replicate for Option<T> {
         if !r.bit()? || read_replaced(self, r)? {
             return Ok(());
         }
-        self.as_mut()
-            .ok_or(DecodeError::invalid("change to an absent value"))?
-            .read_delta(r)
+        let absent = DecodeError::invalid("change to an absent value");
+        self.as_mut().ok_or(absent)?.read_delta(r)
     }
 
     fn same(&self, other: &Self) -> bool {
@@ -177,10 +176,9 @@ impl<T: Replicate, const N: usize> Replicate for [T; N] {
 
     fn read_delta(&mut self, r: &mut Reader<'_>) -> Result<(), DecodeError> {
         if r.bit()? {
-            self.iter_mut().try_for_each(|item| item.read_delta(r))
-        } else {
-            Ok(())
+            self.iter_mut().try_for_each(|item| item.read_delta(r))?;
         }
+        Ok(())
     }
 
     fn same(&self, other: &Self) -> bool {

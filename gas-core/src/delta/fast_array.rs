@@ -172,8 +172,8 @@ impl<T> FastArray<T> {
             .paired_with(old)
             .filter_map(|(id, item, old)| old.is_none().then_some(Change::Added { id, item }));
         let changed = self.paired_with(old).filter_map(|(id, new, old)| {
-            old.filter(|old| !new.same(old))
-                .map(|old| Change::Changed { id, old, new })
+            let old = old.filter(|old| !new.same(old))?;
+            Some(Change::Changed { id, old, new })
         });
         removed.chain(added).chain(changed)
     }
@@ -186,11 +186,8 @@ impl<T> FastArray<T> {
         let mut others = other.iter().peekable();
         self.iter().map(move |(id, item)| {
             while others.next_if(|other| other.0 < id).is_some() {}
-            (
-                id,
-                item,
-                others.next_if(|other| other.0 == id).map(|other| other.1),
-            )
+            let other = others.next_if(|other| other.0 == id);
+            (id, item, other.map(|other| other.1))
         })
     }
 
@@ -207,10 +204,8 @@ impl<T> Default for FastArray<T> {
 
 impl<T: Clone> Clone for FastArray<T> {
     fn clone(&self) -> Self {
-        Self {
-            items: self.items.clone(),
-            next: self.next,
-        }
+        let (items, next) = (self.items.clone(), self.next);
+        Self { items, next }
     }
 
     fn clone_from(&mut self, source: &Self) {
@@ -237,10 +232,8 @@ impl<T: fmt::Debug> fmt::Debug for FastArray<T> {
 impl<T> FromIterator<T> for FastArray<T> {
     fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
         let items: Vec<_> = (0..).map(ItemId).zip(items).collect();
-        Self {
-            next: items.len() as u64,
-            items,
-        }
+        let next = items.len() as u64;
+        Self { items, next }
     }
 }
 

@@ -117,10 +117,6 @@ pub fn read_replaced<T: Replicate>(value: &mut T, r: &mut Reader<'_>) -> Result<
 /// Reads the index of one of `count` variants.
 #[inline]
 pub fn read_variant(r: &mut Reader<'_>, bits: u32, count: u64) -> Result<u64, DecodeError> {
-    let index = r.bits(bits)?;
-    if index < count {
-        Ok(index)
-    } else {
-        Err(DecodeError::invalid("enum variant"))
-    }
+    let index = Some(r.bits(bits)?).filter(|&index| index < count);
+    index.ok_or(DecodeError::invalid("enum variant"))
 }

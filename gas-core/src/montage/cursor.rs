@@ -7,6 +7,7 @@ use super::steering::{Heard, Mark};
 use super::{MontageSignal, Playing};
 use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayHandle};
+use crate::id::MontageId;
 use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::time::{Fine, due_tick, fine, scale};
 
@@ -35,7 +36,7 @@ enum Next {
     SectionEnd,
 }
 
-type Signals = SmallVec<[MontageSignal; 4]>;
+pub(super) type Signals = SmallVec<[MontageSignal; 4]>;
 
 impl Cursor {
     /// One that is over, until it is told where it is.
@@ -57,25 +58,20 @@ impl Cursor {
 
     /// What it reaches next, and where.
     fn next(&self, timeline: &Timeline) -> (Fine, Next) {
-        let section = &timeline.sections[usize::from(self.section)];
+        let end = timeline.section(self.section).end;
         // A point on the border belongs to the later section, unless it closes a window or nothing is later.
-        let within = |&&(at, point): &&(Fine, Point)| {
-            at < section.end
-                || (at == section.end
-                    && (at == timeline.length || matches!(point, Point::Close(_))))
-        };
-        let mut next = timeline
-            .points
-            .get(self.point as usize)
-            .filter(within)
-            .map_or((section.end, Next::SectionEnd), |&(at, point)| {
+        let keeps_border = |point| end == timeline.length || matches!(point, Point::Close(_));
+        let next = match timeline.points.get(self.point as usize) {
+            Some(&(at, point)) if at < end || (at == end && keeps_border(point)) => {
                 (at, Next::Point(point))
-            });
+            }
+            _ => (end, Next::SectionEnd),
+        };
         if !self.blending && self.playing.after(timeline, self.section).is_none() {
-            let blend = (section.end - scale(timeline.blend_out, f64::from(self.playing.rate)))
-                .max(self.position);
+            let blend_length = scale(timeline.blend_out, f64::from(self.playing.rate));
+            let blend = (end - blend_length).max(self.position);
             if blend < next.0 || (blend == next.0 && matches!(next.1, Next::SectionEnd)) {
-                next = (blend, Next::Blend);
+                return (blend, Next::Blend);
             }
         }
         next
@@ -91,48 +87,38 @@ impl Cursor {
     }
 
     pub(crate) fn next_due(&self, timeline: &Timeline) -> Option<u64> {
-        self.time_at(self.next(timeline).0)
-            .filter(|_| !self.done)
-            .map(due_tick)
+        let time = self.time_at(self.next(timeline).0)?;
+        (!self.done).then(|| due_tick(time))
     }
 
     fn hears(&mut self, timeline: &Timeline, mark: Mark) -> bool {
         self.heard.admits(&self.playing, timeline, mark, self.time)
     }
 
+    fn open_window(&mut self, timeline: &Timeline, window: u16, signals: &mut Signals) {
+        if !self.open.contains(&window) && self.hears(timeline, Mark::Window(window)) {
+            self.open.push(window);
+            signals.push(MontageSignal::WindowOpened(timeline.window(window).tag));
+        }
+    }
+
     /// Moves to a position without passing what lies between: windows close and open to match.
     fn seek(&mut self, timeline: &Timeline, position: Fine, signals: &mut Signals) {
-        let inside = |window: u16| {
-            timeline
-                .windows
-                .get(usize::from(window))
-                .is_some_and(|window| window.1 < position && position < window.2)
-        };
-        signals.extend(
-            self.open
-                .iter()
-                .filter(|&&window| !inside(window))
-                .map(|&window| timeline.window_signal(window, false)),
-        );
+        let inside = |i| timeline.window(i).from < position && position < timeline.window(i).to;
+        let left = self.open.iter().filter(|&&window| !inside(window));
+        signals.extend(left.map(|&window| timeline.closing(window)));
         self.open.retain(|window| inside(*window));
         for window in (0..timeline.windows.len() as u16).filter(|&window| inside(window)) {
-            if !self.open.contains(&window) && self.hears(timeline, Mark::Window(window)) {
-                self.open.push(window);
-                signals.push(timeline.window_signal(window, true));
-            }
+            self.open_window(timeline, window, signals);
         }
-        (self.position, self.section, self.blending) =
-            (position, timeline.section_at(position), false);
-        self.point = timeline.points.partition_point(|point| point.0 < position) as u32;
+        (self.position, self.blending) = (position, false);
+        self.section = timeline.section_at(position);
+        self.point = timeline.points_before(position);
     }
 
     fn end(&mut self, timeline: &Timeline, how: MontageSignal, signals: &mut Signals) {
         if !std::mem::replace(&mut self.done, true) {
-            signals.extend(
-                self.open
-                    .drain(..)
-                    .map(|window| timeline.window_signal(window, false)),
-            );
+            signals.extend(self.open.drain(..).map(|window| timeline.closing(window)));
             signals.push(how);
         }
     }
@@ -140,27 +126,20 @@ impl Cursor {
     /// Passes the next thing.
     fn advance(&mut self, timeline: &Timeline, signals: &mut Signals) {
         let (position, next) = self.next(timeline);
-        (self.time, self.position) = (
-            self.time_at(position).unwrap_or(self.time),
-            position.max(self.position),
-        );
+        self.time = self.time_at(position).unwrap_or(self.time);
+        self.position = position.max(self.position);
         match next {
             Next::Point(point) => {
-                let mark = Mark::of(self.point, point);
+                let mark = Mark::Notify(self.point);
                 self.point += 1;
                 match point {
                     Point::Notify(tag) if self.hears(timeline, mark) => {
                         signals.push(MontageSignal::Notify(tag))
                     }
-                    Point::Open(window)
-                        if !self.open.contains(&window) && self.hears(timeline, mark) =>
-                    {
-                        self.open.push(window);
-                        signals.push(timeline.window_signal(window, true));
-                    }
+                    Point::Open(window) => self.open_window(timeline, window, signals),
                     Point::Close(window) if self.open.contains(&window) => {
                         self.open.retain(|open| *open != window);
-                        signals.push(timeline.window_signal(window, false));
+                        signals.push(timeline.closing(window));
                     }
                     _ => {}
                 }
@@ -172,11 +151,7 @@ impl Cursor {
                 }
             }
             Next::SectionEnd => match self.playing.after(timeline, self.section) {
-                Some(next) => self.seek(
-                    timeline,
-                    timeline.sections[usize::from(next)].start,
-                    signals,
-                ),
+                Some(next) => self.seek(timeline, timeline.section(next).start, signals),
                 None => self.end(timeline, MontageSignal::Completed, signals),
             },
         }
@@ -187,25 +162,21 @@ impl Cursor {
         let jumped = playing.jumps != self.playing.jumps;
         // The new anchor lies at the end of its tick on the old links. A step that steers earlier
         // in that tick must not send the cursor another way than the anchor went.
-        while !(jumped || playing.stopped)
-            && self
-                .next_due(timeline)
-                .is_some_and(|due| due <= playing.tick.min(now))
-        {
+        let is_past = |due| due <= playing.tick.min(now);
+        while !jumped && !playing.stopped && self.next_due(timeline).is_some_and(is_past) {
             self.advance(timeline, signals);
         }
         self.playing = playing.clone();
         if playing.stopped {
             return self.end(timeline, MontageSignal::Cancelled, signals);
         }
-        let section = &timeline.sections[usize::from(self.section)];
+        let section = timeline.section(self.section);
         let ahead = playing.position - self.position;
         if jumped {
             self.time = fine(playing.tick);
             self.heard.follow_jump(playing, timeline);
             self.seek(timeline, playing.position, signals);
-        } else if playing.rate == 0.0 || !(section.start..=section.end).contains(&playing.position)
-        {
+        } else if playing.rate == 0.0 || !section.contains(playing.position) {
             // It is about to cross into the anchor's section, or has crossed out of it: it keeps its place.
             self.time = self.time.max(fine(playing.tick));
             if playing.rate == 0.0 && (0..=section.end - self.position).contains(&ahead) {
@@ -219,24 +190,22 @@ impl Cursor {
 }
 
 impl Run<'_> {
-    fn announce_montage(&mut self, who: ActorIndex, playing: (u32, Id), signals: Signals) {
-        let montage = self.schema.montages[playing.0 as usize].0.id;
+    pub(super) fn announce_montage(
+        &mut self,
+        who: ActorIndex,
+        (montage, id): (MontageId, Id),
+        signals: Signals,
+    ) {
+        let actor = self.store.id(who);
         for signal in signals {
-            let play = PlayHandle {
-                actor: self.store.id(who),
-                id: playing.1,
-            };
-            emit!(self, who => Montage { montage, play, signal });
+            emit!(self, who => Montage { montage, play: PlayHandle { actor, id }, signal });
         }
     }
 
     pub(super) fn has_announced_end(&self, who: ActorIndex, play: Id) -> bool {
-        let mut cursors = self.local(who).cursors.iter();
-        cursors.any(|cursor| {
-            cursor.playing.id == play
-                && cursor.done
-                && due_tick(cursor.time) <= self.store.effective_tick
-        })
+        let cursor = self.local(who).cursors.of(play);
+        cursor
+            .is_some_and(|cursor| cursor.done && due_tick(cursor.time) <= self.store.effective_tick)
     }
 
     /// Brings the cursors into line with what is playing. A new one starts from its anchor if it
@@ -245,15 +214,10 @@ impl Run<'_> {
         let mut i = 0;
         while let Some(mut cursor) = self.local(who).cursors.get(i).cloned() {
             let (timeline, mut signals) = (cursor.playing.timeline(self.schema), Signals::new());
-            let key = (cursor.playing.montage, cursor.playing.id);
-            let in_slot = self
-                .state(who)
-                .montages
-                .iter()
-                .find(|playing| playing.slot == cursor.playing.slot);
-            match in_slot {
+            let name = cursor.playing.name(self.schema);
+            match self.state(who).montages.in_slot(cursor.playing.slot) {
                 Some(playing) if *playing == cursor.playing => i += 1,
-                Some(playing) if (playing.montage, playing.id) == key => {
+                Some(playing) if playing.name(self.schema) == name => {
                     if cursor.done {
                         cursor.playing = playing.clone();
                     } else {
@@ -264,53 +228,41 @@ impl Run<'_> {
                     i += 1;
                 }
                 other => {
-                    let rejected = self.store.logs_changes()
-                        && other.is_none_or(|other| {
-                            other.tick < cursor.playing.tick && self.store.has_seen(other.id)
-                        });
-                    cursor.end(
-                        timeline,
-                        if rejected {
-                            MontageSignal::Cancelled
-                        } else {
-                            MontageSignal::Interrupted
-                        },
-                        &mut signals,
-                    );
+                    // On a client, a slot that is empty or back to an older play means a rejection.
+                    let is_older = |other: &Playing| {
+                        other.tick < cursor.playing.tick && self.store.has_seen(other.id)
+                    };
+                    let how = if self.store.logs_changes() && other.is_none_or(is_older) {
+                        MontageSignal::Cancelled
+                    } else {
+                        MontageSignal::Interrupted
+                    };
+                    cursor.end(timeline, how, &mut signals);
                     self.store.local_mut(who).cursors.0.remove(i);
                 }
             }
-            self.announce_montage(who, key, signals);
+            self.announce_montage(who, name, signals);
         }
         for i in 0..self.state(who).montages.len() {
             let playing = &self.state(who).montages[i];
-            if self
-                .local(who)
-                .cursors
-                .iter()
-                .all(|cursor| cursor.playing.id != playing.id)
-            {
+            if self.local(who).cursors.of(playing.id).is_none() {
                 self.start_cursor(who, playing.clone(), seen_to_start);
             }
         }
     }
 
     pub(crate) fn start_cursor(&mut self, who: ActorIndex, playing: Playing, seen_to_start: bool) {
-        let (timeline, key) = (playing.timeline(self.schema), (playing.montage, playing.id));
+        let (timeline, name) = (playing.timeline(self.schema), playing.name(self.schema));
         // One that comes back after a rejection, or that began long ago, is not run through again.
-        let recent =
-            self.store.now.saturating_sub(playing.tick) <= 2 * u64::from(self.schema.tick_rate);
-        let fresh = seen_to_start && recent && !self.store.has_seen(playing.id);
-        let tick = if fresh {
-            playing.tick
-        } else {
-            self.store.now.max(playing.tick)
-        };
+        let unseen = self.store.see_first(playing.id);
+        let mut tick = playing.tick;
+        if !seen_to_start || !unseen || tick < self.recent_past() {
+            tick = tick.max(self.store.now);
+        }
         let place = playing.locate(timeline, tick).filter(|_| !playing.stopped);
-        self.store.mark_seen(playing.id);
         let mut cursor = Cursor::new(playing);
-        (cursor.seq, cursor.time, cursor.done) =
-            (self.store.next_seq(), fine(tick), place.is_none());
+        cursor.seq = self.store.next_seq();
+        (cursor.time, cursor.done) = (fine(tick), place.is_none());
         let mut signals = Signals::new();
         if let Some((_, position)) = place {
             signals.push(MontageSignal::Started);
@@ -320,7 +272,7 @@ impl Run<'_> {
         // By slot, as in a loaded world.
         let index = cursors.partition_point(|other| other.playing.slot <= cursor.playing.slot);
         cursors.insert(index, cursor);
-        self.announce_montage(who, key, signals);
+        self.announce_montage(who, name, signals);
         self.schedule_cursor(who, index);
     }
 
@@ -335,9 +287,8 @@ impl Run<'_> {
             // As part of the cascade, so that a step that jumps back to its own notify cannot go on for ever.
             self.queue_ability(who, Label::Other("a montage"), AbilityJob::Montage { seq });
         } else {
-            self.store
-                .timers
-                .add(now, Timer::new(due, TimerKind::Montage, seq, who, 0));
+            let timer = Timer::new(due, TimerKind::Montage, seq, who, 0);
+            self.store.timers.add(now, timer);
         }
     }
 
@@ -345,34 +296,25 @@ impl Run<'_> {
     pub(crate) fn advance_montage(&mut self, who: ActorIndex, seq: u64) {
         let (schema, tick) = (self.schema, self.store.effective_tick);
         let cursors = &mut self.store.local_mut(who).cursors.0;
-        let Some(index) = cursors
-            .iter()
-            .position(|cursor| cursor.seq == seq && cursor.due.is_some_and(|due| due <= tick))
-        else {
+        let is_due = |it: &Cursor| it.seq == seq && it.due.is_some_and(|due| due <= tick);
+        let Some(index) = cursors.iter().position(is_due) else {
             return;
         };
         let (cursor, mut signals) = (&mut cursors[index], Signals::new());
         cursor.advance(cursor.playing.timeline(schema), &mut signals);
-        let key = (cursor.playing.montage, cursor.playing.id);
-        self.announce_montage(who, key, signals);
+        let name = cursor.playing.name(schema);
+        self.announce_montage(who, name, signals);
         self.schedule_cursor(who, index);
     }
 
     /// Leaves to the next tick what a cascade had no room for.
     pub(crate) fn postpone_montage(&mut self, who: ActorIndex, seq: u64) {
         let now = self.store.now;
-        for cursor in self
-            .store
-            .local_mut(who)
-            .cursors
-            .0
-            .iter_mut()
-            .filter(|cursor| cursor.seq == seq && !cursor.done)
-        {
+        let cursors = self.store.local_mut(who).cursors.0.iter_mut();
+        for cursor in cursors.filter(|cursor| cursor.seq == seq && !cursor.done) {
             cursor.due = Some(now + 1);
         }
-        self.store
-            .timers
-            .add(now, Timer::new(now + 1, TimerKind::Montage, seq, who, 0));
+        let timer = Timer::new(now + 1, TimerKind::Montage, seq, who, 0);
+        self.store.timers.add(now, timer);
     }
 }

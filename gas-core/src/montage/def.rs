@@ -1,5 +1,7 @@
 //! A montage's timeline, and a request to play it.
 
+use std::iter::once;
+
 use serde::{Deserialize, Serialize};
 
 use super::MontageSignal;
@@ -29,16 +31,15 @@ pub struct Montage {
 impl Montage {
     /// A montage of one unnamed section, with no blending.
     pub fn new(length: Span) -> Self {
-        let (sections, links, notifies, windows, timeline) = Default::default();
         Self {
             length,
-            sections,
-            links,
-            notifies,
-            windows,
+            sections: Vec::new(),
+            links: Vec::new(),
+            notifies: Vec::new(),
+            windows: Vec::new(),
             blend_in: ticks(0.0),
             blend_out: ticks(0.0),
-            timeline,
+            timeline: Timeline::default(),
         }
     }
 
@@ -67,33 +68,22 @@ impl Montage {
     }
 
     /// Sets the times over which the engine should blend it in and out.
-    pub fn blend(self, blend_in: Span, blend_out: Span) -> Self {
-        Self {
-            blend_in,
-            blend_out,
-            ..self
-        }
+    pub fn blend(mut self, blend_in: Span, blend_out: Span) -> Self {
+        (self.blend_in, self.blend_out) = (blend_in, blend_out);
+        self
     }
 
     /// Works out the timeline. Whatever is wrong with it is left for [`check`](Self::check) to report.
     pub(crate) fn compile(&mut self, rate: u32) {
         let fine = |span: Span| span.fine(rate).unwrap_or(-1);
         let length = fine(self.length);
-        let mut starts: Vec<_> = self
-            .sections
-            .iter()
-            .map(|(name, start)| (fine(*start), name.as_str()))
-            .collect();
+        let sections = self.sections.iter();
+        let mut starts: Vec<_> = sections.map(|(name, at)| (fine(*at), &**name)).collect();
         starts.sort_unstable();
         if starts.first().is_none_or(|first| first.0 > 0) {
             starts.insert(0, (0, ""));
         }
-        let find = |name: &str| {
-            starts
-                .iter()
-                .position(|start| start.1 == name)
-                .map(|i| i as u16)
-        };
+        let find = |name: &str| Some(starts.iter().position(|start| start.1 == name)? as u16);
         let section = |(i, &(start, name)): (usize, &(Fine, &str))| {
             let following = starts.get(i + 1);
             let link = self.links.iter().rfind(|link| link.0 == name);
@@ -108,27 +98,20 @@ impl Montage {
                 next,
             }
         };
-        let windows: Vec<_> = self
-            .windows
-            .iter()
-            .map(|&(tag, from, to)| (tag, fine(from), fine(to)))
-            .collect();
-        let mut points: Vec<_> = self
-            .notifies
-            .iter()
-            .map(|&(tag, at)| (fine(at), Point::Notify(tag)))
-            .collect();
-        points.extend(
-            (0..u16::MAX)
-                .zip(&windows)
-                .flat_map(|(i, window)| [(window.1, Point::Open(i)), (window.2, Point::Close(i))]),
-        );
-        points.sort_by_key(|&(at, point)| {
-            (
-                at,
-                !matches!(point, Point::Close(_)),
-                matches!(point, Point::Open(_)),
-            )
+        let mut points = Vec::new();
+        for &(tag, at) in &self.notifies {
+            points.push((fine(at), Point::Notify(tag)));
+        }
+        let mut windows = Vec::new();
+        for (i, &(tag, from, to)) in self.windows.iter().enumerate() {
+            let (from, to) = (fine(from), fine(to));
+            windows.push(Window { tag, from, to });
+            points.extend([(from, Point::Open(i as u16)), (to, Point::Close(i as u16))]);
+        }
+        points.sort_by_key(|&(at, point)| match point {
+            Point::Close(_) => (at, 0),
+            Point::Notify(_) => (at, 1),
+            Point::Open(_) => (at, 2),
         });
         let sections = starts.iter().enumerate().map(section).collect();
         self.timeline = Timeline {
@@ -142,57 +125,43 @@ impl Montage {
     }
 
     pub(crate) fn check(&self, checker: &mut Checker<'_>) {
-        let Timeline {
-            length,
-            sections,
-            points,
-            windows,
-            blend_in,
-            blend_out,
-        } = &self.timeline;
-        self.notifies
-            .iter()
-            .map(|notify| notify.0)
-            .chain(windows.iter().map(|window| window.0))
-            .for_each(|tag| checker.tags(&[tag]));
-        if sections.len() + points.len() > MAX_PARTS {
+        let (timeline, sections) = (&self.timeline, &self.timeline.sections);
+        let notified = self.notifies.iter().map(|notify| notify.0);
+        for tag in notified.chain(timeline.windows.iter().map(|window| window.tag)) {
+            checker.tags(&[tag]);
+        }
+        if sections.len() + timeline.points.len() > MAX_PARTS {
             return checker.fault(format!(
                 "has more than {MAX_PARTS} sections, notifies and ends of windows"
             ));
         }
-        if *length < TICK || *blend_in < 0 || *blend_out < 0 {
+        if timeline.length < TICK || timeline.blend_in < 0 || timeline.blend_out < 0 {
             return checker
                 .fault("needs a length of at least a tick, and blend times that are not negative");
         }
         for (i, section) in sections.iter().enumerate() {
+            let name = &section.name;
             if section.start < 0 || section.end - section.start < TICK {
                 checker.fault(format!(
-                    "has a section `{}` that lies outside it or is shorter than a tick",
-                    section.name
+                    "has a section `{name}` that lies outside it or is shorter than a tick"
                 ));
             }
-            if sections[..i]
-                .iter()
-                .any(|earlier| earlier.hash == section.hash)
-            {
-                checker.fault(format!("has two sections named `{}`", section.name));
+            if sections[..i].iter().any(|other| other.hash == section.hash) {
+                checker.fault(format!("has two sections named `{name}`"));
             }
         }
-        for name in self
+        let linked = self
             .links
             .iter()
-            .flat_map(|(from, to)| [Some(from), to.as_ref()])
-            .flatten()
-        {
-            if sections.iter().all(|section| section.name != *name) {
-                checker.fault(format!(
-                    "links the section `{name}`, which it does not have"
-                ));
-            }
+            .flat_map(|(from, to)| once(from).chain(to));
+        for name in linked.filter(|name| timeline.find_section(name).is_none()) {
+            checker.fault(format!(
+                "links the section `{name}`, which it does not have"
+            ));
         }
-        if points.iter().any(|point| !(0..=*length).contains(&point.0))
-            || windows.iter().any(|window| window.1 >= window.2)
-        {
+        let is_outside = |point: &(Fine, Point)| !(0..=timeline.length).contains(&point.0);
+        let is_empty = |window: &Window| window.from >= window.to;
+        if timeline.points.iter().any(is_outside) || timeline.windows.iter().any(is_empty) {
             checker.fault("has a notify or a window outside its length, or a window that closes before it opens");
         }
     }
@@ -205,6 +174,20 @@ pub(crate) struct Section {
     pub(crate) start: Fine,
     pub(crate) end: Fine,
     pub(crate) next: Option<u16>,
+}
+
+impl Section {
+    /// Whether a position is in it, or at either of its ends.
+    pub(crate) fn contains(&self, position: Fine) -> bool {
+        (self.start..=self.end).contains(&position)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Window {
+    pub(crate) tag: Tag,
+    pub(crate) from: Fine,
+    pub(crate) to: Fine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -221,32 +204,35 @@ pub(crate) struct Timeline {
     pub(crate) sections: Vec<Section>,
     /// In order. At one position, closing comes first and opening last.
     pub(crate) points: Vec<(Fine, Point)>,
-    pub(crate) windows: Vec<(Tag, Fine, Fine)>,
+    pub(crate) windows: Vec<Window>,
     pub(crate) blend_in: Fine,
     pub(crate) blend_out: Fine,
 }
 
 impl Timeline {
+    pub(crate) fn section(&self, section: u16) -> &Section {
+        &self.sections[usize::from(section)]
+    }
+
+    pub(crate) fn window(&self, window: u16) -> &Window {
+        &self.windows[usize::from(window)]
+    }
+
     pub(crate) fn section_at(&self, position: Fine) -> u16 {
-        self.sections
-            .partition_point(|section| section.start <= position)
-            .saturating_sub(1) as u16
+        let begun = self.sections.partition_point(|it| it.start <= position);
+        begun.saturating_sub(1) as u16
     }
 
     pub(crate) fn find_section(&self, name: &str) -> Option<u16> {
-        self.sections
-            .iter()
-            .position(|section| section.name == name)
-            .map(|i| i as u16)
+        Some(self.sections.iter().position(|it| it.name == name)? as u16)
     }
 
-    pub(crate) fn window_signal(&self, window: u16, open: bool) -> MontageSignal {
-        let tag = self.windows[usize::from(window)].0;
-        if open {
-            MontageSignal::WindowOpened(tag)
-        } else {
-            MontageSignal::WindowClosed(tag)
-        }
+    pub(crate) fn points_before(&self, position: Fine) -> u32 {
+        self.points.partition_point(|point| point.0 < position) as u32
+    }
+
+    pub(crate) fn closing(&self, window: u16) -> MontageSignal {
+        MontageSignal::WindowClosed(self.window(window).tag)
     }
 }
 
@@ -284,11 +270,9 @@ impl Play {
     }
 
     /// Starts at a section.
-    pub fn section(self, name: &str) -> Self {
-        Self {
-            section: Some(name.into()),
-            ..self
-        }
+    pub fn section(mut self, name: &str) -> Self {
+        self.section = Some(name.into());
+        self
     }
 
     /// Starts this far into the montage, or into its [`section`](Self::section).

@@ -13,7 +13,7 @@ use crate::handle::{ActorId, ActorIndex, Id, PlayHandle};
 use crate::id::MontageId;
 use crate::runtime::{ActorRef, Op, Run, View};
 use crate::schema::SchemaData;
-use crate::time::{FORGIVEN, Fine, Interval, LONGEST, fine, scale};
+use crate::time::{FORGIVEN, Fine, Interval, LAST_TICK, LONGEST, fine, scale};
 
 /// What follows a section, in place of what the montage says: another, or with `None` the end.
 pub(crate) type Links = SmallVec<[(u16, Option<u16>); 2]>;
@@ -26,7 +26,7 @@ pub(super) fn link(links: &mut Links, from: u16, to: Option<u16>) {
 /// The section after this one.
 pub(super) fn follow(links: &Links, timeline: &Timeline, section: u16) -> Option<u16> {
     let link = links.iter().find(|link| link.0 == section);
-    link.map_or(timeline.sections[usize::from(section)].next, |link| link.1)
+    link.map_or(timeline.section(section).next, |link| link.1)
 }
 
 #[derive(Clone, Debug, PartialEq, Replicate)]
@@ -51,27 +51,23 @@ impl Playing {
         &schema.montages[self.montage as usize].1.timeline
     }
 
+    /// What events call it.
+    pub(super) fn name(&self, schema: &SchemaData) -> (MontageId, Id) {
+        (schema.montages[self.montage as usize].0.id, self.id)
+    }
+
     /// Whether it fits the schema, for one that came from outside.
     pub(crate) fn is_valid(&self, schema: &SchemaData) -> bool {
-        schema
-            .montages
-            .get(self.montage as usize)
-            .is_some_and(|(_, montage)| {
-                let exists = |section: u16| usize::from(section) < montage.timeline.sections.len();
-                let fit = |links: &Links| {
-                    links
-                        .iter()
-                        .all(|&(from, to)| exists(from) && to.is_none_or(exists))
-                };
-                check_rate(self.rate).is_ok()
-                    && self.tick <= crate::time::LAST_TICK
-                    && (0..=montage.timeline.length).contains(&self.position)
-                    && fit(&self.links)
-                    && self
-                        .steered
-                        .as_ref()
-                        .is_none_or(|own| check_rate(own.rate).is_ok() && fit(&own.links))
-            })
+        let Some((_, montage)) = schema.montages.get(self.montage as usize) else {
+            return false;
+        };
+        let exists = |section: u16| usize::from(section) < montage.timeline.sections.len();
+        let joins = |&(from, to): &(u16, Option<u16>)| exists(from) && to.is_none_or(exists);
+        let fit = |rate, links: &Links| check_rate(rate).is_ok() && links.iter().all(joins);
+        self.tick <= LAST_TICK
+            && (0..=montage.timeline.length).contains(&self.position)
+            && fit(self.rate, &self.links)
+            && self.steered.iter().all(|own| fit(own.rate, &own.links))
     }
 
     pub(crate) fn after(&self, timeline: &Timeline, section: u16) -> Option<u16> {
@@ -80,20 +76,15 @@ impl Playing {
 
     /// Its section and position at a tick, unless it has completed by then.
     pub(crate) fn locate(&self, timeline: &Timeline, tick: u64) -> Option<(u16, Fine)> {
-        let played = if self.stopped {
-            0
-        } else {
-            scale(
-                (fine(tick) - fine(self.tick)).clamp(0, LONGEST),
-                f64::from(self.rate),
-            )
-        };
+        let elapsed = (fine(tick) - fine(self.tick)).clamp(0, LONGEST);
+        let rate = if self.stopped { 0.0 } else { self.rate };
+        let played = scale(elapsed, f64::from(rate));
         let mut section = timeline.section_at(self.position);
-        let mut offset = self.position - timeline.sections[usize::from(section)].start + played;
+        let mut offset = self.position - timeline.section(section).start + played;
         // After as many hops as there are sections it is in a loop, whose whole turns can be skipped.
         let mut turn: Option<(u16, Fine)> = None;
         for hops in 0.. {
-            let current = &timeline.sections[usize::from(section)];
+            let current = timeline.section(section);
             match turn {
                 Some((first, before)) if first == section => {
                     (offset, turn) = (offset.max(0) % (before - offset), None)
@@ -109,16 +100,44 @@ impl Playing {
         }
         None
     }
+
+    /// The anchor after a change at `tick`, or `None` if it is over by then.
+    fn changed(&self, timeline: &Timeline, op: &MontageOp, by: Steerer, tick: u64) -> Option<Self> {
+        // A step that hears of the last notify, on the very last tick, can still jump on from there.
+        let ends_now = || tick > self.tick && self.locate(timeline, tick - 1).is_some();
+        let position = match self.locate(timeline, tick) {
+            _ if self.stopped => return None,
+            Some((_, position)) => position,
+            None if matches!(op, MontageOp::Jump(..)) && ends_now() => self.position,
+            None => return None,
+        };
+        let mut new = self.clone();
+        (new.tick, new.position) = (tick.max(self.tick), position);
+        new.note_steering(op, by);
+        match *op {
+            MontageOp::Jump(_, section) => {
+                // A section that does not exist leaves it invalid, for the caller to refuse.
+                let section = timeline.sections.get(usize::from(section));
+                new.position = section.map_or(-1, |section| section.start);
+                new.jumps = new.jumps.wrapping_add(1);
+            }
+            MontageOp::Link(_, from, to) => link(&mut new.links, from, to),
+            MontageOp::Unsteer(_) => {
+                if let Some(own) = &new.steered {
+                    (new.rate, new.links) = (own.rate, own.links.clone());
+                }
+            }
+            MontageOp::Rate(_, rate) => new.rate = rate,
+            MontageOp::Stop(_) | MontageOp::Play(_) => new.stopped = true,
+        }
+        Some(new)
+    }
 }
 
 pub(crate) fn check_rate(rate: f32) -> Result<(), Error> {
-    if (0.0..=100.0).contains(&rate) {
-        Ok(())
-    } else {
-        Err(Error::invalid(format!(
-            "a montage's rate is from 0 to 100, not {rate}"
-        )))
-    }
+    let wrong = || Error::invalid(format!("a montage's rate is from 0 to 100, not {rate}"));
+    let in_range = (0.0..=100.0).contains(&rate);
+    in_range.then_some(()).ok_or_else(wrong)
 }
 
 #[derive(Clone, Debug, PartialEq, Replicate)]
@@ -188,30 +207,24 @@ impl<'w> ActorRef<'w> {
     /// What plays, or last played, in a slot.
     pub fn montage(self, slot: u8) -> Option<MontageState<'w>> {
         let schema = self.view.schema;
-        let playing = self
-            .state
-            .montages
-            .iter()
-            .find(|playing| playing.slot == slot)?;
+        let playing = self.state.montages.in_slot(slot)?;
         let timeline = playing.timeline(schema);
         let place = playing.locate(timeline, self.view.store.effective_tick);
         let stopped = playing.stopped || place.is_none();
         let (section, position) = place.unwrap_or_else(|| {
             let first = timeline.section_at(playing.position);
-            let path =
-                std::iter::successors(Some(first), |&section| playing.after(timeline, section));
+            let next = |&section: &u16| playing.after(timeline, section);
+            let path = std::iter::successors(Some(first), next);
             let last = path.take(timeline.sections.len()).last().unwrap_or(first);
-            (last, timeline.sections[usize::from(last)].end)
+            (last, timeline.section(last).end)
         });
+        let (actor, (montage, id)) = (self.id(), playing.name(schema));
         Some(MontageState {
-            montage: schema.montages[playing.montage as usize].0.id,
-            play: PlayHandle {
-                actor: self.id(),
-                id: playing.id,
-            },
+            montage,
+            play: PlayHandle { actor, id },
             rate: playing.rate,
             position: schema.interval(position),
-            section: &timeline.sections[usize::from(section)].name,
+            section: &timeline.section(section).name,
             blend: schema.interval(if stopped {
                 timeline.blend_out
             } else {
@@ -224,28 +237,20 @@ impl<'w> ActorRef<'w> {
 
 impl<'w> View<'w> {
     pub(crate) fn playing(self, play: PlayHandle) -> Option<&'w Playing> {
-        self.state(self.store.find(play.actor)?)
-            .montages
-            .iter()
-            .find(|playing| playing.id == play.id)
+        let who = self.store.find(play.actor)?;
+        self.state(who).montages.with_id(play.id)
     }
 
     fn section(self, montage: u32, name: &str) -> Result<u16, Error> {
         let (id, montage) = &self.schema.montages[montage as usize];
-        montage
-            .timeline
-            .find_section(name)
-            .ok_or_else(|| Error::invalid(format!("the montage `{id}` has no section `{name}`")))
+        let missing = || Error::invalid(format!("the montage `{id}` has no section `{name}`"));
+        montage.timeline.find_section(name).ok_or_else(missing)
     }
 
     fn section_of(self, play: PlayHandle, name: &str) -> Result<u16, Error> {
         self.store.index(play.actor)?;
-        self.section(
-            self.playing(play)
-                .ok_or_else(|| Error::invalid(format!("{play} has been replaced")))?
-                .montage,
-            name,
-        )
+        let replaced = || Error::invalid(format!("{play} has been replaced"));
+        self.section(self.playing(play).ok_or_else(replaced)?.montage, name)
     }
 
     pub(crate) fn jump_op(self, play: PlayHandle, section: &str) -> Result<MontageOp, Error> {
@@ -258,11 +263,9 @@ impl<'w> View<'w> {
         from: &str,
         to: Option<&str>,
     ) -> Result<MontageOp, Error> {
-        Ok(MontageOp::Link(
-            play.id,
-            self.section_of(play, from)?,
-            to.map(|to| self.section_of(play, to)).transpose()?,
-        ))
+        let from = self.section_of(play, from)?;
+        let to = to.map(|to| self.section_of(play, to)).transpose()?;
+        Ok(MontageOp::Link(play.id, from, to))
     }
 }
 
@@ -273,61 +276,43 @@ impl Run<'_> {
         play: &Play,
         reach: Reach,
     ) -> Result<Playback, Error> {
-        let montage = self
-            .schema
-            .montages
-            .position(play.montage.hash)
-            .ok_or_else(|| play.montage.unregistered())?;
+        let montage = self.schema.montages.position(play.montage.hash);
+        let montage = montage.ok_or_else(|| play.montage.unregistered())?;
         let (name, def) = &self.schema.montages[montage as usize];
         check_rate(play.rate)?;
-        let section = play
-            .section
-            .as_deref()
-            .map_or(Ok(0), |section| self.view().section(montage, section))?;
-        let start = play.start.at_least(0, self.schema.tick_rate, || {
-            format!("the start of `{name}`")
-        })?;
-        let position = def.timeline.sections[usize::from(section)].start + start;
-        if position >= def.timeline.length {
-            return Err(Error::invalid(format!(
-                "`{name}` would start after its end"
-            )));
-        }
-        let handle = PlayHandle {
-            actor: self.store.id(who),
-            id: self.fresh_id(who, play.montage.hash),
+        let section = match &play.section {
+            Some(section) => self.view().section(montage, section)?,
+            None => 0,
         };
-        let (slot, rate, local) = (play.slot, play.rate, reach == Reach::Local);
+        let what = || format!("the start of `{name}`");
+        let start = play.start.at_least(0, self.schema.tick_rate, what)?;
+        let position = def.timeline.section(section).start + start;
+        if position >= def.timeline.length {
+            let reason = format!("`{name}` would start after its end");
+            return Err(Error::invalid(reason));
+        }
+        let (actor, id) = (self.store.id(who), self.fresh_id(who, play.montage.hash));
         let op = MontageOp::Play(Playing {
-            id: handle.id,
+            id,
             montage,
-            slot,
-            rate,
+            slot: play.slot,
+            rate: play.rate,
             tick: self.store.effective_tick,
             position,
             jumps: 0,
             links: SmallVec::new(),
             steered: None,
             stopped: false,
-            local,
+            local: reach == Reach::Local,
         });
-        if local {
-            self.change_montage(who, &op, Steerer::Trusted)?
-        } else {
-            drop(self.submit_at(who, Op::Montage(op, Steerer::Trusted))?)
+        match reach {
+            Reach::Local => self.change_montage(who, &op, Steerer::Trusted)?,
+            Reach::Everyone => _ = self.submit_at(who, Op::Montage(op, Steerer::Trusted))?,
         }
-        let length = scale(
-            def.timeline.length,
-            if rate > 0.0 {
-                1.0 / f64::from(rate)
-            } else {
-                1.0
-            },
-        );
-        Ok(Playback {
-            handle,
-            length: self.schema.interval(length),
-        })
+        let rate = if play.rate > 0.0 { play.rate } else { 1.0 };
+        let length = scale(def.timeline.length, 1.0 / f64::from(rate));
+        let (handle, length) = (PlayHandle { actor, id }, self.schema.interval(length));
+        Ok(Playback { handle, length })
     }
 
     pub(crate) fn steer_montage(&mut self, actor: ActorId, op: MontageOp) -> Result<(), Error> {
@@ -345,14 +330,8 @@ impl Run<'_> {
         if matches!(op, MontageOp::Jump(..)) && self.has_announced_end(who, op.play()) {
             return Ok(());
         }
-        if self
-            .view()
-            .playing(PlayHandle {
-                actor,
-                id: op.play(),
-            })
-            .is_some_and(|playing| playing.local)
-        {
+        let playing = self.state(who).montages.with_id(op.play());
+        if playing.is_some_and(|playing| playing.local) {
             return self.change_montage(who, &op, Steerer::Trusted);
         }
         self.submit_at(who, Op::Montage(op, by)).map(drop)
@@ -366,58 +345,16 @@ impl Run<'_> {
         by: Steerer,
     ) -> Result<(), Error> {
         let (schema, tick) = (self.schema, self.store.effective_tick);
-        let known = self
-            .state(who)
-            .montages
-            .iter()
-            .find(|playing| playing.id == op.play());
-        let new = match (op, known) {
-            (MontageOp::Play(playing), None) => Playing {
+        let new = match (op, self.state(who).montages.with_id(op.play())) {
+            (MontageOp::Play(new), None) => Some(Playing {
                 tick,
-                ..playing.clone()
-            },
-            (MontageOp::Play(_), Some(_)) | (_, None) => return Ok(()),
-            (op, Some(old)) => {
-                let timeline = old.timeline(schema);
-                // A step that hears of the last notify, on the very last tick, can still jump on from there.
-                let at_end = || {
-                    let ends_now = tick > old.tick && old.locate(timeline, tick - 1).is_some();
-                    (ends_now && matches!(op, MontageOp::Jump(..))).then_some(old.position)
-                };
-                let Some(position) = old
-                    .locate(timeline, tick)
-                    .map(|place| place.1)
-                    .or_else(at_end)
-                    .filter(|_| !old.stopped)
-                else {
-                    return Ok(());
-                };
-                let mut new = Playing {
-                    tick: tick.max(old.tick),
-                    position,
-                    ..old.clone()
-                };
-                new.note_steering(op, by);
-                match *op {
-                    MontageOp::Jump(_, section) => {
-                        new.position = timeline
-                            .sections
-                            .get(usize::from(section))
-                            .map_or(-1, |section| section.start);
-                        new.jumps = new.jumps.wrapping_add(1);
-                    }
-                    MontageOp::Link(_, from, to) => link(&mut new.links, from, to),
-                    MontageOp::Unsteer(_) => {
-                        if let Some(own) = &new.steered {
-                            (new.rate, new.links) = (own.rate, own.links.clone());
-                        }
-                    }
-                    MontageOp::Rate(_, rate) => new.rate = check_rate(rate).map(|()| rate)?,
-                    MontageOp::Stop(_) | MontageOp::Play(_) => new.stopped = true,
-                }
-                new
-            }
+                ..new.clone()
+            }),
+            (MontageOp::Play(_), Some(_)) | (_, None) => None,
+            (op, Some(old)) => old.changed(old.timeline(schema), op, by, tick),
         };
+        let Some(new) = new else { return Ok(()) };
+        check_rate(new.rate)?;
         if !new.is_valid(schema) {
             return Err(Error::invalid("the montage has no such section"));
         }

@@ -3,14 +3,14 @@
 
 use thin_vec::ThinVec;
 
+use super::cursor::Signals;
 use super::def::{Point, Timeline};
 use super::playing::Links;
 use super::steering::{Heard, Mark, Steered};
 use super::{Cursor, MontageSignal, Playing};
 use crate::delta::DecodeError;
 use crate::error::Error;
-use crate::event::emit;
-use crate::handle::{ActorIndex, Id, PlayHandle};
+use crate::handle::{ActorIndex, Id};
 use crate::id::{MontageId, Tag};
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
@@ -27,6 +27,22 @@ walled! {
 walled! {
     /// By slot.
     Cursors(pub(super) Vec<Cursor>)
+}
+
+impl Montages {
+    pub(crate) fn with_id(&self, id: Id) -> Option<&Playing> {
+        self.iter().find(|playing| playing.id == id)
+    }
+
+    pub(super) fn in_slot(&self, slot: u8) -> Option<&Playing> {
+        self.iter().find(|playing| playing.slot == slot)
+    }
+}
+
+impl Cursors {
+    pub(super) fn of(&self, play: Id) -> Option<&Cursor> {
+        self.iter().find(|cursor| cursor.playing.id == play)
+    }
 }
 
 /// Links, by the names of their sections.
@@ -90,10 +106,8 @@ impl Part for Montages {
                 && !playing.local
                 && earlier.all(|other| other.slot != playing.slot && other.id != playing.id)
         };
-        expect(
-            received.len() <= 256 && received.values().enumerate().all(fits),
-            "montage",
-        )
+        let valid = received.len() <= 256 && received.values().enumerate().all(fits);
+        expect(valid, "montage")
     }
 
     fn install(
@@ -122,20 +136,13 @@ impl Part for Montages {
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
         if let Occasion::Reload(_, local) = diff.occasion {
-            return local
-                .cursors
-                .iter()
-                .filter(|old| !old.done)
-                .for_each(|old| run.announce_reloaded(diff, old));
+            let unfinished = local.cursors.iter().filter(|old| !old.done);
+            return unfinished.for_each(|old| run.announce_reloaded(diff, old));
         }
-        let key = |playing: &Playing| (playing.id, playing.jumps, playing.stopped);
+        let key = |playing: &Playing| (playing.jumps, playing.stopped);
         for old in diff.before.montages.iter() {
-            if run
-                .state(diff.who)
-                .montages
-                .iter()
-                .all(|new| key(new) != key(old))
-            {
+            let now = run.state(diff.who).montages.with_id(old.id);
+            if now.map(key) != Some(key(old)) {
                 diff.differs(!u64::from(old.slot));
             }
         }
@@ -143,12 +150,8 @@ impl Part for Montages {
     }
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
-        Ok(actor
-            .state
-            .montages
-            .iter()
-            .map(|playing| playing.save(actor, names))
-            .collect())
+        let montages = actor.state.montages.iter();
+        Ok(montages.map(|playing| playing.save(actor, names)).collect())
     }
 
     fn restore(
@@ -156,45 +159,25 @@ impl Part for Montages {
         who: ActorIndex,
         saved: Self::Saved,
     ) -> Result<(), LoadError> {
-        require(
-            saved.is_sorted_by(|a, b| a.slot < b.slot),
-            "the slot of a montage",
-        )?;
-        saved
-            .into_iter()
-            .try_for_each(|montage| to.montage(who, montage))
+        let by_slot = saved.is_sorted_by(|a, b| a.slot < b.slot);
+        require(by_slot, "the slot of a montage")?;
+        saved.into_iter().try_for_each(|play| to.montage(who, play))
     }
 }
 
 impl Run<'_> {
     /// Closes the windows that a reload has taken from a play, and ends one that it has dropped.
     fn announce_reloaded(&mut self, diff: &Diff<'_>, old: &Cursor) {
-        let closings = |schema, cursor: &Cursor| -> Vec<MontageSignal> {
+        let closings = |schema, cursor: &Cursor| -> Signals {
             let timeline = cursor.playing.timeline(schema);
-            cursor
-                .open
-                .iter()
-                .map(|&window| timeline.window_signal(window, false))
-                .collect()
+            cursor.open.iter().map(|&i| timeline.closing(i)).collect()
         };
-        let (id, mut signals) = (old.playing.id, closings(diff.schema, old));
-        match self
-            .local(diff.who)
-            .cursors
-            .iter()
-            .find(|new| new.playing.id == id)
-        {
+        let mut signals = closings(diff.schema, old);
+        match self.local(diff.who).cursors.of(old.playing.id) {
             Some(new) => signals.retain(|closing| !closings(self.schema, new).contains(closing)),
             None => signals.push(MontageSignal::Cancelled),
         }
-        let montage = diff.schema.montages[old.playing.montage as usize].0.id;
-        let play = PlayHandle {
-            actor: self.store.id(diff.who),
-            id,
-        };
-        for signal in signals {
-            emit!(self, diff.who => Montage { montage, play, signal });
-        }
+        self.announce_montage(diff.who, old.playing.name(diff.schema), signals);
     }
 
     /// Interrupts all that plays on an actor that is going.
@@ -206,43 +189,41 @@ impl Run<'_> {
 
 impl Playing {
     fn save<'w>(&self, actor: ActorRef<'w>, names: &mut Names<'w>) -> SavedMontage {
-        #[rustfmt::skip]
-let Self { id, montage, slot, rate, tick, position, jumps, ref links, ref steered, stopped, local } = *self;
+        // No `..`, so that a new field cannot be left out of saves by mistake.
+        let Self {
+            id,
+            montage,
+            slot,
+            rate,
+            tick,
+            position,
+            jumps,
+            ref links,
+            ref steered,
+            stopped,
+            local,
+        } = *self;
         let (name, def) = &actor.view.schema.montages[montage as usize];
         names.add(NameKind::Montage, name.name());
-        let Timeline {
-            sections,
-            points,
-            windows,
-            ..
-        } = &def.timeline;
-        let section = |section: u16| sections[usize::from(section)].name.clone();
-        let named = |links: &Links| {
-            links
+        let timeline = &def.timeline;
+        let section = |section: u16| timeline.section(section).name.clone();
+        let link = |&(from, to): &(u16, Option<u16>)| (section(from), to.map(section));
+        let named = |links: &Links| links.iter().map(link).collect();
+        let cursor = actor.local().cursors.of(id).filter(|cursor| !cursor.done);
+        let save_cursor = |cursor: &Cursor| SavedCursor {
+            seq: cursor.seq,
+            time: cursor.time,
+            position: cursor.position,
+            section: section(cursor.section),
+            passed: cursor
+                .point
+                .saturating_sub(timeline.points_before(cursor.position)),
+            open: cursor
+                .open
                 .iter()
-                .map(|&(from, to)| (section(from), to.map(section)))
-                .collect()
-        };
-        let cursor = actor
-            .local()
-            .cursors
-            .iter()
-            .find(|cursor| cursor.playing.id == id && !cursor.done);
-        let save_cursor = |cursor: &Cursor| {
-            let before = points.partition_point(|point| point.0 < cursor.position);
-            SavedCursor {
-                seq: cursor.seq,
-                time: cursor.time,
-                position: cursor.position,
-                section: section(cursor.section),
-                passed: cursor.point.saturating_sub(before as u32),
-                open: cursor
-                    .open
-                    .iter()
-                    .map(|&i| windows[usize::from(i)].0)
-                    .collect(),
-                blending: cursor.blending,
-            }
+                .map(|&i| timeline.window(i).tag)
+                .collect(),
+            blending: cursor.blending,
         };
         let save_steering = |own: &Steered| SavedSteering {
             rate: own.rate,
@@ -271,8 +252,8 @@ let Self { id, montage, slot, rate, tick, position, jumps, ref links, ref steere
 impl Restoring<'_, '_> {
     fn montage(&mut self, who: ActorIndex, saved: SavedMontage) -> Result<(), LoadError> {
         let (schema, hash) = (self.run.schema, saved.montage.hash);
-        let Some(montage) = self.find(NameKind::Montage, hash, schema.montages.position(hash))?
-        else {
+        let position = schema.montages.position(hash);
+        let Some(montage) = self.find(NameKind::Montage, hash, position)? else {
             return Ok(());
         };
         let (run, changed) = (&mut *self.run, self.changed);
@@ -300,72 +281,22 @@ impl Restoring<'_, '_> {
             stopped: saved.stopped,
             local: saved.local,
         };
-        let montages = &mut run.store.change::<Montages>(who).0;
-        require(
-            playing.is_valid(schema) && montages.iter().all(|other| other.id != playing.id),
-            "a montage",
-        )?;
-        montages.push(playing.clone());
-        let is_time =
-            |time: &Fine| (-LONGEST..=fine(run.store.now) + TICK + LONGEST).contains(time);
+        let is_new = run.state(who).montages.with_id(playing.id).is_none();
+        require(playing.is_valid(schema) && is_new, "a montage")?;
+        run.store.change::<Montages>(who).0.push(playing.clone());
+        let times = -LONGEST..=fine(run.store.now) + TICK + LONGEST;
         let heard = saved.steered.into_iter().flat_map(|own| own.heard);
-        let heard = Heard(
-            heard
-                .filter(|(mark, time)| mark.is_in(timeline) && is_time(time))
-                .collect(),
-        );
-        let mut cursor = Cursor {
-            heard,
-            ..Cursor::new(playing)
-        };
+        let heard = heard.filter(|(mark, time)| mark.is_in(timeline) && times.contains(time));
+        let mut cursor = Cursor::new(playing);
+        cursor.heard = Heard(heard.collect());
         if let Some(saved) = saved.cursor {
-            require(
-                saved.position >= 0 && saved.seq <= run.store.seq && is_time(&saved.time),
-                "a montage",
-            )?;
-            let position = saved.position.min(timeline.length);
-            let holds_it = |&section: &u16| {
-                timeline
-                    .sections
-                    .get(usize::from(section))
-                    .is_some_and(|section| (section.start..=section.end).contains(&position))
-            };
-            cursor.section = timeline
-                .find_section(&saved.section)
-                .filter(holds_it)
-                .unwrap_or_else(|| timeline.section_at(position));
-            let points = |keep: fn(Fine, Fine) -> bool| {
-                timeline
-                    .points
-                    .partition_point(|point| keep(point.0, position)) as u32
-            };
-            cursor.point = points(|at, position| at < position)
-                .saturating_add(saved.passed)
-                .min(points(|at, position| at <= position));
-            for tag in saved.open {
-                // Of the windows with this tag, one that is due to be open here comes first.
-                let windows = (0..u16::MAX).zip(&timeline.windows);
-                let passed = |wanted| {
-                    timeline.points[..cursor.point as usize]
-                        .iter()
-                        .any(|point| point.1 == wanted)
-                };
-                let window = windows
-                    .filter(|(i, window)| window.0 == tag && !cursor.open.contains(i))
-                    .min_by_key(|&(i, _)| (passed(Point::Close(i)), !passed(Point::Open(i))));
-                cursor.open.extend(window.map(|window| window.0));
-            }
-            (
-                cursor.seq,
-                cursor.time,
-                cursor.position,
-                cursor.blending,
-                cursor.done,
-            ) = (saved.seq, saved.time, position, saved.blending, false);
+            let in_time = saved.seq <= run.store.seq && times.contains(&saved.time);
+            require(saved.position >= 0 && in_time, "a montage")?;
+            cursor.restore(timeline, saved);
         }
         let cursors = &mut run.store.local_mut(who).cursors.0;
+        let index = cursors.len();
         cursors.push(cursor);
-        let index = cursors.len() - 1;
         let (cursor, now) = (&run.local(who).cursors[index], run.store.now);
         if !changed && cursor.next_due(timeline) == Some(now) {
             // Only a cascade that ran out of room leaves one due.
@@ -374,16 +305,35 @@ impl Restoring<'_, '_> {
             run.schedule_cursor(who, index);
         }
         // A timeline that has changed can leave a little to catch up on, but no more.
-        let earliest = run
-            .store
-            .now
-            .saturating_sub(60 * u64::from(schema.tick_rate));
-        require(
-            run.local(who).cursors[index]
-                .due
-                .is_none_or(|due| due >= earliest),
-            "the time of a montage",
-        )?;
-        Ok(())
+        let earliest = now.saturating_sub(60 * u64::from(schema.tick_rate));
+        let due = run.local(who).cursors[index].due;
+        let in_time = due.is_none_or(|due| due >= earliest);
+        require(in_time, "the time of a montage")
+    }
+}
+
+impl Cursor {
+    /// Goes to where a save was, or as near to it as a timeline that has changed allows.
+    fn restore(&mut self, timeline: &Timeline, saved: SavedCursor) {
+        let position = saved.position.min(timeline.length);
+        (self.seq, self.time, self.position) = (saved.seq, saved.time, position);
+        (self.blending, self.done) = (saved.blending, false);
+        self.section = match timeline.find_section(&saved.section) {
+            Some(section) if timeline.section(section).contains(position) => section,
+            _ => timeline.section_at(position),
+        };
+        let point = timeline
+            .points_before(position)
+            .saturating_add(saved.passed);
+        self.point = point.min(timeline.points_before(position + 1));
+        let behind = &timeline.points[..self.point as usize];
+        let passed = |wanted| behind.iter().any(|point| point.1 == wanted);
+        for tag in saved.open {
+            // Of the windows with this tag, one that is due to be open here comes first.
+            let window = (0..timeline.windows.len() as u16)
+                .filter(|i| timeline.window(*i).tag == tag && !self.open.contains(i))
+                .min_by_key(|&i| (passed(Point::Close(i)), !passed(Point::Open(i))));
+            self.open.extend(window);
+        }
     }
 }

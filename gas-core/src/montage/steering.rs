@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use super::def::{Point, Timeline};
+use super::def::Timeline;
 use super::playing::{Links, follow};
 use super::{MontageOp, Playing};
 use crate::delta::Replicate;
@@ -60,17 +60,15 @@ impl Playing {
     /// The sections that follow one another from `first` without the client, each at least once.
     fn own_path(&self, timeline: &Timeline, first: u16) -> impl Iterator<Item = u16> {
         let links = self.steered.as_ref().map_or(&self.links, |own| &own.links);
-        std::iter::successors(Some(first), move |&section| {
-            follow(links, timeline, section)
-        })
-        .take(timeline.sections.len() + 1)
+        let next = move |&section: &u16| follow(links, timeline, section);
+        std::iter::successors(Some(first), next).take(timeline.sections.len() + 1)
     }
 
     /// The length of the loop that a section is in without the client, if it is in one.
     fn lap(&self, timeline: &Timeline, section: u16) -> Option<Fine> {
         let mut length = 0;
         for next in self.own_path(timeline, section).skip(1) {
-            let part = &timeline.sections[usize::from(next)];
+            let part = timeline.section(next);
             length += part.end - part.start;
             if next == section {
                 return Some(length);
@@ -102,15 +100,8 @@ impl Mark {
     fn section(self, timeline: &Timeline) -> u16 {
         match self {
             Self::Notify(point) => timeline.section_at(timeline.points[point as usize].0),
-            Self::Window(window) => timeline.section_at(timeline.windows[usize::from(window)].1),
+            Self::Window(window) => timeline.section_at(timeline.window(window).from),
             Self::Blend(section) => section,
-        }
-    }
-
-    pub(super) fn of(index: u32, point: Point) -> Self {
-        match point {
-            Point::Notify(_) => Self::Notify(index),
-            Point::Open(window) | Point::Close(window) => Self::Window(window),
         }
     }
 }
@@ -133,16 +124,12 @@ impl Heard {
             self.0.push((mark, time));
             return true;
         };
-        let admitted = playing
-            .steered
-            .as_ref()
-            .filter(|own| own.limited)
-            .is_none_or(|own| {
-                let played = scale(time - *last + FORGIVEN, f64::from(own.rate));
-                playing
-                    .lap(timeline, mark.section(timeline))
-                    .is_some_and(|lap| played >= lap)
-            });
+        let limits = playing.steered.as_ref().filter(|own| own.limited);
+        let admitted = limits.is_none_or(|own| {
+            let played = scale(time - *last + FORGIVEN, f64::from(own.rate));
+            let lap = playing.lap(timeline, mark.section(timeline));
+            lap.is_some_and(|lap| played >= lap)
+        });
         if admitted {
             *last = time;
         }
@@ -151,11 +138,7 @@ impl Heard {
 
     /// After a jump. One that is not the client's may repeat whatever it leads to.
     pub(super) fn follow_jump(&mut self, playing: &Playing, timeline: &Timeline) {
-        if !playing
-            .steered
-            .as_ref()
-            .is_some_and(|steered| steered.jumped)
-        {
+        if !playing.steered.as_ref().is_some_and(|own| own.jumped) {
             for section in playing.own_path(timeline, timeline.section_at(playing.position)) {
                 self.0.retain(|heard| heard.0.section(timeline) != section);
             }

@@ -1,33 +1,38 @@
 //! Checking a client against the server, and showing all that a client was told.
 
+use std::collections::BTreeSet;
+
 use super::client::calls::{replica, resync};
 use super::client::reconcile::reconcile;
 use super::shared::update::Viewer;
-use crate::ability::Side;
-use crate::handle::ActorId;
+use crate::ability::{Activation, Side};
+use crate::handle::{ActorId, ActorIndex};
 use crate::state::{PARTS, describe};
 use crate::world::World;
 
-/// A world with only one of a client's actors, built afresh from its confirmed state for a tick.
-fn rebuilt(client: &World, actor: ActorId, tick: Option<u64>) -> Option<World> {
-    let confirmed = client.store.replica()?.confirmed(actor.index)?.clone();
+/// Describes one of a client's actors as built afresh from its confirmed state, for a tick.
+fn describe_rebuilt(
+    client: &World,
+    actor: ActorId,
+    tick: Option<u64>,
+    own: Option<bool>,
+) -> Option<Vec<Vec<String>>> {
+    let confirmed = client.store.confirmed(actor.index)?.clone();
     let mut world = replica(client.schema.clone());
     world.store.stamp = client.store.stamp;
-    resync(&mut world, tick.unwrap_or(confirmed.tick));
+    resync(&mut world, tick.unwrap_or(confirmed.as_of.tick));
     let replica = world.store.replica_mut()?;
     replica.confirmed.resize_with(actor.index.get(), || None);
     replica.confirmed.push(Some(Box::new(confirmed)));
     replica.staged.push(actor.index);
     reconcile(&mut world, &mut ());
-    Some(world)
+    Some(describe(world.actor(actor).ok()?, own))
 }
 
 /// All that a client has been told of an actor.
 pub fn describe_confirmed(client: &World, actor: ActorId) -> String {
-    let world = rebuilt(client, actor, None);
-    world
-        .and_then(|world| Some(describe(world.actor(actor).ok()?, None).concat().join("\n")))
-        .unwrap_or_default()
+    let parts = describe_rebuilt(client, actor, None, None);
+    parts.unwrap_or_default().concat().join("\n")
 }
 
 /// Names the first part in which two descriptions differ, and shows how.
@@ -35,11 +40,8 @@ fn differ(truth: Vec<Vec<String>>, view: Vec<Vec<String>>) -> Option<String> {
     let mut parts = PARTS.iter().zip(truth.iter().zip(&view));
     let (part, (truth, view)) = parts.find(|(_, (truth, view))| truth != view)?;
     let i = (0..).find(|&i| truth.get(i) != view.get(i))?;
-    let [truth, view] = [truth, view].map(|lines| {
-        lines
-            .get(i)
-            .map_or("nothing".into(), |line| format!("`{line}`"))
-    });
+    let quote = |line: Option<&String>| line.map_or("nothing".into(), |line| format!("`{line}`"));
+    let (truth, view) = (quote(truth.get(i)), quote(view.get(i)));
     Some(format!(
         "{part}: the server has {truth} where the client has {view}"
     ))
@@ -59,79 +61,56 @@ pub fn difference(
     if view.is_local() != own {
         return Some("head: the client is wrong about owning it".into());
     }
-    let confirmed_tick = client
-        .store
-        .replica()?
-        .confirmed(actor.index)
-        .map_or(0, |confirmed| confirmed.tick);
+    let confirmed = client.store.replica()?.confirmed(actor.index);
+    let confirmed_tick = confirmed.map_or(0, |confirmed| confirmed.as_of.tick);
+    let (truth, seen) = (describe(truth, Some(own)), describe(view, Some(own)));
     if !own {
-        return differ(describe(truth, Some(own)), describe(view, Some(own)));
-    }
-    let held = |id| truth.state.holds.iter().any(|hold| hold.activation == id);
-    let mut running = client.store.local(actor.index).running.iter();
-    if let Some(stray) =
-        running.find(|running| running.link.side == Side::Driver && !held(running.id))
-    {
-        let ability = &stray.grant.info(&client.schema.0).id;
-        return Some(format!("`{ability}` runs on the client alone"));
-    }
-    let answers = |id| {
-        client
-            .store
-            .local(actor.index)
-            .running
-            .iter()
-            .any(|running| running.id == id)
-    };
-    let mut waiting = server
-        .store
-        .local(actor.index)
-        .running
-        .iter()
-        .filter(|running| {
-            let heeds_client = running.grant.info(&server.schema.0).security.client_ends();
-            running.link.side == Side::Follower
-                && ((heeds_client && !running.link.client_done)
-                    || running.tasks.iter().any(|task| task.awaits_client))
-        });
-    if let Some(stuck) = waiting.find(|running| !answers(running.id)) {
-        let ability = &stuck.grant.info(&server.schema.0).id;
-        return Some(format!(
-            "`{ability}` counts on a client that is not running it"
-        ));
-    }
-    let [there, here] = [server, client].map(|world| {
-        let held = world.store.local(actor.index).inputs.held.iter();
-        held.map(|held| held.input)
-            .collect::<std::collections::BTreeSet<_>>()
-    });
-    if there != here {
-        return Some(format!(
-            "the inputs held are {there:?} on the server and {here:?} on the client"
-        ));
+        return differ(truth, seen);
     }
     // An owner's view runs ahead, so its confirmed state is what has to match at the server's
     // tick, and the view has to be that state advanced, with nothing left over from predictions.
     let at = |tick| {
-        rebuilt(client, actor, Some(tick))
-            .and_then(|world| Some(describe(world.actor(actor).ok()?, Some(own))))
-            .unwrap_or_else(|| vec![Vec::new(); PARTS.len()])
+        let parts = describe_rebuilt(client, actor, Some(tick), Some(own));
+        parts.unwrap_or_else(|| vec![Vec::new(); PARTS.len()])
     };
-    differ(
-        describe(truth, Some(own)),
-        at(server.now().max(confirmed_tick)),
-    )
-    .or_else(|| {
-        let fresh = at(client.now());
-        // Advancing can depend on other actors and on local tags, which the fresh world lacks.
-        let advances =
-            fresh != at(confirmed_tick) || view.effects().any(|effect| effect.period().is_some());
-        if advances {
-            None
-        } else {
-            differ(fresh, describe(view, Some(own)))
+    local_difference(server, client, actor.index)
+        .or_else(|| differ(truth, at(server.now().max(confirmed_tick))))
+        .or_else(|| {
+            let fresh = at(client.now());
+            // Advancing can depend on other actors and on local tags, which the fresh world lacks.
+            let periodic = view.effects().any(|effect| effect.period().is_some());
+            let advances = periodic || fresh != at(confirmed_tick);
+            if advances { None } else { differ(fresh, seen) }
+        })
+}
+
+/// How the server and an actor's owner disagree on what is running, or on what is held down.
+fn local_difference(server: &World, client: &World, who: ActorIndex) -> Option<String> {
+    let holds = &server.store.state(who).holds;
+    for running in client.store.running_as(who, Side::Driver) {
+        if holds.iter().all(|hold| hold.activation != running.id) {
+            let ability = &running.grant.info(&client.schema.0).id;
+            return Some(format!("`{ability}` runs on the client alone"));
         }
-    })
+    }
+    for running in server.store.running_as(who, Side::Follower) {
+        let info = running.grant.info(&server.schema.0);
+        let awaits_end = info.security.client_ends() && !running.link.client_done;
+        let awaits = awaits_end || running.tasks.iter().any(|task| task.awaits_client);
+        let is_copy = |other: &Activation| other.id == running.id;
+        if awaits && !client.store.all_running(who).any(is_copy) {
+            return Some(format!(
+                "`{}` counts on a client that is not running it",
+                info.id
+            ));
+        }
+    }
+    let [there, here] = [server, client].map(|world| {
+        let held = world.store.local(who).inputs.held.iter();
+        held.map(|held| held.input).collect::<BTreeSet<_>>()
+    });
+    (there != here)
+        .then(|| format!("the inputs held are {there:?} on the server and {here:?} on the client"))
 }
 
 /// Has a client lose one of an actor's [`PARTS`], so that a test can see [`difference`] notice.

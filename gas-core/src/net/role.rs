@@ -4,10 +4,11 @@
 use super::ReplicationMode;
 use super::client::replica::Replica;
 use super::server::serving::Serving;
+use crate::ability::{Activation, Side};
 use crate::attribute::Audience;
 use crate::error::{Error, Refusal};
 use crate::handle::{ActorIndex, PlayerId};
-use crate::runtime::{ActorRef, Store};
+use crate::runtime::{ActorRef, Run, Store};
 use crate::state::Dirty;
 
 #[derive(Clone, Default)]
@@ -57,6 +58,32 @@ impl Store {
             Kind::Server(serving) => Some(serving),
             _ => None,
         }
+    }
+
+    /// Changes what a client keeps. Elsewhere it does nothing, and gives the default.
+    #[inline]
+    pub(super) fn with_replica<R: Default>(&mut self, work: impl FnOnce(&mut Replica) -> R) -> R {
+        self.replica_mut().map(work).unwrap_or_default()
+    }
+
+    /// Changes what a server keeps. Elsewhere it does nothing, and gives the default.
+    #[inline]
+    pub(super) fn with_serving<R: Default>(&mut self, work: impl FnOnce(&mut Serving) -> R) -> R {
+        self.serving_mut().map(work).unwrap_or_default()
+    }
+
+    pub(super) fn all_running(&self, who: ActorIndex) -> impl Iterator<Item = &Activation> {
+        self.local(who).running.iter().map(|running| &**running)
+    }
+
+    /// The activations of an actor in which this machine is on one side.
+    pub(super) fn running_as(
+        &self,
+        who: ActorIndex,
+        side: Side,
+    ) -> impl Iterator<Item = &Activation> {
+        self.all_running(who)
+            .filter(move |running| running.link.side == side)
     }
 
     /// Whether this world has the last word, and so does what is never predicted.
@@ -129,9 +156,8 @@ impl Store {
     /// The authority may act for any actor, and a client for its own.
     #[inline]
     pub(crate) fn require_control(&self, who: ActorIndex) -> Result<(), Refusal> {
-        (!self.is_client() || self.drives(who))
-            .then_some(())
-            .ok_or(Refusal::NotOwner)
+        let allowed = self.is_authority() || self.drives(who);
+        allowed.then_some(()).ok_or(Refusal::NotOwner)
     }
 
     /// A client is never told who owns an actor.
@@ -158,17 +184,26 @@ impl Store {
 
     /// For a place that no longer exists.
     pub(crate) fn forget_dirty(&mut self, who: ActorIndex) {
-        if let Some(serving) = self.serving_mut() {
-            serving.dirty.retain(|&dirty| dirty != who);
-        }
+        self.with_serving(|serving| serving.dirty.retain(|&dirty| dirty != who));
     }
 
     /// Tells a client's log what the operation in progress changes, to tell corrections from news.
     #[inline]
     pub(crate) fn touch(&mut self, key: u64) {
-        if let Some(replica) = self.replica_mut() {
-            replica.touch(key);
+        if let Some(replica) = self.replica_mut()
+            && let Some(touched) = &mut replica.touching
+            && !touched.contains(&key)
+        {
+            touched.push(key);
         }
+    }
+}
+
+impl Run<'_> {
+    /// The oldest tick whose news a client still plays out, instead of just showing how it ended.
+    pub(crate) fn recent_past(&self) -> u64 {
+        let two_seconds = 2 * u64::from(self.schema.tick_rate);
+        self.store.now.saturating_sub(two_seconds)
     }
 }
 

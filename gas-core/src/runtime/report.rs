@@ -13,25 +13,17 @@ impl fmt::Display for ActorRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}\ntags:", self.id())?;
         for (tag, count) in self.tags() {
-            writeln!(
-                f,
-                "  {tag}{}",
-                if count > 1 {
-                    format!(" x{count}")
-                } else {
-                    String::new()
-                }
-            )?;
+            match count {
+                0 | 1 => writeln!(f, "  {tag}")?,
+                _ => writeln!(f, "  {tag} x{count}")?,
+            }
         }
         writeln!(f, "attributes:")?;
-        for explanation in self
-            .attributes()
-            .filter_map(|(attribute, _)| self.explain(**attribute).ok())
-        {
-            explanation
-                .to_string()
-                .lines()
-                .try_for_each(|line| writeln!(f, "  {line}"))?;
+        let explanations = self.attributes().map(|(id, _)| self.explain(**id));
+        for explanation in explanations.flatten() {
+            for line in explanation.to_string().lines() {
+                writeln!(f, "  {line}")?;
+            }
         }
         writeln!(f, "effects:")?;
         self.effects()
@@ -43,12 +35,10 @@ impl fmt::Display for ActorRef<'_> {
             writeln!(f, "predictions pending:")?;
         }
         for (key, ability) in self.predictions() {
-            let name = ability.and_then(|ability| self.view.schema.abilities.find(ability.hash));
-            writeln!(
-                f,
-                "  {key}{}",
-                name.map_or(String::new(), |info| format!(" {}", info.id))
-            )?;
+            match ability.and_then(|ability| self.view.schema.abilities.find(ability.hash)) {
+                Some(info) => writeln!(f, "  {key} {}", info.id)?,
+                None => writeln!(f, "  {key}")?,
+            }
         }
         Ok(())
     }
@@ -60,89 +50,85 @@ impl fmt::Debug for ActorRef<'_> {
     }
 }
 
+/// An id of any kind.
+trait Nameable {
+    /// Its declared name, or failing that the id itself.
+    fn name_under(&self, schema: &Schema) -> String;
+}
+
+impl<T: SchemaId + fmt::Display> Nameable for T {
+    fn name_under(&self, schema: &Schema) -> String {
+        let name = schema.name(*self);
+        name.map_or_else(|| self.to_string(), str::to_owned)
+    }
+}
+
 impl Event {
     /// One line about the event, with names from the schema. The wording may change between releases.
     pub fn describe(&self, schema: &Schema) -> String {
-        fn name(schema: &Schema, id: impl SchemaId + fmt::Display) -> String {
-            schema
-                .name(id)
-                .map_or_else(|| id.to_string(), str::to_owned)
-        }
+        let name = |id: &dyn Nameable| id.name_under(schema);
         let of = |ability: &Option<AbilityId>| {
-            ability.map_or(String::new(), |id| format!(" ({})", name(schema, id)))
+            ability.map_or(String::new(), |id| format!(" ({})", name(&id)))
         };
         let text = match self {
             Self::Spawned { .. } => "spawned".into(),
             Self::Despawned { .. } => "despawned".into(),
-            Self::AvatarChanged {
-                avatar: Some(avatar),
-                ..
-            } => format!("has avatar {avatar}"),
-            Self::AvatarChanged { .. } => "has no avatar".into(),
+            Self::AvatarChanged { avatar, .. } => match avatar {
+                Some(avatar) => format!("has avatar {avatar}"),
+                None => "has no avatar".into(),
+            },
             Self::OwnerChanged { is_local: true, .. } => "is now driven here".into(),
             Self::OwnerChanged { .. } => "is now driven elsewhere".into(),
-            Self::SetAdded { set, .. } => format!("gains {}", name(schema, *set)),
-            Self::SetRemoved { set, .. } => format!("loses {}", name(schema, *set)),
-            Self::EffectChanged { effect, .. } => format!("{} changed", name(schema, *effect)),
-            Self::GrantChanged { ability, .. } => format!("{} changed", name(schema, *ability)),
-            Self::BundleChanged {
-                bundle, held: true, ..
-            } => format!("gains {}", name(schema, *bundle)),
-            Self::BundleChanged { bundle, .. } => format!("loses {}", name(schema, *bundle)),
+            Self::SetAdded { set, .. } => format!("gains {}", name(set)),
+            Self::SetRemoved { set, .. } => format!("loses {}", name(set)),
+            Self::EffectChanged { effect, .. } => format!("{} changed", name(effect)),
+            Self::GrantChanged { ability, .. } => format!("{} changed", name(ability)),
+            Self::BundleChanged { bundle, held, .. } if *held => format!("gains {}", name(bundle)),
+            Self::BundleChanged { bundle, .. } => format!("loses {}", name(bundle)),
             Self::AttributeChanged {
                 attribute,
                 old,
                 new,
                 ..
-            } => format!("{} {old} -> {new}", name(schema, *attribute)),
-            Self::TagAdded { tag, .. } => format!("gains {}", name(schema, *tag)),
-            Self::TagRemoved { tag, .. } => format!("loses {}", name(schema, *tag)),
+            } => format!("{} {old} -> {new}", name(attribute)),
+            Self::TagAdded { tag, .. } => format!("gains {}", name(tag)),
+            Self::TagRemoved { tag, .. } => format!("loses {}", name(tag)),
             Self::TagCountChanged { tag, old, new, .. } => {
-                format!("{} x{old} -> x{new}", name(schema, *tag))
+                format!("{} x{old} -> x{new}", name(tag))
             }
-            Self::EffectApplied { effect, .. } => format!("{} applied", name(schema, *effect)),
-            Self::EffectExecuted { effect, .. } => format!("{} executed", name(schema, *effect)),
+            Self::EffectApplied { effect, .. } => format!("{} applied", name(effect)),
+            Self::EffectExecuted { effect, .. } => format!("{} executed", name(effect)),
             Self::EffectStacked {
                 effect, old, new, ..
-            } => format!("{} stacks {old} -> {new}", name(schema, *effect)),
-            Self::EffectInhibited { effect, .. } => format!("{} inhibited", name(schema, *effect)),
-            Self::EffectResumed { effect, .. } => format!("{} resumed", name(schema, *effect)),
+            } => format!("{} stacks {old} -> {new}", name(effect)),
+            Self::EffectInhibited { effect, .. } => format!("{} inhibited", name(effect)),
+            Self::EffectResumed { effect, .. } => format!("{} resumed", name(effect)),
             Self::EffectRemoved { effect, reason, .. } => {
-                format!("{} ended: {reason:?}", name(schema, *effect))
+                format!("{} ended: {reason:?}", name(effect))
             }
             Self::EffectRefused { effect, reason, .. } => {
-                format!("{} refused: {reason}", name(schema, *effect))
+                format!("{} refused: {reason}", name(effect))
             }
-            Self::AbilityGranted { ability, .. } => format!("{} granted", name(schema, *ability)),
-            Self::AbilityRevoked { ability, .. } => format!("{} revoked", name(schema, *ability)),
-            Self::AbilityActivated { ability, .. } => {
-                format!("{} activated", name(schema, *ability))
-            }
-            Self::AbilityCommitted { ability, .. } => {
-                format!("{} committed", name(schema, *ability))
-            }
+            Self::AbilityGranted { ability, .. } => format!("{} granted", name(ability)),
+            Self::AbilityRevoked { ability, .. } => format!("{} revoked", name(ability)),
+            Self::AbilityActivated { ability, .. } => format!("{} activated", name(ability)),
+            Self::AbilityCommitted { ability, .. } => format!("{} committed", name(ability)),
             Self::AbilityEnded {
-                ability,
-                cancelled: true,
-                ..
-            } => format!("{} cancelled", name(schema, *ability)),
-            Self::AbilityEnded { ability, .. } => format!("{} ended", name(schema, *ability)),
+                ability, cancelled, ..
+            } if *cancelled => format!("{} cancelled", name(ability)),
+            Self::AbilityEnded { ability, .. } => format!("{} ended", name(ability)),
             Self::AbilityRefused {
                 ability, reason, ..
-            } => format!("{} refused: {reason}", name(schema, *ability)),
-            Self::TargetRequested { ability, .. } => {
-                format!("{} wants a target", name(schema, *ability))
-            }
-            Self::Gameplay { event, .. } => format!(
-                "hears {}",
-                event
-                    .tag()
-                    .map_or("an event".into(), |tag| name(schema, tag))
-            ),
-            Self::Cue { phase, cue, .. } => format!("cue {} {phase:?}", name(schema, cue.tag())),
+            } => format!("{} refused: {reason}", name(ability)),
+            Self::TargetRequested { ability, .. } => format!("{} wants a target", name(ability)),
+            Self::Gameplay { event, .. } => match event.tag() {
+                Some(tag) => format!("hears {}", name(&tag)),
+                None => "hears an event".into(),
+            },
+            Self::Cue { phase, cue, .. } => format!("cue {} {phase:?}", name(&cue.tag())),
             Self::Montage {
                 montage, signal, ..
-            } => format!("montage {} {signal:?}", name(schema, *montage)),
+            } => format!("montage {} {signal:?}", name(montage)),
             Self::ComponentChanged { component, .. } => format!("{component} changed"),
             Self::Notified { .. } => "rep-notify".into(),
             Self::Predicted { key, ability, .. } => format!("{key}{} predicted", of(ability)),

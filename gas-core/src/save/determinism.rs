@@ -1,5 +1,9 @@
 //! A check that a game's own abilities, hooks and calculations are deterministic.
 
+use std::fmt::Display;
+
+use serde::Serialize;
+
 use super::Names;
 use super::format2::SavedWorld;
 use crate::error::Error;
@@ -37,16 +41,17 @@ impl World {
         const LOADED: &str = "a saved and loaded copy";
         for _ in 0..steps {
             self.drain_events().for_each(drop);
-            let loaded = self.save().map_err(|error| error.to_string());
-            let loaded = loaded.and_then(|bytes| {
-                Self::load(self.schema.clone(), &bytes).map_err(|error| error.to_string())
-            });
-            let mut loaded = loaded.map_err(|error| Nondeterminism {
-                tick: self.now(),
-                actor: None,
-                what: format!("failing: {error}"),
-                copy: LOADED,
-            })?;
+            let differs = |world: &Self, copy, actor, what| Nondeterminism {
+                tick: world.now(),
+                actor,
+                what,
+                copy,
+            };
+            let failing =
+                |error: &dyn Display| differs(self, LOADED, None, format!("failing: {error}"));
+            let bytes = self.save().map_err(|error| failing(&error))?;
+            let loaded = Self::load(self.schema.clone(), &bytes);
+            let mut loaded = loaded.map_err(|error| failing(&error))?;
             loaded.store.events = self.store.events.emptied();
             let mut copies = [
                 ("a clone", self.clone(), game.clone()),
@@ -56,12 +61,7 @@ impl World {
             for (name, copy, game) in &mut copies {
                 step(copy, game);
                 if let Some((actor, what)) = first_difference(self, copy) {
-                    return Err(Nondeterminism {
-                        tick: self.now(),
-                        actor,
-                        what,
-                        copy: name,
-                    });
+                    return Err(differs(self, name, actor, what));
                 }
             }
         }
@@ -69,71 +69,48 @@ impl World {
     }
 }
 
-fn bytes(part: &impl serde::Serialize) -> Vec<u8> {
+fn bytes(part: &impl Serialize) -> Vec<u8> {
     postcard::to_allocvec(part).unwrap_or_default()
 }
 
 /// An actor's state as pieces that are named and encoded: first single things, then whole parts.
 fn pieces(world: &World, who: ActorIndex) -> Result<Vec<(String, Vec<u8>)>, Error> {
-    fn piece(
-        world: &World,
-        kind: &str,
-        id: impl SchemaId,
-        saved: &impl serde::Serialize,
-    ) -> (String, Vec<u8>) {
+    fn label(world: &World, kind: &str, id: impl SchemaId) -> String {
         let name = world.schema.name(id).unwrap_or("built at run time");
-        (format!("the {kind} `{name}`"), bytes(saved))
+        format!("the {kind} `{name}`")
     }
-    let Some(actor) = world
-        .store
-        .actors
-        .get(who.get())
-        .filter(|actor| actor.live != 0)
-        .map(|_| world.view().actor_at(who))
-    else {
-        return Ok(Vec::new());
-    };
-    let saved = SavedParts::of(actor, &mut Names::new(&world.schema.0, false))?;
     let mut all = Vec::new();
-    all.extend(
-        saved
-            .attributes
-            .values
-            .iter()
-            .map(|it| piece(world, "attribute", it.0, it)),
-    );
-    all.extend(
-        saved
-            .holds
-            .activations
-            .iter()
-            .map(|it| piece(world, "running ability", it.grant.ability, it)),
-    );
-    all.extend(
-        saved
-            .grants
-            .iter()
-            .map(|it| piece(world, "state of the ability", it.0.ability, it)),
-    );
-    all.extend(
-        saved
-            .effects
-            .iter()
-            .map(|it| piece(world, "effect", it.spec.effect, it)),
-    );
-    all.extend(saved.tags.iter().map(|it| piece(world, "tag", it.tag, it)));
-    all.extend(
-        saved
-            .components
-            .iter()
-            .map(|it| (format!("the component `{}`", it.name), bytes(it))),
-    );
+    let place = world.store.actors.get(who.get());
+    if place.is_none_or(|actor| actor.live == 0) {
+        return Ok(all);
+    }
+    let actor = world.view().actor_at(who);
+    let saved = SavedParts::of(actor, &mut Names::new(&world.schema.0, false))?;
+    for value in &saved.attributes.values {
+        all.push((label(world, "attribute", value.0), bytes(value)));
+    }
+    for running in &saved.holds.activations {
+        let label = label(world, "running ability", running.grant.ability);
+        all.push((label, bytes(running)));
+    }
+    for grant in &saved.grants {
+        let label = label(world, "state of the ability", grant.0.ability);
+        all.push((label, bytes(grant)));
+    }
+    for effect in &saved.effects {
+        all.push((label(world, "effect", effect.spec.effect), bytes(effect)));
+    }
+    for count in &saved.tags {
+        all.push((label(world, "tag", count.tag), bytes(count)));
+    }
+    for value in &saved.components {
+        all.push((format!("the component `{}`", value.name), bytes(value)));
+    }
     let (mut whole, mut ends) = (Vec::new(), vec![0]);
     _ = saved.write(&mut whole, |end| ends.push(end));
-    let parts = PARTS.iter().zip(ends.array_windows());
-    all.extend(
-        parts.map(|(part, &[start, end])| (format!("the {part}"), whole[start..end].to_vec())),
-    );
+    for (part, &[start, end]) in PARTS.iter().zip(ends.array_windows()) {
+        all.push((format!("the {part}"), whole[start..end].to_vec()));
+    }
     Ok(all)
 }
 
@@ -147,10 +124,8 @@ fn first_difference(original: &World, copy: &World) -> Option<(Option<ActorId>, 
         // A single thing that only one side has comes before a whole part that differs.
         let only =
             [(&a, &b), (&b, &a)].map(|(a, b)| (0..).zip(a).find(|(_, piece)| !b.contains(piece)));
-        let first = only
-            .into_iter()
-            .flatten()
-            .min_by_key(|(i, piece)| (!piece.0.ends_with('`'), *i));
+        let only = only.into_iter().flatten();
+        let first = only.min_by_key(|(i, piece)| (!piece.0.ends_with('`'), *i));
         if let Some((_, (what, _))) = first {
             let id = original.store.id(who);
             return Some((Some(id), format!("{what} of {id}")));
@@ -161,19 +136,13 @@ fn first_difference(original: &World, copy: &World) -> Option<(Option<ActorId>, 
         return Some((None, "the number of random rolls".into()));
     }
     if bytes(&a) != bytes(&b) {
-        return Some((
-            None,
-            "its tick, or in how many actors, effects and tasks it has made".into(),
-        ));
+        let what = "its tick, or in how many actors, effects and tasks it has made";
+        return Some((None, what.into()));
     }
     // As text, because an id that was loaded equals the original but may print otherwise in a message.
     let [a, b] = [original, copy].map(|world| {
-        world
-            .store
-            .events
-            .iter()
-            .map(|event| event.describe(schema))
-            .collect::<Vec<_>>()
+        let events = world.store.events.iter();
+        Vec::from_iter(events.map(|event| event.describe(schema)))
     });
     let i = (0..a.len().max(b.len())).find(|&i| a.get(i) != b.get(i))?;
     let [a, b] = [&a, &b].map(|events| events.get(i).map_or("nothing", String::as_str));

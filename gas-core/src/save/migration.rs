@@ -99,11 +99,8 @@ impl Migration {
 
     /// The rule for a name, or for the set or ability that it is part of.
     fn step(&self, kind: NameKind, name: &str) -> Option<Option<String>> {
-        let rule = |kind: NameKind, name: &str| {
-            self.rules
-                .get(&(kind, kind.hash(name)))
-                .map(|rule| rule.1.as_deref())
-        };
+        let rule =
+            |kind: NameKind, name| Some(self.rules.get(&(kind, kind.hash(name)))?.1.as_deref());
         if let Some(new) = rule(kind, name) {
             return Some(new.map(Into::into));
         }
@@ -135,9 +132,8 @@ impl Migration {
                 Some(Some(new)) => current = new,
             }
         }
-        Err(LoadError::incompatible(format!(
-            "the renames of the {kind} `{name}` are a loop"
-        )))
+        let reason = format!("the renames of the {kind} `{name}` are a loop");
+        Err(LoadError::incompatible(reason))
     }
 
     /// Whether an ability's state is dropped, under its name in the save or its name now.
@@ -166,6 +162,7 @@ pub(super) fn possible_ids(bytes: &[u8]) -> impl Iterator<Item = (NameKind, u64)
 }
 
 /// What a migration means for one save.
+#[derive(Default)]
 pub(crate) struct Plan {
     /// The encoded ids to replace.
     swaps: BTreeMap<[u8; 8], [u8; 8]>,
@@ -184,29 +181,14 @@ impl Plan {
         names: &NameList,
         migration: &Migration,
     ) -> Result<Self, LoadError> {
-        let mut plan = Self {
-            swaps: BTreeMap::new(),
-            dropped: BTreeSet::new(),
-            tuned_away: BTreeSet::new(),
-            saved_abilities: BTreeMap::new(),
-            changes_anything: false,
-        };
-        let mut gone = Vec::new();
+        let (mut plan, mut gone) = (Self::default(), Vec::new());
+        let listed = names.iter().map(|(kind, name)| (*kind, name, true));
         // A rule's own name may occur only inside the game's state, where the save does not list it.
-        let ruled = migration
-            .rules
-            .iter()
-            .map(|(key, rule)| (key.0, rule.0.as_str(), false));
-        let redirected = schema
-            .tag_redirects
-            .iter()
-            .map(|(old, _)| (NameKind::Tag, old.as_str(), false));
-        for (kind, old, listed) in names
-            .iter()
-            .map(|(kind, name)| (*kind, name.as_str(), true))
-            .chain(ruled)
-            .chain(redirected)
-        {
+        let rules = migration.rules.iter();
+        let ruled = rules.map(|(&(kind, _), (old, _))| (kind, old, false));
+        let redirects = schema.tag_redirects.iter();
+        let redirected = redirects.map(|(old, _)| (NameKind::Tag, old, false));
+        for (kind, old, listed) in listed.chain(ruled).chain(redirected) {
             let Some(new) = migration.resolve(kind, old)? else {
                 plan.dropped.insert((kind, kind.hash(old)));
                 plan.changes_anything = true;
@@ -218,10 +200,8 @@ impl Plan {
                 continue;
             }
             let Some(hash) = schema.current_hash(kind, &new) else {
-                let forgotten = kind == NameKind::Step
-                    && old
-                        .rsplit_once('.')
-                        .is_some_and(|step| migration.drops_state(step.0));
+                let step = old.rsplit_once('.').filter(|_| kind == NameKind::Step);
+                let forgotten = step.is_some_and(|(ability, _)| migration.drops_state(ability));
                 gone.extend((listed && !forgotten).then_some((kind, new)));
                 continue;
             };
@@ -233,39 +213,33 @@ impl Plan {
                 plan.changes_anything |= listed;
             }
         }
-        if gone.is_empty() {
-            Ok(plan)
-        } else {
-            Err(LoadError::Gone { names: gone })
+        if !gone.is_empty() {
+            return Err(LoadError::Gone { names: gone });
         }
+        Ok(plan)
     }
 
     fn swap(&mut self, kind: NameKind, old: u64, new: u64) {
+        let mut swap = |old: u64, new: u64| self.swaps.insert(old.to_le_bytes(), new.to_le_bytes());
         let salt = wire_salt(kind.word());
-        self.swaps
-            .insert((old ^ salt).to_le_bytes(), (new ^ salt).to_le_bytes());
-        // A spec holds these three bare.
-        if matches!(
-            kind,
-            NameKind::Tag | NameKind::Attribute | NameKind::Ability
-        ) {
-            self.swaps.insert(old.to_le_bytes(), new.to_le_bytes());
+        swap(old ^ salt, new ^ salt);
+        // A spec holds ids of these three kinds without their salt.
+        if let NameKind::Tag | NameKind::Attribute | NameKind::Ability = kind {
+            swap(old, new);
         }
     }
 
     /// Renames ids wherever they are. An id is always eight fixed bytes, which nothing else matches
     /// by chance, so this reaches into the game's own state without knowing its types.
     pub(super) fn rename_in(&self, bytes: &mut [u8]) {
-        let mut at = 0;
-        while let Some(window) = bytes
-            .get_mut(at..)
-            .and_then(|rest| rest.first_chunk_mut())
-            .filter(|_| !self.swaps.is_empty())
+        let mut offset = 0;
+        while !self.swaps.is_empty()
+            && let Some(word) = bytes[offset..].first_chunk_mut()
         {
-            at += self.swaps.get(window).map_or(1, |new| {
-                *window = *new;
-                8
-            });
+            match self.swaps.get(word) {
+                Some(new) => (*word, offset) = (*new, offset + 8),
+                None => offset += 1,
+            }
         }
     }
 
@@ -276,9 +250,8 @@ impl Plan {
 
     /// An ability's name in the save.
     pub(crate) fn saved_name<'a>(&'a self, ability: &'a Named<AbilityId>) -> &'a str {
-        self.saved_abilities
-            .get(&ability.hash)
-            .map_or(ability.name(), String::as_str)
+        let saved = self.saved_abilities.get(&ability.hash);
+        saved.map_or(ability.name(), String::as_str)
     }
 
     /// What the schema has for an id, or `None` if it is dropped.
@@ -291,21 +264,19 @@ impl Plan {
         if self.dropped.contains(&(kind, hash)) || self.tuned_away.contains(&(kind, hash)) {
             return Ok(None);
         }
-        found.map(Some).ok_or_else(|| {
-            LoadError::damaged(format!("it refers to a {kind} that it does not list"))
-        })
+        let unlisted = || format!("it refers to a {kind} that it does not list");
+        found
+            .map(Some)
+            .ok_or_else(|| LoadError::damaged(unlisted()))
     }
 }
 
 impl SchemaData {
     /// The name of one of the [`possible_ids`], if it is registered.
     pub(super) fn name_of(&self, kind: NameKind, hash: u64) -> Option<&str> {
+        let tags = &self.tags;
         Some(match kind {
-            NameKind::Tag => self
-                .tags
-                .info(self.tags.find(Tag::from_hash(hash))?)
-                .tag
-                .name(),
+            NameKind::Tag => tags.info(tags.find(Tag::from_hash(hash))?).tag.name(),
             NameKind::Attribute => {
                 let place = self.attributes.find(Attribute::from_hash(hash))?;
                 self.attributes.info(place.id).attribute.name()
@@ -330,20 +301,17 @@ impl SchemaData {
         let hash = kind.hash(name);
         let exists = match kind {
             NameKind::Tag => {
-                return self
-                    .tags
-                    .find(Tag::named(name))
-                    .map(|id| self.tags.info(id).tag.hash);
+                return Some(self.tags.info(self.tags.find(Tag::named(name))?).tag.hash);
             }
             NameKind::Set => self.attributes.sets.find(hash).is_some(),
             NameKind::Attribute => self.attributes.find(Attribute::named(name)).is_some(),
             NameKind::Effect => self.effects.find(hash).is_some(),
             NameKind::Ability | NameKind::AbilityState => self.abilities.find(hash).is_some(),
-            NameKind::Step => name.rsplit_once('.').is_some_and(|(ability, step)| {
-                self.abilities
-                    .find(hash_name(ability, false))
-                    .is_some_and(|info| info.code.steps.contains(&step))
-            }),
+            NameKind::Step => {
+                let (ability, step) = name.rsplit_once('.')?;
+                let info = self.abilities.find(hash_name(ability, false))?;
+                info.code.steps.contains(&step)
+            }
             NameKind::Task => self.tasks.find(hash).is_some(),
             NameKind::Component => self.components.find(hash).is_some(),
             NameKind::Montage => self.montages.find(hash).is_some(),

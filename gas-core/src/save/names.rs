@@ -19,10 +19,8 @@ pub(crate) struct Names<'w> {
 
 impl<'w> Names<'w> {
     pub(super) fn new(schema: &'w SchemaData, wanted: bool) -> Self {
-        Self {
-            schema,
-            found: wanted.then(BTreeSet::new),
-        }
+        let found = wanted.then(BTreeSet::new);
+        Self { schema, found }
     }
 
     pub(crate) fn add(&mut self, kind: NameKind, name: &'w str) {

@@ -33,9 +33,8 @@ impl std::ops::Deref for Restoring<'_, '_> {
 }
 
 pub(crate) fn require(holds: bool, what: &str) -> Result<(), LoadError> {
-    holds
-        .then_some(())
-        .ok_or_else(|| LoadError::damaged(format!("{what} is out of range")))
+    let damaged = || LoadError::damaged(format!("{what} is out of range"));
+    holds.then_some(()).ok_or_else(damaged)
 }
 
 pub(crate) fn require_distinct(ids: impl Iterator<Item = Id>) -> Result<(), LoadError> {
@@ -77,8 +76,8 @@ pub(super) fn restore(
             broken: Vec::new(),
         };
         Ok(match body.format {
-            1 => upgrade::world(&rest).and_then(|saved| to.world(saved, shown)),
-            _ => format2::read(&rest).and_then(|saved| to.world(saved, shown)),
+            1 => upgrade::world(&rest).and_then(|(saved, actors)| to.world(saved, actors, shown)),
+            _ => format2::read(&rest).and_then(|(saved, actors)| to.world(saved, actors, shown)),
         })
     };
     world.call(host, restore).map_err(LoadError::incompatible)?
@@ -100,43 +99,32 @@ impl Restoring<'_, '_> {
 
     fn world(
         mut self,
-        (saved, actors): (
-            SavedWorld,
-            impl Iterator<Item = Result<SavedParts, LoadError>>,
-        ),
+        saved: SavedWorld,
+        actors: impl Iterator<Item = Result<SavedParts, LoadError>>,
         shown: Option<View<'_>>,
     ) -> Result<(), LoadError> {
         let (was, is) = (saved.tick_rate, self.run.schema.tick_rate);
         if was != is {
-            return Err(LoadError::incompatible(format!(
-                "it runs at {was} ticks a second, and the schema at {is}"
-            )));
+            let reason = format!("it runs at {was} ticks a second, and the schema at {is}");
+            return Err(LoadError::incompatible(reason));
         }
-        require(
-            saved.now <= LAST_TICK && saved.serial.max(saved.seq) < 1 << 62,
-            "its clock",
-        )?;
-        require(
-            saved.places.len() <= MAX_ACTORS as usize,
-            "the number of actors",
-        )?;
+        let counted = saved.serial.max(saved.seq);
+        require(saved.now <= LAST_TICK && counted < 1 << 62, "its clock")?;
+        let places = saved.places.len();
+        require(places <= MAX_ACTORS as usize, "the number of actors")?;
         let mut free = saved.free.clone();
         free.sort_unstable();
         let vacant = |who: &ActorIndex| saved.places.get(who.get()).is_some_and(|place| !place.1);
-        require(
-            free.is_sorted_by(|a, b| a < b) && free.iter().all(vacant),
-            "a vacant place",
-        )?;
+        let distinct = free.is_sorted_by(|a, b| a < b);
+        require(distinct && free.iter().all(vacant), "a vacant place")?;
         let store = &mut *self.run.store;
         store.set_now(saved.now);
         (store.rng, store.serial, store.seq, store.free) =
             (saved.rng, saved.serial, saved.seq, saved.free);
         for (generation, lives) in saved.places {
-            let live = if lives { generation.get() } else { 0 };
-            store.actors.push(Actor {
-                live,
-                ..Actor::vacant(generation)
-            });
+            let mut actor = Actor::vacant(generation);
+            actor.live = if lives { generation.get() } else { 0 };
+            store.actors.push(actor);
         }
         let living: Vec<_> = store.living().collect();
         for (&who, saved) in living.iter().zip(actors) {

@@ -1,8 +1,9 @@
 //! Registering a game's types and data.
 
+use std::mem::take;
 use std::sync::Arc;
 
-use super::{Checker, Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
+use super::{Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
 use crate::ability::{Ability, AbilityDef, AbilityInfo, Bundle, TagRelation};
 use crate::attribute::{AttributeSet, Attributes, SetDef};
 use crate::component::{Component, ComponentInfo};
@@ -12,7 +13,7 @@ use crate::effect::{
 };
 use crate::id::{AbilityId, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
 use crate::montage::Montage;
-use crate::name::{Named, Table, hash_name};
+use crate::name::{Named, Table};
 use crate::tag::TagTree;
 use crate::task::{self, Task, TaskInfo};
 
@@ -242,51 +243,37 @@ impl SchemaBuilder {
     pub fn __names(&self) -> (Vec<(&'static str, String)>, Vec<(String, String)>) {
         let mut all = self.clone();
         all.expand_abilities(&mut Problems::default());
-        let used = all
-            .effects
-            .iter()
-            .flat_map(|def| def.calculations())
-            .filter_map(|(_, used)| used.given.as_deref());
-        let mut names: Vec<_> = all
+        let mut names = Vec::new();
+        let mut add = |kind, name: &str| names.push((kind, name.to_owned()));
+        for found in all
             .calculations
             .iter()
-            .chain(used)
-            .map(|found| (found.function.kind(), found.name.to_owned()))
-            .collect();
-        names.extend(all.tags.iter().map(|(name, _)| ("tag", name.clone())));
-        for (_, set) in &all.sets {
-            names.push(("set", set.name.clone()));
-            names.extend(
-                set.attributes
-                    .iter()
-                    .map(|def| ("attribute", format!("{}.{}", set.name, def.name))),
-            );
+            .chain(given_calculations(&all.effects))
+        {
+            add(found.function.kind(), found.name);
         }
-        names.extend(
-            all.curves
-                .iter()
-                .map(|(id, _)| ("curve", id.name().to_owned())),
-        );
-        names.extend(
-            all.effects
-                .iter()
-                .map(|def| ("effect", def.id.name().to_owned())),
-        );
-        names.extend(
-            all.abilities
-                .iter()
-                .map(|info| ("ability", info.id.name().to_owned())),
-        );
-        names.extend(
-            all.bundles
-                .iter()
-                .map(|(id, _)| ("bundle", id.name().to_owned())),
-        );
-        names.extend(
-            all.montages
-                .iter()
-                .map(|(id, _)| ("montage", id.name().to_owned())),
-        );
+        all.tags.iter().for_each(|(name, _)| add("tag", name));
+        for (_, set) in &all.sets {
+            add("set", &set.name);
+            for def in &set.attributes {
+                add("attribute", &format!("{}.{}", set.name, def.name));
+            }
+        }
+        for (id, _) in &all.curves {
+            add("curve", id.name());
+        }
+        for def in &all.effects {
+            add("effect", def.id.name());
+        }
+        for info in &all.abilities {
+            add("ability", info.id.name());
+        }
+        for (id, _) in &all.bundles {
+            add("bundle", id.name());
+        }
+        for (id, _) in &all.montages {
+            add("montage", id.name());
+        }
         (names, all.tag_redirects)
     }
 
@@ -314,20 +301,16 @@ impl SchemaBuilder {
         let mut data = self.tabulate(&mut problems);
 
         let mut effects = data.effects.to_vec();
-        effects
-            .iter_mut()
-            .for_each(|def| def.derive_registered(&data));
+        for def in &mut effects {
+            def.derive_registered(&data);
+        }
         data.effects = Table::new(effects, |def| def.id.hash);
         let mut abilities = data.abilities.to_vec();
-        abilities
-            .iter_mut()
-            .for_each(|info| info.derive(&data, &self.relations));
-        for tag in abilities
-            .iter()
-            .flat_map(AbilityInfo::moving_tags)
-            .filter_map(|tag| data.tags.find(tag))
-            .collect::<Vec<_>>()
-        {
+        for info in &mut abilities {
+            info.derive(&data, &self.relations);
+        }
+        let moving = abilities.iter().flat_map(AbilityInfo::moving_tags);
+        for tag in moving.filter_map(|tag| data.tags.find(tag)) {
             data.tag_moves_abilities[tag as usize] = true;
         }
         data.abilities = Table::new(abilities, |info| info.id.hash);
@@ -342,7 +325,7 @@ impl SchemaBuilder {
     fn expand_abilities(&mut self, problems: &mut Problems) {
         for (id, change) in &self.tunings {
             match self.abilities.iter_mut().find(|info| info.id.id == id.id) {
-                Some(info) => info.def = change(std::mem::take(&mut info.def)),
+                Some(info) => info.def = change(take(&mut info.def)),
                 None => {
                     let names = self.abilities.iter().map(|info| info.id.name());
                     problems.unknown("tuning", id.name(), "ability", id.name(), names);
@@ -355,24 +338,18 @@ impl SchemaBuilder {
     }
 
     fn tabulate(&mut self, problems: &mut Problems) -> SchemaData {
-        use std::mem::take;
-        let used = self
-            .effects
-            .iter()
-            .flat_map(|def| def.calculations())
-            .filter_map(|(_, used)| used.given.as_deref());
-        self.calculations.extend(used.copied());
-        self.calculations
-            .sort_by_key(|found| (found.name, found.function.kind(), found.type_id));
-        self.calculations
-            .dedup_by_key(|found| (found.name, found.function.kind(), found.type_id));
+        let calculations = &mut self.calculations;
+        let key = |found: &Registered| (found.name, found.function.kind(), found.type_id);
+        calculations.extend(given_calculations(&self.effects));
+        calculations.sort_by_key(key);
+        calculations.dedup_by_key(|found| key(found));
         for tags in [&mut self.common_tags, &mut self.client_events] {
             tags.sort_unstable();
             tags.dedup();
         }
-        self.montages
-            .iter_mut()
-            .for_each(|(_, montage)| montage.compile(self.tick_rate));
+        for (_, montage) in &mut self.montages {
+            montage.compile(self.tick_rate);
+        }
         let tags = TagTree::build(&self.tags, &self.tag_redirects, problems);
         SchemaData {
             tick_rate: self.tick_rate,
@@ -380,31 +357,14 @@ impl SchemaBuilder {
             tag_moves_abilities: vec![false; tags.infos.len()],
             tags,
             attributes: Attributes::build(take(&mut self.sets), problems),
-            curves: table(problems, "curve", take(&mut self.curves), |(id, _)| {
-                id.name()
-            }),
-            calculations: table(
-                problems,
-                "calculation",
-                take(&mut self.calculations),
-                |found| found.name,
-            ),
-            effects: table(problems, "effect", take(&mut self.effects), |def| {
-                def.id.name()
-            }),
-            abilities: table(problems, "ability", take(&mut self.abilities), |info| {
-                info.id.name()
-            }),
-            bundles: table(problems, "bundle", take(&mut self.bundles), |(id, _)| {
-                id.name()
-            }),
-            montages: table(problems, "montage", take(&mut self.montages), |(id, _)| {
-                id.name()
-            }),
-            tasks: table(problems, "task", take(&mut self.tasks), |info| info.name),
-            components: table(problems, "component", take(&mut self.components), |info| {
-                info.name
-            }),
+            curves: problems.table("curve", &mut self.curves, |(id, _)| id.name()),
+            calculations: problems.table("calculation", calculations, |found| found.name),
+            effects: problems.table("effect", &mut self.effects, |def| def.id.name()),
+            abilities: problems.table("ability", &mut self.abilities, |info| info.id.name()),
+            bundles: problems.table("bundle", &mut self.bundles, |(id, _)| id.name()),
+            montages: problems.table("montage", &mut self.montages, |(id, _)| id.name()),
+            tasks: problems.table("task", &mut self.tasks, |info| info.name),
+            components: problems.table("component", &mut self.components, |info| info.name),
             client_events: take(&mut self.client_events),
             common_tags: take(&mut self.common_tags),
             tag_redirects: take(&mut self.tag_redirects),
@@ -413,58 +373,47 @@ impl SchemaBuilder {
     }
 }
 
-fn table<T>(
-    problems: &mut Problems,
-    kind: &'static str,
-    mut items: Vec<T>,
-    name: impl Fn(&T) -> &str,
-) -> Table<T> {
-    problems.sort_unique(kind, &mut items, &name);
-    Table::new(items, |item| hash_name(name(item), false))
+/// The calculations that effects were given as types, and so need no registering.
+fn given_calculations(effects: &[Prepared]) -> impl Iterator<Item = &Registered> {
+    let used = effects.iter().flat_map(|def| def.calculations());
+    used.filter_map(|(_, used)| used.given.as_deref())
 }
 
 fn check(data: &SchemaData, relations: &[TagRelation], problems: &mut Problems) {
-    let mut each = |kind, name: &str, check: &dyn Fn(&mut Checker<'_>)| {
-        check(&mut Checker::new(data, problems, kind, name))
-    };
     for (id, curve) in data.curves.iter() {
-        each("curve", id.name(), &|checker| {
-            curve
-                .fault()
-                .into_iter()
-                .for_each(|fault| checker.fault(fault))
-        });
+        if let Some(fault) = curve.fault() {
+            problems.add("curve", id.name(), fault);
+        }
     }
     for found in data.calculations.iter() {
-        each(found.function.kind(), found.name, &|checker| {
-            found
-                .captures
-                .iter()
-                .for_each(|capture| _ = checker.attribute(capture.attribute));
-            checker.tags(found.source_tags);
-        });
+        let mut checker = problems.checker(data, found.function.kind(), found.name);
+        for capture in found.captures.iter() {
+            checker.attribute(capture.attribute);
+        }
+        checker.tags(found.source_tags);
     }
     for def in data.effects.iter() {
-        each("effect", def.id.name(), &|checker| def.check(checker));
+        def.check(&mut problems.checker(data, "effect", def.id.name()));
     }
     for info in data.abilities.iter() {
-        each("ability", info.id.name(), &|checker| info.check(checker));
+        info.check(&mut problems.checker(data, "ability", info.id.name()));
     }
     for (id, bundle) in data.bundles.iter() {
-        each("bundle", id.name(), &|checker| bundle.check(checker));
+        bundle.check(&mut problems.checker(data, "bundle", id.name()));
     }
     for (id, montage) in data.montages.iter() {
-        each("montage", id.name(), &|checker| montage.check(checker));
+        montage.check(&mut problems.checker(data, "montage", id.name()));
     }
     for relation in relations {
-        each("tag relation", &relation.tag.to_string(), &|checker| {
-            checker.tags(&[relation.tag])
-        });
+        let name = relation.tag.to_string();
+        problems
+            .checker(data, "tag relation", &name)
+            .tags(&[relation.tag]);
     }
-    each("list", "common tags", &|checker| {
-        checker.tags(&data.common_tags)
-    });
-    each("list", "client events", &|checker| {
-        checker.tags(&data.client_events)
-    });
+    for (name, tags) in [
+        ("common tags", &data.common_tags),
+        ("client events", &data.client_events),
+    ] {
+        problems.checker(data, "list", name).tags(tags);
+    }
 }

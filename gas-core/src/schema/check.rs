@@ -5,10 +5,10 @@ use std::fmt;
 
 use super::SchemaData;
 use crate::attribute::AttributeInfo;
-use crate::effect::{Calculation, EffectQuery};
+use crate::effect::{Calculation, EffectQuery, Registered};
 use crate::error::Error;
 use crate::id::{AbilityId, Attribute, CurveId, EffectId, Tag};
-use crate::name::{hash_name, nearest};
+use crate::name::{Table, hash_name, nearest};
 use crate::tag::TagQuery;
 
 /// Past this many problems no more spellings are suggested, as each suggestion reads every name.
@@ -64,9 +64,8 @@ impl SchemaError {
 impl fmt::Display for SchemaError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("the schema cannot be built:")?;
-        self.problems
-            .iter()
-            .try_for_each(|problem| write!(f, "\n- {problem}"))
+        let mut problems = self.problems.iter();
+        problems.try_for_each(|problem| write!(f, "\n- {problem}"))
     }
 }
 
@@ -109,18 +108,13 @@ impl Problems {
         known: impl Iterator<Item = &'a str>,
     ) {
         let mut message = format!("uses the {wanted} `{missing}`, which is not registered");
-        if let Some(near) = (self.0.len() < MAX_SUGGESTIONS)
-            .then(|| nearest(missing, known))
-            .flatten()
+        if self.0.len() < MAX_SUGGESTIONS
+            && let Some(near) = nearest(missing, known)
         {
             message += &format!("; did you mean `{near}`?");
         }
-        self.push(
-            kind,
-            name,
-            message,
-            Some(Error::unregistered(wanted, missing)),
-        );
+        let error = Error::unregistered(wanted, missing);
+        self.push(kind, name, message, Some(error));
     }
 
     /// Sorts things by name, and reports and drops those whose name or hash is taken.
@@ -134,30 +128,50 @@ impl Problems {
         let mut taken: HashMap<u64, String> = HashMap::new();
         items.retain(|item| {
             let name = name(item);
-            match taken.insert(hash_name(name, false), name.into()) {
-                None if name.is_empty() => self.add(
-                    kind,
-                    name,
-                    "has no name: register it under a string, or an id made with `new`",
-                ),
+            let message = match taken.insert(hash_name(name, false), name.into()) {
+                None if name.is_empty() => {
+                    "has no name: register it under a string, or an id made with `new`".into()
+                }
                 None => return true,
-                Some(other) if other == name => self.add(kind, name, "is registered twice"),
-                Some(other) => self.add(
-                    kind,
-                    name,
-                    format!("has the same hash as `{other}`: rename one"),
-                ),
-            }
+                Some(other) if other == name => "is registered twice".into(),
+                Some(other) => format!("has the same hash as `{other}`: rename one"),
+            };
+            self.add(kind, name, message);
             false
         });
     }
 
-    pub(super) fn finish(self) -> Result<(), SchemaError> {
-        if self.0.is_empty() {
-            Ok(())
-        } else {
-            Err(SchemaError { problems: self.0 })
+    /// Moves things into a table by name, apart from those whose name is taken.
+    pub(super) fn table<T>(
+        &mut self,
+        kind: &'static str,
+        items: &mut Vec<T>,
+        name: impl Fn(&T) -> &str,
+    ) -> Table<T> {
+        self.sort_unique(kind, items, &name);
+        Table::new(std::mem::take(items), |item| hash_name(name(item), false))
+    }
+
+    pub(super) fn checker<'a>(
+        &'a mut self,
+        schema: &'a SchemaData,
+        kind: &'static str,
+        name: &'a str,
+    ) -> Checker<'a> {
+        Checker {
+            schema,
+            problems: self,
+            kind,
+            name,
         }
+    }
+
+    pub(super) fn finish(self) -> Result<(), SchemaError> {
+        let problems = self.0;
+        if problems.is_empty() {
+            return Ok(());
+        }
+        Err(SchemaError { problems })
     }
 }
 
@@ -170,20 +184,6 @@ pub(crate) struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn new(
-        schema: &'a SchemaData,
-        problems: &'a mut Problems,
-        kind: &'static str,
-        name: &'a str,
-    ) -> Self {
-        Self {
-            schema,
-            problems,
-            kind,
-            name,
-        }
-    }
-
     /// Runs checks at run time, where the first problem is the error.
     pub(crate) fn first_error(
         schema: &SchemaData,
@@ -192,14 +192,12 @@ impl<'a> Checker<'a> {
         check: impl FnOnce(&mut Checker<'_>),
     ) -> Result<(), Error> {
         let mut problems = Problems::default();
-        check(&mut Checker::new(schema, &mut problems, kind, name));
-        match problems.0.first() {
-            None => Ok(()),
-            Some(problem) => Err(problem
-                .error
-                .clone()
-                .unwrap_or_else(|| Error::invalid(problem.to_string()))),
-        }
+        check(&mut problems.checker(schema, kind, name));
+        let Some(problem) = problems.0.first() else {
+            return Ok(());
+        };
+        let invalid = || Error::invalid(problem.to_string());
+        Err(problem.error.clone().unwrap_or_else(invalid))
     }
 
     pub(crate) fn fault(&mut self, message: impl Into<String>) {
@@ -207,12 +205,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(crate) fn error(&mut self, error: Error) {
-        self.problems.push(
-            self.kind,
-            self.name,
-            format!("is not valid: {error}"),
-            Some(error),
-        );
+        let message = format!("is not valid: {error}");
+        self.problems
+            .push(self.kind, self.name, message, Some(error));
     }
 
     fn unknown(
@@ -242,21 +237,17 @@ impl<'a> Checker<'a> {
     /// The query's own effect is not checked, because it may name one that is built at run time.
     pub(crate) fn effect_query(&mut self, query: &EffectQuery) {
         self.query(&query.tags);
-        query
-            .attribute
-            .into_iter()
-            .for_each(|attribute| _ = self.attribute(attribute));
+        if let Some(attribute) = query.attribute {
+            self.attribute(attribute);
+        }
     }
 
     pub(crate) fn attribute(&mut self, attribute: Attribute) -> Option<&'a AttributeInfo> {
         let table = &self.schema.attributes;
         let info = table.lookup(attribute).ok();
         if info.is_none() {
-            self.unknown(
-                "attribute",
-                attribute,
-                table.infos.iter().map(|info| info.attribute.name()),
-            );
+            let known = table.infos.iter().map(|info| info.attribute.name());
+            self.unknown("attribute", attribute, known);
         }
         info
     }
@@ -264,49 +255,32 @@ impl<'a> Checker<'a> {
     pub(crate) fn effect(&mut self, effect: EffectId) -> Option<&'a crate::effect::Prepared> {
         let def = self.schema.effects.find(effect.hash);
         if def.is_none() {
-            self.unknown(
-                "effect",
-                effect,
-                self.schema.effects.iter().map(|def| def.id.name()),
-            );
+            let known = self.schema.effects.iter().map(|def| def.id.name());
+            self.unknown("effect", effect, known);
         }
         def
     }
 
     pub(crate) fn curve(&mut self, curve: CurveId) {
         if self.schema.curves.find(curve.hash).is_none() {
-            self.unknown(
-                "curve",
-                curve,
-                self.schema.curves.iter().map(|(id, _)| id.name()),
-            );
+            let known = self.schema.curves.iter().map(|(id, _)| id.name());
+            self.unknown("curve", curve, known);
         }
     }
 
     pub(crate) fn ability(&mut self, ability: AbilityId) {
         if self.schema.abilities.find(ability.hash).is_none() {
-            self.unknown(
-                "ability",
-                ability,
-                self.schema.abilities.iter().map(|info| info.id.name()),
-            );
+            let known = self.schema.abilities.iter().map(|info| info.id.name());
+            self.unknown("ability", ability, known);
         }
     }
 
     pub(crate) fn calculation(&mut self, kind: &'static str, used: &Calculation) {
         let table = &self.schema.calculations;
-        if table
-            .find(used.hash)
-            .is_none_or(|found| found.function.kind() != kind)
-        {
-            self.unknown(
-                kind,
-                &used.name,
-                table
-                    .iter()
-                    .filter(|found| found.function.kind() == kind)
-                    .map(|found| found.name),
-            );
+        let fits = |found: &&Registered| found.function.kind() == kind;
+        if table.find(used.hash).filter(fits).is_none() {
+            let known = table.iter().filter(fits).map(|found| found.name);
+            self.unknown(kind, &used.name, known);
         }
     }
 }

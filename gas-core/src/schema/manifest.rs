@@ -28,63 +28,47 @@ impl SchemaData {
         }
         let mut add =
             |kind: &str, name: &str, hash: u64| entries.push((format!("{kind} {name}"), hash));
-        if self.tags.infos.len() > MAX_LISTED_TAGS {
-            add(
-                "tag",
-                "list",
-                self.tags
-                    .infos
-                    .iter()
-                    .fold(0, |hash, info| mix(hash, info.tag.hash)),
-            );
+        let tags = self.tags.infos.iter().map(|info| &info.tag);
+        if tags.len() > MAX_LISTED_TAGS {
+            add("tag", "list", tags.fold(0, |hash, tag| mix(hash, tag.hash)));
         } else {
-            self.tags
-                .infos
-                .iter()
-                .for_each(|info| add("tag", &info.tag.name().to_ascii_lowercase(), 0));
+            tags.for_each(|tag| add("tag", &tag.name().to_ascii_lowercase(), 0));
         }
         for info in &self.attributes.infos {
             let def = &info.def;
             let inputs = def.derived.as_ref().map(|(inputs, _)| inputs);
-            let parts = (
-                info.place.index,
-                def.default,
-                def.min,
-                def.max,
-                def.audience,
-                def.meta,
-                def.keep_ratio,
-                inputs,
-            );
+            // Postcard writes nested tuples flat, so the grouping is no part of the hash.
+            let values = (def.default, def.min, def.max);
+            let options = (def.audience, def.meta, def.keep_ratio);
+            let parts = (info.place.index, values, options, inputs);
             add("attribute", info.attribute.name(), digest(&parts));
         }
-        self.curves
-            .iter()
-            .for_each(|(id, curve)| add("curve", id.name(), digest(curve)));
-        self.calculations
-            .iter()
-            .for_each(|found| add(found.function.kind(), found.name, digest(&found.captures)));
-        self.effects
-            .iter()
-            .for_each(|def| add("effect", def.id.name(), digest(&def.effect)));
+        for (id, curve) in self.curves.iter() {
+            add("curve", id.name(), digest(curve));
+        }
+        for found in self.calculations.iter() {
+            add(found.function.kind(), found.name, digest(&found.captures));
+        }
+        for def in self.effects.iter() {
+            add("effect", def.id.name(), digest(&def.effect));
+        }
         for info in self.abilities.iter() {
             let mut steps = info.code.steps.to_vec();
             steps.sort_unstable();
             add("ability", info.id.name(), digest(&(&info.def, steps)));
         }
-        self.bundles
-            .iter()
-            .for_each(|(id, bundle)| add("bundle", id.name(), digest(bundle)));
-        self.montages
-            .iter()
-            .for_each(|(id, montage)| add("montage", id.name(), digest(montage)));
-        self.tasks
-            .iter()
-            .filter(|info| !info.name.starts_with("gas."))
-            .for_each(|info| add("task", info.name, 0));
-        self.components
-            .iter()
-            .for_each(|info| add("component", info.name, digest(&info.audience)));
+        for (id, bundle) in self.bundles.iter() {
+            add("bundle", id.name(), digest(bundle));
+        }
+        for (id, montage) in self.montages.iter() {
+            add("montage", id.name(), digest(montage));
+        }
+        for info in self.tasks.iter().filter(|it| !it.name.starts_with("gas.")) {
+            add("task", info.name, 0);
+        }
+        for info in self.components.iter() {
+            add("component", info.name, digest(&info.audience));
+        }
         entries.sort_unstable();
         entries
     }

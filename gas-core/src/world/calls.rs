@@ -49,11 +49,8 @@ impl World {
 impl WithHost<'_> {
     /// Makes every check of an activation without activating, those that ask the engine included.
     pub fn can_activate<A: Ability>(&mut self, actor: ActorId) -> Result<(), Error> {
-        Ok(self
-            .world
-            .actor(actor)?
-            .ability::<A>()?
-            .can_activate_with_host(self.host)?)
+        let grant = self.world.actor(actor)?.ability::<A>()?;
+        Ok(grant.can_activate_with_host(self.host)?)
     }
 
     /// Describes a new actor, as [`World::spawn`] does.

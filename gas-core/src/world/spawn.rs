@@ -100,19 +100,15 @@ impl<'a> Spawning<'a> {
     }
 
     /// Sets the game's id for its body.
-    pub fn avatar(self, avatar: u64) -> Self {
-        Self {
-            avatar: Some(avatar),
-            ..self
-        }
+    pub fn avatar(mut self, avatar: u64) -> Self {
+        self.avatar = Some(avatar);
+        self
     }
 
     /// Gives it to a remote player.
-    pub fn owner(self, player: PlayerId) -> Self {
-        Self {
-            owner: Some(player),
-            ..self
-        }
+    pub fn owner(mut self, player: PlayerId) -> Self {
+        self.owner = Some(player);
+        self
     }
 
     /// Sets who is sent its effects.
@@ -123,23 +119,14 @@ impl<'a> Spawning<'a> {
     /// Spawns it. If any part fails, there is no actor. If what the parts set off has no end, the actor
     /// stays, and that is an [`Event::Failed`].
     pub fn id(self) -> Result<ActorId, Error> {
-        let Self {
-            world,
-            host,
-            owner,
-            mode,
-            avatar,
-            parts,
-        } = self;
-        world.call(host.unwrap_or(&mut ()), |run| {
+        self.world.call(self.host.unwrap_or(&mut ()), |run| {
             run.store.require_authority()?;
             let (start, places) = (run.checkpoint(), run.store.actors.len());
-            let who = run.occupy(avatar)?;
+            let who = run.occupy(self.avatar)?;
             let actor = &mut run.store.actors[who];
-            (actor.owner, actor.mode) = (owner, mode);
-
+            (actor.owner, actor.mode) = (self.owner, self.mode);
             emit!(run, who => Spawned {});
-            if let Err(error) = run.add_parts(who, parts) {
+            if let Err(error) = run.add_parts(who, self.parts) {
                 run.clear_effects(who);
                 run.roll_back(&start);
                 run.unoccupy(who, places);
@@ -163,19 +150,15 @@ impl Parts {
         self.bundles.dedup();
         self.effects.sort_by_cached_key(|spec| {
             // One that does not resolve fails the spawn, wherever it comes.
-            let rank = View::resolve(schema, &mut spec.clone())
-                .ok()
-                .map(|(_, def)| {
-                    let reads = !def.captures.is_empty() || !def.requires.is_empty();
-                    (reads, def.is_instant(), def.id.name().to_owned())
-                });
-            (rank, encode("", spec).ok())
+            let rank = View::resolve(schema, &mut spec.clone()).map(|(_, def)| {
+                let reads = !def.captures.is_empty() || !def.requires.is_empty();
+                (reads, def.is_instant(), def.id.name().to_owned())
+            });
+            (rank.ok(), encode("", spec).ok())
         });
         self.grants.sort_by_cached_key(|grant| {
-            (
-                schema.abilities.position(grant.ability.hash),
-                encode("", grant).ok(),
-            )
+            let rank = schema.abilities.position(grant.ability.hash);
+            (rank, encode("", grant).ok())
         });
     }
 }

@@ -28,22 +28,13 @@ impl World {
         if self.store.is_paused() {
             return Err(Refusal::Paused.into());
         }
-        let window = self.call(&mut (), |run| {
-            run.command(
-                who,
-                Order::Window(request),
-                run.store.outer_window.key,
-                None,
-            )
-            .map(|_| run.store.window)
+        let mut window = self.call(&mut (), |run| {
+            let base = run.store.outer_window.key;
+            run.command(who, Order::Window(request), base, None)?;
+            Ok(run.store.window)
         })?;
-        Ok(self.within(
-            Window {
-                others: true,
-                ..window
-            },
-            changes,
-        ))
+        window.others = true;
+        Ok(self.within(window, changes))
     }
 
     /// Makes, on the server, the changes that a client predicted, so that both give them the same handles.
@@ -53,27 +44,18 @@ impl World {
         window: PredictionWindow,
         changes: impl FnOnce(&mut Self) -> R,
     ) -> R {
-        let origin = self.store.claim_window(window.origin).unwrap_or(0);
-        self.within(
-            Window {
-                origin,
-                player: Some(window.player),
-                ..Window::CLOSED
-            },
-            changes,
-        )
+        let mut entered = Window::CLOSED;
+        entered.origin = self.store.claim_window(window.origin).unwrap_or(0);
+        entered.player = Some(window.player);
+        self.within(entered, changes)
     }
 
     /// Runs code whose changes a client silently leaves to the server, instead of refusing or
     /// predicting them. On the authority it just runs.
     pub fn unpredicted<R>(&mut self, changes: impl FnOnce(&mut Self) -> R) -> R {
-        self.within(
-            Window {
-                mode: Mode::Discard,
-                ..self.store.outer_window
-            },
-            changes,
-        )
+        let mut window = self.store.outer_window;
+        window.mode = Mode::Discard;
+        self.within(window, changes)
     }
 
     fn within<R>(&mut self, mut window: Window, changes: impl FnOnce(&mut Self) -> R) -> R {

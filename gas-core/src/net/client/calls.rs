@@ -3,7 +3,7 @@
 use crate::delta::DecodeError;
 use crate::handle::ActorIndex;
 use crate::host::Host;
-use crate::net::client::replica::{Confirmation, Confirmed, MAX_WATCHED, Outgoing, Replica};
+use crate::net::client::replica::{Confirmation, MAX_WATCHED, Outgoing, Replica};
 use crate::net::role::Kind;
 use crate::net::shared::message::{Notice, OneShot, Rejection};
 use crate::runtime::MAX_ACTORS;
@@ -15,7 +15,7 @@ use crate::world::World;
 const MAX_STAGED: usize = 16_384;
 
 fn with<R: Default>(world: &mut World, work: impl FnOnce(&mut Replica) -> R) -> R {
-    world.store.replica_mut().map(work).unwrap_or_default()
+    world.store.with_replica(work)
 }
 
 /// An empty client's world, which predicts nothing until it is welcomed.
@@ -37,14 +37,7 @@ pub fn welcome(
 ) {
     disconnected(world);
     for index in 0..with(world, |replica| replica.confirmed.len() as u32) {
-        remove_actor(
-            world,
-            index,
-            Confirmation {
-                tick: 0,
-                last_run: 0,
-            },
-        );
+        remove_actor(world, index, Confirmation::default());
     }
     super::reconcile::reconcile(world, host);
     world.store.stamp = stamp;
@@ -65,9 +58,8 @@ pub fn disconnected(world: &mut World) {
         replica.notices.clear();
         replica.one_shots.clear();
         for pending in &mut replica.keys {
-            pending
-                .rejection
-                .get_or_insert_with(|| Rejection::new("the connection was lost"));
+            let lost = || Rejection::new("the connection was lost");
+            pending.rejection.get_or_insert_with(lost);
         }
     });
 }
@@ -79,19 +71,17 @@ pub fn resync(world: &mut World, tick: u64) {
         return;
     };
     // What was predicted for a time that now lies ahead counts as happening now.
-    replica
-        .log
-        .iter_mut()
-        .for_each(|logged| logged.tick = logged.tick.min(tick));
-    replica
-        .keys
-        .iter_mut()
-        .for_each(|pending| pending.stamp = pending.stamp.min(tick));
+    for logged in &mut replica.log {
+        logged.tick = logged.tick.min(tick);
+    }
+    for pending in &mut replica.keys {
+        pending.stamp = pending.stamp.min(tick);
+    }
     replica.staged.extend(&replica.own);
     for who in ActorIndex::below(store.actors.len()) {
-        store
-            .activations_mut(who)
-            .for_each(|running| running.tick = running.tick.min(tick));
+        for running in store.activations_mut(who) {
+            running.tick = running.tick.min(tick);
+        }
     }
     store.set_now(tick);
     store.timers.refile(tick, |_| true);
@@ -110,12 +100,7 @@ pub fn take_commands(world: &mut World, out: &mut Vec<Outgoing>) {
 /// Adds the actors that have predicted operations.
 pub fn watched(world: &World, out: &mut Vec<u32>) {
     let start = out.len();
-    for logged in world
-        .store
-        .replica()
-        .iter()
-        .flat_map(|replica| &replica.log)
-    {
+    for logged in world.store.replica().iter().flat_map(|it| &it.log) {
         if out.len() - start < MAX_WATCHED && !out[start..].contains(&logged.actor.index.0) {
             out.push(logged.actor.index.0);
         }
@@ -132,25 +117,21 @@ pub fn apply_update(
     let Some(replica) = world.store.replica_mut().filter(|_| index < MAX_ACTORS) else {
         return Err(DecodeError::invalid("actor"));
     };
-    let known = replica
-        .confirmed
-        .get_mut(index as usize)
-        .and_then(Option::take);
-    let (was_known, mut confirmed): (_, Box<Confirmed>) =
-        (known.is_some(), known.unwrap_or_default());
-    let result = confirmed
-        .image
-        .apply(&world.schema.0, bytes, &mut replica.spare_image);
+    let who = ActorIndex(index);
+    let known = replica.take_confirmed(who);
+    let was_known = known.is_some();
+    let mut confirmed = known.unwrap_or_default();
+    let (schema, scratch) = (&world.schema.0, &mut replica.spare_image);
+    let result = confirmed.image.apply(schema, bytes, scratch);
     if result.is_ok() {
-        (confirmed.tick, confirmed.last_run) =
-            (confirmation.tick.min(LAST_TICK), confirmation.last_run);
-        replica.staged.push(ActorIndex(index));
+        confirmed.as_of = confirmation;
+        confirmed.as_of.tick = confirmation.tick.min(LAST_TICK);
+        replica.staged.push(who);
     }
     if result.is_ok() || was_known {
-        replica
-            .confirmed
-            .resize_with(replica.confirmed.len().max(index as usize + 1), || None);
-        replica.confirmed[index as usize] = Some(confirmed);
+        let places = replica.confirmed.len().max(who.get() + 1);
+        replica.confirmed.resize_with(places, || None);
+        replica.confirmed[who] = Some(confirmed);
     }
     result
 }
@@ -159,8 +140,9 @@ pub fn apply_update(
 pub fn confirm_unchanged(world: &mut World, index: u32, confirmation: Confirmation) {
     with(world, |replica| {
         if let Some(Some(confirmed)) = replica.confirmed.get_mut(index as usize) {
-            confirmed.tick = confirmed.tick.max(confirmation.tick.min(LAST_TICK));
-            confirmed.last_run = confirmed.last_run.max(confirmation.last_run);
+            let as_of = &mut confirmed.as_of;
+            as_of.tick = as_of.tick.max(confirmation.tick.min(LAST_TICK));
+            as_of.last_run = as_of.last_run.max(confirmation.last_run);
         }
     });
 }
@@ -168,12 +150,7 @@ pub fn confirm_unchanged(world: &mut World, index: u32, confirmation: Confirmati
 /// An actor has despawned, or is no longer relevant.
 pub fn remove_actor(world: &mut World, index: u32, confirmation: Confirmation) {
     with(world, |replica| {
-        if replica
-            .confirmed
-            .get_mut(index as usize)
-            .and_then(Option::take)
-            .is_some()
-        {
+        if replica.take_confirmed(ActorIndex(index)).is_some() {
             replica.departed.push((ActorIndex(index), confirmation));
             replica.staged.push(ActorIndex(index));
         }
@@ -183,11 +160,9 @@ pub fn remove_actor(world: &mut World, index: u32, confirmation: Confirmation) {
 /// The server rejected a key.
 pub fn reject(world: &mut World, key: u64, rejection: Rejection) {
     with(world, |replica| {
-        replica
-            .keys
-            .iter_mut()
-            .find(|pending| pending.key == key)
-            .map(|pending| _ = pending.rejection.get_or_insert(rejection))
+        if let Some(pending) = replica.keys.iter_mut().find(|pending| pending.key == key) {
+            pending.rejection.get_or_insert(rejection);
+        }
     });
 }
 
@@ -206,9 +181,9 @@ pub fn notice(world: &mut World, notice: Notice) {
 /// A one-shot cue has arrived.
 pub fn one_shot(world: &mut World, one_shot: OneShot) {
     with(world, |replica| {
-        replica
-            .one_shots
-            .extend((replica.one_shots.len() < MAX_STAGED).then_some(one_shot))
+        if replica.one_shots.len() < MAX_STAGED {
+            replica.one_shots.push(one_shot);
+        }
     });
 }
 
@@ -221,8 +196,6 @@ pub fn pending(world: &World) -> usize {
 
 /// How many times the view of an actor has been corrected.
 pub fn corrections(world: &World) -> u64 {
-    world
-        .store
-        .replica()
-        .map_or(0, |replica| replica.corrections)
+    let replica = world.store.replica();
+    replica.map_or(0, |replica| replica.corrections)
 }

@@ -1,5 +1,6 @@
 //! A client showing the server's one-shot cues, apart from those that it predicted.
 
+use super::replica::Replica;
 use crate::cue::CuePhase;
 use crate::handle::Id;
 use crate::net::shared::message::OneShot;
@@ -8,10 +9,8 @@ use crate::runtime::Run;
 impl Run<'_> {
     /// Shows all the waiting cues, or with `early` those that must come before their actor's update.
     pub(super) fn show_one_shots(&mut self, early: bool) {
-        let Some(replica) = self.store.replica_mut() else {
-            return;
-        };
-        let mut one_shots = std::mem::take(&mut replica.one_shots);
+        let take = |replica: &mut Replica| std::mem::take(&mut replica.one_shots);
+        let mut one_shots = self.store.with_replica(take);
         one_shots.retain(|one_shot| {
             let waits = early && !self.precedes_update(one_shot);
             if !waits {
@@ -19,9 +18,8 @@ impl Run<'_> {
             }
             waits
         });
-        if let Some(replica) = self.store.replica_mut() {
-            replica.one_shots = one_shots;
-        }
+        self.store
+            .with_replica(|replica| replica.one_shots = one_shots);
     }
 
     /// Whether the update may take away the cue's actor, or the lasting cue that it is a period of.
@@ -29,29 +27,18 @@ impl Run<'_> {
         let Some(who) = self.store.find(one_shot.actor) else {
             return false;
         };
-        let confirmed = self
-            .store
-            .replica()
-            .and_then(|replica| replica.confirmed(who));
-        let lasts = self
-            .state(who)
-            .cues
-            .iter()
-            .any(|live| live.cue.tag == one_shot.cue.tag);
-        confirmed
-            .is_none_or(|confirmed| confirmed.image.generation != one_shot.actor.generation.get())
-            || (one_shot.since.is_none() && lasts)
+        let (generation, tag) = (one_shot.actor.generation.get(), one_shot.cue.tag);
+        let confirmed = self.store.confirmed(who);
+        let goes = confirmed.is_none_or(|confirmed| confirmed.image.generation != generation);
+        let lasts = self.state(who).cues.iter().any(|live| live.cue.tag == tag);
+        goes || (one_shot.since.is_none() && lasts)
     }
 
     fn show_one_shot(&mut self, one_shot: &OneShot) {
-        let Some(who) = self
-            .store
-            .find(one_shot.actor)
-            .filter(|_| !self.store.has_seen(one_shot.id))
-        else {
+        let found = self.store.find(one_shot.actor);
+        let Some(who) = found.filter(|_| self.store.see_first(one_shot.id)) else {
             return;
         };
-        self.store.mark_seen(one_shot.id);
         if one_shot.since.is_none() {
             return self.announce_cue(who, CuePhase::Executed, &one_shot.cue);
         }

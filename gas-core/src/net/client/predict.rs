@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::replay::effect_timers;
 use super::replica::{Doubt, Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
 use crate::delta::{Replicate, Writer};
 use crate::effect::Applied;
@@ -9,8 +10,9 @@ use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
 use crate::net::ReplicationMode;
+use crate::net::role::Kind;
 use crate::net::shared::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
-use crate::runtime::{Mode, Op, Run, Timer, TimerKind, Window};
+use crate::runtime::{Mode, Op, Run, Window};
 
 impl Run<'_> {
     /// Queues a command under a new key, makes that key's window the current one, and gives the id
@@ -22,27 +24,18 @@ impl Run<'_> {
         base: u64,
         ability: Option<u32>,
     ) -> Result<Id, Error> {
-        let actor = self.store.id(who);
-        let stamp = self.store.effective_tick;
-        let made_from = self.store.made.len();
+        let (actor, stamp) = (self.store.id(who), self.store.effective_tick);
+        let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
         // Beyond the pause, running abilities still have room, and letting go always has.
         let has_room = |keys: usize| order.lets_go() || keys < MAX_KEYS + MAX_KEYS / 2;
-        let replica = self
-            .store
-            .replica_mut()
-            .filter(|replica| replica.connected && has_room(replica.keys.len()))
-            .ok_or(Refusal::Paused)?;
-        let base = if replica.keys.iter().any(|pending| pending.key == base) {
-            base
-        } else {
-            0
-        };
-        let forwards = match order {
-            Order::Activate {
-                grant,
-                predicted: false,
-                ..
-            } => Some(grant),
+        let replica = self.store.replica_mut().ok_or(Refusal::Paused)?;
+        if !replica.connected || !has_room(replica.keys.len()) {
+            return Err(Refusal::Paused.into());
+        }
+        let is_pending = replica.keys.iter().any(|pending| pending.key == base);
+        let base = if is_pending { base } else { 0 };
+        let forwards = match &order {
+            Order::Activate(request) if !request.predicted => Some(request.grant),
             _ => None,
         };
         let command = Command {
@@ -77,19 +70,17 @@ impl Run<'_> {
             rejection: None,
         });
         let origin = key_origin(replica.salt, key);
-        let mode = if self.store.window.mode == Mode::Discard {
-            Mode::Discard
-        } else {
-            Mode::Open
+        let mode = match self.store.window.mode {
+            Mode::Discard => Mode::Discard,
+            Mode::Open | Mode::Closed => Mode::Open,
         };
         self.store.window = Window {
             origin,
-            made_from,
+            made_from: self.store.made.len(),
             mode,
             key,
             ..Window::CLOSED
         };
-        let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
         emit!(self, who => Predicted { key: PredictionKey(key), ability });
         Ok(Id(origin))
     }
@@ -102,13 +93,12 @@ impl Run<'_> {
             return false;
         };
         let (window, actor) = (&self.store.window, self.store.actor(who));
-        let covered = replica.confirmed(who).is_none_or(|confirmed| {
-            confirmed.tick >= self.store.effective_tick && confirmed.last_run >= window.key
-        });
-        let allowed = if actor.owner.is_some() {
-            actor.mode != ReplicationMode::Minimal
-        } else {
-            window.others
+        let tick = self.store.effective_tick;
+        let confirmed = replica.confirmed(who);
+        let covered = confirmed.is_none_or(|confirmed| confirmed.as_of.covers(tick, window.key));
+        let allowed = match actor.owner {
+            Some(_) => actor.mode != ReplicationMode::Minimal,
+            None => window.others,
         };
         window.mode == Mode::Discard
             || (window.mode == Mode::Open && (covered || !allowed || !replica.connected))
@@ -118,16 +108,12 @@ impl Run<'_> {
     /// that it is predicting or advancing, as a replay of that one actor will.
     #[inline]
     pub(crate) fn may_follow_up(&self, who: ActorIndex) -> bool {
-        self.store
-            .replica()
-            .is_none_or(|replica| replica.subject == who)
+        let replica = self.store.replica();
+        replica.is_none_or(|replica| replica.subject == who)
     }
 
     pub(crate) fn set_subject(&mut self, who: ActorIndex) {
-        self.store
-            .replica_mut()
-            .into_iter()
-            .for_each(|replica| replica.subject = who);
+        self.store.with_replica(|replica| replica.subject = who);
     }
 
     pub(crate) fn predict(&mut self, who: ActorIndex, mut op: Op) -> Result<Applied, Error> {
@@ -143,16 +129,11 @@ impl Run<'_> {
             // It is logged as captured, because its source is not replayed with it.
             *spec = self.view().capture(spec.clone())?;
         }
-        let made = self
-            .store
-            .made
-            .get(window.made_from..)
-            .unwrap_or_default()
-            .into();
+        let made = self.store.made.get(window.made_from..);
+        let made = made.unwrap_or_default().into();
+        self.set_subject(who);
         self.store
-            .replica_mut()
-            .into_iter()
-            .for_each(|replica| (replica.touching, replica.subject) = (Some(SmallVec::new()), who));
+            .with_replica(|replica| replica.touching = Some(SmallVec::new()));
         let result = self.perform(who, &mut op.clone());
         self.settle_effects(who);
         if matches!(result, Ok(_) | Err(Error::NotAuthority | Error::Refused(_))) {
@@ -182,63 +163,45 @@ impl Run<'_> {
     }
 
     fn can_predict(&self, who: ActorIndex, op: &Op) -> bool {
-        let (Some(replica), actor, id) = (
-            self.store.replica(),
-            self.store.actor(who),
-            self.store.id(who),
-        ) else {
+        let Some(replica) = self.store.replica() else {
             return false;
         };
+        let (actor, id) = (self.store.actor(who), self.store.id(who));
         let mut watched: SmallVec<[ActorId; 8]> = SmallVec::new();
         for logged in &replica.log {
             if !watched.contains(&logged.actor) {
                 watched.push(logged.actor);
             }
         }
-        if replica.log.len() >= 2 * MAX_LOG
-            || (watched.len() >= MAX_WATCHED && !watched.contains(&id))
-        {
+        let too_many = watched.len() >= MAX_WATCHED && !watched.contains(&id);
+        if too_many || replica.log.len() >= 2 * MAX_LOG {
             return false;
         }
         let sees_effects = actor.mode == ReplicationMode::Full;
-        actor.owner.is_some()
-            || match op {
-                Op::Apply(spec) => {
-                    sees_effects
-                        || spec
-                            .built
-                            .as_deref()
-                            .or(self.schema.effects.find(spec.effect.hash))
-                            .is_none_or(|def| def.is_instant())
-                }
-                Op::Remove(..) | Op::Edit(..) => sees_effects,
-                Op::SetBase(..)
-                | Op::AddBase(..)
-                | Op::LooseTag(..)
-                | Op::FireCue(_)
-                | Op::AddCue(..)
-                | Op::RemoveCue(_)
-                | Op::Montage(..) => true,
-                _ => false,
+        match op {
+            _ if actor.owner.is_some() => true,
+            Op::Apply(spec) => {
+                let registered = self.schema.effects.find(spec.effect.hash);
+                let def = spec.built.as_deref().or(registered);
+                sees_effects || def.is_none_or(|def| def.is_instant())
             }
+            Op::Remove(..) | Op::Edit(..) => sees_effects,
+            Op::SetBase(..) | Op::AddBase(..) | Op::LooseTag(..) => true,
+            Op::FireCue(_) | Op::AddCue(..) | Op::RemoveCue(_) | Op::Montage(..) => true,
+            _ => false,
+        }
     }
 
     /// Sets the timers of the client's own effects that are due on this tick. Other actors are
     /// shown as the server last reported them.
     pub(crate) fn set_own_effect_timers(&mut self) {
-        let (crate::net::role::Kind::Client(replica), now) = (&self.store.role.0, self.store.now)
-        else {
+        let (Kind::Client(replica), now) = (&self.store.role.0, self.store.now) else {
             return;
         };
         for &who in &replica.own {
-            for (slot, effect) in self.store.actors[who].state.effects.iter() {
-                for kind in [TimerKind::Period, TimerKind::Expiry] {
-                    if let Some(tick) = effect.due(kind).filter(|&tick| tick <= now) {
-                        self.store
-                            .timers
-                            .add(now, Timer::new(tick, kind, effect.seq, who, slot));
-                    }
-                }
+            let timers = effect_timers(&self.store.actors[who].state, who);
+            for timer in timers.filter(|timer| timer.tick <= now) {
+                self.store.timers.add(now, timer);
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::event::{Event, EventKinds, emit};
 use crate::handle::{ActorIndex, Id, PlayerId, PredictionKey, SpawnHandle};
 use crate::host::Host;
-use crate::net::client::replica::{Doubt, Logged, PendingKey, Replica};
+use crate::net::client::replica::{Doubt, Logged, Replica};
 use crate::net::shared::message::{News, Notice, Rejection, key_origin};
 use crate::runtime::{Actor, Mode, Op, Run, Window};
 use crate::state::{ActorState, Diff, Occasion};
@@ -52,13 +52,13 @@ impl Run<'_> {
         // An ability that is about to start may want a montage's first notifies, so until then
         // timers run only as far as the next notice.
         let is_start = |notice: &Notice| matches!(notice.news, News::Start { .. });
-        let notices = self.store.replica().map(|replica| &replica.notices);
-        let next = notices
-            .filter(|notices| notices.iter().any(is_start))
-            .and_then(|notices| notices.front());
-        let end = next.map_or(u64::MAX, |next| {
-            next.tick.saturating_add(u64::from(!is_start(next)))
-        });
+        let end = match self.store.replica().map(|replica| &replica.notices) {
+            Some(notices) if notices.iter().any(is_start) => {
+                let next = &notices[0];
+                next.tick.saturating_add(u64::from(!is_start(next)))
+            }
+            _ => u64::MAX,
+        };
         self.run_ability_jobs();
         self.run_timers_before(end);
         self.report_cascade(who);
@@ -76,10 +76,10 @@ impl Run<'_> {
             if !leaves(replica, logged) {
                 return true;
             }
-            replica.staged.push(logged.actor.index);
-            replica
-                .suspects
-                .extend(logged.touched.iter().map(|&key| (logged.actor.index, key)));
+            let who = logged.actor.index;
+            let touched = logged.touched.iter().map(|&key| (who, key));
+            replica.staged.push(who);
+            replica.suspects.extend(touched);
             if cancelled && matches!(logged.op, Op::Spawned(_) | Op::EnginePaid(..)) {
                 undo.push((logged.actor, logged.op.clone()));
             }
@@ -103,10 +103,8 @@ impl Run<'_> {
         };
         let mut rejected: SmallVec<[u64; 8]> = SmallVec::new();
         for pending in &mut replica.keys {
-            if rejected.contains(&pending.base) {
-                pending
-                    .rejection
-                    .get_or_insert_with(Rejection::__base_rejected);
+            if pending.rejection.is_none() && rejected.contains(&pending.base) {
+                pending.rejection = Some(Rejection::__base_rejected());
             }
             rejected.extend(pending.rejection.is_some().then_some(pending.key));
         }
@@ -115,20 +113,12 @@ impl Run<'_> {
             return;
         }
         let (own, salt) = (replica.own.clone(), replica.salt);
-        let mut doomed: Vec<Id> = rejected
-            .iter()
-            .map(|&key| Id(key_origin(salt, key)))
-            .collect();
+        let activation_of = |&key: &u64| Id(key_origin(salt, key));
+        let mut doomed: Vec<Id> = rejected.iter().map(activation_of).collect();
         for who in own {
-            let running = self
-                .local(who)
-                .running
-                .iter()
-                .filter(|running| running.link.side == Side::Driver);
-            let ids: Vec<_> = running
-                .filter(|running| lost || rejected.contains(&running.link.root_key))
-                .map(|running| running.id)
-                .collect();
+            let driven = self.store.running_as(who, Side::Driver);
+            let fallen = driven.filter(|it| lost || rejected.contains(&it.link.root_key));
+            let ids: Vec<_> = fallen.map(|running| running.id).collect();
             for &id in &ids {
                 self.store.window = UNDOING;
                 self.end_activation(who, id, Ending::FORCED);
@@ -136,7 +126,6 @@ impl Run<'_> {
             doomed.extend(ids);
             self.run_reactions(who);
         }
-
         self.unlog(true, |_, logged| {
             lost || rejected.contains(&logged.window.key)
                 || doomed.contains(&logged.window.activation)
@@ -161,20 +150,17 @@ impl Run<'_> {
         let Some(replica) = self.store.replica_mut() else {
             return;
         };
-        for logged in replica
-            .log
-            .iter_mut()
-            .filter(|logged| logged.doubt != Doubt::None)
-        {
+        let log = replica.log.iter_mut();
+        for logged in log.filter(|logged| logged.doubt != Doubt::None) {
             let Some(Some(confirmed)) = replica.confirmed.get(logged.actor.index.get()) else {
                 continue;
             };
             let mut holds = confirmed.image.parts.holds.values();
             logged.doubt = match logged.doubt {
-                _ if !logged.is_covered(confirmed.tick, confirmed.last_run) => Doubt::Open,
+                _ if !logged.is_covered(confirmed.as_of) => Doubt::Open,
                 _ if holds.any(|hold| hold.activation == logged.window.activation) => Doubt::None,
-                Doubt::Until(tick) if confirmed.tick > tick => Doubt::None,
-                Doubt::Open => Doubt::Until(confirmed.tick + patience),
+                Doubt::Until(tick) if confirmed.as_of.tick > tick => Doubt::None,
+                Doubt::Open => Doubt::Until(confirmed.as_of.tick + patience),
                 doubt => doubt,
             };
         }
@@ -184,24 +170,18 @@ impl Run<'_> {
     fn retire_confirmed(&mut self) {
         self.unlog(false, |replica, logged| {
             let who = logged.actor.index;
-            let mut departed = replica.departed.iter().filter(|departed| departed.0 == who);
-            replica
-                .confirmed(who)
-                .filter(|_| logged.doubt == Doubt::None)
-                .is_some_and(|confirmed| logged.is_covered(confirmed.tick, confirmed.last_run))
-                || departed.any(|(_, as_of)| logged.is_covered(as_of.tick, as_of.last_run))
+            let sure = logged.doubt == Doubt::None;
+            let confirmed = replica.confirmed(who).filter(|_| sure);
+            let mut departed = replica.departed.iter();
+            confirmed.is_some_and(|confirmed| logged.is_covered(confirmed.as_of))
+                || departed.any(|&(gone, as_of)| gone == who && logged.is_covered(as_of))
         });
-        if let Some(replica) = self.store.replica_mut() {
-            replica.departed.clear();
-        }
+        self.store.with_replica(|replica| replica.departed.clear());
     }
 
     fn rebuild_staged(&mut self) {
-        let Some(replica) = self
-            .store
-            .replica_mut()
-            .filter(|replica| !replica.staged.is_empty())
-        else {
+        let replica = self.store.replica_mut();
+        let Some(replica) = replica.filter(|replica| !replica.staged.is_empty()) else {
             return;
         };
         let mut staged = std::mem::take(&mut replica.staged);
@@ -211,41 +191,33 @@ impl Run<'_> {
         for &who in &staged {
             self.rebuild_actor(who);
         }
-        self.run_reactions(
-            staged[0].min(ActorIndex(self.store.actors.len().saturating_sub(1) as u32)),
-        );
+        self.run_reactions(staged[0]);
         staged.clear();
         if let Some(replica) = self.store.replica_mut() {
             staged.append(&mut replica.staged);
+            replica.suspects.retain(|(who, _)| staged.contains(who));
             replica.staged = staged;
-            replica
-                .suspects
-                .retain(|suspect| replica.staged.contains(&suspect.0));
         }
     }
 
     fn rebuild_actor(&mut self, who: ActorIndex) {
-        let confirmed = self
-            .store
-            .replica()
-            .and_then(|replica| replica.confirmed(who));
-        let found = confirmed.and_then(|confirmed| {
+        let found = self.store.confirmed(who).and_then(|confirmed| {
+            let generation = NonZeroU32::new(confirmed.image.generation)?;
             Some((
-                NonZeroU32::new(confirmed.image.generation)?,
+                generation,
                 confirmed.image.parts.head.own,
-                confirmed.tick,
+                confirmed.as_of.tick,
             ))
         });
         if self.store.actors.len() <= who.get() {
-            self.store
-                .actors
-                .resize(who.get() + 1, Actor::vacant(NonZeroU32::MIN));
+            let vacant = Actor::vacant(NonZeroU32::MIN);
+            self.store.actors.resize(who.get() + 1, vacant);
         }
         let actor = self.store.actor(who);
-        let same = found.is_some_and(|found| found.0.get() == actor.live);
+        let same = found.is_some_and(|(generation, ..)| generation.get() == actor.live);
         let was_own = actor.owner.is_some();
         self.store.window = UNDOING;
-        if was_own && !(same && found.is_some_and(|found| found.1)) {
+        if was_own && !(same && found.is_some_and(|(_, own, _)| own)) {
             self.disown(who);
         }
         if !same && self.store.actor(who).live != 0 {
@@ -261,11 +233,8 @@ impl Run<'_> {
             return;
         };
         let actor = &mut self.store.actors[who];
-        (actor.live, actor.generation, actor.owner) = (
-            generation.get(),
-            generation,
-            own.then_some(PlayerId::new(0)),
-        );
+        (actor.live, actor.generation) = (generation.get(), generation);
+        actor.owner = own.then_some(PlayerId::new(0));
         if let Some(replica) = self.store.replica_mut().filter(|_| own)
             && let Err(position) = replica.own.binary_search(&who)
         {
@@ -279,9 +248,8 @@ impl Run<'_> {
         let before = self.rebuild_view(who);
         (self.store.effective_tick, self.store.window) = (tick.min(self.store.now), BEHIND);
         self.announce_rebuilt(who, &before, !same);
-        if let Some(replica) = self.store.replica_mut() {
-            replica.spare_state = before;
-        }
+        self.store
+            .with_replica(|replica| replica.spare_state = before);
         self.cancel_orphans(who);
         self.store.effective_tick = self.store.now;
     }
@@ -317,19 +285,14 @@ impl Run<'_> {
         self.unlog(true, |_, logged| logged.actor == id);
         self.store.local_mut(who).inputs = Inputs::default();
         self.store
-            .replica_mut()
-            .into_iter()
-            .for_each(|replica| replica.own.retain(|&own| own != who));
+            .with_replica(|replica| replica.own.retain(|&own| own != who));
     }
 
     /// Cancels what was triggered here without a command, and turns out not to have been on the server.
     fn cancel_orphans(&mut self, who: ActorIndex) {
         let holds = &self.state(who).holds;
-        let unasked = self
-            .local(who)
-            .running
-            .iter()
-            .filter(|running| running.link.side == Side::Driver && !running.link.commanded);
+        let driven = self.store.running_as(who, Side::Driver);
+        let unasked = driven.filter(|running| !running.link.commanded);
         let orphans: SmallVec<[Id; 4]> = unasked
             .map(|running| running.id)
             .filter(|&id| holds.iter().all(|hold| hold.activation != id))
@@ -349,24 +312,14 @@ impl Run<'_> {
         {
             let waits =
                 |logged: &Logged| logged.window.key == pending.key && logged.tick <= pending.stamp;
-            if pending.rejection.is_none()
-                && (pending.key > replica.last_run || replica.log.iter().any(waits))
-            {
+            let unsettled = || pending.key > replica.last_run || replica.log.iter().any(waits);
+            if pending.rejection.is_none() && unsettled() {
                 i += 1;
                 continue;
             }
-            let Some(PendingKey {
-                key,
-                actor,
-                ability,
-                rejection,
-                ..
-            }) = replica.keys.remove(i)
-            else {
-                return;
-            };
-            let key = PredictionKey(key);
-            let ability = ability.map(|ability| self.schema.abilities[ability as usize].id.id);
+            let (actor, key, ability) =
+                (pending.actor, PredictionKey(pending.key), pending.ability);
+            let rejection = replica.keys.remove(i).and_then(|ended| ended.rejection);
             // Its actor may be gone, so this does not go through the actor's listeners.
             self.tell_game(EventKinds::NETWORK, || match rejection {
                 Some(reason) => Event::PredictionRejected {

@@ -14,6 +14,15 @@ use crate::time::{TICK, fine};
 /// The most periods and expiries that one rebuild catches up on.
 const MAX_CATCH_UP: usize = 20_000;
 
+/// The next period and the expiry of each of an actor's effects.
+pub(super) fn effect_timers(state: &ActorState, who: ActorIndex) -> impl Iterator<Item = Timer> {
+    state.effects.iter().flat_map(move |(slot, effect)| {
+        let timer = move |kind| Some(Timer::new(effect.due(kind)?, kind, effect.seq, who, slot));
+        let kinds = [TimerKind::Period, TimerKind::Expiry];
+        kinds.into_iter().filter_map(timer)
+    })
+}
+
 impl Run<'_> {
     /// Returns the view as it was.
     pub(super) fn rebuild_view(&mut self, who: ActorIndex) -> ActorState {
@@ -27,10 +36,8 @@ impl Run<'_> {
         if let Some(confirmed) = &confirmed {
             self.store.replaying = true;
             self.set_subject(who);
-            confirmed
-                .image
-                .parts
-                .install(self, who, confirmed.tick, &before);
+            let parts = &confirmed.image.parts;
+            parts.install(self, who, confirmed.as_of.tick, &before);
             self.replay(who, confirmed, &log);
             (self.store.replaying, self.store.fault) = (false, None);
             self.store.unpredictable.take();
@@ -42,19 +49,15 @@ impl Run<'_> {
     }
 
     fn replay(&mut self, who: ActorIndex, confirmed: &Confirmed, log: &[Logged]) {
-        let actor = self.store.id(who);
-        let now = self.store.now;
-        let grace = self.store.grace();
+        let (actor, now, grace) = (self.store.id(who), self.store.now, self.store.grace());
         let own = confirmed.image.parts.head.own;
         // A command that the server has not run yet can no longer count from before this.
-        let earliest = (confirmed.tick + 1).saturating_sub(grace).min(now);
-        let mut queue: SmallVec<[(u64, usize); 32]> = SmallVec::new();
-        queue.extend(
-            log.iter()
-                .enumerate()
-                .filter(|(_, logged)| logged.actor == actor)
-                .map(|(i, logged)| (logged.tick.max(earliest), i)),
-        );
+        let earliest = (confirmed.as_of.tick + 1).saturating_sub(grace).min(now);
+        // The tick and the place in the log of each operation that is left, latest first.
+        let mut queue: SmallVec<[(u64, usize); 32]> = (0..log.len())
+            .filter(|&i| log[i].actor == actor)
+            .map(|i| (log[i].tick.max(earliest), i))
+            .collect();
         queue.sort_unstable_by(|a, b| b.cmp(a));
         let (mut budget, made) = (MAX_CATCH_UP, self.store.made.len());
         while let Some((tick, i)) = queue.pop() {
@@ -63,25 +66,22 @@ impl Run<'_> {
                 self.advance(who, tick.min(now), &mut budget);
             }
             self.store.effective_tick = tick;
-            let unrun = logged.window.key > confirmed.last_run && tick <= now;
-            if let Some(wait) = self
-                .wait_before(who, &logged.op)
-                .filter(|wait| unrun && tick + wait <= logged.tick + grace)
-            {
+            let unrun = logged.window.key > confirmed.as_of.last_run && tick <= now;
+            let wait = self.wait_before(who, &logged.op);
+            if let Some(wait) = wait.filter(|wait| unrun && tick + wait <= logged.tick + grace) {
                 // The server will hold the command back as long, and all its steps with it.
                 queue.push((tick, i));
-                queue
-                    .iter_mut()
-                    .filter(|entry| log[entry.1].window.activation == logged.window.activation)
-                    .for_each(|entry| entry.0 += wait);
+                for (tick, other) in &mut queue {
+                    if log[*other].window.activation == logged.window.activation {
+                        *tick += wait;
+                    }
+                }
                 queue.sort_unstable_by(|a, b| b.cmp(a));
                 continue;
             }
             self.store.made.extend(&logged.made);
-            self.store.window = Window {
-                made_from: made,
-                ..logged.window
-            };
+            self.store.window = logged.window;
+            self.store.window.made_from = made;
             _ = self.perform(who, &mut logged.op.clone());
             self.settle_effects(who);
             self.store.made.truncate(made);
@@ -94,39 +94,25 @@ impl Run<'_> {
     /// For how many ticks an activation is short of its cooldown or its cost, if it is.
     fn wait_before(&mut self, who: ActorIndex, op: &Op) -> Option<u64> {
         let Op::Hold(hold) = op else { return None };
-        let owner = self.view().actor_at(who);
         let cx = CheckCx {
-            owner,
+            owner: self.view().actor_at(who),
             grant: self.granted(who, hold.grant)?,
             event: None,
             host: &mut (),
         };
-        match cx
-            .check_cooldown()
-            .and_then(|()| cx.check_attribute_costs(cx.info()))
-        {
-            Err(
-                Refusal::OnCooldown {
-                    remaining: Some(left),
-                }
-                | Refusal::NoCharges { next: left },
-            ) => Some(left.ticks().max(1)),
-            Err(Refusal::CannotAfford { .. }) => Some(1),
+        let costs = |()| cx.check_attribute_costs(cx.info());
+        match cx.check_cooldown().and_then(costs).err()? {
+            Refusal::OnCooldown { remaining } => Some(remaining?.ticks().max(1)),
+            Refusal::NoCharges { next } => Some(next.ticks().max(1)),
+            Refusal::CannotAfford { .. } => Some(1),
             _ => None,
         }
     }
 
     /// Runs the actor's periods and expiries that are due by `tick`, in order.
     fn advance(&mut self, who: ActorIndex, tick: u64, budget: &mut usize) {
-        loop {
-            let effects = self.state(who).effects.iter();
-            let timers = effects.flat_map(|(slot, effect)| {
-                [TimerKind::Period, TimerKind::Expiry]
-                    .map(|kind| Some(Timer::new(effect.due(kind)?, kind, effect.seq, who, slot)))
-            });
-            let Some(timer) = timers.flatten().filter(|timer| timer.tick <= tick).min() else {
-                return;
-            };
+        let is_due = |timer: &Timer| timer.tick <= tick;
+        while let Some(timer) = effect_timers(self.state(who), who).filter(is_due).min() {
             if *budget == 0 {
                 // Too far behind to catch up: what is overdue is left for the server to report.
                 self.put_off_effect(who, timer.slot, fine(tick) + TICK);

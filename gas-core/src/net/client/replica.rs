@@ -49,9 +49,9 @@ pub(crate) struct Logged {
 }
 
 impl Logged {
-    /// Whether the server's state as of a tick and a key would include it.
-    pub(crate) fn is_covered(&self, tick: u64, last_run: u64) -> bool {
-        tick >= self.tick && last_run >= self.window.key
+    /// Whether a state of the server's would include it.
+    pub(crate) fn is_covered(&self, as_of: Confirmation) -> bool {
+        as_of.covers(self.tick, self.window.key)
     }
 }
 
@@ -84,7 +84,7 @@ pub(crate) struct PendingKey {
     pub(crate) base: u64,
     pub(crate) stamp: u64,
     pub(crate) actor: ActorId,
-    pub(crate) ability: Option<u32>,
+    pub(crate) ability: Option<AbilityId>,
     /// The grant that it asks the server to activate, if that is not predicted.
     pub(crate) forwards: Option<Id>,
     pub(crate) rejection: Option<Rejection>,
@@ -94,9 +94,7 @@ pub(crate) struct PendingKey {
 #[derive(Clone, Default)]
 pub(crate) struct Confirmed {
     pub(crate) image: Image,
-
-    pub(crate) tick: u64,
-    pub(crate) last_run: u64,
+    pub(crate) as_of: Confirmation,
 }
 
 #[derive(Clone, Default)]
@@ -139,17 +137,6 @@ pub(crate) struct Replica {
 }
 
 impl Replica {
-    #[inline]
-    pub(crate) fn touch(&mut self, key: u64) {
-        if let Some(touched) = self
-            .touching
-            .as_mut()
-            .filter(|touched| !touched.contains(&key))
-        {
-            touched.push(key);
-        }
-    }
-
     pub(crate) fn forget_seen(&mut self) {
         self.seen.clear();
         self.seen_order.clear();
@@ -161,12 +148,25 @@ impl Replica {
     pub(crate) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
         self.confirmed.get(who.get())?.as_deref()
     }
+
+    pub(super) fn take_confirmed(&mut self, who: ActorIndex) -> Option<Box<Confirmed>> {
+        self.confirmed.get_mut(who.get())?.take()
+    }
 }
 
 impl Store {
+    /// On a client, what the server has said of an actor.
+    pub(in crate::net) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
+        self.replica()?.confirmed(who)
+    }
+
+    fn pending_keys(&self) -> impl Iterator<Item = &PendingKey> {
+        self.replica().into_iter().flat_map(|replica| &replica.keys)
+    }
+
     /// Whether a client has yet to hear what came of asking the server to activate a grant.
     pub(crate) fn awaits_start(&self, grant: Id) -> bool {
-        let mut keys = self.replica().into_iter().flat_map(|replica| &replica.keys);
+        let mut keys = self.pending_keys();
         keys.any(|pending| pending.forwards == Some(grant))
     }
 
@@ -186,15 +186,22 @@ impl Store {
         if let Some(replica) = self.replica_mut().filter(|_| !replaying && id != Id::NONE)
             && replica.seen.insert(id)
         {
-            if replica.seen_order.len() == MAX_SEEN {
-                replica
-                    .seen_order
-                    .pop_front()
-                    .inspect(|oldest| _ = replica.seen.remove(oldest));
+            if replica.seen_order.len() == MAX_SEEN
+                && let Some(oldest) = replica.seen_order.pop_front()
+            {
+                replica.seen.remove(&oldest);
             }
             replica.seen_order.push_back(id);
             replica.seen_count += 1;
         }
+    }
+
+    /// Marks something as seen, and says whether it was not before.
+    #[inline]
+    pub(crate) fn see_first(&mut self, id: Id) -> bool {
+        let first = !self.has_seen(id);
+        self.mark_seen(id);
+        first
     }
 
     /// How many cues a server has passed on, or how many things a client has shown.
@@ -214,10 +221,9 @@ impl Store {
             Kind::Server(serving) => serving.one_shots.truncate(to),
             Kind::Client(replica) => {
                 for _ in to..std::mem::replace(&mut replica.seen_count, to) {
-                    replica
-                        .seen_order
-                        .pop_back()
-                        .inspect(|id| _ = replica.seen.remove(id));
+                    if let Some(id) = replica.seen_order.pop_back() {
+                        replica.seen.remove(&id);
+                    }
                 }
             }
         }
@@ -249,29 +255,24 @@ impl ActorRef<'_> {
     /// On a client, the predictions for it that the server has yet to settle, oldest first, each
     /// with its ability if it is an activation.
     pub fn predictions(self) -> impl Iterator<Item = (PredictionKey, Option<AbilityId>)> {
-        let keys = self
-            .view
-            .store
-            .replica()
-            .into_iter()
-            .flat_map(|replica| &replica.keys)
-            .filter(move |pending| pending.actor == self.id());
-        keys.map(move |pending| {
-            (
-                PredictionKey(pending.key),
-                pending
-                    .ability
-                    .map(|ability| self.view.schema.abilities[ability as usize].id.id),
-            )
-        })
+        let keys = self.view.store.pending_keys();
+        let own = keys.filter(move |pending| pending.actor == self.id());
+        own.map(|pending| (PredictionKey(pending.key), pending.ability))
     }
 }
 
 /// As of when an actor's state is confirmed.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Confirmation {
     /// The server's tick.
     pub tick: u64,
     /// The newest key that the server had run by then.
     pub last_run: u64,
+}
+
+impl Confirmation {
+    /// Whether it includes what was done at a tick, under a key.
+    pub(super) fn covers(self, tick: u64, key: u64) -> bool {
+        self.tick >= tick && self.last_run >= key
+    }
 }

@@ -38,8 +38,8 @@ impl Run<'_> {
         }
         event.instigator = Some(self.store.id(who));
         let base = self.store.outer_window.key;
-        self.command(who, Order::Event(event.clone()), base, None)
-            .map(drop)
+        self.command(who, Order::Event(event.clone()), base, None)?;
+        Ok(())
     }
 
     /// Asks the server to end its copy of an ability that runs here.
@@ -51,17 +51,8 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let running = self.activation(who, position);
         let (ability, base) = (running.grant.ability, running.link.root_key);
-        let (activation, steps) = (running.id, running.steps);
-        self.send_end(
-            who,
-            ability,
-            Order::End {
-                activation,
-                cancelled,
-                steps,
-            },
-            base,
-        )
+        let end = Order::end(running.id, cancelled, running.steps);
+        self.send_end(who, ability, end, base)
     }
 
     /// Asks the server to end an ability that runs only there, if it does.
@@ -75,16 +66,7 @@ impl Run<'_> {
         let Some(hold) = holds.find(|hold| hold.activation == activation) else {
             return Ok(());
         };
-        self.send_end(
-            who,
-            hold.ability,
-            Order::End {
-                activation,
-                cancelled,
-                steps: 0,
-            },
-            0,
-        )
+        self.send_end(who, hold.ability, Order::end(activation, cancelled, 0), 0)
     }
 
     fn send_end(
@@ -94,10 +76,8 @@ impl Run<'_> {
         end: Order,
         base: u64,
     ) -> Result<(), Error> {
-        if !self.schema.abilities[ability as usize]
-            .security
-            .client_ends()
-        {
+        let security = self.schema.abilities[ability as usize].security;
+        if !security.client_ends() {
             return Err(Refusal::Policy.into());
         }
         self.command(who, end, base, None).map(drop)

@@ -49,13 +49,11 @@ impl Run<'_> {
     fn note_gone(&mut self, who: ActorIndex, obstacles: impl Iterator<Item = Obstacle>) {
         let tick = self.store.effective_tick;
         let oldest = self.store.now.saturating_sub(self.store.grace());
-        let ready = &mut self.store.local_mut(who).obstacles.0;
-        ready.retain(|entry| entry.1 > oldest);
-        ready.extend(
-            obstacles
-                .filter(|_| tick > oldest)
-                .map(|obstacle| (obstacle, tick)),
-        );
+        let gone = &mut self.store.local_mut(who).obstacles.0;
+        gone.retain(|&(_, went)| went > oldest);
+        if tick > oldest {
+            gone.extend(obstacles.map(|obstacle| (obstacle, tick)));
+        }
     }
 
     /// Moves the effective tick up to when the last thing that would have refused an ability went.
@@ -86,18 +84,17 @@ impl Run<'_> {
         let schema = self.schema;
         for &cooldown in &ability.cooldowns {
             let tags = &schema.effects[cooldown as usize].grants;
-            self.not_before(who, |obstacle| matches!(obstacle, Obstacle::Held(tag) if schema.tags.overlaps(&[tag], tags)));
+            let cools = |tag| schema.tags.overlaps(&[tag], tags);
+            self.not_before(
+                who,
+                |gone| matches!(gone, Obstacle::Held(tag) if cools(tag)),
+            );
         }
     }
 
     fn not_before(&mut self, who: ActorIndex, matters: impl Fn(Obstacle) -> bool) {
-        let gone = self
-            .local(who)
-            .obstacles
-            .iter()
-            .filter(|entry| matters(entry.0));
-        self.store.effective_tick = gone
-            .map(|entry| entry.1)
-            .fold(self.store.effective_tick, u64::max);
+        let gone = self.local(who).obstacles.iter();
+        let ticks = gone.filter_map(|&(obstacle, went)| matters(obstacle).then_some(went));
+        self.store.effective_tick = ticks.fold(self.store.effective_tick, u64::max);
     }
 }

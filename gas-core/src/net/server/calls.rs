@@ -1,42 +1,36 @@
 //! What a server tells its world, and takes from it.
 
+use std::mem::take;
+
 use crate::ability::Ending;
 use crate::handle::{ActorId, ActorIndex, PlayerId};
 use crate::host::Host;
 use crate::net::role::Kind;
 use crate::net::server::serving::{Original, Serving};
 use crate::net::shared::message::{Notice, OneShot};
+use crate::runtime::ActorRef;
 use crate::schema::Schema;
 use crate::state::Dirty;
 use crate::world::World;
 
 fn owned_by(world: &World, chosen: impl Fn(PlayerId) -> bool) -> Vec<ActorId> {
-    let owned = world
-        .actors()
-        .filter(|actor| actor.owner().is_some_and(&chosen));
-    owned.map(|actor| actor.id()).collect()
+    let is_owned = |actor: &ActorRef<'_>| actor.owner().is_some_and(&chosen);
+    world.actors().filter(is_owned).map(ActorRef::id).collect()
 }
 
 /// Makes a world a server's, marks every actor as changed, and gives the stamp for its clients.
 pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32 {
-    let abandoned = world
-        .store
-        .serving_mut()
-        .map(|serving| std::mem::take(&mut serving.abandoned));
     let changing_hands = owned_by(world, |_| true);
     let store = &mut world.store;
+    let abandoned = store.with_serving(|serving| take(&mut serving.abandoned));
     let dirty = store.living().collect();
-    store.actors.iter_mut().for_each(|actor| {
-        actor.dirty = if actor.live == 0 {
-            Dirty::empty()
-        } else {
-            Dirty::all()
-        }
-    });
+    for actor in &mut store.actors {
+        actor.dirty.set(Dirty::all(), actor.live != 0);
+    }
     store.role.0 = Kind::Server(Box::new(Serving {
         original: Original(true),
         dirty,
-        abandoned: abandoned.unwrap_or_default(),
+        abandoned,
         changing_hands,
         grace: grace_ticks.into(),
         client_wait: client_wait_ticks.max(1).into(),
@@ -71,13 +65,11 @@ pub fn leave(world: &mut World, player: PlayerId) {
     serving.players.retain(|&other| other != player);
     serving.notices.retain(|notice| notice.0 != player);
     for actor in owned_by(world, |owner| owner == player) {
-        let asked = world.store.drop_driver(actor.index);
-        if let Some(serving) = world.store.serving_mut() {
-            serving
-                .abandoned
-                .extend(asked.into_iter().map(|id| (actor, id)));
+        let asked = world.store.drop_driver(actor.index).into_iter();
+        world.store.with_serving(|serving| {
+            serving.abandoned.extend(asked.map(|id| (actor, id)));
             serving.changing_hands.push(actor);
-        }
+        });
     }
 }
 
@@ -87,13 +79,10 @@ pub fn hand_over(world: &mut World, host: &mut dyn Host) {
     let Some(serving) = world.store.serving_mut() else {
         return;
     };
-    let abandoned = std::mem::take(&mut serving.abandoned)
-        .into_iter()
-        .map(|(actor, id)| (actor, Some(id)));
-    let changed = std::mem::take(&mut serving.changing_hands)
-        .into_iter()
-        .map(|actor| (actor, None));
-    for (actor, activation) in abandoned.chain(changed) {
+    let abandoned = take(&mut serving.abandoned).into_iter();
+    let changed = take(&mut serving.changing_hands).into_iter();
+    let to_cancel = abandoned.map(|(actor, id)| (actor, Some(id)));
+    for (actor, activation) in to_cancel.chain(changed.map(|actor| (actor, None))) {
         // An earlier one may have despawned the actor.
         _ = world.call(host, |run| {
             let who = run.store.index(actor)?;
@@ -111,32 +100,22 @@ pub fn hand_over(world: &mut World, host: &mut dyn Host) {
 /// Takes the actors that changed, came or went since the last call, each once.
 pub fn take_dirty(world: &mut World, out: &mut Vec<(u32, Dirty)>) {
     if let Kind::Server(serving) = &mut world.store.role.0 {
-        let actors = &mut world.store.actors;
-        out.extend(
-            serving
-                .dirty
-                .drain(..)
-                .map(|who| (who.0, std::mem::take(&mut actors[who].dirty))),
-        );
+        for who in serving.dirty.drain(..) {
+            out.push((who.0, take(&mut world.store.actors[who].dirty)));
+        }
     }
 }
 
 /// Takes what players must hear, in order.
 pub fn take_notices(world: &mut World, out: &mut Vec<(PlayerId, Notice)>) {
-    world
-        .store
-        .serving_mut()
-        .into_iter()
-        .for_each(|serving| out.append(&mut serving.notices));
+    let store = &mut world.store;
+    store.with_serving(|serving| out.append(&mut serving.notices));
 }
 
 /// Takes the cues to show once.
 pub fn take_one_shots(world: &mut World, out: &mut Vec<OneShot>) {
-    world
-        .store
-        .serving_mut()
-        .into_iter()
-        .for_each(|serving| out.append(&mut serving.one_shots));
+    let store = &mut world.store;
+    store.with_serving(|serving| out.append(&mut serving.one_shots));
 }
 
 /// Each part of a schema with its hash, sorted.

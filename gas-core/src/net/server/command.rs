@@ -6,7 +6,8 @@ use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayerId};
 use crate::host::Host;
 use crate::net::PredictionWindow;
-use crate::net::shared::message::{Command, Order, Rejection, TaskName, key_origin};
+use crate::net::shared::message::{Command, Order, Rejection, Request, TaskName, key_origin};
+use crate::payload::AnyPayload;
 use crate::runtime::{Run, Window};
 use crate::task::{Stir, Stirred};
 use crate::world::World;
@@ -47,15 +48,9 @@ pub fn run_command(
     command: &Command,
 ) -> Verdict {
     let (now, second) = (world.now(), u64::from(world.schema.tick_rate()));
-    let set_view_tick = |world: &mut World, tick| {
-        if let Some(serving) = world.store.serving_mut() {
-            serving.view_tick = tick;
-        }
-    };
-    set_view_tick(
-        world,
-        Some(envelope.view_tick.clamp(now.saturating_sub(second), now)),
-    );
+    let view_tick = Some(envelope.view_tick.clamp(now.saturating_sub(second), now));
+    let store = &mut world.store;
+    store.with_serving(|serving| serving.view_tick = view_tick);
     let result = world.call(host, |run| {
         let who = run.store.find(command.actor);
         let result = run.obey(envelope, command);
@@ -66,7 +61,7 @@ pub fn run_command(
         }
         result
     });
-    set_view_tick(world, None);
+    world.store.with_serving(|serving| serving.view_tick = None);
     match result {
         // The command itself ran, and only what it set off was cut short.
         Ok(true) | Err(Error::Cascade { .. }) => Verdict::Done,
@@ -87,14 +82,12 @@ fn addressee(running: &Activation, name: TaskName) -> Option<u64> {
 impl Run<'_> {
     /// Says whether it ran, or has to wait.
     fn obey(&mut self, envelope: &Envelope, command: &Command) -> Result<bool, Error> {
-        let owned = self
-            .store
-            .find(command.actor)
-            .filter(|&who| self.store.actor(who).owner == Some(envelope.player));
-        let who = owned.ok_or(Refusal::NotOwner)?;
-        let now = self.store.now;
-        let grace = self.store.grace();
+        let owns = |&who: &ActorIndex| self.store.actor(who).owner == Some(envelope.player);
+        let who = self.store.find(command.actor).filter(owns);
+        let who = who.ok_or(Refusal::NotOwner)?;
+        let (now, grace) = (self.store.now, self.store.grace());
         let origin = key_origin(envelope.salt, envelope.key);
+        // Until its grace is used up, a command that is a little early is held back, not refused.
         let patient = now < envelope.stamp.min(now) + grace;
         self.store.effective_tick = envelope.stamp.clamp(now.saturating_sub(grace), now);
         self.store.window = Window {
@@ -107,85 +100,64 @@ impl Run<'_> {
             self.refuse_expired(who, &command.order)?;
         }
         match &command.order {
-            Order::Activate {
-                grant,
-                event,
-                by_input,
-                predicted,
-            } => {
-                let event = event
-                    .as_ref()
-                    .map(|event| self.vetted(who, event))
-                    .transpose()?
-                    .map(|event| self.store.share_event(event));
-                let initiator = Initiator::Client {
-                    predicted: *predicted,
-                };
-                self.activate_for_client(
-                    who,
-                    Attempt {
-                        grant: *grant,
-                        id: Id(origin),
-                        event,
-                        initiator,
-                        by_input: *by_input,
-                        quiet: false,
-                    },
-                    patient,
-                )
-            }
-            Order::Signal(signal) => self.signal(who, *signal, true).map(|()| true),
+            Order::Activate(request) => return self.activate_for_client(who, request, patient),
             Order::Message {
                 activation,
                 task,
                 payload,
-            } => {
-                payload.check()?;
-                let running = self
-                    .running(who, *activation)
-                    .map(|position| self.activation(who, position));
-                let running = running.filter(|running| running.link.side == Side::Follower);
-                let running = running.ok_or(Error::StaleActivation {
-                    handle: self.activation_handle(who, *activation),
-                })?;
-                let Some(task) = addressee(running, *task) else {
-                    // The step that makes the task may be a moment away.
-                    return if patient {
-                        Ok(false)
-                    } else {
-                        Err(Error::invalid("the ability is not waiting for that"))
-                    };
-                };
-                match self.poll_task(who, *activation, task, &Stir::Message(payload.clone())) {
+            } => return self.deliver_message(who, *activation, *task, payload, patient),
+            &Order::Done { activation, steps } => {
+                return Ok(self.go_on_alone(who, activation, patient.then_some(steps)));
+            }
+            &Order::End {
+                activation,
+                cancelled,
+                steps,
+            } => return self.end_for_client(who, activation, cancelled, patient.then_some(steps)),
+            Order::Signal(signal) => self.signal(who, *signal, true)?,
+            Order::Event(event) if self.schema.takes_from_client(event) => {
+                self.send_event(who, self.vetted(who, event)?)?
+            }
+            Order::Event(_) => return Err(Refusal::Policy.into()),
+            Order::Montage(op) => self.steer_for_client(who, op)?,
+            Order::Target(target) => self.take_forwarded_target(who, target)?,
+            Order::Window(event) => {
+                let (event, player) = (self.vetted(who, event)?, envelope.player);
+                self.store.offer_window(origin);
+                let event = self.store.share_event(event);
+                emit!(self, who => WindowOpened { window: PredictionWindow { origin, player }, event });
+            }
+        }
+        Ok(true)
+    }
+
+    /// The server's copy of an activation that a client drives.
+    fn follower(&self, who: ActorIndex, id: Id) -> Option<&Activation> {
+        let running = self.activation(who, self.running(who, id)?);
+        (running.link.side == Side::Follower).then_some(running)
+    }
+
+    fn deliver_message(
+        &mut self,
+        who: ActorIndex,
+        activation: Id,
+        task: TaskName,
+        payload: &AnyPayload,
+        patient: bool,
+    ) -> Result<bool, Error> {
+        payload.check()?;
+        let handle = self.activation_handle(who, activation);
+        let running = self.follower(who, activation);
+        match addressee(running.ok_or(Error::StaleActivation { handle })?, task) {
+            Some(task) => {
+                match self.poll_task(who, activation, task, &Stir::Message(payload.clone())) {
                     Stirred::Failed(error) => Err(error),
                     _ => Ok(true),
                 }
             }
-            Order::Done { activation, steps } => {
-                Ok(self.go_on_alone(who, *activation, patient.then_some(*steps)))
-            }
-            Order::End {
-                activation,
-                cancelled,
-                steps,
-            } => self.end_for_client(who, *activation, *cancelled, patient.then_some(*steps)),
-            Order::Event(event) if self.schema.takes_from_client(event) => self
-                .send_event(who, self.vetted(who, event)?)
-                .map(|()| true),
-            Order::Event(_) => Err(Refusal::Policy.into()),
-            Order::Montage(op) => self.steer_for_client(who, op).map(|()| true),
-            Order::Target(target) => self.take_forwarded_target(who, target).map(|()| true),
-            Order::Window(event) => {
-                let event = self.vetted(who, event)?;
-                self.store.offer_window(origin);
-                let event = self.store.share_event(event);
-                let window = PredictionWindow {
-                    origin,
-                    player: envelope.player,
-                };
-                emit!(self, who => WindowOpened { window, event });
-                Ok(true)
-            }
+            // The step that makes the task may be a moment away.
+            None if patient => Ok(false),
+            None => Err(Error::invalid("the ability is not waiting for that")),
         }
     }
 
@@ -199,14 +171,10 @@ impl Run<'_> {
             Order::Message {
                 activation, task, ..
             } => {
-                let running = self
-                    .running(who, activation)
-                    .map(|position| self.activation(who, position));
-                if running.is_some_and(|running| {
-                    running.link.side == Side::Follower
-                        && running.yields_to_client(self.schema)
-                        && addressee(running, task).is_some()
-                }) {
+                if let Some(running) = self.follower(who, activation)
+                    && running.yields_to_client(self.schema)
+                    && addressee(running, task).is_some()
+                {
                     self.end_activation(who, activation, Ending::RULED);
                 }
             }
@@ -218,11 +186,8 @@ impl Run<'_> {
     /// A client's event, as coming from its own actor and naming each target once.
     fn vetted(&self, who: ActorIndex, event: &GameplayEvent) -> Result<GameplayEvent, Error> {
         event.check(self.schema)?;
-        let mut event = GameplayEvent {
-            instigator: Some(self.store.id(who)),
-            to_owner: false,
-            ..event.clone()
-        };
+        let mut event = event.clone();
+        (event.instigator, event.to_owner) = (Some(self.store.id(who)), false);
         event.target.dedup_actors();
         Ok(event)
     }
@@ -230,25 +195,24 @@ impl Run<'_> {
     fn activate_for_client(
         &mut self,
         who: ActorIndex,
-        attempt: Attempt,
+        request: &Request,
         patient: bool,
     ) -> Result<bool, Error> {
-        let grant = self
-            .granted(who, attempt.grant)
-            .ok_or_else(|| self.stale_grant(who, attempt.grant))?
-            .clone();
-        let info = grant.info(self.schema);
-        let allowed = self
-            .view()
-            .actor_at(who)
-            .route(info, attempt.initiator)
-            .is_ok();
-        if patient
-            && allowed
-            && self
-                .checker(who, &grant, attempt.event.as_deref())
-                .is_only_early()
-        {
+        let event = request.event.as_ref().map(|event| self.vetted(who, event));
+        let event = event.transpose()?;
+        let predicted = request.predicted;
+        let attempt = Attempt {
+            id: Id(self.store.window.origin),
+            event: event.map(|event| self.store.share_event(event)),
+            initiator: Initiator::Client { predicted },
+            by_input: request.by_input,
+            ..Attempt::by_game(request.grant)
+        };
+        let grant = self.granted(who, attempt.grant).cloned();
+        let grant = grant.ok_or_else(|| self.stale_grant(who, attempt.grant))?;
+        let (info, event) = (grant.info(self.schema), attempt.event.as_deref());
+        let route = self.view().actor_at(who).route(info, attempt.initiator);
+        if patient && route.is_ok() && self.checker(who, &grant, event).is_only_early() {
             return Ok(false);
         }
         self.activate(who, attempt).map(|_| true)
@@ -261,9 +225,8 @@ impl Run<'_> {
             return true;
         };
         let running = self.activation(who, position);
-        if running.link.side != Side::Follower
-            || !running.grant.info(self.schema).security.client_ends()
-        {
+        let may_end = running.grant.info(self.schema).security.client_ends();
+        if running.link.side != Side::Follower || !may_end {
             return true;
         }
         if steps.is_some_and(|steps| running.steps < steps) {
@@ -304,14 +267,8 @@ impl Run<'_> {
         if !running.cancellable {
             return Err(Refusal::Uncancellable.into());
         }
-        self.try_to_end(
-            who,
-            position,
-            Ending {
-                cancelled,
-                by: Ender::Rules,
-            },
-        )
-        .map(|()| true)
+        let by = Ender::Rules;
+        self.try_to_end(who, position, Ending { cancelled, by })?;
+        Ok(true)
     }
 }

@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ability::{Ending, Hold, NetPolicy, Side, Signal, TargetData};
+use crate::ability::{Activation, Ending, Hold, NetPolicy, Side, Signal, TargetData};
 use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayerId};
@@ -20,15 +20,7 @@ impl Run<'_> {
         for i in 0..self.local(who).running.len() {
             let running = self.activation(who, i);
             if running.link.side == Side::Follower && !running.link.commanded {
-                let (activation, steps) = (running.id, running.steps);
-                self.tell_owner(
-                    who,
-                    News::Ended {
-                        activation,
-                        steps,
-                        cancelled: true,
-                    },
-                );
+                self.tell_owner(who, News::ended(running, true));
             }
         }
         self.tell_owner(who, News::Disowned);
@@ -49,23 +41,14 @@ impl Run<'_> {
         }
         self.unsteer_montages(who);
         for position in 0..self.local(who).running.len() {
-            if self
-                .activation(who, position)
-                .tasks
-                .iter()
-                .any(|task| task.wants_target)
-            {
+            let tasks = &self.activation(who, position).tasks;
+            if tasks.iter().any(|task| task.wants_target) {
                 self.ask_owner_to_aim(who, position);
             }
         }
         // What the server has started since the player connected is the player's already.
-        let running = self
-            .local(who)
-            .running
-            .iter()
-            .filter(|running| running.link.side == Side::Solo);
-        let tasks =
-            running.flat_map(|running| running.tasks.iter().map(|task| (running.id, task.id)));
+        let solo = self.store.running_as(who, Side::Solo);
+        let tasks = solo.flat_map(|solo| solo.tasks.iter().map(|task| (solo.id, task.id)));
         for (activation, task) in tasks.collect::<SmallVec<[_; 8]>>() {
             self.poll_task(who, activation, task, &Stir::HandedOver);
         }
@@ -75,13 +58,12 @@ impl Run<'_> {
     pub(crate) fn ask_owner_to_aim(&mut self, who: ActorIndex, position: usize) {
         let running = self.activation(who, position);
         if self.lacks_copy(who, running) {
-            self.tell_owner(
-                who,
-                News::WantsTarget {
-                    activation: running.id,
-                    ability: running.grant.ability,
-                },
-            );
+            let (activation, ability) = (running.id, running.grant.ability);
+            let news = News::WantsTarget {
+                activation,
+                ability,
+            };
+            self.tell_owner(who, news);
         }
     }
 
@@ -108,17 +90,11 @@ impl Run<'_> {
         target: &TargetData,
     ) -> Result<(), Error> {
         target.check()?;
-        let alone = self
-            .local(who)
-            .running
-            .iter()
-            .filter(|running| self.lacks_copy(who, running));
+        let running = self.store.all_running(who);
+        let alone = running.filter(|running| self.lacks_copy(who, running));
         let tasks = alone.flat_map(|running| {
-            running
-                .tasks
-                .iter()
-                .filter(|task| task.wants_target)
-                .map(|task| (running.id, task.id))
+            let aiming = running.tasks.iter().filter(|task| task.wants_target);
+            aiming.map(|task| (running.id, task.id))
         });
         for (activation, task) in tasks.collect::<SmallVec<[_; 4]>>() {
             let Some(position) = self.running(who, activation) else {
@@ -133,7 +109,7 @@ impl Run<'_> {
     }
 
     /// Whether an ability would turn to its connected player's client, which is not running it.
-    fn lacks_copy(&self, who: ActorIndex, running: &crate::ability::Activation) -> bool {
+    fn lacks_copy(&self, who: ActorIndex, running: &Activation) -> bool {
         running.link.side == Side::Solo
             && self.store.remote_owner(who).is_some()
             && running.grant.info(self.schema).def.net != NetPolicy::ServerOnly

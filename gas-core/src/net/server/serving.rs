@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use crate::cue::{Cue, LiveCue};
 use crate::handle::{ActorId, ActorIndex, Id, PlayerId};
+use crate::net::role::Kind;
 use crate::net::shared::message::{News, Notice, OneShot};
 use crate::runtime::{Run, Store};
 
@@ -45,18 +46,18 @@ impl Store {
     /// The connected player who drives an actor, on a server.
     #[inline]
     pub(crate) fn remote_owner(&self, who: ActorIndex) -> Option<PlayerId> {
-        let serving = self.serving()?;
-        self.actor(who)
-            .owner
-            .filter(|owner| serving.players.binary_search(owner).is_ok())
+        let players = &self.serving()?.players;
+        let owner = self.actor(who).owner?;
+        players.binary_search(&owner).is_ok().then_some(owner)
     }
 
     /// How many ticks late a command may be and still count from its own tick.
     pub(crate) fn grace(&self) -> u64 {
-        let served = self.serving().map(|serving| serving.grace);
-        served
-            .or(self.replica().map(|replica| replica.grace))
-            .unwrap_or(0)
+        match &self.role.0 {
+            Kind::Alone => 0,
+            Kind::Server(serving) => serving.grace,
+            Kind::Client(replica) => replica.grace,
+        }
     }
 
     pub(crate) fn offer_window(&mut self, origin: u64) {
@@ -80,9 +81,8 @@ impl Store {
     }
 
     pub(crate) fn view_tick(&self) -> u64 {
-        self.serving()
-            .and_then(|serving| serving.view_tick)
-            .unwrap_or(self.now)
+        let commanded = self.serving().and_then(|serving| serving.view_tick);
+        commanded.unwrap_or(self.now)
     }
 }
 
@@ -93,17 +93,15 @@ impl Run<'_> {
 
     /// Tells the player who drives the actor at `who` something about `actor`.
     pub(crate) fn tell_owner_about(&mut self, who: ActorIndex, actor: ActorId, news: News) {
-        let (player, tick) = (self.store.remote_owner(who), self.store.effective_tick);
-        if let (Some(player), Some(serving)) = (player, self.store.serving_mut()) {
-            serving.notices.push((
-                player,
-                Notice {
-                    actor,
-                    tick,
-                    news,
-                    overheard: actor.index != who,
-                },
-            ));
+        if let Some(player) = self.store.remote_owner(who) {
+            let notice = Notice {
+                actor,
+                tick: self.store.effective_tick,
+                news,
+                overheard: actor.index != who,
+            };
+            self.store
+                .with_serving(|serving| serving.notices.push((player, notice)));
         }
     }
 
@@ -111,10 +109,9 @@ impl Run<'_> {
     /// whether to show the cue here.
     pub(crate) fn share_cue(&mut self, who: ActorIndex, cue: &Cue) -> bool {
         // Outside a window nothing is predicted, and making an id would change the state.
-        let id = if self.store.window.origin == 0 {
-            Id::NONE
-        } else {
-            self.fresh_id(who, cue.tag.hash.rotate_left(1))
+        let id = match self.store.window.origin {
+            0 => Id::NONE,
+            _ => self.fresh_id(who, cue.tag.hash.rotate_left(1)),
         };
         let actor = self.store.id(who);
         let predictors = [self.store.actor(who).owner, self.store.window.player];
@@ -127,21 +124,14 @@ impl Run<'_> {
                 predictors,
             });
         }
-        let new = !self.store.has_seen(id);
-        self.store.mark_seen(id);
-        new
+        self.store.see_first(id)
     }
 
+    /// Passes on a lasting cue that was so brief that a client may never have seen it in an update.
     pub(crate) fn share_ended_cue(&mut self, who: ActorIndex, live: LiveCue) {
-        let actor = self.store.id(who);
-        let owner = self.store.actor(who).owner;
-        let recent =
-            self.store.now.saturating_sub(live.since) <= 2 * u64::from(self.schema.tick_rate);
-        if let Some(serving) = self
-            .store
-            .serving_mut()
-            .filter(|_| recent && !live.cue.local)
-        {
+        let (actor, owner) = (self.store.id(who), self.store.actor(who).owner);
+        let shared = live.since >= self.recent_past() && !live.cue.local;
+        if shared && let Some(serving) = self.store.serving_mut() {
             serving.one_shots.push(OneShot {
                 actor,
                 id: live.id,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::ability::{GameplayEvent, Granted, Signal, TargetData};
+use crate::ability::{Activation, GameplayEvent, Granted, Signal, TargetData};
 use crate::cue::{Cue, CueImage};
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
 use crate::error::{Error, Refusal};
@@ -25,14 +25,10 @@ pub(crate) struct TaskName {
     pub(crate) step: u16,
 }
 
+/// What a command asks for.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) enum Order {
-    Activate {
-        grant: Id,
-        event: Option<GameplayEvent>,
-        by_input: bool,
-        predicted: bool,
-    },
+    Activate(Request),
     Signal(Signal),
     Message {
         activation: Id,
@@ -56,15 +52,30 @@ pub(crate) enum Order {
     Target(TargetData),
 }
 
+/// A client's request to activate a grant.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct Request {
+    pub(crate) grant: Id,
+    pub(crate) event: Option<GameplayEvent>,
+    pub(crate) by_input: bool,
+    pub(crate) predicted: bool,
+}
+
 impl Order {
+    pub(crate) fn end(activation: Id, cancelled: bool, steps: u32) -> Self {
+        Self::End {
+            activation,
+            cancelled,
+            steps,
+        }
+    }
+
     /// Whether it releases, ends or cancels something. Dropping one would leave an ability running.
     pub(crate) fn lets_go(&self) -> bool {
-        matches!(
-            self,
-            Self::Signal(Signal::Release(_) | Signal::Decline)
-                | Self::End { .. }
-                | Self::Done { .. }
-        )
+        match self {
+            Self::Signal(signal) => matches!(signal, Signal::Release(_) | Signal::Decline),
+            other => matches!(other, Self::End { .. } | Self::Done { .. }),
+        }
     }
 }
 
@@ -84,16 +95,15 @@ impl Command {
 
     /// Whether it is input, an answer or an end, which a running ability may be waiting for.
     pub fn is_awaited(&self) -> bool {
-        self.order.lets_go()
-            || matches!(
-                self.order,
-                Order::Signal(_) | Order::Message { .. } | Order::Target(_)
-            )
+        match &self.order {
+            Order::Signal(_) | Order::Message { .. } | Order::Target(_) => true,
+            other => other.lets_go(),
+        }
     }
 
     /// Whether it asks for an activation.
     pub fn is_activation(&self) -> bool {
-        matches!(self.order, Order::Activate { .. })
+        matches!(self.order, Order::Activate(_))
     }
 }
 
@@ -108,9 +118,8 @@ impl Rejection {
     pub(crate) fn new(reason: impl fmt::Display) -> Self {
         let mut reason = reason.to_string();
         reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
-        Self {
-            reason: Some(reason),
-        }
+        let reason = Some(reason);
+        Self { reason }
     }
 
     #[doc(hidden)]
@@ -130,40 +139,46 @@ impl Rejection {
 
     /// The reason for an error, without what the client may not see.
     pub(crate) fn of(error: &Error, schema: &SchemaData) -> Self {
-        match error {
-            Error::Refused(Refusal::CannotAfford { attribute, .. })
-                if !schema
-                    .attributes
-                    .lookup(**attribute)
-                    .is_ok_and(|info| info.def.audience.includes(true)) =>
-            {
-                Self::new(format!("there is too little `{attribute}`"))
+        if let Error::Refused(Refusal::CannotAfford { attribute, .. }) = error {
+            let info = schema.attributes.lookup(**attribute);
+            if !info.is_ok_and(|info| info.def.audience.includes(true)) {
+                return Self::new(format!("there is too little `{attribute}`"));
             }
-            _ => Self::new(error),
         }
+        Self::new(error)
     }
 }
 
 impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            self.reason
-                .as_deref()
-                .unwrap_or("a prediction that it depended on was rejected"),
-        )
+        let dependent = "a prediction that it depended on was rejected";
+        f.write_str(self.reason.as_deref().unwrap_or(dependent))
     }
 }
 
+/// An activation that the server began, or that it passes on for the client alone to run.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct Start {
+    pub(crate) activation: Id,
+    /// The grant comes along, because it may have been revoked since.
+    pub(crate) grant: Granted,
+    pub(crate) event: Option<GameplayEvent>,
+    pub(crate) by_input: bool,
+    pub(crate) by_rule: bool,
+}
+
+/// The server's copy of an activation has ended, after so many `steps`.
+#[derive(Clone, Copy, Debug, PartialEq, Replicate)]
+pub(crate) struct Ended {
+    pub(crate) activation: Id,
+    pub(crate) steps: u32,
+    pub(crate) cancelled: bool,
+}
+
+/// What a notice says.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) enum News {
-    /// The grant comes along, because it may have been revoked since.
-    Start {
-        activation: Id,
-        grant: Granted,
-        event: Option<GameplayEvent>,
-        by_input: bool,
-        by_rule: bool,
-    },
+    Start(Start),
     /// A task has fired for the `fired`th time, on something that the client's copy may have missed.
     Woke {
         activation: Id,
@@ -171,11 +186,7 @@ pub(crate) enum News {
         fired: u32,
         cause: Waking,
     },
-    Ended {
-        activation: Id,
-        steps: u32,
-        cancelled: bool,
-    },
+    Ended(Ended),
     Event {
         id: Id,
         event: GameplayEvent,
@@ -189,6 +200,7 @@ pub(crate) enum News {
     Disowned,
 }
 
+/// What woke a task on the server.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) enum Waking {
     Pressed,
@@ -203,10 +215,16 @@ pub(crate) enum Waking {
 
 impl News {
     pub(crate) fn event(event: &GameplayEvent) -> Self {
-        Self::Event {
-            id: Id(event.id),
-            event: event.clone(),
-        }
+        let (id, event) = (Id(event.id), event.clone());
+        Self::Event { id, event }
+    }
+
+    pub(crate) fn ended(running: &Activation, cancelled: bool) -> Self {
+        Self::Ended(Ended {
+            activation: running.id,
+            steps: running.steps,
+            cancelled,
+        })
     }
 }
 
@@ -276,12 +294,9 @@ impl OneShot {
         let mut w = Writer::new(out);
         self.actor.write(&mut w);
         w.bit(self.since.is_some());
-        (if with_id || self.since.is_some() {
-            self.id
-        } else {
-            Id::NONE
-        })
-        .write(&mut w);
+        let with_id = with_id || self.since.is_some();
+        let id = if with_id { self.id } else { Id::NONE };
+        id.write(&mut w);
         CueImage::of(&schema.0, &self.cue, own).write(&mut w);
         w.finish();
     }
@@ -289,20 +304,14 @@ impl OneShot {
     /// Reads one from the front of some bytes, and says how many it took.
     pub fn read(schema: &Schema, bytes: &[u8]) -> Result<(Self, usize), DecodeError> {
         let mut r = Reader::new(bytes);
-        let actor = ActorId::read(&mut r)?;
-        let since = r.bit()?.then_some(0);
-        let id = Id::read(&mut r)?;
-        let cue = CueImage::read(&mut r)?.restore(&schema.0)?;
-        Ok((
-            Self {
-                actor,
-                id,
-                cue,
-                since,
-                predictors: [None; 2],
-            },
-            r.finish(),
-        ))
+        let one_shot = Self {
+            actor: ActorId::read(&mut r)?,
+            since: r.bit()?.then_some(0),
+            id: Id::read(&mut r)?,
+            cue: CueImage::read(&mut r)?.restore(&schema.0)?,
+            predictors: [None; 2],
+        };
+        Ok((one_shot, r.finish()))
     }
 }
 

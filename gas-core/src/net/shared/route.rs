@@ -1,8 +1,8 @@
 //! Which machine runs an ability, and telling the other one that it has started or ended.
 
-use super::message::{News, Order};
+use super::message::{News, Order, Request, Start};
 use crate::ability::{
-    AbilityInfo, Activation, Attempt, Ender, Ending, Granted, Initiator, Link, NetPolicy, Side,
+    AbilityInfo, Activation, Attempt, Ender, Ending, Granted, Initiator, NetPolicy, Side,
 };
 use crate::error::{Error, Refusal};
 use crate::handle::{ActivationHandle, ActorIndex, Id};
@@ -24,19 +24,17 @@ impl ActorRef<'_> {
     pub(crate) fn route(self, info: &AbilityInfo, initiator: Initiator) -> Result<Route, Refusal> {
         let (store, net) = (self.view.store, info.def.net);
         let actor = store.actor(self.who);
-        if !store.is_client() {
-            return match (initiator, net) {
-                (Initiator::Client { .. }, _)
-                    if net == NetPolicy::LocalOnly || !info.security.client_starts() =>
-                {
-                    Err(Refusal::Policy)
-                }
-                _ if net == NetPolicy::ServerOnly || store.remote_owner(self.who).is_none() => {
-                    Ok(Route::Run(Side::Solo))
-                }
-                (_, NetPolicy::LocalOnly) => Ok(Route::Forward),
-                _ => Ok(Route::Run(Side::Follower)),
-            };
+        if store.is_authority() {
+            let by_client = matches!(initiator, Initiator::Client { .. });
+            if by_client && (net == NetPolicy::LocalOnly || !info.security.client_starts()) {
+                return Err(Refusal::Policy);
+            }
+            return Ok(match net {
+                _ if store.remote_owner(self.who).is_none() => Route::Run(Side::Solo),
+                NetPolicy::ServerOnly => Route::Run(Side::Solo),
+                NetPolicy::LocalOnly => Route::Forward,
+                _ => Route::Run(Side::Follower),
+            });
         }
         let predicted = net == NetPolicy::LocalPredicted && actor.mode != ReplicationMode::Minimal;
         match initiator {
@@ -72,52 +70,37 @@ impl Run<'_> {
             && attempt.initiator == Initiator::Game
             && route != Route::Run(Side::Solo);
         if commanded {
-            let order = Order::Activate {
+            let order = Order::Activate(Request {
                 grant: grant.id,
                 event: event(),
                 by_input: attempt.by_input,
                 predicted: route != Route::Forward,
-            };
+            });
             id = self.command(who, order, self.store.outer_window.key, Some(grant.ability))?;
         } else if id == Id::NONE {
             id = self.fresh_id(who, grant.id.0);
         }
-        let announced = attempt.initiator != Initiator::Client { predicted: true };
-        if !self.store.is_client()
-            && announced
-            && matches!(route, Route::Forward | Route::Run(Side::Follower))
-        {
-            self.tell_owner(
-                who,
-                News::Start {
-                    activation: id,
-                    grant: grant.clone(),
-                    event: event(),
-                    by_input: attempt.by_input,
-                    by_rule: attempt.initiator == Initiator::Rules,
-                },
-            );
+        let predicted = attempt.initiator == Initiator::Client { predicted: true };
+        let runs_on_client = matches!(route, Route::Forward | Route::Run(Side::Follower));
+        if self.store.is_authority() && runs_on_client && !predicted {
+            let start = Start {
+                activation: id,
+                grant: grant.clone(),
+                event: event(),
+                by_input: attempt.by_input,
+                by_rule: attempt.initiator == Initiator::Rules,
+            };
+            self.tell_owner(who, News::Start(start));
         }
-        let result = match route {
-            Route::Run(side) => {
-                let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
-                self.start(
-                    who,
-                    grant,
-                    side,
-                    commanded,
-                    &Attempt {
-                        id,
-                        ..attempt.clone()
-                    },
-                )
-            }
-            Route::Forward if !self.store.is_client() => {
-                self.revoke_if_leaving(who, grant.id);
-                Ok(())
-            }
-            Route::Forward | Route::Skip => Ok(()),
-        };
+        let mut result = Ok(());
+        if let Route::Run(side) = route {
+            let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
+            let mut attempt = attempt.clone();
+            attempt.id = id;
+            result = self.start(who, grant, side, commanded, &attempt);
+        } else if route == Route::Forward && self.store.is_authority() {
+            self.revoke_if_leaving(who, grant.id);
+        }
         self.store.window = outer;
         result.map(|()| self.activation_handle(who, id))
     }
@@ -129,48 +112,24 @@ impl Run<'_> {
         activation: &Activation,
         ending: Ending,
     ) {
-        let (id, steps) = (activation.id, activation.steps);
-        let Link {
-            side,
-            commanded,
-            root_key,
-            ..
-        } = activation.link;
+        let (id, steps, link) = (activation.id, activation.steps, &activation.link);
         // One that the client asked for, and that ran its course in its first step, did so on both sides.
-        if commanded
-            && steps <= 1
-            && ending == Ending::own(false)
-            && activation.waits.is_empty()
-            && !activation.link.unpredictable
-            && !activation.stay
-        {
+        let at_once = steps <= 1 && activation.waits.is_empty() && !activation.stay;
+        if link.commanded && at_once && ending == Ending::own(false) && !link.unpredictable {
             return;
         }
-        if side == Side::Follower {
-            return self.tell_owner(
-                who,
-                News::Ended {
-                    activation: id,
-                    steps,
-                    cancelled: ending.cancelled,
-                },
-            );
+        if link.side == Side::Follower {
+            return self.tell_owner(who, News::ended(activation, ending.cancelled));
         }
-        let window = self.store.window;
-        if ending.by == Ender::Itself
-            && (activation.link.unpredictable || (!window.behind && window.mode == Mode::Open))
-            && activation.grant.info(self.schema).security.client_ends()
-        {
+        let predicting = !self.store.window.behind && self.store.window.mode == Mode::Open;
+        let may_end = activation.grant.info(self.schema).security.client_ends();
+        if ending.by == Ender::Itself && (link.unpredictable || predicting) && may_end {
             // The server's copy usually ends by itself; this is for when it took another path.
-            if activation.link.unpredictable || activation.ran_out {
-                return self.report_done(who, id, steps, root_key);
+            if link.unpredictable || activation.ran_out {
+                return self.report_done(who, id, steps, link.root_key);
             }
-            let order = Order::End {
-                activation: id,
-                cancelled: ending.cancelled,
-                steps,
-            };
-            _ = self.command(who, order, root_key, None);
+            let order = Order::end(id, ending.cancelled, steps);
+            _ = self.command(who, order, link.root_key, None);
         }
     }
 
@@ -183,8 +142,7 @@ impl Run<'_> {
         base: u64,
     ) {
         let reported = activation.child(u64::MAX);
-        if !self.store.has_seen(reported) {
-            self.store.mark_seen(reported);
+        if self.store.see_first(reported) {
             _ = self.command(who, Order::Done { activation, steps }, base, None);
         }
     }

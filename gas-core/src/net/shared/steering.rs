@@ -1,9 +1,9 @@
 //! A client steering one of its montages: asking on one side, and allowing on the other.
 
 use super::message::Order;
-use crate::ability::Bound;
+use crate::ability::{Activation, Bound, Side};
 use crate::error::{Error, Refusal};
-use crate::handle::{ActorId, ActorIndex, Id, PlayHandle};
+use crate::handle::{ActorId, ActorIndex, Id};
 use crate::montage::{MontageOp, Steerer, Steering, check_rate};
 use crate::runtime::{Mode, Run};
 
@@ -18,39 +18,29 @@ impl Run<'_> {
         if let MontageOp::Rate(_, rate) = op {
             check_rate(rate)?;
         }
-        let shared = self
-            .view()
-            .playing(PlayHandle {
-                actor,
-                id: op.play(),
-            })
-            .is_some_and(|playing| !playing.local);
-        if self.store.is_client() && self.store.window.mode == Mode::Closed {
-            if !shared {
-                return self.change_montage(who, &op, Steerer::Trusted);
-            }
-            self.store.require_control(who)?;
-            let policy = self.steering_of(who, op.play()).unwrap_or_default();
-            if policy == Steering::Forbidden {
-                return Err(Refusal::Policy.into());
-            }
-            self.command(who, Order::Montage(op.clone()), 0, None)?;
-            return self.steer_montage_as(actor, op, Steerer::Client(policy));
+        if self.store.is_authority() || self.store.window.mode != Mode::Closed {
+            return self.steer_montage(actor, op);
         }
-        self.steer_montage(actor, op)
+        let playing = self.state(who).montages.with_id(op.play());
+        if playing.is_none_or(|playing| playing.local) {
+            return self.change_montage(who, &op, Steerer::Trusted);
+        }
+        self.store.require_control(who)?;
+        let player = self.player_of(who, op.play());
+        let policy = player.map(|running| running.grant.info(self.schema).def.steering);
+        let policy = policy.unwrap_or_default();
+        if policy == Steering::Forbidden {
+            return Err(Refusal::Policy.into());
+        }
+        self.command(who, Order::Montage(op.clone()), 0, None)?;
+        self.steer_montage_as(actor, op, Steerer::Client(policy))
     }
 
-    /// The steering policy of the running ability that plays a montage, if one does.
-    fn steering_of(&self, who: ActorIndex, play: Id) -> Option<Steering> {
-        let running = self.activation(who, self.player_of(who, play)?);
-        Some(running.grant.info(self.schema).def.steering)
-    }
-
-    /// The position of the activation that plays a montage.
-    fn player_of(&self, who: ActorIndex, play: Id) -> Option<usize> {
+    /// The activation that plays a montage, if one does.
+    fn player_of(&self, who: ActorIndex, play: Id) -> Option<&Activation> {
         let plays_it = |item: &Bound| matches!(item, Bound::Play(bound) if bound.id == play);
-        let mut running = self.local(who).running.iter();
-        running.position(|running| running.bound.iter().any(plays_it))
+        let mut running = self.store.all_running(who);
+        running.find(|running| running.bound.iter().any(plays_it))
     }
 
     /// A client steers only what an ability of its own plays, and only if it could end that
@@ -60,10 +50,10 @@ impl Run<'_> {
         who: ActorIndex,
         op: &MontageOp,
     ) -> Result<(), Error> {
-        let running = self.activation(who, self.player_of(who, op.play()).ok_or(Refusal::Policy)?);
+        let running = self.player_of(who, op.play()).ok_or(Refusal::Policy)?;
         let info = running.grant.info(self.schema);
         let stops = matches!(op, MontageOp::Stop(_));
-        if running.link.side != crate::ability::Side::Follower
+        if running.link.side != Side::Follower
             || !info.security.client_ends()
             || info.def.steering == Steering::Forbidden
             || matches!(op, MontageOp::Play(_) | MontageOp::Unsteer(_))

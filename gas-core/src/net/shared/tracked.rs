@@ -56,16 +56,15 @@ impl<T: Replicate> TrackedList<T> {
         key: impl Fn(&T) -> K,
     ) -> bool {
         let mut items = items.peekable();
-        (self.0.is_some() || items.peek().is_some())
-            && self.update(version, |list| {
-                list.retain(|_, old| {
-                    items
-                        .next_if(|new| key(new) == key(old))
-                        .map(|new| *old = new)
-                        .is_some()
-                });
-                items.for_each(|new| _ = list.push(new));
-            })
+        let in_use = self.0.is_some() || items.peek().is_some();
+        let update = |list: &mut FastArray<T>| {
+            list.retain(|_, old| {
+                let new = items.next_if(|new| key(new) == key(old));
+                new.map(|new| *old = new).is_some()
+            });
+            items.for_each(|new| _ = list.push(new));
+        };
+        in_use && self.update(version, update)
     }
 
     /// Makes the list hold `items`, whose order does not matter.
@@ -76,21 +75,18 @@ impl<T: Replicate> TrackedList<T> {
         key: impl Fn(&T) -> K,
     ) -> bool {
         let count = items.clone().count();
-        (self.0.is_some() || count > 0)
-            && self.update(version, |list| {
-                list.retain(|_, old| {
-                    items
-                        .clone()
-                        .find(|new| key(new) == key(old))
-                        .map(|new| *old = new)
-                        .is_some()
-                });
-                for new in items {
-                    if list.len() < count && list.values().all(|old| key(old) != key(&new)) {
-                        list.push(new);
-                    }
+        let update = |list: &mut FastArray<T>| {
+            list.retain(|_, old| {
+                let new = items.clone().find(|new| key(new) == key(old));
+                new.map(|new| *old = new).is_some()
+            });
+            for new in items {
+                if list.len() < count && list.values().all(|old| key(old) != key(&new)) {
+                    list.push(new);
                 }
-            })
+            }
+        };
+        (self.0.is_some() || count > 0) && self.update(version, update)
     }
 
     /// An item counts as sent whole, which overstates a change to one field of it.

@@ -3,9 +3,7 @@
 //! One that changes only attribute values starts with a 1 bit and lists them. Any other starts with
 //! a 0 bit and its length, so that either can be skipped without knowing the actor.
 
-use std::num::NonZeroU32;
-
-use super::tracked::Meter;
+use super::tracked::{Meter, expect};
 use crate::attribute::{AttributeStore, skip_values};
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
 use crate::handle::ActorId;
@@ -47,9 +45,8 @@ impl Baseline {
         };
         let (first, version) = (self.version == 0, self.version + 1);
         let dirty = if first { Dirty::all() } else { dirty };
-        let changed = self
-            .parts
-            .send(actor, viewer == Viewer::Owner, dirty, version);
+        let own = viewer == Viewer::Owner;
+        let changed = self.parts.send(actor, own, dirty, version);
         if !first && changed.is_empty() {
             return false;
         }
@@ -113,9 +110,8 @@ fn framed(bytes: &[u8]) -> Result<Option<(&[u8], usize)>, DecodeError> {
         [a, b, c, d, ..] => (4, (u32::from_le_bytes([a, b, c, d]) >> 2) as usize),
         _ => (4, 0),
     };
-    let body = bytes
-        .get(header..header + length)
-        .ok_or(DecodeError::invalid("length of an update"))?;
+    let body = bytes.get(header..header + length);
+    let body = body.ok_or(DecodeError::invalid("length of an update"))?;
     Ok(Some((body, header + length)))
 }
 
@@ -153,10 +149,8 @@ impl Image {
         let r = &mut Reader::new(body);
         let generation = Option::<u32>::read(r)?;
         scratch.clone_from(self);
-        let known = NonZeroU32::new(generation.unwrap_or(self.generation));
-        scratch.generation = known
-            .ok_or(DecodeError::invalid("change to an absent actor"))?
-            .get();
+        scratch.generation = generation.unwrap_or(self.generation);
+        expect(scratch.generation != 0, "change to an absent actor")?;
         scratch.parts.read(schema, generation.is_some(), r)?;
         std::mem::swap(self, scratch);
         Ok(())
