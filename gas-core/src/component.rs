@@ -250,8 +250,8 @@ impl Run<'_> {
         let mut value = self.view().actor_at(who).component::<C>()?.clone();
         let result = change(&mut value);
         let value = AnyComponent::new(self.schema, value)?;
-        self.submit_at(who, Op::Component(value.kind, Some(value)))
-            .map(|_| result)
+        self.submit_at(who, Op::Component(value.kind, Some(value)))?;
+        Ok(result)
     }
 
     /// [`update_component`](Self::update_component) with a closure that can be replayed.
@@ -267,8 +267,8 @@ impl Run<'_> {
         let result = change.clone()(&mut copy);
         let kind = self.schema.component_kind::<C>()?;
         let rerun = move |value: &mut dyn Any| _ = value.downcast_mut().map(change.clone());
-        self.submit_at(who, Op::ChangeComponent(kind, Arc::new(rerun)))
-            .map(|_| result)
+        self.submit_at(who, Op::ChangeComponent(kind, Arc::new(rerun)))?;
+        Ok(result)
     }
 
     /// Does nothing if the actor has no such component.

@@ -281,9 +281,8 @@ impl Run<'_> {
 
     pub(crate) fn announce_cue(&mut self, who: ActorIndex, phase: CuePhase, cue: &Cue) {
         let tags = &self.schema.tags;
-        let tag = tags
-            .find(cue.tag)
-            .map_or(cue.tag, |id| tags.info(id).tag.id);
+        let declared = tags.find(cue.tag).map(|id| tags.info(id).tag.id);
+        let tag = declared.unwrap_or(cue.tag);
         emit!(self, who => Cue { phase, cue: Cue { tag, ..cue.clone() } });
     }
 

@@ -23,11 +23,10 @@ impl Run {
     fn write(&mut self, id: ItemId, w: &mut Writer<'_>) {
         w.bit(true);
         // Old arrays hold ids near their end, so the first is counted back from there.
-        w.varint(if self.from == 0 {
-            self.end - 1 - id.0
-        } else {
-            id.0 - self.from
-        });
+        match self.from {
+            0 => w.varint(self.end - 1 - id.0),
+            from => w.varint(id.0 - from),
+        }
         self.from = id.0 + 1;
     }
 
@@ -43,10 +42,9 @@ impl Run {
         if gap >= self.end - self.from {
             return Err(DecodeError::invalid("item id"));
         }
-        let id = if self.from == 0 {
-            self.end - 1 - gap
-        } else {
-            self.from + gap
+        let id = match self.from {
+            0 => self.end - 1 - gap,
+            from => from + gap,
         };
         self.from = id + 1;
         Ok(Some(ItemId(id)))

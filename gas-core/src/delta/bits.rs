@@ -228,10 +228,9 @@ impl<'a> Reader<'a> {
     /// that the remaining input cannot hold. Items count as at least one bit.
     pub fn count(&mut self, item_bits: usize) -> Result<usize, DecodeError> {
         let count = self.varint()?;
-        usize::try_from(count)
-            .ok()
-            .filter(|&count| count <= self.remaining() / item_bits.max(1))
-            .ok_or(DecodeError::TooLong { count })
+        let most = self.remaining() / item_bits.max(1);
+        let fitting = usize::try_from(count).ok().filter(|&count| count <= most);
+        fitting.ok_or(DecodeError::TooLong { count })
     }
 
     /// Runs `read` one level deeper. A type that can contain itself reads its contents through

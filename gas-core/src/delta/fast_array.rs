@@ -223,9 +223,8 @@ impl<T: Clone> Clone for FastArray<T> {
 
 impl<T: fmt::Debug> fmt::Debug for FastArray<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map()
-            .entries(self.iter().map(|(id, item)| (id.0, item)))
-            .finish()
+        let entries = self.iter().map(|(id, item)| (id.0, item));
+        f.debug_map().entries(entries).finish()
     }
 }
 
@@ -249,9 +248,8 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for FastArray<T> {
         let Unchecked { items, next } = Unchecked::deserialize(deserializer)?;
         let ids = items.iter().map(|(id, _)| id.0).chain([next]);
         if next > MAX_NEXT_ID || !ids.is_sorted_by(|a, b| a < b) {
-            return Err(de::Error::custom(
-                "a FastArray's item ids must ascend, below its next id",
-            ));
+            let reason = "a FastArray's item ids must ascend, below its next id";
+            return Err(de::Error::custom(reason));
         }
         Ok(Self { items, next })
     }

@@ -11,7 +11,7 @@ use crate::id::MontageId;
 use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
 use crate::time::{Fine, due_tick, fine, scale};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Cursor {
     /// The anchor that it is following.
     pub(crate) playing: Playing,
@@ -43,16 +43,8 @@ impl Cursor {
     pub(super) fn new(playing: Playing) -> Self {
         Self {
             playing,
-            seq: 0,
-            time: 0,
-            position: 0,
-            section: 0,
-            point: 0,
-            open: SmallVec::new(),
-            heard: Heard::default(),
-            blending: false,
             done: true,
-            due: None,
+            ..Self::default()
         }
     }
 
@@ -204,8 +196,8 @@ impl Run<'_> {
 
     pub(super) fn has_announced_end(&self, who: ActorIndex, play: Id) -> bool {
         let cursor = self.local(who).cursors.of(play);
-        cursor
-            .is_some_and(|cursor| cursor.done && due_tick(cursor.time) <= self.store.effective_tick)
+        let has_passed = |time| due_tick(time) <= self.store.effective_tick;
+        cursor.is_some_and(|cursor| cursor.done && has_passed(cursor.time))
     }
 
     /// Brings the cursors into line with what is playing. A new one starts from its anchor if it

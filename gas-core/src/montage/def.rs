@@ -131,9 +131,8 @@ impl Montage {
             checker.tags(&[tag]);
         }
         if sections.len() + timeline.points.len() > MAX_PARTS {
-            return checker.fault(format!(
-                "has more than {MAX_PARTS} sections, notifies and ends of windows"
-            ));
+            let fault = format!("has more than {MAX_PARTS} sections, notifies and ends of windows");
+            return checker.fault(fault);
         }
         if timeline.length < TICK || timeline.blend_in < 0 || timeline.blend_out < 0 {
             return checker
@@ -150,14 +149,11 @@ impl Montage {
                 checker.fault(format!("has two sections named `{name}`"));
             }
         }
-        let linked = self
-            .links
-            .iter()
-            .flat_map(|(from, to)| once(from).chain(to));
+        let links = self.links.iter();
+        let linked = links.flat_map(|(from, to)| once(from).chain(to));
         for name in linked.filter(|name| timeline.find_section(name).is_none()) {
-            checker.fault(format!(
-                "links the section `{name}`, which it does not have"
-            ));
+            let fault = format!("links the section `{name}`, which it does not have");
+            checker.fault(fault);
         }
         let is_outside = |point: &(Fine, Point)| !(0..=timeline.length).contains(&point.0);
         let is_empty = |window: &Window| window.from >= window.to;

@@ -29,7 +29,7 @@ pub(super) fn follow(links: &Links, timeline: &Timeline, section: u16) -> Option
     link.map_or(timeline.section(section).next, |link| link.1)
 }
 
-#[derive(Clone, Debug, PartialEq, Replicate)]
+#[derive(Clone, Debug, Default, PartialEq, Replicate)]
 pub(crate) struct Playing {
     pub(crate) id: Id,
     pub(crate) montage: u32,
@@ -70,6 +70,7 @@ impl Playing {
             && self.steered.iter().all(|own| fit(own.rate, &own.links))
     }
 
+    /// The section that follows another, if any does.
     pub(crate) fn after(&self, timeline: &Timeline, section: u16) -> Option<u16> {
         follow(&self.links, timeline, section)
     }
@@ -299,11 +300,8 @@ impl Run<'_> {
             rate: play.rate,
             tick: self.store.effective_tick,
             position,
-            jumps: 0,
-            links: SmallVec::new(),
-            steered: None,
-            stopped: false,
             local: reach == Reach::Local,
+            ..Playing::default()
         });
         match reach {
             Reach::Local => self.change_montage(who, &op, Steerer::Trusted)?,

@@ -209,20 +209,16 @@ impl Playing {
         let section = |section: u16| timeline.section(section).name.clone();
         let link = |&(from, to): &(u16, Option<u16>)| (section(from), to.map(section));
         let named = |links: &Links| links.iter().map(link).collect();
+        let points_before = |cursor: &Cursor| timeline.points_before(cursor.position);
+        let window_tag = |&window: &u16| timeline.window(window).tag;
         let cursor = actor.local().cursors.of(id).filter(|cursor| !cursor.done);
         let save_cursor = |cursor: &Cursor| SavedCursor {
             seq: cursor.seq,
             time: cursor.time,
             position: cursor.position,
             section: section(cursor.section),
-            passed: cursor
-                .point
-                .saturating_sub(timeline.points_before(cursor.position)),
-            open: cursor
-                .open
-                .iter()
-                .map(|&i| timeline.window(i).tag)
-                .collect(),
+            passed: cursor.point.saturating_sub(points_before(cursor)),
+            open: cursor.open.iter().map(window_tag).collect(),
             blending: cursor.blending,
         };
         let save_steering = |own: &Steered| SavedSteering {
@@ -322,10 +318,9 @@ impl Cursor {
             Some(section) if timeline.section(section).contains(position) => section,
             _ => timeline.section_at(position),
         };
-        let point = timeline
-            .points_before(position)
-            .saturating_add(saved.passed);
-        self.point = point.min(timeline.points_before(position + 1));
+        let first = timeline.points_before(position);
+        let last = timeline.points_before(position + 1);
+        self.point = first.saturating_add(saved.passed).min(last);
         let behind = &timeline.points[..self.point as usize];
         let passed = |wanted| behind.iter().any(|point| point.1 == wanted);
         for tag in saved.open {

@@ -42,9 +42,8 @@ fn differ(truth: Vec<Vec<String>>, view: Vec<Vec<String>>) -> Option<String> {
     let i = (0..).find(|&i| truth.get(i) != view.get(i))?;
     let quote = |line: Option<&String>| line.map_or("nothing".into(), |line| format!("`{line}`"));
     let (truth, view) = (quote(truth.get(i)), quote(view.get(i)));
-    Some(format!(
-        "{part}: the server has {truth} where the client has {view}"
-    ))
+    let text = format!("{part}: the server has {truth} where the client has {view}");
+    Some(text)
 }
 
 /// The first difference between the server's actor and a client's view of it, in what that viewer may see.
@@ -99,10 +98,8 @@ fn local_difference(server: &World, client: &World, who: ActorIndex) -> Option<S
         let awaits = awaits_end || running.tasks.iter().any(|task| task.awaits_client);
         let is_copy = |other: &Activation| other.id == running.id;
         if awaits && !client.store.all_running(who).any(is_copy) {
-            return Some(format!(
-                "`{}` counts on a client that is not running it",
-                info.id
-            ));
+            let text = format!("`{}` counts on a client that is not running it", info.id);
+            return Some(text);
         }
     }
     let [there, here] = [server, client].map(|world| {

@@ -137,6 +137,7 @@ impl Store {
         !self.is_client() || (tick <= self.now && !self.replaying && self.drives(who))
     }
 
+    /// Whether a change runs the game's `rep_notify` hooks, which only a client has.
     pub(crate) fn runs_rep_notify(&self) -> bool {
         self.is_client() && !self.replaying
     }

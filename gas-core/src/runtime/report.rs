@@ -147,7 +147,7 @@ impl Event {
             Self::Failed { error, .. } => format!("failed: {error}"),
             Self::Overflowed { lost } => format!("{lost} undrained events were dropped"),
         };
-        self.actor()
-            .map_or_else(|| text.clone(), |actor| format!("{actor}: {text}"))
+        let about = self.actor().map(|actor| format!("{actor}: "));
+        about.unwrap_or_default() + &text
     }
 }

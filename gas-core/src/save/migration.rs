@@ -98,7 +98,7 @@ impl Migration {
     }
 
     /// The rule for a name, or for the set or ability that it is part of.
-    fn step(&self, kind: NameKind, name: &str) -> Option<Option<String>> {
+    fn rule_for(&self, kind: NameKind, name: &str) -> Option<Option<String>> {
         let rule =
             |kind: NameKind, name| Some(self.rules.get(&(kind, kind.hash(name)))?.1.as_deref());
         if let Some(new) = rule(kind, name) {
@@ -122,7 +122,7 @@ impl Migration {
     pub(crate) fn resolve(&self, kind: NameKind, name: &str) -> Result<Option<String>, LoadError> {
         let mut current = name.to_owned();
         for _ in 0..=self.rules.len() {
-            match self.step(kind, &current) {
+            match self.rule_for(kind, &current) {
                 None => return Ok(Some(current)),
                 Some(None) => return Ok(None),
                 // A tag that only changes its case has reached its end.
@@ -264,10 +264,8 @@ impl Plan {
         if self.dropped.contains(&(kind, hash)) || self.tuned_away.contains(&(kind, hash)) {
             return Ok(None);
         }
-        let unlisted = || format!("it refers to a {kind} that it does not list");
-        found
-            .map(Some)
-            .ok_or_else(|| LoadError::damaged(unlisted()))
+        let what = || format!("it refers to a {kind} that it does not list");
+        found.map(Some).ok_or_else(|| LoadError::damaged(what()))
     }
 }
 

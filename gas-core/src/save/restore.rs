@@ -119,8 +119,8 @@ impl Restoring<'_, '_> {
         require(distinct && free.iter().all(vacant), "a vacant place")?;
         let store = &mut *self.run.store;
         store.set_now(saved.now);
-        (store.rng, store.serial, store.seq, store.free) =
-            (saved.rng, saved.serial, saved.seq, saved.free);
+        (store.rng, store.free) = (saved.rng, saved.free);
+        (store.serial, store.seq) = (saved.serial, saved.seq);
         for (generation, lives) in saved.places {
             let mut actor = Actor::vacant(generation);
             actor.live = if lives { generation.get() } else { 0 };

@@ -245,11 +245,8 @@ impl SchemaBuilder {
         all.expand_abilities(&mut Problems::default());
         let mut names = Vec::new();
         let mut add = |kind, name: &str| names.push((kind, name.to_owned()));
-        for found in all
-            .calculations
-            .iter()
-            .chain(given_calculations(&all.effects))
-        {
+        let given = given_calculations(&all.effects);
+        for found in all.calculations.iter().chain(given) {
             add(found.function.kind(), found.name);
         }
         all.tags.iter().for_each(|(name, _)| add("tag", name));
@@ -281,11 +278,8 @@ impl SchemaBuilder {
     pub fn build(mut self) -> Result<Schema, SchemaError> {
         let mut problems = Problems::default();
         if !(1..=1000).contains(&self.tick_rate) {
-            problems.add(
-                "tick rate",
-                &self.tick_rate.to_string(),
-                "is outside 1 to 1,000",
-            );
+            let rate = self.tick_rate.to_string();
+            problems.add("tick rate", &rate, "is outside 1 to 1,000");
             self.tick_rate = 60;
         }
         let ReactionLimits { depth, total } = self.reaction_limits;
@@ -406,9 +400,8 @@ fn check(data: &SchemaData, relations: &[TagRelation], problems: &mut Problems) 
     }
     for relation in relations {
         let name = relation.tag.to_string();
-        problems
-            .checker(data, "tag relation", &name)
-            .tags(&[relation.tag]);
+        let mut checker = problems.checker(data, "tag relation", &name);
+        checker.tags(&[relation.tag]);
     }
     for (name, tags) in [
         ("common tags", &data.common_tags),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::SchemaData;
 use crate::attribute::AttributeInfo;
-use crate::effect::{Calculation, EffectQuery, Registered};
+use crate::effect::{Calculation, EffectQuery, Prepared, Registered};
 use crate::error::Error;
 use crate::id::{AbilityId, Attribute, CurveId, EffectId, Tag};
 use crate::name::{Table, hash_name, nearest};
@@ -252,7 +252,7 @@ impl<'a> Checker<'a> {
         info
     }
 
-    pub(crate) fn effect(&mut self, effect: EffectId) -> Option<&'a crate::effect::Prepared> {
+    pub(crate) fn effect(&mut self, effect: EffectId) -> Option<&'a Prepared> {
         let def = self.schema.effects.find(effect.hash);
         if def.is_none() {
             let known = self.schema.effects.iter().map(|def| def.id.name());

@@ -82,10 +82,8 @@ impl Run<'_> {
         work: impl FnOnce(&mut Self, ActorIndex),
     ) -> Result<(), Error> {
         self.store.require_authority()?;
-        self.on(actor, |run, who| {
-            work(run, who);
-            Ok(())
-        })
+        work(self, self.store.index(actor)?);
+        Ok(())
     }
 }
 

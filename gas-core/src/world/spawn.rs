@@ -18,6 +18,9 @@ use crate::schema::SchemaData;
 /// What an actor starts with, by kind, in the order in which the kinds are given to it.
 #[derive(Default)]
 struct Parts {
+    owner: Option<PlayerId>,
+    mode: ReplicationMode,
+    avatar: Option<u64>,
     sets: Vec<SetValues>,
     components: Vec<Result<AnyComponent, Error>>,
     tags: Vec<Tag>,
@@ -35,22 +38,13 @@ struct Parts {
 pub struct Spawning<'a> {
     world: &'a mut World,
     host: Option<&'a mut dyn Host>,
-    owner: Option<PlayerId>,
-    mode: ReplicationMode,
-    avatar: Option<u64>,
     parts: Parts,
 }
 
 impl<'a> Spawning<'a> {
     pub(super) fn new(world: &'a mut World, host: Option<&'a mut dyn Host>) -> Self {
-        Self {
-            world,
-            host,
-            owner: None,
-            mode: ReplicationMode::default(),
-            avatar: None,
-            parts: Parts::default(),
-        }
+        let parts = Parts::default();
+        Self { world, host, parts }
     }
 
     /// Gives it an attribute set: a derived struct with its starting values, a `SetId` or [`SetValues`].
@@ -101,19 +95,20 @@ impl<'a> Spawning<'a> {
 
     /// Sets the game's id for its body.
     pub fn avatar(mut self, avatar: u64) -> Self {
-        self.avatar = Some(avatar);
+        self.parts.avatar = Some(avatar);
         self
     }
 
     /// Gives it to a remote player.
     pub fn owner(mut self, player: PlayerId) -> Self {
-        self.owner = Some(player);
+        self.parts.owner = Some(player);
         self
     }
 
     /// Sets who is sent its effects.
-    pub fn replication(self, mode: ReplicationMode) -> Self {
-        Self { mode, ..self }
+    pub fn replication(mut self, mode: ReplicationMode) -> Self {
+        self.parts.mode = mode;
+        self
     }
 
     /// Spawns it. If any part fails, there is no actor. If what the parts set off has no end, the actor
@@ -122,9 +117,9 @@ impl<'a> Spawning<'a> {
         self.world.call(self.host.unwrap_or(&mut ()), |run| {
             run.store.require_authority()?;
             let (start, places) = (run.checkpoint(), run.store.actors.len());
-            let who = run.occupy(self.avatar)?;
+            let who = run.occupy(self.parts.avatar)?;
             let actor = &mut run.store.actors[who];
-            (actor.owner, actor.mode) = (self.owner, self.mode);
+            (actor.owner, actor.mode) = (self.parts.owner, self.parts.mode);
             emit!(run, who => Spawned {});
             if let Err(error) = run.add_parts(who, self.parts) {
                 run.clear_effects(who);

@@ -1,6 +1,5 @@
 //! A client showing the server's one-shot cues, apart from those that it predicted.
 
-use super::replica::Replica;
 use crate::cue::CuePhase;
 use crate::handle::Id;
 use crate::net::shared::message::OneShot;
@@ -9,8 +8,10 @@ use crate::runtime::Run;
 impl Run<'_> {
     /// Shows all the waiting cues, or with `early` those that must come before their actor's update.
     pub(super) fn show_one_shots(&mut self, early: bool) {
-        let take = |replica: &mut Replica| std::mem::take(&mut replica.one_shots);
-        let mut one_shots = self.store.with_replica(take);
+        let Some(replica) = self.store.replica_mut() else {
+            return;
+        };
+        let mut one_shots = std::mem::take(&mut replica.one_shots);
         one_shots.retain(|one_shot| {
             let waits = early && !self.precedes_update(one_shot);
             if !waits {

@@ -48,6 +48,7 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
 }
 
 impl Run<'_> {
+    /// Runs the ability code and the timers that the server's news has set off.
     pub(super) fn run_reactions(&mut self, who: ActorIndex) {
         // An ability that is about to start may want a montage's first notifies, so until then
         // timers run only as far as the next notice.
@@ -97,6 +98,7 @@ impl Run<'_> {
         }
     }
 
+    /// Cancels what runs under a rejected key, or one that depends on it, and drops what that logged.
     fn roll_back_rejections(&mut self) {
         let Some(replica) = self.store.replica_mut() else {
             return;
@@ -200,14 +202,12 @@ impl Run<'_> {
         }
     }
 
+    /// Makes a place hold what the server says: the same actor, another, or none.
     fn rebuild_actor(&mut self, who: ActorIndex) {
         let found = self.store.confirmed(who).and_then(|confirmed| {
             let generation = NonZeroU32::new(confirmed.image.generation)?;
-            Some((
-                generation,
-                confirmed.image.parts.head.own,
-                confirmed.as_of.tick,
-            ))
+            let own = confirmed.image.parts.head.own;
+            Some((generation, own, confirmed.as_of.tick))
         });
         if self.store.actors.len() <= who.get() {
             let vacant = Actor::vacant(NonZeroU32::MIN);
@@ -293,11 +293,9 @@ impl Run<'_> {
         let holds = &self.state(who).holds;
         let driven = self.store.running_as(who, Side::Driver);
         let unasked = driven.filter(|running| !running.link.commanded);
-        let orphans: SmallVec<[Id; 4]> = unasked
-            .map(|running| running.id)
-            .filter(|&id| holds.iter().all(|hold| hold.activation != id))
-            .collect();
-        for id in orphans {
+        let ids = unasked.map(|running| running.id);
+        let orphans = ids.filter(|&id| holds.iter().all(|hold| hold.activation != id));
+        for id in orphans.collect::<SmallVec<[_; 4]>>() {
             self.store.window = UNDOING;
             self.end_activation(who, id, Ending::FORCED);
             self.unlog(true, |_, logged| logged.window.activation == id);
@@ -317,8 +315,8 @@ impl Run<'_> {
                 i += 1;
                 continue;
             }
-            let (actor, key, ability) =
-                (pending.actor, PredictionKey(pending.key), pending.ability);
+            let key = PredictionKey(pending.key);
+            let (actor, ability) = (pending.actor, pending.ability);
             let rejection = replica.keys.remove(i).and_then(|ended| ended.rejection);
             // Its actor may be gone, so this does not go through the actor's listeners.
             self.tell_game(EventKinds::NETWORK, || match rejection {

@@ -172,10 +172,8 @@ impl Store {
 
     pub(crate) fn is_paused(&self) -> bool {
         self.replica().is_some_and(|replica| {
-            !replica.connected
-                || replica.paused
-                || replica.keys.len() >= MAX_KEYS
-                || replica.log.len() >= MAX_LOG
+            let is_full = replica.keys.len() >= MAX_KEYS || replica.log.len() >= MAX_LOG;
+            !replica.connected || replica.paused || is_full
         })
     }
 

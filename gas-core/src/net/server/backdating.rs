@@ -25,7 +25,7 @@ crate::state::walled! {
 }
 
 impl Run<'_> {
-    /// Notes that an effect which had so many stacks is ending or losing one.
+    /// Notes the tags that an effect grants and blocks, as it ends or loses one of its `stacks`.
     #[inline]
     pub(crate) fn note_ready(&mut self, who: ActorIndex, def: &Prepared, stacks: u32) {
         // A pool of charges matters when it is empty, and when its last recharge ends.
@@ -85,10 +85,8 @@ impl Run<'_> {
         for &cooldown in &ability.cooldowns {
             let tags = &schema.effects[cooldown as usize].grants;
             let cools = |tag| schema.tags.overlaps(&[tag], tags);
-            self.not_before(
-                who,
-                |gone| matches!(gone, Obstacle::Held(tag) if cools(tag)),
-            );
+            let matters = |gone| matches!(gone, Obstacle::Held(tag) if cools(tag));
+            self.not_before(who, matters);
         }
     }
 

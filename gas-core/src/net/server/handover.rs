@@ -12,6 +12,7 @@ use crate::runtime::{Run, Store};
 use crate::task::Stir;
 
 impl Run<'_> {
+    /// Takes an actor from whoever drives it, and gives it to a player or to the server's game.
     pub(crate) fn set_owner(&mut self, who: ActorIndex, owner: Option<PlayerId>) {
         if self.store.actor(who).owner == owner {
             return;

@@ -100,8 +100,8 @@ impl Run<'_> {
                 news,
                 overheard: actor.index != who,
             };
-            self.store
-                .with_serving(|serving| serving.notices.push((player, notice)));
+            let store = &mut self.store;
+            store.with_serving(|serving| serving.notices.push((player, notice)));
         }
     }
 
