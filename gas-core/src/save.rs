@@ -209,6 +209,9 @@ impl World {
             new.dirty = old.dirty;
             if let Some(local) = &mut new.local {
                 local.running.keep_links(&old.local().running);
+                local
+                    .cursors
+                    .keep_heard(&old.local().cursors, &world.schema.0);
             }
         }
         for who in ActorIndex::below(new.actors.len()) {

@@ -286,3 +286,62 @@ fn the_harness_sees_a_disagreement_about_input() {
     };
     assert!(difference.contains("inputs held"), "{difference}");
 }
+
+#[test]
+fn a_copy_of_a_served_world_does_not_wait_for_the_first_servers_clients() {
+    for (starter, goes_on) in [(ANN.into(), false), (SERVER, true)] {
+        let (config, policy) = (ServerConfig::new(), NetPolicy::LocalPredicted);
+        let (mut net, hero) = scene(config.clone(), policy, Awaited::Target, Some(ANN));
+        net.world_mut(starter).activate::<Waiter>(hero).unwrap();
+        net.run(20);
+        let copy = Server::new(net.world(SERVER).clone(), config);
+        let mut net = Harness::with_host(copy, (), lag(100), 1);
+        assert_eq!(net.join(), ANN);
+        net.run(60);
+        // As when a player leaves: what they began is cancelled, and the rest turns to them again.
+        assert_eq!(on_server(&net, hero).0, goes_on);
+        net.world_mut(ANN).supply_target(hero, hero).unwrap();
+        net.run(30);
+        assert!(!on_server(&net, hero).0);
+    }
+}
+
+/// Waits for a target, as [`Waiter`] can, but under rules of its own.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Fussy;
+
+#[ability_steps]
+impl Fussy {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_target().then(Self::DONE);
+        Ok(())
+    }
+
+    fn done(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+}
+
+#[test]
+fn a_target_that_one_ability_refuses_still_reaches_the_others() {
+    let schema = Schema::builder().tags(tag::ALL).ability::<Fussy>();
+    let schema = schema.tune(Fussy::ID, |def| def.target_blocked_by([tag::EVENT_PING]));
+    let mut world = World::new(schema.ability::<Waiter>().build().unwrap());
+    let waiter = Grant::configured(Waiter(Awaited::Target));
+    let hero = world.spawn().grant::<Fussy>().grant_with(waiter);
+    let hero = hero.tag(tag::EVENT_PING).id().unwrap();
+    world.activate::<Fussy>(hero).unwrap();
+    let waiter = world.activate::<Waiter>(hero).unwrap();
+    world.set_owner(hero, Some(ANN)).unwrap();
+    let mut net = Harness::new(world, lag(100), 1);
+    assert_eq!(net.join(), ANN);
+    net.run(60);
+    let waits = |net: &Harness| {
+        let hero = net.world(SERVER).actor(hero).unwrap();
+        hero.activation(waiter).is_ok()
+    };
+    assert!(waits(&net));
+    net.world_mut(ANN).supply_target(hero, hero).unwrap();
+    net.run(30);
+    assert!(!waits(&net));
+}

@@ -235,3 +235,16 @@ fn a_montage_that_a_client_paused_or_looped_plays_out_when_the_client_goes() {
     duel.net.run(70);
     assert_eq!((duel.is_running(), duel.heard().0), (false, 1.0));
 }
+
+#[test]
+fn a_reload_does_not_let_a_client_repeat_what_was_heard_before_it() {
+    let mut duel = Duel::of(slash());
+    duel.net.run(30);
+    assert_eq!(duel.heard(), (1.0, 1.0));
+    let server = duel.net.world_mut(SERVER);
+    server.reload(server.schema().clone()).unwrap();
+    let play = duel.play;
+    duel.ann().jump_to_section(play, "swing").unwrap();
+    duel.net.run(90);
+    assert_eq!(duel.heard(), (1.0, 1.0));
+}

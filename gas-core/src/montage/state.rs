@@ -43,6 +43,20 @@ impl Cursors {
     pub(super) fn of(&self, play: Id) -> Option<&Cursor> {
         self.iter().find(|cursor| cursor.playing.id == play)
     }
+
+    /// After a reload. A save holds what was heard only once a client has steered, but here the
+    /// client is still connected, and may steer later.
+    pub(crate) fn keep_heard(&mut self, before: &Self, schema: &SchemaData) {
+        for cursor in &mut self.0 {
+            if let Some(old) = before.of(cursor.playing.id)
+                && old.playing.steered.is_none()
+            {
+                let timeline = cursor.playing.timeline(schema);
+                let heard = old.heard.0.iter().copied();
+                cursor.heard = Heard(heard.filter(|(mark, _)| mark.is_in(timeline)).collect());
+            }
+        }
+    }
 }
 
 /// Links, by the names of their sections.

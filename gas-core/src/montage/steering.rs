@@ -164,7 +164,8 @@ impl Run<'_> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
 pub enum Steering {
-    /// It may, but that repeats no notify or window, and makes no loop give them faster.
+    /// It may, but that repeats no notify or window, and makes no loop of links give them faster.
+    /// It can still hurry a loop that the ability's own code makes by jumping or playing again.
     #[default]
     Limited,
     /// It may, and is trusted with whatever that repeats.

@@ -20,7 +20,6 @@ fn owned_by(world: &World, chosen: impl Fn(PlayerId) -> bool) -> Vec<ActorId> {
 
 /// Makes a world a server's, marks every actor as changed, and gives the stamp for its clients.
 pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32 {
-    let changing_hands = owned_by(world, |_| true);
     let store = &mut world.store;
     let abandoned = store.with_serving(|serving| take(&mut serving.abandoned));
     let dirty = store.living().collect();
@@ -31,12 +30,13 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
         original: Original(true),
         dirty,
         abandoned,
-        changing_hands,
         grace: grace_ticks.into(),
         client_wait: client_wait_ticks.max(1).into(),
         ..Serving::default()
     }));
-    store.stamp
+    // A world that was served before, or is a copy of one, may still count on that server's clients.
+    drop_drivers(world, |_| true);
+    world.store.stamp
 }
 
 /// Whether this is still the world for which [`serve`] gave `stamp`, and not a clone or another.
@@ -64,7 +64,12 @@ pub fn leave(world: &mut World, player: PlayerId) {
     };
     serving.players.retain(|&other| other != player);
     serving.notices.retain(|notice| notice.0 != player);
-    for actor in owned_by(world, |owner| owner == player) {
+    drop_drivers(world, |owner| owner == player);
+}
+
+/// Lets the actors of some players go on without their clients, from the next [`hand_over`].
+fn drop_drivers(world: &mut World, chosen: impl Fn(PlayerId) -> bool) {
+    for actor in owned_by(world, chosen) {
         let asked = world.store.drop_driver(actor.index).into_iter();
         world.store.with_serving(|serving| {
             serving.abandoned.extend(asked.map(|id| (actor, id)));

@@ -84,7 +84,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// On a server: gives a forwarded target to the tasks that asked the player for one.
+    /// On a server: gives a forwarded target to the tasks that asked the player for one. If an
+    /// ability refuses it, the others still get it, and the first refusal is the error.
     pub(crate) fn take_forwarded_target(
         &mut self,
         who: ActorIndex,
@@ -97,16 +98,19 @@ impl Run<'_> {
             let aiming = running.tasks.iter().filter(|task| task.wants_target);
             aiming.map(|task| (running.id, task.id))
         });
+        let mut result = Ok(());
         for (activation, task) in tasks.collect::<SmallVec<[_; 4]>>() {
             let Some(position) = self.running(who, activation) else {
                 continue;
             };
             // A game's own task trusts what it is supplied with, so this cannot be left to it.
             let mut target = target.clone();
-            self.validate_target(who, position, &mut target)?;
-            self.poll_task(who, activation, task, &Stir::Target(target));
+            match self.validate_target(who, position, &mut target) {
+                Ok(()) => _ = self.poll_task(who, activation, task, &Stir::Target(target)),
+                refused => result = result.and(refused),
+            }
         }
-        Ok(())
+        result
     }
 
     /// Whether an ability would turn to its connected player's client, which is not running it.
