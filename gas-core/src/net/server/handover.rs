@@ -3,7 +3,7 @@
 
 use smallvec::SmallVec;
 
-use crate::ability::{Ending, Hold, NetPolicy, Side, Signal, TargetData};
+use crate::ability::{Activation, Ending, Hold, NetPolicy, Side, Signal, TargetData};
 use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayerId};
@@ -12,6 +12,7 @@ use crate::runtime::{Run, Store};
 use crate::task::Stir;
 
 impl Run<'_> {
+    /// Takes an actor from whoever drives it, and gives it to a player or to the server's game.
     pub(crate) fn set_owner(&mut self, who: ActorIndex, owner: Option<PlayerId>) {
         if self.store.actor(who).owner == owner {
             return;
@@ -20,15 +21,7 @@ impl Run<'_> {
         for i in 0..self.local(who).running.len() {
             let running = self.activation(who, i);
             if running.link.side == Side::Follower && !running.link.commanded {
-                let (activation, steps) = (running.id, running.steps);
-                self.tell_owner(
-                    who,
-                    News::Ended {
-                        activation,
-                        steps,
-                        cancelled: true,
-                    },
-                );
+                self.tell_owner(who, News::ended(running, true));
             }
         }
         self.tell_owner(who, News::Disowned);
@@ -49,23 +42,14 @@ impl Run<'_> {
         }
         self.unsteer_montages(who);
         for position in 0..self.local(who).running.len() {
-            if self
-                .activation(who, position)
-                .tasks
-                .iter()
-                .any(|task| task.wants_target)
-            {
+            let tasks = &self.activation(who, position).tasks;
+            if tasks.iter().any(|task| task.wants_target) {
                 self.ask_owner_to_aim(who, position);
             }
         }
         // What the server has started since the player connected is the player's already.
-        let running = self
-            .local(who)
-            .running
-            .iter()
-            .filter(|running| running.link.side == Side::Solo);
-        let tasks =
-            running.flat_map(|running| running.tasks.iter().map(|task| (running.id, task.id)));
+        let solo = self.store.running_as(who, Side::Solo);
+        let tasks = solo.flat_map(|solo| solo.tasks.iter().map(|task| (solo.id, task.id)));
         for (activation, task) in tasks.collect::<SmallVec<[_; 8]>>() {
             self.poll_task(who, activation, task, &Stir::HandedOver);
         }
@@ -75,13 +59,12 @@ impl Run<'_> {
     pub(crate) fn ask_owner_to_aim(&mut self, who: ActorIndex, position: usize) {
         let running = self.activation(who, position);
         if self.lacks_copy(who, running) {
-            self.tell_owner(
-                who,
-                News::WantsTarget {
-                    activation: running.id,
-                    ability: running.grant.ability,
-                },
-            );
+            let (activation, ability) = (running.id, running.grant.ability);
+            let news = News::WantsTarget {
+                activation,
+                ability,
+            };
+            self.tell_owner(who, news);
         }
     }
 
@@ -101,39 +84,37 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// On a server: gives a forwarded target to the tasks that asked the player for one.
+    /// On a server: gives a forwarded target to the tasks that asked the player for one. If an
+    /// ability refuses it, the others still get it, and the first refusal is the error.
     pub(crate) fn take_forwarded_target(
         &mut self,
         who: ActorIndex,
         target: &TargetData,
     ) -> Result<(), Error> {
         target.check()?;
-        let alone = self
-            .local(who)
-            .running
-            .iter()
-            .filter(|running| self.lacks_copy(who, running));
+        let running = self.store.all_running(who);
+        let alone = running.filter(|running| self.lacks_copy(who, running));
         let tasks = alone.flat_map(|running| {
-            running
-                .tasks
-                .iter()
-                .filter(|task| task.wants_target)
-                .map(|task| (running.id, task.id))
+            let aiming = running.tasks.iter().filter(|task| task.wants_target);
+            aiming.map(|task| (running.id, task.id))
         });
+        let mut result = Ok(());
         for (activation, task) in tasks.collect::<SmallVec<[_; 4]>>() {
             let Some(position) = self.running(who, activation) else {
                 continue;
             };
             // A game's own task trusts what it is supplied with, so this cannot be left to it.
             let mut target = target.clone();
-            self.validate_target(who, position, &mut target)?;
-            self.poll_task(who, activation, task, &Stir::Target(target));
+            match self.validate_target(who, position, &mut target) {
+                Ok(()) => _ = self.poll_task(who, activation, task, &Stir::Target(target)),
+                refused => result = result.and(refused),
+            }
         }
-        Ok(())
+        result
     }
 
     /// Whether an ability would turn to its connected player's client, which is not running it.
-    fn lacks_copy(&self, who: ActorIndex, running: &crate::ability::Activation) -> bool {
+    fn lacks_copy(&self, who: ActorIndex, running: &Activation) -> bool {
         running.link.side == Side::Solo
             && self.store.remote_owner(who).is_some()
             && running.grant.info(self.schema).def.net != NetPolicy::ServerOnly
