@@ -1,20 +1,21 @@
 //! Compile time: gas-core from nothing, and what the derives add to a large game.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::Instant;
 
 use harness::median;
 
 use crate::Result;
-use crate::table::{self, figure};
+use crate::process::{output, repository};
+use crate::table::{Table, figure};
 
 const SETS: usize = 100;
 const ABILITIES: usize = 200;
 const REBUILDS: usize = 3;
 
-pub(crate) fn run() -> Result<()> {
+pub(crate) fn run() -> Result<Table> {
     let project = Project::create()?;
     let dependencies_too = project.build("gas-core")?;
     let names = ["gas-core", "with-gas", "with-serde"];
@@ -35,11 +36,10 @@ pub(crate) fn run() -> Result<()> {
         ),
         ("The same structs with serde's derives alone".into(), serde),
     ];
-    table::print(
+    Ok(Table::new(
         ["Clean debug build of", "Time"],
-        &rows.map(|(what, seconds)| [what, format!("{} s", figure(seconds))]),
-    );
-    Ok(())
+        rows.map(|(what, seconds)| [what, format!("{} s", figure(seconds))]),
+    ))
 }
 
 /// A generated workspace in the temporary directory, removed on drop.
@@ -50,7 +50,7 @@ impl Project {
         let root = std::env::temp_dir().join(format!("gas-compile-{}", std::process::id()));
         fs::create_dir(&root)?;
         let project = Self(root);
-        let repository = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+        let repository = repository();
         let core = format!("gas-core = {{ path = {:?} }}", repository.join("gas-core"));
         project.member("with-gas", &core, &with_gas())?;
         project.member("with-serde", "", &with_serde())?;
@@ -80,17 +80,13 @@ impl Project {
     }
 
     fn cargo(&self, arguments: &[&str]) -> Result<()> {
-        let output = Command::new(env!("CARGO"))
+        let mut cargo = Command::new(env!("CARGO"));
+        cargo
             .args(arguments)
             .current_dir(&self.0)
             .env("CARGO_TARGET_DIR", self.0.join("target"))
-            .env("CARGO_INCREMENTAL", "0")
-            .output()?;
-        if output.status.success() {
-            return Ok(());
-        }
-        let log = String::from_utf8_lossy(&output.stderr);
-        Err(format!("cargo {} failed:\n{log}", arguments.join(" ")).into())
+            .env("CARGO_INCREMENTAL", "0");
+        output(&mut cargo).map(drop)
     }
 }
 

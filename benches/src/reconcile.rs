@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 
 use gas_core::prelude::*;
 use gas_net::ServerConfig;
-use harness::{Digest, Sample, Side, compare, time};
+use harness::{Sample, Side, compare, time};
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::ours::{Network, Stats, stats};
-use crate::table::{self, figure};
+use crate::table::{Table, figure};
 
 /// Actors in the world, and how many of them the client predicts on.
 const CASES: [(usize, usize); 4] = [(100, 1), (1_000, 1), (10_000, 1), (10_000, 4)];
@@ -30,7 +30,7 @@ impl Jab {
     }
 }
 
-pub(crate) fn run(rounds: usize) -> Result<()> {
+pub(crate) fn run(rounds: usize) -> Result<Table> {
     let mut sides = CASES.map(|(actors, owned)| ("a client", client(actors, owned)));
     let costs = compare(&mut sides, rounds)?;
     let row = |((actors, owned), cost): ((usize, usize), f64)| {
@@ -40,12 +40,10 @@ pub(crate) fn run(rounds: usize) -> Result<()> {
             format!("{} µs", figure(cost / 1e3)),
         ]
     };
-    let rows: Vec<_> = CASES.into_iter().zip(costs).map(row).collect();
-    table::print(
+    Ok(Table::new(
         ["Actors in the world", "Predicted on", "Client's tick"],
-        &rows,
-    );
-    Ok(())
+        CASES.into_iter().zip(costs).map(row),
+    ))
 }
 
 /// The server hurts each hero on every tick, so each has predictions to replay on every tick.
@@ -92,9 +90,6 @@ fn client(actors: usize, owned: usize) -> Side {
             "there was nothing to replay"
         );
         assert_eq!(network.clients[0].stats().rejected, 0);
-        Sample {
-            cost: nanos / TICKS_A_PASS as f64,
-            result: Digest::default(),
-        }
+        Sample::new(nanos / TICKS_A_PASS as f64)
     })
 }

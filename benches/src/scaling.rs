@@ -3,16 +3,21 @@
 use gas_core::delta::{Reader, Stamps, Writer};
 use gas_core::prelude::*;
 use harness::replication::{self, Report};
-use harness::{ACTORS, Digest, Sample, Side, compare, time, timers};
+use harness::{ACTORS, Sample, Side, compare, time, timers};
 
 use crate::Result;
-use crate::ours::{self, Scene, Stats};
-use crate::table::{self, figure};
+use crate::ours::{self, Scene, Stats, crowds};
+use crate::table::{Table, figure, ratio};
 
 /// What grows, its smaller size, the unit of work, and that work at a given size.
 type Case = (&'static str, usize, &'static str, fn(usize) -> Side);
 
-const EFFECTS: &str = "effects on an actor";
+const EFFECTS: &str = "effects on each actor";
+const PILE: &str = "effects on one actor";
+const GRANTS: &str = "grants on one actor";
+const AURA: &str = "targets of one aura";
+const WATCHERS: &str = "tasks watching one actor";
+const KEYS: &str = "held keys";
 
 const CASES: &[Case] = &[
     ("actors", ACTORS, "`read`", |n| ours::read(actors(n))),
@@ -21,7 +26,7 @@ const CASES: &[Case] = &[
     }),
     ("actors", ACTORS, "`damage`", |n| ours::damage(actors(n))),
     ("actors", ACTORS, "`derived`", |n| ours::derived(actors(n))),
-    ("actors", ACTORS, "`tags`", |n| ours::tags(actors(n))),
+    ("actors", ACTORS, "`tags_8`", |n| ours::tags(actors(n), 8)),
     ("actors", ACTORS, "`activate`", ours::activate),
     (
         "actors",
@@ -29,7 +34,12 @@ const CASES: &[Case] = &[
         "an idle tick",
         timers::idle::<ours::Cooldowns>,
     ),
-    ("actors", ACTORS, "a cooldown that ends", cooldown_end),
+    (
+        "actors",
+        ACTORS,
+        "a cooldown that ends and restarts",
+        cooldown,
+    ),
     (EFFECTS, 10, "`damage`", |n| {
         ours::damage(carrying(n, Stats::ARMOR))
     }),
@@ -39,11 +49,47 @@ const CASES: &[Case] = &[
     (EFFECTS, 10, "`modifier`, on the same attribute", |n| {
         ours::modifier(carrying(n, Stats::SPEED))
     }),
-    ("tags in the schema", 500, "`tags`", |tags| {
-        ours::tags(Scene {
-            tags,
-            ..Scene::default()
-        })
+    (PILE, 100, "applying one", crowds::pile_apply),
+    (PILE, 100, "a hit on that actor", crowds::pile_hit),
+    (PILE, 100, "one that expires", crowds::pile_expire),
+    (GRANTS, 100, "granting one", crowds::grant),
+    (GRANTS, 100, "activating one", crowds::grant_activate),
+    (GRANTS, 100, "a tag change on that actor", crowds::grant_tag),
+    (GRANTS, 100, "revoking one", crowds::grant_revoke),
+    (AURA, 1_000, "applying it to one", crowds::aura_apply),
+    (
+        AURA,
+        1_000,
+        "one that follows the source's value",
+        crowds::aura_follow,
+    ),
+    (AURA, 1_000, "a hit on the source", crowds::aura_hit),
+    (AURA, 1_000, "removing it from one", crowds::aura_remove),
+    (
+        AURA,
+        1_000,
+        "one, when the source despawns",
+        crowds::aura_despawn,
+    ),
+    (WATCHERS, 1_000, "starting one", crowds::watch),
+    (WATCHERS, 1_000, "waking one", crowds::watch_wake),
+    (
+        WATCHERS,
+        1_000,
+        "despawning its owner",
+        crowds::watch_despawn,
+    ),
+    (KEYS, 1_000, "pressing one", crowds::key_press),
+    (KEYS, 1_000, "releasing one", crowds::key_release),
+    (KEYS, 1_000, "despawning its holder", crowds::key_despawn),
+    ("tags in the schema", 500, "`tags_8`", |tags| {
+        ours::tags(
+            Scene {
+                tags,
+                ..Scene::default()
+            },
+            8,
+        )
     }),
     (
         "items in a fast array",
@@ -59,7 +105,7 @@ const CASES: &[Case] = &[
     ),
 ];
 
-pub(crate) fn run(rounds: usize) -> Result<()> {
+pub(crate) fn run(rounds: usize) -> Result<Table> {
     let mut rows = Vec::new();
     for &(grown, size, work, build) in CASES {
         let mut sides = [size, size * 10].map(|size| (work, unchecked(build(size), 1)));
@@ -69,19 +115,18 @@ pub(crate) fn run(rounds: usize) -> Result<()> {
             work.into(),
             format!("{} ns", figure(costs[0])),
             format!("{} ns", figure(costs[1])),
-            format!("{}×", figure(costs[1] / costs[0])),
+            ratio(costs[1], costs[0]),
         ]);
     }
-    table::print(["From", "Unit of work", "Before", "After", "Growth"], &rows);
-    Ok(())
+    Ok(Table::new(
+        ["Size", "Unit of work", "Smaller", "Larger", "Growth"],
+        rows,
+    ))
 }
 
 /// Divides the cost among `units`, and drops the result, which differs from size to size.
 fn unchecked(mut side: Side, units: usize) -> Side {
-    Box::new(move || Sample {
-        cost: side().cost / units as f64,
-        result: Digest::default(),
-    })
+    Box::new(move || Sample::new(side().cost / units as f64))
 }
 
 fn actors(actors: usize) -> Scene {
@@ -99,7 +144,7 @@ fn carrying(effects: usize, on: Attribute) -> Scene {
     }
 }
 
-fn cooldown_end(actors: usize) -> Side {
+fn cooldown(actors: usize) -> Side {
     let due = actors * timers::SLOTS / timers::SHORT as usize;
     unchecked(timers::busy::<ours::Cooldowns>(actors), due)
 }
@@ -144,9 +189,6 @@ fn fast_array(items: usize) -> Side {
             }
         });
         assert_eq!(received, array);
-        Sample {
-            cost: nanos / (REPEATS * items) as f64,
-            result: Digest::default(),
-        }
+        Sample::new(nanos / (REPEATS * items) as f64)
     })
 }

@@ -1,18 +1,35 @@
 //! Markdown tables, aligned so that they also read well in a terminal.
 
-/// Prints `rows` under `header`.
-pub(crate) fn print<const N: usize>(header: [&str; N], rows: &[[String; N]]) {
-    let header = header.map(String::from);
-    let widths: [usize; N] = std::array::from_fn(|column| {
-        let cells = rows.iter().chain([&header]).map(|row| &row[column]);
-        cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
-    });
-    let rule = widths.map(|width| "-".repeat(width));
-    for row in [&header, &rule].into_iter().chain(rows) {
-        for (cell, width) in row.iter().zip(widths) {
-            print!("| {cell:width$} ");
+use std::fmt;
+
+/// Lines of cells, of which the first is the header.
+pub(crate) struct Table(Vec<Vec<String>>);
+
+impl Table {
+    pub(crate) fn new<const N: usize>(
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [String; N]>,
+    ) -> Self {
+        let lines = [header.map(String::from)].into_iter().chain(rows);
+        Self(lines.map(Vec::from).collect())
+    }
+}
+
+impl fmt::Display for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = |column: usize| {
+            let cells = self.0.iter().map(|line| line[column].chars().count());
+            cells.max().unwrap_or(0)
+        };
+        let (header, rows) = (&self.0[0], &self.0[1..]);
+        let rule: Vec<_> = (0..header.len()).map(|n| "-".repeat(width(n))).collect();
+        for line in [header, &rule].into_iter().chain(rows) {
+            for (cell, dashes) in line.iter().zip(&rule) {
+                write!(f, "| {cell:0$} ", dashes.len())?;
+            }
+            writeln!(f, "|")?;
         }
-        println!("|");
+        Ok(())
     }
 }
 
@@ -25,4 +42,9 @@ pub(crate) fn figure(value: f64) -> String {
         _ => 3,
     };
     format!("{value:.decimals$}")
+}
+
+/// How many times `b` goes into `a`.
+pub(crate) fn ratio(a: f64, b: f64) -> String {
+    format!("{}×", figure(a / b))
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::ours::{Network, Stats, stats};
-use crate::table::{self, figure};
+use crate::table::{Table, figure};
 
 const PLAYERS: usize = 100;
 /// Minions around each player. A player sees this camp, the two beside it, and all the heroes.
@@ -132,7 +132,7 @@ impl Cast {
     }
 }
 
-pub(crate) fn run() -> Result<()> {
+pub(crate) fn run() -> Result<Table> {
     let mut world = World::new(schema()?);
     let cast = Cast::spawn(&mut world)?;
     let config = ServerConfig::new().relevancy(Relevancy::OwnerOnly);
@@ -195,9 +195,8 @@ pub(crate) fn run() -> Result<()> {
             format!("{} of {}", stats.rejected, stats.activations),
         ),
     ];
-    table::print(
+    Ok(Table::new(
         ["Measure", "Figure"],
-        &rows.map(|(what, figure)| [what.into(), figure]),
-    );
-    Ok(())
+        rows.map(|(what, figure)| [what.into(), figure]),
+    ))
 }

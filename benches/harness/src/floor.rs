@@ -1,5 +1,9 @@
 //! The plainest hand-written Rust for each job, with no checks beyond what the job needs.
 
+mod skirmish;
+
+pub use skirmish::Skirmish;
+
 use std::hint::black_box;
 
 use crate::attributes::{
@@ -79,10 +83,10 @@ pub fn derived() -> Side {
 }
 
 /// Tests three bits of a set that holds the parents too.
-pub fn tags() -> Side {
+pub fn tags(count: usize) -> Side {
     let set = |actor| {
         let mut bits = [0_u64; tags::TAGS.div_ceil(64)];
-        for leaf in tags::held(actor, tags::TAGS) {
+        for leaf in tags::held(actor, count, tags::TAGS) {
             for tag in std::iter::successors(Some(leaf), |&tag| tags::parent(tag)) {
                 bits[tag / 64] |= 1 << (tag % 64);
             }
@@ -206,7 +210,8 @@ impl replication::Session for Broadcast {
         }
     }
 
-    fn deliver(&mut self) -> (usize, ()) {
+    fn deliver(&mut self, lost: &[bool]) -> (usize, ()) {
+        assert!(!lost.contains(&true), "the floor cannot recover from loss");
         for (packet, client) in self.packets.iter().zip(&mut self.clients) {
             for &[low, high, health @ ..] in packet[4..].as_chunks::<6>().0 {
                 client[usize::from(u16::from_le_bytes([low, high]))] = f32::from_le_bytes(health);

@@ -5,14 +5,22 @@
 
 pub mod attributes;
 pub mod floor;
+pub mod loaded;
 mod measure;
 pub mod replication;
 pub mod tags;
 pub mod timers;
 
 pub use measure::{
-    Digest, Mismatch, Sample, Side, compare, each_actor, heap, median, time, use_cpu_time,
+    Digest, Mismatch, Sample, Side, compare, each_actor, heap, heap_blocks, median, time,
+    use_cpu_time, uses_cpu_time,
 };
 
-/// The number of actors in every workload but replication.
+/// Spreads consecutive numbers over the whole range, the same way on every run.
+fn scatter(number: usize) -> u64 {
+    let mix = |bits: u64| (bits ^ (bits >> 31)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    mix(mix(mix(number as u64 + 1))) >> 16
+}
+
+/// The number of actors in a workload, unless it says otherwise.
 pub const ACTORS: usize = 10_000;

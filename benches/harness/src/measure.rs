@@ -16,13 +16,19 @@ pub type Side = Box<dyn FnMut() -> Sample>;
 /// What one pass cost, and what it computed.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
-    /// Nanoseconds or bytes for one unit of work.
+    /// Nanoseconds, bytes or blocks for one unit of work.
     pub cost: f64,
     /// Must be equal on all sides after the same number of passes.
     pub result: Digest,
 }
 
 impl Sample {
+    /// A cost with no result yet.
+    pub fn new(cost: f64) -> Self {
+        let result = Digest::default();
+        Self { cost, result }
+    }
+
     /// Adds the state that the pass left behind to its result.
     #[must_use]
     pub fn leaving(mut self, state: impl IntoIterator<Item = f32>) -> Self {
@@ -36,7 +42,7 @@ impl Sample {
 pub struct Digest(u64);
 
 impl Digest {
-    fn add(&mut self, value: u64) {
+    pub(crate) fn add(&mut self, value: u64) {
         self.0 = (self.0.rotate_left(23) ^ value ^ 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     }
 }
@@ -65,12 +71,17 @@ pub fn use_cpu_time() {
     CPU_TIME.store(true, Ordering::Relaxed);
 }
 
+/// Whether [`use_cpu_time`] was called.
+pub fn uses_cpu_time() -> bool {
+    CPU_TIME.load(Ordering::Relaxed)
+}
+
 /// Nanoseconds that `work` takes. Counting is off meanwhile, so a side that allocates does not
 /// pay for the counter.
 pub fn time(work: impl FnOnce()) -> f64 {
     let mut nanos = 0.0;
     allocation_counter::opt_out(|| {
-        let cpu = CPU_TIME.load(Ordering::Relaxed).then(ThreadTime::now);
+        let cpu = uses_cpu_time().then(ThreadTime::now);
         let wall = Instant::now();
         work();
         let elapsed = cpu.map_or_else(|| wall.elapsed(), |cpu| cpu.elapsed());
@@ -81,10 +92,12 @@ pub fn time(work: impl FnOnce()) -> f64 {
 
 /// Bytes that `work` leaves on the heap, spare capacity included, for each of `units`.
 pub fn heap(units: usize, work: impl FnOnce()) -> Sample {
-    Sample {
-        cost: allocation_counter::measure(work).bytes_current as f64 / units as f64,
-        result: Digest::default(),
-    }
+    Sample::new(allocation_counter::measure(work).bytes_current as f64 / units as f64)
+}
+
+/// Allocations that `work` leaves on the heap, for each of `units`.
+pub fn heap_blocks(units: usize, work: impl FnOnce()) -> Sample {
+    Sample::new(allocation_counter::measure(work).count_current as f64 / units as f64)
 }
 
 /// Times `work` once for each item, in order. What it returns goes into the result.
@@ -207,5 +220,12 @@ mod tests {
             kept = vec![0_u8; 400];
         });
         assert_eq!(sample.cost, 40.0);
+    }
+
+    #[test]
+    fn blocks_are_counted_whatever_their_size() {
+        let mut kept = Vec::new();
+        let sample = heap_blocks(2, || kept = vec![vec![0_u8; 400]; 5]);
+        assert_eq!(sample.cost, 3.0);
     }
 }

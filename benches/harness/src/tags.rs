@@ -5,7 +5,7 @@ const LEAVES: usize = 6;
 const PER_GROUP: usize = 1 + LEAVES;
 const PER_ROOT: usize = 1 + GROUPS * PER_GROUP;
 
-/// The size of the tree in the `tags` workload.
+/// The size of the tree in the `tags_*` workloads.
 pub const TAGS: usize = 500;
 /// The three groups that are asked for. Actors hold only leaves, so every match is by parent.
 pub const WANTED: [usize; 3] = [group(1, 2), group(4, 0), group(8, 5)];
@@ -31,8 +31,8 @@ pub fn name(tag: usize) -> String {
     }
 }
 
-/// The eight different leaves that an actor holds, scattered over a tree of `tags` tags.
-pub fn held(actor: usize, tags: usize) -> Vec<usize> {
+/// The `count` different leaves that an actor holds, scattered over a tree of `tags` tags.
+pub fn held(actor: usize, count: usize, tags: usize) -> Vec<usize> {
     let mut state = actor as u64;
     let mut below = |limit: usize| {
         state = (state ^ (state >> 29))
@@ -41,7 +41,7 @@ pub fn held(actor: usize, tags: usize) -> Vec<usize> {
         (state >> 33) as usize % limit
     };
     let mut held = Vec::new();
-    while held.len() < 8 {
+    while held.len() < count {
         let leaf = group(below(tags / PER_ROOT), below(GROUPS)) + 1 + below(LEAVES);
         if !held.contains(&leaf) {
             held.push(leaf);
@@ -65,7 +65,7 @@ mod tests {
     fn about_three_actors_in_ten_match() {
         // Eight draws, each with 3 chances in 70: 1 - (67/70)^8 = 0.296.
         let wanted = |leaf| WANTED.contains(&parent(leaf).unwrap());
-        let matches = (0..10_000).filter(|&actor| held(actor, TAGS).into_iter().any(wanted));
+        let matches = (0..10_000).filter(|&actor| held(actor, 8, TAGS).into_iter().any(wanted));
         assert!((2_700..3_300).contains(&matches.count()));
     }
 }

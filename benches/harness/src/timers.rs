@@ -34,7 +34,7 @@ pub fn idle<T: Timers>(actors: usize) -> Side {
     })
 }
 
-/// One cooldown in a hundred ends on each tick. It is started again off the clock.
+/// One cooldown in a hundred ends on each tick. Starting it again is part of the tick.
 pub fn busy<T: Timers>(actors: usize) -> Side {
     let mut timers = T::new(actors, SHORT);
     let mut now = 0;
@@ -42,13 +42,13 @@ pub fn busy<T: Timers>(actors: usize) -> Side {
         let period = SHORT as usize;
         start(timers, (now % period..actors * SLOTS).step_by(period));
         now += 1;
-        time(|| timers.tick())
+        timers.tick();
     };
     for _ in 0..SHORT {
         step(&mut timers);
     }
     Box::new(move || {
-        let nanos = (0..TICKS_A_PASS).map(|_| step(&mut timers)).sum();
+        let nanos = time(|| (0..TICKS_A_PASS).for_each(|_| step(&mut timers)));
         sample(&timers, actors, nanos)
     })
 }

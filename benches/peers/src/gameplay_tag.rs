@@ -9,7 +9,7 @@ use harness::tags::{TAGS, WANTED, held, name};
 use harness::{ACTORS, Side, each_actor};
 
 /// Asks the counting container, which hashes. The plain one compares strings and is slower.
-pub fn tags() -> Side {
+pub fn tags(count: usize) -> Side {
     let row = |tag| format!(r#"{{"tag_name": "{}", "description": ""}}"#, name(tag));
     let rows: Vec<_> = (0..TAGS).map(row).collect();
     let mut world = World::new();
@@ -29,7 +29,7 @@ pub fn tags() -> Side {
     let spawn = |actor| {
         let entity = world.spawn_empty().id();
         let (tags, mut counts) = (
-            container(&held(actor, TAGS)),
+            container(&held(actor, count, TAGS)),
             GameplayTagCountContainer::new(),
         );
         counts.update_tag_container_count(&tags, 1, &manager, &mut world.commands(), entity);

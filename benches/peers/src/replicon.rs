@@ -5,6 +5,7 @@ use bevy::state::app::StatesPlugin;
 use bevy::time::TimePlugin;
 use bevy_replicon::bytes::Bytes;
 use bevy_replicon::prelude::*;
+use bevy_replicon::shared::backend::channels::ServerChannel;
 use bevy_replicon::shared::server_entity_map::ServerEntityMap;
 use bevy_replicon::test_app::{ServerTestAppExt, TestClientEntity};
 use harness::attributes::{HEALTH, initial};
@@ -81,15 +82,18 @@ impl Session for Apps {
         self.server.update();
     }
 
-    fn deliver(&mut self) -> (usize, Self::Acks) {
+    fn deliver(&mut self, lost: &[bool]) -> (usize, Self::Acks) {
         let mut outbox = self.server.world_mut().resource_mut::<ServerMessages>();
         let sent: Vec<_> = outbox.drain_sent().collect();
         let mut acks = Vec::new();
-        for client in &mut self.clients {
+        for (client, &lost) in self.clients.iter_mut().zip(lost) {
             let id = **client.world().resource::<TestClientEntity>();
             let mut inbox = client.world_mut().resource_mut::<ClientMessages>();
             for (_, channel, message) in sent.iter().filter(|(to, ..)| *to == id) {
-                inbox.insert_received(*channel, message.clone());
+                // The other channels are reliable, so a transport would send them again.
+                if !(lost && *channel == ServerChannel::Mutations as usize) {
+                    inbox.insert_received(*channel, message.clone());
+                }
             }
             client.update();
             let mut outbox = client.world_mut().resource_mut::<ClientMessages>();

@@ -120,11 +120,11 @@ pub(crate) fn derived(scene: Scene) -> Side {
     })
 }
 
-pub(crate) fn tags(scene: Scene) -> Side {
+pub(crate) fn tags(scene: Scene, count: usize) -> Side {
     let (mut world, actors) = scene.populated();
     let all: Vec<_> = (0..scene.tags).map(|tag| Tag::named(&name(tag))).collect();
     for (index, &actor) in actors.iter().enumerate() {
-        for tag in held(index, scene.tags) {
+        for tag in held(index, count, scene.tags) {
             world.add_tag(actor, all[tag]).unwrap();
         }
         drain(&mut world);

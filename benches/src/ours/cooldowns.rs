@@ -8,22 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::stats::{Stats, drain, stats};
 
-macro_rules! spells {
-    ($($name:ident),*) => {$(
-        #[derive(Ability, Clone, Default, Serialize, Deserialize)]
-        #[gas(cost(Stats::MANA = COST))]
-        struct $name;
-
-        #[ability_steps]
-        impl $name {
-            fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-                cx.commit()?;
-                cx.end()
-            }
-        }
-    )*};
-}
-spells!(Q, W, E, R, F);
+spells!(Stats::MANA, COST; Q, W, E, R, F);
 
 const SPELLS: [AbilityId; SLOTS] = [Q::ID, W::ID, E::ID, R::ID, F::ID];
 

@@ -65,7 +65,7 @@ impl Network {
             .send(self.now, |player, packet| self.sent.push(player, packet));
     }
 
-    /// The clients' ticks, with `input` after each. Returns the bytes received, and the answers.
+    /// The clients' ticks, with `input` after each. Returns the bytes sent, and the answers.
     pub(crate) fn deliver(&mut self, mut input: impl FnMut(usize, &mut World)) -> (usize, Packets) {
         for (player, packet) in self.sent.iter() {
             self.clients[player.get() as usize]
@@ -114,7 +114,9 @@ impl Session for Replicated {
         });
     }
 
-    fn deliver(&mut self) -> (usize, Packets) {
+    fn deliver(&mut self, lost: &[bool]) -> (usize, Packets) {
+        let packets = &mut self.network.sent.index;
+        packets.retain(|(player, _)| !lost[player.get() as usize]);
         self.network.deliver(|_, _| {})
     }
 
