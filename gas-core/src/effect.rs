@@ -33,7 +33,7 @@ pub use calculation::{CalcCx, CustomMagnitude, Execution, InterceptCx, Intercept
 pub(crate) use calculation::{Calculation, Registered};
 pub(crate) use def::Lifetime;
 pub use def::{Effect, EffectGrant, OnRemoval, Resume};
-pub(crate) use direct::Origin;
+
 pub use edit::EffectEdit;
 pub(crate) use execute::Acting;
 pub use execute::{Executing, ExecutionCx};

@@ -2,11 +2,13 @@
 //! store, the dirty flags, replication, replay, saving and the audit.
 
 mod diff;
+mod roster;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use diff::{Diff, Occasion};
+pub(crate) use roster::{FEW, Roster, Row};
 
 use crate::ability::{Bundles, Grants, Holds, Inputs, Resting, Running};
 use crate::attribute::{AttributeStore, History};

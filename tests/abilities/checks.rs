@@ -33,6 +33,7 @@ impl Picky {
 fn attempt(w: &mut World, hero: ActorId) -> Outcome {
     story(w);
     let (before, asked) = (w.actor(hero)?.to_string(), w.can_activate::<Picky>(hero));
+    assert!(!w.actor(hero)?.ability::<Picky>()?.is_ready());
     assert_eq!(story(w), NOTHING);
     assert_eq!(w.activate::<Picky>(hero).map(drop), asked);
     assert_eq!(w.actor(hero)?.to_string(), before);
@@ -139,5 +140,31 @@ fn the_report_says_what_each_ability_waits_for_or_why_it_cannot_start() -> Outco
             "Cast: running, after `activate`, delay -> `fire`"
         ]
     );
+    Ok(())
+}
+
+instant!(
+    #[gas(cooldown = "10 ticks", charges = 2, blocked_by(tag::STATE_STUNNED))]
+    Dodge
+);
+
+#[test]
+fn an_ability_is_ready_exactly_when_it_can_activate() -> Outcome {
+    let (mut w, hero, _) = duel!(Dodge);
+    let ready = |w: &World| {
+        let ready = w.actor(hero)?.ability::<Dodge>()?.is_ready();
+        assert_eq!(ready, w.can_activate::<Dodge>(hero).is_ok());
+        Ok::<_, Error>(ready)
+    };
+    for _ in 0..2 {
+        assert!(ready(&w)?);
+        w.activate::<Dodge>(hero)?;
+    }
+    run(&mut w, 9);
+    assert!(!ready(&w)?);
+    w.tick();
+    assert!(ready(&w)?);
+    w.add_tag(hero, tag::STATE_STUNNED_FROZEN)?;
+    assert!(!ready(&w)?);
     Ok(())
 }

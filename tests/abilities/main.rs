@@ -12,6 +12,7 @@ mod checks;
 mod components;
 mod cooldowns;
 mod costs;
+mod crowds;
 mod cues;
 mod effect_grants;
 mod ending;

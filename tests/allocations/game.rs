@@ -64,6 +64,23 @@ impl Bolt {
     }
 }
 
+/// Waits until its target's health changes.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+pub struct Watch;
+
+#[ability_steps]
+impl Watch {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        let target = cx.target().actor().unwrap();
+        cx.wait_attribute(Body::HEALTH).on(target).then(Self::SEEN);
+        Ok(())
+    }
+
+    fn seen(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.add_base(Body::MANA, -1.0)
+    }
+}
+
 pub fn new_world() -> World {
     let each_tick =
         |effect: Effect, amount: f32| effect.period(ticks(1.0)).add(Body::HEALTH, amount);
@@ -78,7 +95,8 @@ pub fn new_world() -> World {
         .effect(REGENERATION, each_tick(Effect::infinite(), 1.0))
         .effect(CHILL, chill.add(Body::SPEED, -1.0))
         .ability::<Jab>()
-        .ability::<Bolt>();
+        .ability::<Bolt>()
+        .ability::<Watch>();
     World::new(schema.build().unwrap())
 }
 

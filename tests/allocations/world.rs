@@ -106,3 +106,28 @@ fn a_chain_of_reactions() {
     assert_eq!(allocations, 0);
     assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 900.0);
 }
+
+#[test]
+fn a_crowd_watching_one_actor_and_tapping_keys() {
+    let mut crowd = Vec::new();
+    let (world, _) = repeat(|world, hero, _| {
+        while crowd.len() < 40 {
+            crowd.push(
+                world
+                    .spawn()
+                    .with(Body::default())
+                    .grant::<Watch>()
+                    .id()
+                    .unwrap(),
+            );
+        }
+        for &watcher in &crowd {
+            world.activate_with::<Watch>(watcher, hero).unwrap();
+            world.press(watcher, 0).unwrap();
+            world.release(watcher, 0).unwrap();
+        }
+        world.apply(HIT, hero).unwrap();
+        world.tick();
+    });
+    assert_eq!(world.value(crowd[39], Body::MANA).unwrap(), FULL - 900.0);
+}

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::error::{Error, Refusal};
 use crate::event::emit;
-use crate::handle::{ActivationHandle, ActorIndex, GrantHandle, Id};
+use crate::handle::{ActivationHandle, ActorId, ActorIndex, GrantHandle, Id};
 use crate::id::Tag;
 use crate::net::Route;
 use crate::runtime::{Op, Run};
@@ -51,6 +51,12 @@ impl Attempt {
         }
     }
 
+    pub(super) fn by_input(grant: Id, quiet: bool) -> Self {
+        let mut attempt = Self::by_game(grant);
+        (attempt.by_input, attempt.quiet) = (true, quiet);
+        attempt
+    }
+
     pub(crate) fn by_rule(grant: Id, id: Id, event: Option<Arc<GameplayEvent>>) -> Self {
         Self {
             id,
@@ -68,22 +74,21 @@ impl Run<'_> {
         event: Option<GameplayEvent>,
     ) -> Result<ActivationHandle, Error> {
         let who = self.store.index(grant.actor)?;
-        event
-            .as_ref()
-            .map_or(Ok(()), |event| event.check(self.schema))?;
-        let event = event.map(|event| {
-            self.store.share_event(GameplayEvent {
-                instigator: event.instigator.or(Some(grant.actor)),
-                ..event
-            })
-        });
-        self.activate(
-            who,
-            Attempt {
-                event,
-                ..Attempt::by_game(grant.id)
-            },
-        )
+        let mut attempt = Attempt::by_game(grant.id);
+        attempt.event = self.accept_event(event, grant.actor)?;
+        self.activate(who, attempt)
+    }
+
+    /// Checks the event that an actor's ability is to start with.
+    #[inline]
+    pub(super) fn accept_event(
+        &mut self,
+        event: Option<GameplayEvent>,
+        owner: ActorId,
+    ) -> Result<Option<Arc<GameplayEvent>>, Error> {
+        let Some(event) = event else { return Ok(None) };
+        event.check(self.schema)?;
+        Ok(Some(self.store.share_event(event.or_instigator(owner))))
     }
 
     pub(crate) fn activate_tagged(
@@ -91,26 +96,16 @@ impl Run<'_> {
         who: ActorIndex,
         tags: &[Tag],
     ) -> Result<usize, Error> {
-        tags.iter()
-            .try_for_each(|&tag| self.schema.tags.id(tag).map(drop))?;
+        let tree = &self.schema.tags;
+        tags.iter().try_for_each(|&tag| tree.id(tag).map(drop))?;
         let has_all = |grant: &&Granted| {
-            tags.iter().all(|&tag| {
-                self.schema
-                    .tags
-                    .overlaps(&grant.info(self.schema).def.tags, &[tag])
-            })
+            let own = &grant.info(self.schema).def.tags;
+            tags.iter().all(|&tag| tree.overlaps(own, &[tag]))
         };
-        let grants: SmallVec<[Id; 8]> = self
-            .state(who)
-            .grants
-            .iter()
-            .filter(has_all)
-            .map(|grant| grant.id)
-            .collect();
-        Ok(grants
-            .into_iter()
-            .filter(|&grant| self.activate_or_report(who, Attempt::by_game(grant)))
-            .count())
+        let grants = self.state(who).grants.iter().filter(has_all);
+        let ids: SmallVec<[Id; 8]> = grants.map(|grant| grant.id).collect();
+        let starts = |&id: &Id| self.activate_or_report(who, Attempt::by_game(id));
+        Ok(ids.into_iter().filter(starts).count())
     }
 
     pub(crate) fn activate_by_rule(&mut self, who: ActorIndex, attempt: Attempt) {
@@ -135,10 +130,7 @@ impl Run<'_> {
         who: ActorIndex,
         mut attempt: Attempt,
     ) -> Result<ActivationHandle, Error> {
-        let grant = self
-            .granted(who, attempt.grant)
-            .ok_or_else(|| self.stale_grant(who, attempt.grant))?
-            .clone();
+        let grant = self.live_grant(who, attempt.grant)?.clone();
         let info = grant.info(self.schema);
         if self.store.window.local && info.def.net != NetPolicy::LocalOnly {
             attempt.initiator = Initiator::Game;
@@ -167,7 +159,8 @@ impl Run<'_> {
             return Ok(route);
         }
         self.store.unpredictable.take();
-        let checked = self.checker(who, grant, attempt.event.as_deref()).check();
+        let checked: Result<(), Refusal> =
+            self.checker(who, grant, attempt.event.as_deref()).check();
         // A client cannot judge by what is hidden from it.
         let unsure = self.store.unpredictable.take() && route != Route::Run(Side::Solo);
         if let Err(refusal) = checked {
@@ -177,19 +170,17 @@ impl Run<'_> {
                 _ => Ok(Route::Forward),
             };
         }
-        if let Some(event) = attempt
-            .event
-            .as_ref()
-            .filter(|event| !event.target.is_empty() && self.store.is_authority())
+        let validates = info.code.checks && self.store.is_authority();
+        if let Some(event) = &attempt.event
+            && validates
+            && !event.target.is_empty()
         {
             let mut target = event.target.clone();
-            self.checker(who, grant, Some(event))
-                .validate(&mut target)?;
+            let mut cx = self.checker(who, grant, Some(event));
+            cx.with_state(|body, cx| body.validate_target(cx, &mut target))?;
             if target != event.target {
-                attempt.event = Some(self.store.share_event(GameplayEvent {
-                    target,
-                    ..GameplayEvent::clone(event)
-                }));
+                let event = GameplayEvent::clone(event).with_target(target);
+                attempt.event = Some(self.store.share_event(event));
             }
         }
         Ok(route)
@@ -207,36 +198,23 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let (info, id) = (grant.info(self.schema), attempt.id);
         let def = &info.def;
-        if def.instancing == Instancing::PerActor && !self.local(who).running.is_empty() {
-            self.end_selected(
-                who,
-                &Selection::Grant(grant.id),
-                Ending {
-                    cancelled: false,
-                    ..Ending::FORCED
-                },
-            );
+        let runs = || {
+            self.local(who)
+                .running
+                .iter()
+                .any(|it| it.grant.id == grant.id)
+        };
+        if def.instancing == Instancing::PerActor && runs() {
+            self.end_selected(who, &Selection::Grant(grant.id), Ending::REPLACED);
         }
         let local = self.store.local_mut(who);
-        local
-            .inputs
-            .buffered
-            .retain(|press| press.grant != grant.id);
-        let body = match local
-            .resting
-            .iter()
-            .position(|instance| instance.0 == grant.key())
-        {
-            Some(position) => local.resting.0.swap_remove(position).1,
+        local.inputs.unbuffer(grant.id);
+        let body = match local.resting.0.remove(grant.state_key()) {
+            Some(rested) => rested.1,
             None => info.code.create(grant.values(info))?,
         };
-        let hold = Hold {
-            activation: id,
-            grant: grant.id,
-            ability: grant.ability,
-            blocking: true,
-            local: def.net == NetPolicy::LocalOnly,
-        };
+        let hold = Hold::new(id, &grant, info, true);
+        let announced = attempt.initiator != Initiator::Client { predicted: true };
         let mut activation = self.store.pools.activations.pop().unwrap_or_default();
         activation.waits.clear();
         *activation = Activation {
@@ -253,39 +231,23 @@ impl Run<'_> {
             link: Link {
                 side,
                 commanded,
-                announced: side == Side::Follower
-                    && attempt.initiator != Initiator::Client { predicted: true },
+                announced: announced && side == Side::Follower,
                 root_key: self.store.window.key,
                 ..Link::default()
             },
             ..Activation::default()
         };
-        let running = &mut self.store.local_mut(who).running.0;
-        running.push(activation);
-        let position = running.len() - 1;
+        let position = self.local(who).running.len();
+        self.store.local_mut(who).running.0.push(activation);
 
         let outer = self.enter(who, position, 0, 0);
-        if hold.local {
-            self.locally(who, |run| run.hold(who, hold));
-        } else {
-            _ = self.submit_as(
-                who,
-                || Op::Hold(hold),
-                |run| {
-                    run.hold(who, hold);
-                    Ok(())
-                },
-            );
-        }
+        self.change_holds(who, info, || Op::Hold(hold), |run| run.hold(who, hold));
         self.store.mark_seen(id);
         let activation = self.activation_handle(who, id);
         emit!(self, who => AbilityActivated { ability: info.id.id, activation });
         if position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty()) {
-            self.end_selected(
-                who,
-                &Selection::DisplacedBy(id, hold.ability),
-                Ending::RULED,
-            );
+            let displaced = Selection::DisplacedBy(id, hold.ability);
+            self.end_selected(who, &displaced, Ending::RULED);
         }
         self.close_window(outer);
 

@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+use thin_vec::ThinVec;
+
 use super::context::RawCx;
-use super::{AbilityResult, Body, Ending, GameplayEvent, Granted, Holds};
+use super::end::ability_ended;
+use super::{AbilityInfo, AbilityResult, Body, Ending, GameplayEvent, Granted, Holds, NetPolicy};
 use crate::delta::Replicate;
-use crate::effect::{Applied, Removal, RemovalReason};
+use crate::effect::Applied;
 use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{
     ActivationHandle, ActorId, ActorIndex, CueHandle, EffectHandle, Id, PlayHandle,
 };
 use crate::name::mix;
-use crate::runtime::{Mode, Run, View, Window};
+use crate::runtime::{Mode, Op, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
 
@@ -40,6 +44,17 @@ pub(crate) struct Hold {
 }
 
 impl Hold {
+    #[inline]
+    pub(super) fn new(activation: Id, grant: &Granted, info: &AbilityInfo, blocking: bool) -> Self {
+        Self {
+            activation,
+            grant: grant.id,
+            ability: grant.ability,
+            blocking,
+            local: info.def.net == NetPolicy::LocalOnly,
+        }
+    }
+
     pub(crate) fn holding(&self) -> Holding {
         if self.local {
             Holding::Local
@@ -60,13 +75,14 @@ pub(crate) enum Bound {
 
 impl Bound {
     pub(crate) fn is_live(self, view: View<'_>) -> bool {
+        let on = |actor| view.actor(actor).ok();
         match self {
-            Bound::Effect(handle, _) => view
-                .actor(handle.actor)
-                .is_ok_and(|actor| actor.effect(handle).is_ok()),
-            Bound::Cue(cue) => view
-                .actor(cue.actor)
-                .is_ok_and(|actor| actor.state.cues.iter().any(|live| live.id == cue.id)),
+            Bound::Effect(effect, _) => {
+                on(effect.actor).is_some_and(|it| it.effect(effect).is_ok())
+            }
+            Bound::Cue(cue) => {
+                on(cue.actor).is_some_and(|it| it.state.cues.iter().any(|live| live.id == cue.id))
+            }
             Bound::Play(play) => view.playing(play).is_some(),
         }
     }
@@ -80,8 +96,8 @@ pub(crate) struct Activation {
     /// Absent only while its code runs.
     pub(crate) body: Option<Box<dyn Body>>,
     pub(crate) event: Option<Arc<GameplayEvent>>,
-    pub(crate) tasks: Vec<Waiting>,
-    pub(crate) bound: Vec<Bound>,
+    pub(crate) tasks: SmallVec<[Waiting; 1]>,
+    pub(crate) bound: ThinVec<Bound>,
     pub(crate) started: u64,
     /// The effective tick of its last step.
     pub(crate) tick: u64,
@@ -89,7 +105,7 @@ pub(crate) struct Activation {
     pub(crate) steps: u32,
     pub(crate) last_step: Option<u16>,
     /// For each step that it has waited for, by the hash of its name: how many times since the first.
-    pub(crate) waits: Vec<(u64, u64)>,
+    pub(crate) waits: SmallVec<[(u64, u64); 1]>,
     /// Whether it has committed its cooldown.
     pub(crate) cooled: bool,
     pub(crate) by_input: bool,
@@ -135,9 +151,7 @@ impl crate::runtime::Store {
         who: ActorIndex,
     ) -> impl Iterator<Item = &mut Activation> {
         let local = self.actors[who].local.iter_mut();
-        local
-            .flat_map(|local| &mut local.running.0)
-            .map(|running| &mut **running)
+        local.flat_map(|local| local.running.0.iter_mut().map(Box::as_mut))
     }
 }
 
@@ -147,10 +161,7 @@ pub(crate) const END_STEP: u32 = u32::MAX;
 impl Run<'_> {
     #[inline]
     pub(crate) fn running(&self, who: ActorIndex, id: Id) -> Option<usize> {
-        self.local(who)
-            .running
-            .iter()
-            .rposition(|running| running.id == id)
+        self.local(who).running.iter().rposition(|it| it.id == id)
     }
 
     #[inline]
@@ -169,6 +180,7 @@ impl Run<'_> {
         // What has ended in the meantime is dropped, so that a long activation does not grow.
         if bound.len() == bound.capacity() {
             bound.retain(|item| item.is_live(self.view()));
+            bound.reserve(bound.len());
         }
         bound.push(item);
         self.activation_mut(who, position).bound = bound;
@@ -188,62 +200,63 @@ impl Run<'_> {
         let activation = |who| {
             let running = &self.local(who).running;
             let fits = |&i: &usize| running[i].grant.info(self.schema).id.hash == ability;
-            let current = self
-                .running(who, self.store.window.activation)
-                .filter(|i| ability == 0 || fits(i));
+            let current = self.running(who, self.store.window.activation);
+            let current = current.filter(|i| ability == 0 || fits(i));
             Some((who, current.or_else(|| (0..running.len()).rfind(fits))?))
         };
-        match source
-            .and_then(|source| self.store.find(source))
-            .and_then(activation)
-        {
+        match source.and_then(|source| activation(self.store.find(source)?)) {
             Some((who, position)) => self.bind(who, position, Bound::Effect(handle, stacks)),
             None if ability != 0 && self.store.is_authority() => {
-                let removal = Removal {
-                    reason: RemovalReason::AbilityEnded,
-                    by: source,
-                    stacks: Some(stacks),
-                };
+                let removal = ability_ended(source, stacks);
                 _ = self.remove_by_handle(handle.actor.index, handle, &removal);
             }
             None => {}
         }
     }
 
+    /// Makes a change to what an activation holds, on this machine alone if it runs nowhere else.
+    #[inline]
+    pub(super) fn change_holds(
+        &mut self,
+        who: ActorIndex,
+        info: &AbilityInfo,
+        op: impl FnOnce() -> Op,
+        change: impl FnOnce(&mut Self),
+    ) {
+        if info.def.net == NetPolicy::LocalOnly {
+            return self.locally(who, change);
+        }
+        _ = self.submit_as(who, op, |run| {
+            change(run);
+            Ok(())
+        });
+    }
+
+    #[inline]
+    fn count_owned_tags(&mut self, who: ActorIndex, hold: Hold, by: i64) {
+        let tags = &self.schema.abilities[hold.ability as usize].def.owned_tags;
+        if !tags.is_empty() {
+            self.change_tags(who, tags, hold.holding(), by);
+        }
+    }
+
     pub(crate) fn hold(&mut self, who: ActorIndex, hold: Hold) {
-        let holds = &mut self.store.change::<Holds>(who).0;
-        if holds.iter().all(|held| held.activation != hold.activation) {
-            holds.push(hold);
-            self.change_tags(
-                who,
-                &self.schema.abilities[hold.ability as usize].def.owned_tags,
-                hold.holding(),
-                1,
-            );
+        if self.state(who).holds.position(hold.activation).is_none() {
+            self.store.change::<Holds>(who).push(hold);
+            self.count_owned_tags(who, hold, 1);
         }
     }
 
     pub(crate) fn set_blocking(&mut self, who: ActorIndex, activation: Id, blocking: bool) {
-        let holds = self.store.change::<Holds>(who).0.iter_mut();
-        holds
-            .filter(|hold| hold.activation == activation)
-            .for_each(|hold| hold.blocking = blocking);
+        if let Some(position) = self.state(who).holds.position(activation) {
+            self.store.change::<Holds>(who).0[position].blocking = blocking;
+        }
     }
 
     pub(crate) fn release(&mut self, who: ActorIndex, activation: Id) {
-        if let Some(position) = self
-            .state(who)
-            .holds
-            .iter()
-            .position(|hold| hold.activation == activation)
-        {
+        if let Some(position) = self.state(who).holds.position(activation) {
             let hold = self.store.change::<Holds>(who).0.remove(position);
-            self.change_tags(
-                who,
-                &self.schema.abilities[hold.ability as usize].def.owned_tags,
-                hold.holding(),
-                -1,
-            );
+            self.count_owned_tags(who, hold, -1);
         }
     }
 
@@ -285,6 +298,23 @@ impl Run<'_> {
         outer
     }
 
+    #[inline]
+    pub(crate) fn raw_cx<'c>(
+        &'c mut self,
+        who: ActorIndex,
+        position: usize,
+        task: usize,
+        mistake: &'c mut Option<Error>,
+    ) -> RawCx<'c> {
+        RawCx {
+            run: self.reborrow(),
+            who,
+            position,
+            task,
+            mistake,
+        }
+    }
+
     /// Runs an activation's code with its state taken out of the world. Ability code only queues
     /// what could start or end abilities, so `position` holds throughout.
     #[inline]
@@ -299,16 +329,8 @@ impl Run<'_> {
         };
         let mut mistake = None;
         self.start_predicting(who, position);
-        let result = code(
-            &mut *body,
-            RawCx {
-                run: self.reborrow(),
-                who,
-                position,
-                task: usize::MAX,
-                mistake: &mut mistake,
-            },
-        );
+        let cx = self.raw_cx(who, position, usize::MAX, &mut mistake);
+        let result = code(&mut *body, cx);
         self.activation_mut(who, position).body = Some(body);
         self.excuse_unpredictable(who, position, mistake.map_or(result, Err))
             .unwrap_or(Ok(()))
@@ -345,17 +367,12 @@ impl Run<'_> {
     /// Ends an activation after a step if it failed, asked to, or has nothing left to wait for.
     #[inline]
     pub(crate) fn conclude(&mut self, who: ActorIndex, position: usize, failed: bool) {
-        let activation = self.activation(who, position);
+        let activation = self.activation_mut(who, position);
         let idle = activation.tasks.is_empty() && !activation.stay;
-        let ending = if failed {
-            Some(Ending::own(true))
-        } else {
-            activation.ending.or(idle.then_some(Ending::own(false)))
-        };
-        if let Some(ending) = ending {
-            let activation = self.activation_mut(who, position);
-            activation.ran_out = !failed && activation.ending.is_none();
-            self.finish(who, position, ending);
+        let asked = failed.then_some(Ending::own(true)).or(activation.ending);
+        if asked.is_some() || idle {
+            activation.ran_out = asked.is_none();
+            self.finish(who, position, asked.unwrap_or(Ending::own(false)));
         }
     }
 
@@ -363,18 +380,14 @@ impl Run<'_> {
     pub(crate) fn report_step(&mut self, who: ActorIndex, ability: u32, error: Error) {
         let ability = self.schema.abilities[ability as usize].id.id;
         match error {
-            Error::Refused(reason) => {
-                emit!(self, who => AbilityRefused { ability, reason })
-            }
+            Error::Refused(reason) => emit!(self, who => AbilityRefused { ability, reason }),
             error => self.report(who, error),
         }
     }
 
     #[inline]
     pub(crate) fn activation_handle(&self, who: ActorIndex, id: Id) -> ActivationHandle {
-        ActivationHandle {
-            actor: self.store.id(who),
-            id,
-        }
+        let actor = self.store.id(who);
+        ActivationHandle { actor, id }
     }
 }

@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use super::{Ability, Bundles, Grant, Granted, Worn};
+use super::{Ability, Bundles, Grant, Worn};
 use crate::attribute::SetValues;
-use crate::effect::{Removal, RemovalReason, Spec};
+use crate::effect::{Removal, Spec};
 use crate::error::Error;
 use crate::event::tell_game;
-use crate::handle::ActorIndex;
+use crate::handle::{ActorIndex, Id};
 use crate::id::{BundleId, SetId};
 use crate::runtime::Run;
-use crate::schema::Checker;
+use crate::schema::{Checker, SchemaData};
 
 /// Sets, abilities and effects that are granted together and revoked together, such as a weapon's.
 /// Register it with [`SchemaBuilder::bundle`](crate::SchemaBuilder::bundle).
@@ -54,17 +54,19 @@ impl Bundle {
 
     pub(crate) fn check(&self, checker: &mut Checker<'_>) {
         let schema = checker.schema;
-        let sets = self.sets.iter().filter_map(|set| set.resolve(schema).err());
-        sets.chain(
-            self.grants
-                .iter()
-                .filter_map(|grant| grant.resolve(schema).err()),
-        )
-        .for_each(|error| checker.error(error));
-        self.effects
-            .iter()
-            .filter(|spec| spec.built.is_none())
-            .for_each(|spec| _ = checker.effect(spec.effect));
+        let sets = self.sets.iter().map(|set| set.resolve(schema).err());
+        let grants = (self.grants.iter()).map(|grant| grant.resolve(schema, Id::NONE).err());
+        (sets.chain(grants).flatten()).for_each(|error| checker.error(error));
+        for spec in self.effects.iter().filter(|spec| spec.built.is_none()) {
+            checker.effect(spec.effect);
+        }
+    }
+}
+
+impl SchemaData {
+    fn bundle(&self, id: BundleId) -> Result<&Bundle, Error> {
+        let found = self.bundles.find(id.hash).map(|(_, bundle)| bundle);
+        found.ok_or_else(|| id.unregistered())
     }
 }
 
@@ -76,11 +78,7 @@ impl Run<'_> {
         id: BundleId,
         given: Vec<SetId>,
     ) -> Result<(), Error> {
-        let (_, bundle) = self
-            .schema
-            .bundles
-            .find(id.hash)
-            .ok_or_else(|| id.unregistered())?;
+        let bundle = self.schema.bundle(id)?;
         if self.view().actor_at(who).has_bundle(id) {
             return Ok(());
         }
@@ -109,17 +107,15 @@ impl Run<'_> {
         self.add_sets(who, &sets, true)?;
         for spec in &bundle.effects {
             match self.apply(who, &mut spec.clone().with_source(self.store.id(who))) {
-                Ok(applied) => worn.effects.extend(
-                    applied
-                        .handle
-                        .map(|handle| (handle.id, applied.added_stacks)),
-                ),
+                Ok(it) => {
+                    (worn.effects).extend(it.handle.map(|handle| (handle.id, it.added_stacks)))
+                }
                 Err(Error::Refused(_)) => {}
                 Err(error) => return Err(error),
             }
         }
         for grant in &bundle.grants {
-            let granted: Granted = self.prepare_grant(who, grant)?;
+            let granted = self.prepare_grant(who, grant)?;
             worn.grants.push(granted.id);
             self.add_grant(who, granted);
         }
@@ -135,15 +131,11 @@ impl Run<'_> {
         };
         let (id, name) = (effect.id, effect.spec.effect);
         for heir in &mut self.store.change::<Bundles>(who).0 {
-            let bundle = schema.bundles.find(heir.bundle.hash);
-            let specs = bundle.iter().flat_map(|(_, bundle)| &bundle.effects);
-            let wanted = specs
-                .filter(|spec| spec.effect == name)
-                .fold(0, |sum: u32, spec| sum.saturating_add(spec.stacks));
+            let specs = schema.bundle(heir.bundle).map_or(&[][..], |it| &it.effects);
+            let specs = specs.iter().filter(|spec| spec.effect == name);
+            let wanted = specs.fold(0, |sum: u32, spec| sum.saturating_add(spec.stacks));
             let held = heir.effects.iter().filter(|held| held.0 == id);
-            let share = held
-                .fold(wanted, |lack, held| lack.saturating_sub(held.1))
-                .min(stacks);
+            let share = stacks.min(held.fold(wanted, |lack, held| lack.saturating_sub(held.1)));
             heir.effects.extend((share > 0).then_some((id, share)));
             stacks -= share;
         }
@@ -161,21 +153,13 @@ impl Run<'_> {
             };
             let stacks = self.pass_stacks_on(who, slot, stacks);
             if stacks > 0 {
-                self.remove(
-                    who,
-                    slot,
-                    &Removal {
-                        reason: RemovalReason::Removed,
-                        by: None,
-                        stacks: Some(stacks),
-                    },
-                );
+                self.remove(who, slot, &Removal::new().stacks(stacks));
             }
         }
         for &set in &worn.sets {
             let lists_it = |other: &Worn| {
-                let bundle = self.schema.bundles.find(other.bundle.hash);
-                bundle.is_some_and(|(_, bundle)| bundle.sets.iter().any(|values| values.set == set))
+                let bundle = self.schema.bundle(other.bundle);
+                bundle.is_ok_and(|bundle| bundle.sets.iter().any(|values| values.set == set))
             };
             match self.state(who).bundles.iter().position(lists_it) {
                 Some(heir) => self.store.change::<Bundles>(who).0[heir].sets.push(set),
@@ -185,16 +169,9 @@ impl Run<'_> {
     }
 
     pub(crate) fn revoke_bundle(&mut self, who: ActorIndex, id: BundleId) -> Result<(), Error> {
-        self.schema
-            .bundles
-            .find(id.hash)
-            .ok_or_else(|| id.unregistered())?;
-        if let Some(position) = self
-            .state(who)
-            .bundles
-            .iter()
-            .position(|worn| worn.bundle == id)
-        {
+        self.schema.bundle(id)?;
+        let mut bundles = self.state(who).bundles.iter();
+        if let Some(position) = bundles.position(|worn| worn.bundle == id) {
             let worn = self.store.change::<Bundles>(who).0.remove(position);
             self.take_off(who, &worn);
             tell_game!(self, who => BundleChanged { bundle: id, held: false });

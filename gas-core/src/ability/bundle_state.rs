@@ -35,9 +35,8 @@ impl Part for Bundles {
     type Saved = Vec<Worn>;
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        own && sent.follow(version, actor.state.bundles.iter().cloned(), |worn| {
-            worn.bundle
-        })
+        let bundles = actor.state.bundles.iter().cloned();
+        own && sent.follow(version, bundles, |worn| worn.bundle)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -54,17 +53,10 @@ impl Part for Bundles {
 
     fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
         for worn in actor.state.bundles.iter().filter(|_| own != Some(false)) {
-            let name = actor
-                .view
-                .schema
-                .bundles
-                .find(worn.bundle.hash)
-                .map(|found| &found.0);
+            let name = actor.view.schema.bundles.find(worn.bundle.hash);
             let sets: Vec<_> = worn.sets.iter().map(|set| set.hash).collect();
-            lines.push(format!(
-                "{name:?} gave {:?}",
-                (sets, &worn.grants, &worn.effects)
-            ));
+            let gave = (sets, &worn.grants, &worn.effects);
+            lines.push(format!("{:?} gave {gave:?}", name.map(|found| &found.0)));
         }
     }
 
@@ -84,11 +76,8 @@ impl Part for Bundles {
     }
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
-        let found = actor
-            .state
-            .bundles
-            .iter()
-            .filter_map(|worn| actor.view.schema.bundles.find(worn.bundle.hash));
+        let (worn, known) = (actor.state.bundles.iter(), &actor.view.schema.bundles);
+        let found = worn.filter_map(|worn| known.find(worn.bundle.hash));
         found.for_each(|(id, _)| names.add(NameKind::Bundle, id.name()));
         Ok(actor.state.bundles.to_vec())
     }
@@ -101,12 +90,10 @@ impl Part for Bundles {
         let schema = to.run.schema;
         for mut worn in saved {
             let hash = worn.bundle.hash;
-            if to
-                .find(NameKind::Bundle, hash, schema.bundles.find(hash))?
-                .is_some()
-            {
-                worn.sets
-                    .retain(|&set| schema.attributes.set_id(set).is_ok());
+            let found = to.find(NameKind::Bundle, hash, schema.bundles.find(hash))?;
+            if found.is_some() {
+                let known = |set: &SetId| schema.attributes.set_id(*set).is_ok();
+                worn.sets.retain(known);
                 to.run.store.change::<Self>(who).0.push(worn);
             }
         }

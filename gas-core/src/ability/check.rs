@@ -1,12 +1,34 @@
 //! Whether an ability may activate. Checking changes nothing.
 
-use super::{AbilityInfo, Exclusive, GameplayEvent, Granted, Instancing, TargetData, Trigger};
+use super::{
+    AbilityDef, AbilityInfo, Activation, Body, Exclusive, GameplayEvent, Granted, Hold, Instancing,
+    TargetData,
+};
 use crate::effect::Traits;
 use crate::error::{Error, Party, Refusal};
-use crate::handle::{ActorId, ActorIndex, Id};
+use crate::handle::{ActorId, ActorIndex};
 use crate::host::{Host, Request};
 use crate::id::Tag;
-use crate::runtime::{ActorRef, View};
+use crate::runtime::{ActorRef, Run, View};
+
+/// What a failed check gives: a [`Refusal`], or `()` to spare the work of making one.
+pub(crate) trait Reason: Sized {
+    fn refuse<T>(why: impl FnOnce() -> Refusal) -> Result<T, Self>;
+}
+
+impl Reason for Refusal {
+    #[inline]
+    fn refuse<T>(why: impl FnOnce() -> Refusal) -> Result<T, Self> {
+        Err(why())
+    }
+}
+
+impl Reason for () {
+    #[inline]
+    fn refuse<T>(_: impl FnOnce() -> Refusal) -> Result<T, Self> {
+        Err(())
+    }
+}
 
 /// What an ability's `can_activate` and `validate_target`, and a [`Cost`](crate::Cost)'s check, can read.
 pub struct CheckCx<'a> {
@@ -17,6 +39,16 @@ pub struct CheckCx<'a> {
 }
 
 impl<'a> CheckCx<'a> {
+    #[inline]
+    pub(super) fn new(owner: ActorRef<'a>, grant: &'a Granted, host: &'a mut dyn Host) -> Self {
+        Self {
+            owner,
+            grant,
+            event: None,
+            host,
+        }
+    }
+
     /// The actor that has the ability.
     pub fn owner(&self) -> ActorRef<'a> {
         self.owner
@@ -34,7 +66,7 @@ impl<'a> CheckCx<'a> {
 
     /// The game's id for what granted the ability.
     pub fn source_object(&self) -> Option<u64> {
-        self.grant.source_object
+        self.grant.details().source_object
     }
 
     /// The event that the activation starts with.
@@ -65,7 +97,7 @@ impl<'a> CheckCx<'a> {
 
     /// Every check but role and policy, in order.
     #[inline]
-    pub(crate) fn check(&mut self) -> Result<(), Refusal> {
+    pub(crate) fn check<R: Reason>(&mut self) -> Result<(), R> {
         self.check_inhibited()?;
         self.check_cooldown()?;
         self.check_cost()?;
@@ -76,153 +108,124 @@ impl<'a> CheckCx<'a> {
 
     /// Whether the only checks that fail are ones that a moment's wait could pass.
     pub(crate) fn is_only_early(&mut self) -> bool {
-        let early = self.check_cooldown().is_err()
-            || self.check_cost().is_err()
-            || self.check_running().is_err();
-        early
-            && self.check_inhibited().is_ok()
-            && self.check_tags().is_ok()
-            && self.check_rest().is_ok()
+        let passes = |result: Result<(), ()>| result.is_ok();
+        !(passes(self.check_cooldown())
+            && passes(self.check_cost())
+            && passes(self.check_running()))
+            && passes(self.check_inhibited())
+            && passes(self.check_tags())
+            && passes(self.check_rest())
     }
 
-    #[inline]
-    fn check_inhibited(&self) -> Result<(), Refusal> {
-        let passive = || self.info().def.triggers.contains(&Trigger::Granted);
-        if self.owner.local().inputs.inhibited && !passive() {
-            return Err(Refusal::Inhibited);
+    #[inline(always)]
+    fn check_inhibited<R: Reason>(&self) -> Result<(), R> {
+        if self.owner.local().inputs.inhibited && !self.info().plan.passive {
+            return R::refuse(|| Refusal::Inhibited);
         }
-        self.owner
-            .inhibited_giver(self.grant)
-            .map_or(Ok(()), |effect| {
-                Err(Refusal::GrantInhibited {
-                    effect: effect.def(self.owner.view.schema).id.clone(),
-                })
-            })
+        let Some(giver) = self.owner.inhibited_giver(self.grant) else {
+            return Ok(());
+        };
+        let effect = || giver.def(self.owner.view.schema).id.clone();
+        R::refuse(|| Refusal::GrantInhibited { effect: effect() })
     }
 
-    #[inline]
-    fn check_tags(&self) -> Result<(), Refusal> {
-        let (info, view) = (self.info(), self.owner.view);
-        let def = &info.def;
-        view.check_party(
-            Party::Owner,
-            Some(self.owner),
-            &def.requires,
-            &def.blocked_by,
-        )?;
-        if info.checks_parties {
-            let find = |actor: Option<ActorId>| view.actor(actor?).ok();
-            let source = find(self.event.and_then(|event| event.instigator));
-            view.check_party(
-                Party::Source,
-                source,
-                &def.source_requires,
-                &def.source_blocked_by,
-            )?;
-            let mut targets = self
-                .event
-                .into_iter()
-                .flat_map(|event| event.target.actors());
-            for target in [targets.next()].into_iter().chain(targets.map(Some)) {
-                view.check_party(
-                    Party::Target,
-                    find(target),
-                    &def.target_requires,
-                    &def.target_blocked_by,
-                )?;
-            }
-        }
-        for (_, effect) in self
-            .owner
-            .state
-            .effects
-            .with(Traits::BLOCKS)
-            .filter(|(_, effect)| !effect.inhibited)
+    #[inline(always)]
+    fn check_tags<R: Reason>(&self) -> Result<(), R> {
+        let (info, owner) = (self.info(), self.owner);
+        if info.plan.checks_parties
+            || info.plan.blocked_by.any_on(owner)
+            || !info.plan.requires.all_on(owner)
         {
-            let effect = effect.def(view.schema);
-            if view.schema.tags.overlaps(&def.tags, &effect.blocks) {
-                return Err(Refusal::BlockedByEffect {
-                    effect: effect.id.clone(),
-                });
+            self.check_parties()?;
+        }
+        let (tags, schema) = (&info.def.tags, owner.view.schema);
+        if tags.is_empty() {
+            return Ok(());
+        }
+        for (_, effect) in owner.state.effects.with(Traits::BLOCKS) {
+            let def = effect.def(schema);
+            if !effect.inhibited && schema.tags.overlaps(tags, &def.blocks) {
+                let effect = || def.id.clone();
+                return R::refuse(|| Refusal::BlockedByEffect { effect: effect() });
             }
         }
         Ok(())
     }
 
-    #[inline]
-    fn check_running(&self) -> Result<(), Refusal> {
+    fn check_parties<R: Reason>(&self) -> Result<(), R> {
+        let (def, view) = (&self.info().def, self.owner.view);
+        view.check_party(def, Party::Owner, Some(self.owner.id()))?;
+        view.check_party(def, Party::Source, self.event.and_then(|it| it.instigator))?;
+        let mut targets = self.event.iter().flat_map(|event| event.target.actors());
+        view.check_party(def, Party::Target, targets.next())?;
+        targets.try_for_each(|target| view.check_party(def, Party::Target, Some(target)))
+    }
+
+    #[inline(always)]
+    fn check_running<R: Reason>(&self) -> Result<(), R> {
         let (def, schema) = (&self.info().def, self.owner.view.schema);
+        // A grant that goes when this run ends cannot start another.
+        let single = def.instancing == Instancing::PerActor || self.grant.leaving;
+        let blockable = def.exclusive.is_some() || !def.tags.is_empty();
+        if !single && !blockable {
+            return Ok(());
+        }
         for hold in self.owner.state.holds.iter() {
-            // A grant that goes when this run ends cannot start another.
-            let single = def.instancing == Instancing::PerActor || self.grant.leaving;
             if hold.grant == self.grant.id && single {
-                if def.retriggerable && !self.grant.leaving {
-                    continue;
+                if !def.retriggerable || self.grant.leaving {
+                    return R::refuse(|| Refusal::AlreadyActive);
                 }
-                return Err(Refusal::AlreadyActive);
-            }
-            let other = &schema.abilities[hold.ability as usize];
-            let excluded =
-                def.exclusive.is_some() && other.def.exclusive == Some(Exclusive::Blocking);
-            let blocks =
-                hold.blocking && (excluded || schema.tags.overlaps(&def.tags, &other.def.blocks));
-            let irreplaceable = def.exclusive.is_some()
-                && other.def.exclusive == Some(Exclusive::Replaceable)
-                && self.resists_cancelling(hold.activation);
-            if blocks || irreplaceable {
-                return Err(Refusal::BlockedByAbility {
-                    ability: other.id.clone(),
-                });
+            } else if blockable && self.is_blocked_by(hold) {
+                let ability = || schema.abilities[hold.ability as usize].id.clone();
+                return R::refuse(|| Refusal::BlockedByAbility { ability: ability() });
             }
         }
         Ok(())
     }
 
-    fn resists_cancelling(&self, activation: Id) -> bool {
+    fn is_blocked_by(&self, hold: &Hold) -> bool {
+        let (def, schema) = (&self.info().def, self.owner.view.schema);
+        let other = &schema.abilities[hold.ability as usize].def;
         let mut running = self.owner.local().running.iter();
-        running.any(|running| running.id == activation && !running.cancellable)
+        let excluded = match def.exclusive.and(other.exclusive) {
+            Some(Exclusive::Blocking) => hold.blocking,
+            Some(Exclusive::Replaceable) => {
+                running.any(|it| it.id == hold.activation && !it.cancellable)
+            }
+            None => false,
+        };
+        excluded || (hold.blocking && schema.tags.overlaps(&def.tags, &other.blocks))
     }
 
-    #[inline]
-    fn check_rest(&mut self) -> Result<(), Refusal> {
-        let local = self.owner.local();
-        if let Some(input) = self
-            .grant
-            .input
-            .filter(|input| local.inputs.blocked.contains(input))
+    #[inline(always)]
+    fn check_rest<R: Reason>(&mut self) -> Result<(), R> {
+        if let Some(input) = self.grant.input(self.owner.view.schema)
+            && self.owner.local().inputs.blocked.contains(&input)
         {
-            return Err(Refusal::InputBlocked { input });
+            return R::refuse(|| Refusal::InputBlocked { input });
         }
-        self.with_state(|body, cx| body.can_activate(cx))
-    }
-
-    pub(crate) fn validate(&mut self, target: &mut TargetData) -> Result<(), Refusal> {
-        self.with_state(|body, cx| body.validate_target(cx, target))
+        if !self.info().code.checks {
+            return Ok(());
+        }
+        let checked = self.with_state(|body, cx| body.can_activate(cx));
+        checked.or_else(|why| R::refuse(|| why))
     }
 
     /// Runs a check of the ability's own on the state that an activation would start with.
-    #[inline]
-    fn with_state(
+    pub(super) fn with_state(
         &mut self,
-        check: impl FnOnce(&dyn super::Body, &mut Self) -> Result<(), Refusal>,
+        check: impl FnOnce(&dyn Body, &mut Self) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
-        let (local, info, key) = (self.owner.local(), self.info(), self.grant.key());
-        let resting = local
-            .resting
-            .iter()
-            .find(|instance| instance.0 == key)
-            .map(|instance| &instance.1);
+        let (local, info, key) = (self.owner.local(), self.info(), self.grant.state_key());
         let running = || {
-            local
-                .running
-                .iter()
-                .find(|running| {
-                    running.grant.key() == key && info.def.instancing == Instancing::PerActor
-                })?
+            let shared = info.def.instancing == Instancing::PerActor;
+            let mut running = local.running.iter().take_while(|_| shared);
+            running
+                .find(|it| it.grant.state_key() == key)?
                 .body
                 .as_ref()
         };
-        match resting.or_else(running) {
+        match local.resting.get(key).map(|it| &it.1).or_else(running) {
             Some(body) => check(&**body, self),
             None => check(&*info.code.create(self.grant.values(info))?, self),
         }
@@ -231,34 +234,32 @@ impl<'a> CheckCx<'a> {
 
 impl View<'_> {
     /// A party that is absent has no tags.
-    #[inline]
-    pub(crate) fn check_party(
+    fn check_party<R: Reason>(
         self,
+        def: &AbilityDef,
         party: Party,
-        actor: Option<ActorRef<'_>>,
-        required: &[Tag],
-        blocked: &[Tag],
-    ) -> Result<(), Refusal> {
+        actor: Option<ActorId>,
+    ) -> Result<(), R> {
+        let (required, blocked) = match party {
+            Party::Owner => (&def.requires, &def.blocked_by),
+            Party::Source => (&def.source_requires, &def.source_blocked_by),
+            Party::Target => (&def.target_requires, &def.target_blocked_by),
+        };
+        let actor = actor.and_then(|actor| self.actor(actor).ok());
         let has = |tag: &&Tag| actor.is_some_and(|actor| actor.has_tag(**tag));
-        if let Some(&tag) = blocked.iter().find(has) {
-            return Err(Refusal::BlockedByTag {
-                party,
-                tag: self.schema.tags.named(tag),
-            });
-        }
-        required
-            .iter()
-            .find(|tag| !has(tag))
-            .map_or(Ok(()), |&tag| {
-                Err(Refusal::MissingTag {
-                    party,
-                    tag: self.schema.tags.named(tag),
-                })
-            })
+        let (tag, held) = match blocked.iter().find(has) {
+            Some(tag) => (Some(tag), true),
+            None => (required.iter().find(|tag| !has(tag)), false),
+        };
+        let Some(&tag) = tag else { return Ok(()) };
+        R::refuse(|| match (self.schema.tags.named(tag), held) {
+            (tag, true) => Refusal::BlockedByTag { party, tag },
+            (tag, false) => Refusal::MissingTag { party, tag },
+        })
     }
 }
 
-impl crate::runtime::Run<'_> {
+impl Run<'_> {
     #[inline]
     pub(crate) fn checker<'c>(
         &'c mut self,
@@ -266,15 +267,43 @@ impl crate::runtime::Run<'_> {
         grant: &'c Granted,
         event: Option<&'c GameplayEvent>,
     ) -> CheckCx<'c> {
-        CheckCx {
-            owner: View {
-                schema: self.schema,
-                store: self.store,
-            }
-            .actor_at(who),
-            grant,
-            event,
-            host: self.host,
+        let (schema, store) = (self.schema, &*self.store);
+        let cx = CheckCx::new(View { schema, store }.actor_at(who), grant, self.host);
+        CheckCx { event, ..cx }
+    }
+
+    /// For an ability that is running, and with its activation.
+    #[inline]
+    pub(super) fn checker_at(
+        &mut self,
+        who: ActorIndex,
+        position: usize,
+    ) -> (CheckCx<'_>, &Activation) {
+        let (schema, store) = (self.schema, &*self.store);
+        let running = &store.local(who).running[position];
+        let mut cx = CheckCx::new(
+            View { schema, store }.actor_at(who),
+            &running.grant,
+            self.host,
+        );
+        cx.event = running.event.as_deref();
+        (cx, running)
+    }
+
+    pub(crate) fn validate_target(
+        &mut self,
+        who: ActorIndex,
+        position: usize,
+        target: &mut TargetData,
+    ) -> Result<(), Error> {
+        target.check()?;
+        target.dedup_actors();
+        let (mut cx, running) = self.checker_at(who, position);
+        let (def, view) = (&cx.info().def, cx.owner.view);
+        for actor in target.actors() {
+            view.check_party::<Refusal>(def, Party::Target, Some(actor))?;
         }
+        let body = running.body.as_ref().filter(|_| view.store.is_authority());
+        Ok(body.map_or(Ok(()), |body| body.validate_target(&mut cx, target))?)
     }
 }

@@ -2,13 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::{AbilityInfo, CheckCx, CostCx, CostInfo, Granted};
+use super::check::Reason;
+use super::grant::Details;
+use super::plan::Families;
+use super::{AbilityDef, AbilityInfo, CheckCx, CostCx, CostInfo, Granted};
 use crate::attribute::AttributeInfo;
-use crate::effect::{ActiveEffect, Captured, Origin, Prepared, Removal, RemovalReason, Spec};
+use crate::effect::{ActiveEffect, Captured, Modifier, Prepared, Removal, RemovalReason, Spec};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
-use crate::runtime::{ActorRef, Op, Run, View};
+use crate::id::Tag;
+use crate::runtime::{ActorRef, Mode, Op, Run, View};
+use crate::schema::SchemaData;
 use crate::time::fine;
 
 /// What to pay for one activation.
@@ -27,19 +32,18 @@ impl Payment {
         Self {
             ability: grant.ability,
             level: grant.level,
-            source_object: grant.source_object,
+            source_object: grant.details().source_object,
             cost,
             cooldown,
         }
     }
 
-    fn grant(&self) -> Granted {
-        Granted {
-            ability: self.ability,
-            level: self.level,
+    fn grant(&self, schema: &SchemaData) -> Granted {
+        let details = Details {
             source_object: self.source_object,
-            ..Granted::default()
-        }
+            ..Details::default()
+        };
+        Granted::new(schema, self.ability, self.level, details)
     }
 
     #[inline]
@@ -54,160 +58,134 @@ impl Payment {
         }
     }
 
-    #[inline]
-    fn captured_spec(
-        &self,
-        view: View<'_>,
-        who: ActorIndex,
-        def: &Prepared,
-    ) -> Result<Spec, Error> {
+    fn captured(&self, view: View<'_>, who: ActorIndex, def: &Prepared) -> Result<Spec, Error> {
         let mut spec = self.spec(view, who, def);
-        if !def.plain {
-            view.capture_both(who, def, &mut spec)?;
-        }
-        Ok(spec)
+        view.capture_both(who, def, &mut spec).map(|()| spec)
     }
 }
 
 impl<'w> ActorRef<'w> {
-    pub(super) fn charges_spent(self, cooldown: &'w Prepared) -> u32 {
-        let stacks = self.cooling(cooldown).map(|effect| effect.stacks);
-        stacks.fold(0, u32::saturating_add)
+    /// The active effects that grant any of the tags which a cooldown does.
+    #[inline]
+    pub(super) fn cooling(self, tags: &'w Families) -> impl Iterator<Item = &'w ActiveEffect> {
+        let schema = self.view.schema;
+        let counts = |&tag: &Tag| schema.tags.find(tag).is_some_and(|tag| tags.include(tag));
+        let effects = self.state.effects.iter().map(|(_, effect)| effect);
+        effects.filter(move |it| it.def(schema).grants.iter().any(counts) && !it.inhibited)
     }
 
-    /// The active effects that grant any of the tags which a cooldown does.
-    pub(crate) fn cooling(self, cooldown: &'w Prepared) -> impl Iterator<Item = &'w ActiveEffect> {
-        let schema = self.view.schema;
-        let effects = self.state.effects.iter().map(|(_, effect)| effect);
-        effects.filter(move |effect| {
-            !effect.inhibited
-                && schema
-                    .tags
-                    .overlaps(&effect.def(schema).grants, &cooldown.grants)
-        })
+    /// How many charges of a pool are spent, and the effect that returns the next.
+    pub(super) fn charges_spent(self, pool: &'w Families) -> (u32, Option<&'w ActiveEffect>) {
+        let mut spent = 0_u32;
+        let effects = (self.cooling(pool)).inspect(|it| spent = spent.saturating_add(it.stacks));
+        let next = effects.min_by_key(|effect| (effect.end.unwrap_or(i64::MAX), effect.seq));
+        (spent, next)
     }
 }
 
 impl CheckCx<'_> {
-    #[inline]
-    pub(crate) fn check_cooldown(&self) -> Result<(), Refusal> {
-        let (info, schema) = (self.info(), self.owner.view.schema);
-        let mut held = info.cooldowns.iter().filter(|&&effect| {
-            self.owner
-                .has_any_tag(&schema.effects[effect as usize].grants)
-        });
-        if held.next().is_none() {
-            Ok(())
+    #[inline(always)]
+    pub(crate) fn check_cooldown<R: Reason>(&self) -> Result<(), R> {
+        let cooling = &self.info().plan.cooling;
+        if cooling.iter().any(|tags| tags.any_on(self.owner)) {
+            self.check_held_cooldown(cooling)
         } else {
-            self.explain_cooldown(info)
+            Ok(())
         }
     }
 
-    fn explain_cooldown(&self, info: &AbilityInfo) -> Result<(), Refusal> {
-        let View { schema, store } = self.owner.view;
+    /// Charges can let it start though it holds a cooldown's tag.
+    fn check_held_cooldown<R: Reason>(&self, mut cooling: &[Families]) -> Result<(), R> {
+        let (owner, View { schema, store }) = (self.owner, self.owner.view);
         let left = |end: i64| schema.interval(end - fine(store.effective_tick));
-        let mut longest = None;
-        for (i, def) in info
-            .cooldowns
-            .iter()
-            .map(|&effect| &schema.effects[effect as usize])
-            .enumerate()
+        if let (Some(charges), [pool, rest @ ..]) = (self.info().def.charges, cooling)
+            && pool.any_on(owner)
+            && let (spent, Some(next)) = owner.charges_spent(pool)
+            && let Some(end) = next.end
         {
-            if !self.owner.has_any_tag(&def.grants) {
-                continue;
+            if spent >= charges {
+                return R::refuse(|| Refusal::NoCharges { next: left(end) });
             }
-            let ends = || {
-                self.owner
-                    .cooling(def)
-                    .map(|effect| effect.end.unwrap_or(i64::MAX))
-            };
-            match info
-                .def
-                .charges
-                .filter(|_| i == 0)
-                .zip(ends().min().filter(|&end| end != i64::MAX))
-            {
-                Some((charges, _)) if self.owner.charges_spent(def) < charges => {}
-                Some((_, next)) => return Err(Refusal::NoCharges { next: left(next) }),
-                None => longest = longest.max(Some(ends().max().unwrap_or(i64::MAX))),
-            }
+            cooling = rest;
         }
-        longest.map_or(Ok(()), |end| {
-            Err(Refusal::OnCooldown {
-                remaining: (end != i64::MAX).then(|| left(end)),
-            })
+        let Some(first) = cooling.iter().position(|tags| tags.any_on(owner)) else {
+            return Ok(());
+        };
+        R::refuse(|| {
+            // A tag that no timed effect grants has no end.
+            let end = |tags| {
+                owner
+                    .cooling(tags)
+                    .map(|it| it.end.unwrap_or(i64::MAX))
+                    .max()
+            };
+            let later = cooling[first + 1..]
+                .iter()
+                .filter(|tags| tags.any_on(owner));
+            let ends = later
+                .chain([&cooling[first]])
+                .map(|tags| end(tags).unwrap_or(i64::MAX));
+            let remaining = ends.max().filter(|&end| end != i64::MAX).map(left);
+            Refusal::OnCooldown { remaining }
         })
     }
 
-    #[inline]
-    pub(crate) fn check_cost(&mut self) -> Result<(), Refusal> {
+    #[inline(always)]
+    pub(crate) fn check_cost<R: Reason>(&mut self) -> Result<(), R> {
         let info = self.info();
-        if !info.costs.is_empty() {
-            self.check_attribute_costs(info)?;
-        }
-        info.def
-            .custom_costs
-            .iter()
-            .try_for_each(|cost| (cost.check)(self))
+        self.check_attribute_costs(info)?;
+        let mut custom = info.def.custom_costs.iter();
+        custom.try_for_each(|cost| (cost.check)(self).or_else(|why| R::refuse(|| why)))
     }
 
-    /// Modifiers on one attribute count together.
-    pub(crate) fn check_attribute_costs(&self, info: &AbilityInfo) -> Result<(), Refusal> {
-        let (ActorRef { view, who, state }, payment) =
-            (self.owner, Payment::of(self.grant, true, false));
-        if let [only] = info.costs[..]
-            && let Some(direct) = &view.schema.effects[only as usize].direct
-        {
-            return direct.mods.iter().try_for_each(|m| {
-                let attribute = view.schema.attributes.info(m.attribute);
-                self.check_left(attribute, |base| m.op.execute(base, m.magnitude))
-            });
-        }
-        let mut after: SmallVec<[(&AttributeInfo, f32); 4]> = SmallVec::new();
-        for def in info
-            .costs
-            .iter()
-            .map(|&effect| &view.schema.effects[effect as usize])
-        {
-            let spec = payment.captured_spec(view, who, def)?;
-            for modifier in def
-                .modifiers
-                .iter()
-                .filter(|m| spec.source_passes(&m.if_source) && self.owner.matches(&m.if_target))
-            {
+    #[inline(always)]
+    pub(crate) fn check_attribute_costs<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
+        let Some(price) = &info.plan.price else {
+            return self.check_varying_costs();
+        };
+        price.iter().try_for_each(|&(attribute, op, magnitude)| {
+            let attribute = self.owner.view.schema.attributes.info(attribute);
+            self.check_left(attribute, |base| op.execute(base, magnitude))
+        })
+    }
+
+    fn check_varying_costs<R: Reason>(&self) -> Result<(), R> {
+        let bases = self.paid_bases().or_else(|why| R::refuse(|| why.into()))?;
+        (bases.into_iter()).try_for_each(|(attribute, base)| self.check_left(attribute, |_| base))
+    }
+
+    /// The base of each attribute after every cost. Modifiers on one attribute count together.
+    fn paid_bases(&self) -> Result<SmallVec<[(&AttributeInfo, f32); 4]>, Error> {
+        let (view, who) = (self.owner.view, self.owner.who);
+        let mut bases: SmallVec<[(&AttributeInfo, f32); 4]> = SmallVec::new();
+        for &cost in &self.info().plan.costs {
+            let def = &view.schema.effects[cost as usize];
+            let spec = Payment::of(self.grant, true, false).captured(view, who, def)?;
+            let counts = |m: &&Modifier| {
+                spec.source_passes(&m.if_source) && self.owner.matches(&m.if_target)
+            };
+            for modifier in def.modifiers.iter().filter(counts) {
                 let attribute = view.schema.attributes.lookup(modifier.attribute)?;
                 let magnitude = view.calc(who, def, &spec).magnitude(&modifier.magnitude)?;
-                match after
-                    .iter_mut()
-                    .find(|entry| entry.0.place.id == attribute.place.id)
-                {
-                    Some(entry) => entry.1 = modifier.op.execute(entry.1, magnitude),
-                    None => after.push((
-                        attribute,
-                        modifier.op.execute(
-                            state
-                                .attributes
-                                .get(attribute.place)
-                                .unwrap_or_default()
-                                .base,
-                            magnitude,
-                        ),
-                    )),
-                }
+                let listed = bases.iter().position(|it| it.0.place == attribute.place);
+                let at = listed.unwrap_or_else(|| {
+                    let slot = self.owner.state.attributes.get(attribute.place);
+                    bases.push((attribute, slot.unwrap_or_default().base));
+                    bases.len() - 1
+                });
+                bases[at].1 = modifier.op.execute(bases[at].1, magnitude);
             }
         }
-        after
-            .into_iter()
-            .try_for_each(|(attribute, base)| self.check_left(attribute, |_| base))
+        Ok(bases)
     }
 
     /// Whether enough is left of an attribute after a cost makes a new base of the old.
-    #[inline]
-    fn check_left(
+    #[inline(always)]
+    fn check_left<R: Reason>(
         &self,
         attribute: &AttributeInfo,
         paid: impl FnOnce(f32) -> f32,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), R> {
         let store = &self.owner.state.attributes;
         let slot = store.get(attribute.place);
         // An attribute that the owner lacks cannot go into debt, whatever its minimum.
@@ -219,11 +197,10 @@ impl CheckCx<'_> {
         let needed = slot.base - base;
         // What is hidden from this client is NaN, and passes: the server will check it.
         if needed > 0.0 && (base < least || base + (slot.current - slot.base) < least) {
-            let available = (slot.base.min(slot.current) - least).max(0.0);
-            return Err(Refusal::CannotAfford {
+            return R::refuse(|| Refusal::CannotAfford {
                 attribute: attribute.attribute.clone(),
                 needed,
-                available,
+                available: (slot.base.min(slot.current) - least).max(0.0),
             });
         }
         Ok(())
@@ -239,36 +216,27 @@ impl Run<'_> {
         cost: bool,
         cooldown: bool,
     ) -> Result<(), Error> {
-        self.note_unpredictable();
-        let view = View {
-            schema: self.schema,
-            store: self.store,
-        };
-        let activation = &view.store.local(who).running[position];
+        let activation = self.activation(who, position);
+        let (id, info) = (activation.id, activation.grant.info(self.schema));
         let payment = Payment::of(&activation.grant, cost, cooldown);
-        let id = activation.id;
-        let info = activation.grant.info(self.schema);
+        if cooldown && self.store.effective_tick < self.store.now {
+            self.not_before_cooled(who, info);
+        }
+        self.note_unpredictable();
         // A client that is following the server's lead would find the price already paid.
         if !self.leaves_to_server(who) {
-            let mut cx = CheckCx {
-                owner: view.actor_at(who),
-                grant: &activation.grant,
-                event: activation.event.as_deref(),
-                host: self.host,
-            };
+            let (mut cx, _) = self.checker_at(who, position);
             if cooldown {
-                cx.check_cooldown()?;
+                cx.check_cooldown::<Refusal>()?;
             }
             if cost {
-                cx.check_cost()?;
+                cx.check_cost::<Refusal>()?;
                 // A price that is hidden from a client does not stop it predicting the rest.
                 self.store.unpredictable.take();
             }
         }
-        if cost
-            && info.def.custom_costs.iter().any(|cost| cost.on_engine)
-            && self.store.window.mode != crate::runtime::Mode::Discard
-        {
+        let on_engine = cost && info.def.custom_costs.iter().any(|cost| cost.on_engine);
+        if on_engine && self.store.window.mode != Mode::Discard {
             self.commit_with_engine(who, payment, &info.def.custom_costs)?;
         } else {
             self.submit_as(who, || Op::Pay(payment), |run| run.pay(who, &payment))?;
@@ -286,17 +254,11 @@ impl Run<'_> {
         costs: &[CostInfo],
     ) -> Result<(), Error> {
         let mut paid: SmallVec<[usize; 4]> = SmallVec::new();
-        let result = (0..costs.len())
-            .filter(|&i| costs[i].on_engine)
-            .try_for_each(|i| {
-                (costs[i].pay)(&mut CostCx {
-                    run: self.reborrow(),
-                    who,
-                    payment: &payment,
-                    on_engine: true,
-                })
+        let mut on_engine = (0..).zip(costs).filter(|(_, cost)| cost.on_engine);
+        let result = on_engine.try_for_each(|(i, cost)| {
+            self.run_cost(who, &payment, true, cost.pay)
                 .map(|()| paid.push(i))
-            });
+        });
         let result = result.and_then(|()| self.submit_at(who, Op::Pay(payment)).map(drop));
         for i in paid {
             match result {
@@ -308,98 +270,54 @@ impl Run<'_> {
     }
 
     pub(crate) fn refund(&mut self, who: ActorIndex, payment: &Payment, cost: usize) {
-        let refund = self.schema.abilities[payment.ability as usize]
+        let costs = &self.schema.abilities[payment.ability as usize]
             .def
-            .custom_costs[cost]
-            .refund;
-        if let Err(error) = refund(&mut CostCx {
-            run: self.reborrow(),
-            who,
-            payment,
-            on_engine: true,
-        }) {
+            .custom_costs;
+        if let Err(error) = self.run_cost(who, payment, true, costs[cost].refund) {
             self.report(who, error);
         }
     }
 
-    /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
-    pub(crate) fn pay(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
-        let info = &self.schema.abilities[payment.ability as usize];
-        let mut cooldowns = &info.cooldowns[..if payment.cooldown {
-            info.cooldowns.len()
-        } else {
-            0
-        }];
-        if let ([cost], [], true) = (&info.costs[..], &info.def.custom_costs[..], payment.cost)
-            && cooldowns
-                .iter()
-                .all(|&effect| self.schema.effects[effect as usize].direct.is_some())
-            && self.pay_direct(who, payment, *cost).is_some()
-        {
-            while let [effect, rest @ ..] = cooldowns
-                && self.pay_direct(who, payment, *effect).is_some()
-            {
-                cooldowns = rest;
-            }
-            return if cooldowns.is_empty() {
-                Ok(())
-            } else {
-                self.pay_in_full(
-                    who,
-                    &Payment {
-                        cost: false,
-                        ..*payment
-                    },
-                    cooldowns,
-                )
-            };
-        }
-        self.pay_in_full(who, payment, cooldowns)
-    }
-
-    #[inline(always)]
-    fn pay_direct(&mut self, who: ActorIndex, payment: &Payment, effect: u32) -> Option<()> {
-        let ability = self.schema.abilities[payment.ability as usize].id.hash;
-        let origin = Origin {
-            source: Some(self.store.id(who)),
-            level: Some(payment.level),
-            ability,
-            source_object: payment.source_object,
-        };
-        self.land_direct(who, effect, &origin, None)
-    }
-
-    fn pay_in_full(
+    fn run_cost(
         &mut self,
         who: ActorIndex,
         payment: &Payment,
-        cooldowns: &[u32],
+        on_engine: bool,
+        code: fn(&mut CostCx<'_>) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let info = &self.schema.abilities[payment.ability as usize];
-        let cooldowns = cooldowns
-            .iter()
-            .map(|&effect| &self.schema.effects[effect as usize]);
-        for def in cooldowns.clone().filter(|def| {
-            def.timings()
-                .any(|(_, timing)| timing.amount.constant().is_none())
-        }) {
-            match self
-                .view()
-                .calc(who, def, &payment.captured_spec(self.view(), who, def)?)
-                .duration(1.0)
-            {
+        code(&mut CostCx {
+            run: self.reborrow(),
+            who,
+            payment,
+            on_engine,
+        })
+    }
+
+    /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
+    pub(crate) fn pay(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
+        let (schema, info) = (
+            self.schema,
+            &self.schema.abilities[payment.ability as usize],
+        );
+        for &cooldown in info.plan.varying.iter().filter(|_| payment.cooldown) {
+            let def = &schema.effects[cooldown as usize];
+            let spec = payment.captured(self.view(), who, def)?;
+            match self.view().calc(who, def, &spec).duration(1.0) {
                 Err(Error::BadTime { given, .. }) if given.amount < 1.0 => {}
                 other => _ = other?,
             }
         }
-        if payment.cost {
-            self.atomically(|run| run.pay_costs(who, payment, info))?;
+        match (payment.cost, info.plan.needs_undo) {
+            (true, true) => self.atomically(|run| run.pay_costs(who, payment, info))?,
+            (true, false) => self.pay_costs(who, payment, info)?,
+            (false, _) => {}
         }
-        for def in cooldowns {
-            let charged = info.def.charges.is_some() && info.def.cooldown_effects[0] == def.id.id;
+        for &cooldown in info.cooldowns.iter().filter(|_| payment.cooldown) {
+            let def = &schema.effects[cooldown as usize];
+            let charged = info.def.charges.is_some() && cooldown == info.cooldowns[0];
             let applied = self.apply(who, &mut payment.spec(self.view(), who, def));
             let result = applied.and_then(|applied| match applied.handle {
-                Some(handle) if charged => self.join_pool(who, handle, def),
+                Some(handle) if charged => self.join_pool(who, handle, def, &info.plan.cooling[0]),
                 _ => Ok(()),
             });
             match result {
@@ -418,62 +336,52 @@ impl Run<'_> {
         who: ActorIndex,
         own: EffectHandle,
         def: &Prepared,
+        tags: &Families,
     ) -> Result<(), Error> {
         let (view, effects) = (self.view(), &self.state(who).effects);
         let mut others: SmallVec<[&ActiveEffect; 2]> = view
             .actor_at(who)
-            .cooling(def)
+            .cooling(tags)
             .filter(|other| other.id != own.id && other.end.is_some())
             .filter(|other| view.is_payment(who, &other.spec))
             .collect();
         let found = effects.find(own).filter(|_| !others.is_empty());
-        let Some((slot, mut joined)) =
-            found.and_then(|slot| Some((slot, effects.get(slot)?.clone())))
-        else {
+        let found = found.and_then(|slot| Some((slot, effects.get(slot)?.clone())));
+        let Some((slot, mut joined)) = found else {
             return Ok(());
         };
         // A `cooldown` with the same tag is taken over, with its progress. Any other effect may do
         // more than hold the tag, so it stays, and the first charge waits for it.
         let same_pool = |other: &ActiveEffect| {
-            let ability = view.schema.abilities.find(other.spec.ability);
-            ability.is_some_and(|info| {
-                info.def.cooldown.is_some() && info.def.cooldown_effects[0] == other.spec.effect
-            }) && view
-                .schema
-                .tags
-                .overlaps(&def.grants, &other.def(view.schema).grants)
+            let (schema, spec) = (view.schema, &other.spec);
+            let own =
+                |def: &AbilityDef| def.cooldown.is_some() && def.cooldown_effects[0] == spec.effect;
+            schema
+                .abilities
+                .find(spec.ability)
+                .is_some_and(|it| own(&it.def))
+                && schema.tags.overlaps(&def.grants, &other.def(schema).grants)
         };
         if joined.stacks == 1 {
             let ends = |same| {
-                others
-                    .iter()
-                    .filter(move |other| same_pool(other) == same)
-                    .filter_map(|other| other.end)
+                let chosen = others.iter().filter(move |other| same_pool(other) == same);
+                chosen.filter_map(|other| other.end)
             };
-            let after = ends(false)
-                .max()
-                .zip(joined.duration)
-                .map(|(end, length)| end + length);
-            joined.end = ends(true).min().or(after);
+            let after = || Some(ends(false).max()? + joined.duration?);
+            joined.end = ends(true).min().or_else(after);
         }
         others.retain(|other| same_pool(other));
-        let spent = others
-            .iter()
-            .fold(joined.stacks, |sum, other| sum.saturating_add(other.stacks));
+        let spent = (others.iter().map(|it| it.stacks)).fold(joined.stacks, u32::saturating_add);
         joined.stacks = spent.min(def.stacking.as_ref().map_or(1, |stacking| stacking.limit));
         others.sort_unstable_by_key(|other| other.seq);
-        let taken: SmallVec<[u32; 2]> = others
-            .into_iter()
-            .filter_map(|other| effects.find_id(other.id))
-            .collect();
+        let slots = others.into_iter().filter_map(|it| effects.find_id(it.id));
+        let taken: SmallVec<[u32; 2]> = slots.collect();
         self.replace_effect(who, slot, def, joined)?;
-        let removal = Removal {
-            reason: RemovalReason::Displaced,
-            ..Removal::new().by(own.actor)
-        };
-        taken
-            .into_iter()
-            .for_each(|slot| self.remove(who, slot, &removal));
+        let mut removal = Removal::new().by(own.actor);
+        removal.reason = RemovalReason::Displaced;
+        for slot in taken {
+            self.remove(who, slot, &removal);
+        }
         Ok(())
     }
 
@@ -484,8 +392,8 @@ impl Run<'_> {
         info: &AbilityInfo,
     ) -> Result<(), Error> {
         let schema = self.schema;
-        let costs = info.costs.iter().map(|&i| &schema.effects[i as usize]);
-        if costs.clone().any(|def| !def.displaces.is_empty()) {
+        let costs = info.plan.costs.iter().map(|&i| &schema.effects[i as usize]);
+        if info.plan.needs_undo && costs.clone().any(|def| !def.displaces.is_empty()) {
             self.back_up_actor(who);
         }
         for def in costs {
@@ -496,19 +404,13 @@ impl Run<'_> {
                 Err(error) => return Err(error),
             }
         }
-        let mut custom = info.def.custom_costs.iter().filter(|cost| !cost.on_engine);
-        custom.try_for_each(|cost| {
+        for cost in info.def.custom_costs.iter().filter(|cost| !cost.on_engine) {
             if self.store.replaying {
                 // A replay pays from newer state than the commit checked.
-                (cost.check)(&mut self.checker(who, &payment.grant(), None))?;
+                (cost.check)(&mut self.checker(who, &payment.grant(schema), None))?;
             }
-            (cost.pay)(&mut CostCx {
-                run: self.reborrow(),
-                who,
-                payment,
-                on_engine: false,
-            })
-        })?;
+            self.run_cost(who, payment, false, cost.pay)?;
+        }
         // A price that is hidden from a client does not stop it predicting the rest.
         self.store.unpredictable.take();
         Ok(())

@@ -7,7 +7,7 @@ mod presentation;
 use std::marker::PhantomData;
 
 use super::activation::Bound;
-use super::{AbilityResult, Activation, Ending, GameplayEvent, NetPolicy, TargetData};
+use super::{AbilityInfo, AbilityResult, Activation, Ending, GameplayEvent, NetPolicy, TargetData};
 use crate::attribute::AttributeSet;
 use crate::cue::Reach;
 use crate::effect::EffectRef;
@@ -27,6 +27,13 @@ pub(crate) struct RawCx<'a> {
     pub(crate) task: usize,
     /// An error from a call that cannot return one. It fails the step.
     pub(crate) mistake: &'a mut Option<Error>,
+}
+
+impl RawCx<'_> {
+    /// Fails the step once it returns.
+    pub(crate) fn fail(&mut self, error: Error) {
+        self.mistake.get_or_insert(error);
+    }
 }
 
 /// What a step of the ability `A` can do. The same code runs alone, on a server and on a client:
@@ -58,6 +65,11 @@ impl<'a, A> AbilityCx<'a, A> {
         self.raw.run.activation_mut(self.raw.who, self.raw.position)
     }
 
+    #[inline]
+    pub(crate) fn info(&self) -> &'a AbilityInfo {
+        self.this().grant.info(self.raw.run.schema)
+    }
+
     /// The schema.
     pub fn schema(&self) -> &Schema {
         self.raw.run.shared
@@ -74,11 +86,10 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// A span at the schema's tick rate. One that is negative, NaN or absurdly long is an error.
     pub fn interval(&self, span: Span) -> Result<Interval, Error> {
-        let schema = self.raw.run.schema;
-        span.at_least(0, schema.tick_rate, || {
-            format!("a time in `{}`", self.this().grant.info(schema).id)
-        })
-        .map(|length| schema.interval(length))
+        let (schema, what) = (self.raw.run.schema, || {
+            format!("a time in `{}`", self.info().id)
+        });
+        Ok(schema.interval(span.at_least(0, schema.tick_rate, what)?))
     }
 
     /// The handle of the actor that has the ability.
@@ -108,18 +119,13 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// This activation.
     pub fn handle(&self) -> ActivationHandle {
-        ActivationHandle {
-            actor: self.owner_id(),
-            id: self.this().id,
-        }
+        self.raw.run.activation_handle(self.raw.who, self.this().id)
     }
 
     /// The grant that it is an activation of.
     pub fn grant_handle(&self) -> GrantHandle {
-        GrantHandle {
-            actor: self.owner_id(),
-            id: self.this().grant.id,
-        }
+        let id = self.this().grant.id;
+        self.raw.run.grant_handle(self.raw.who, id)
     }
 
     /// The grant's level.
@@ -129,17 +135,13 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// The game's id for what granted the ability.
     pub fn source_object(&self) -> Option<u64> {
-        self.this().grant.source_object
+        self.this().grant.details().source_object
     }
 
     /// The effect that granted the ability, if one did and it is still there.
     pub fn granting_effect(&self) -> Option<EffectRef<'_>> {
-        self.owner().effect_in(
-            self.owner()
-                .state
-                .effects
-                .find_id(self.this().grant.effect)?,
-        )
+        let (owner, effect) = (self.owner(), self.this().grant.details().effect);
+        owner.effect_in(owner.state.effects.find_id(effect)?)
     }
 
     /// The event that it started with.
@@ -149,9 +151,7 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// A copy of that event's target, which is empty if there is none.
     pub fn target(&self) -> TargetData {
-        self.event()
-            .map(|event| event.target.clone())
-            .unwrap_or_default()
+        (self.event()).map_or_else(TargetData::new, |event| event.target.clone())
     }
 
     /// Whether this machine has the last word. Few abilities need to ask.
@@ -193,13 +193,8 @@ impl<A> AbilityCx<'_, A> {
 
     #[inline]
     fn pay(&mut self, cost: bool, cooldown: bool) -> AbilityResult {
-        let info = self.this().grant.info(self.raw.run.schema);
-        if cooldown {
-            self.raw.run.not_before_cooled(self.raw.who, info);
-        }
-        self.raw
-            .run
-            .commit(self.raw.who, self.raw.position, cost, cooldown)
+        let (who, position) = (self.raw.who, self.raw.position);
+        self.raw.run.commit(who, position, cost, cooldown)
     }
 
     /// Ends the ability after this step. It also ends by itself when it has no task left.
@@ -249,7 +244,7 @@ impl<A> AbilityCx<'_, A> {
     }
 
     pub(crate) fn reach(&self) -> Reach {
-        if self.this().grant.info(self.raw.run.schema).def.net == NetPolicy::LocalOnly {
+        if self.info().def.net == NetPolicy::LocalOnly {
             Reach::Local
         } else {
             Reach::Everyone

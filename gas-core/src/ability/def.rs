@@ -116,12 +116,10 @@ impl AbilityDef {
     }
 
     /// Drops its costs in attributes and effects, so that others can replace them. Custom costs stay.
-    pub fn without_costs(self) -> Self {
-        Self {
-            costs: Vec::new(),
-            cost_effects: Vec::new(),
-            ..self
-        }
+    pub fn without_costs(mut self) -> Self {
+        self.costs = Vec::new();
+        self.cost_effects = Vec::new();
+        self
     }
 
     /// Puts one setting back to its default, so that a data file replaces it instead of adding to it.
@@ -144,19 +142,15 @@ impl AbilityDef {
 
     /// Gives it a cooldown: a timed effect named `Ability.cooldown`, which grants the tag
     /// `Cooldown.Ability`. One that works out at zero or less is skipped.
-    pub fn cooldown(self, cooldown: impl Into<Timing>) -> Self {
-        Self {
-            cooldown: Some(cooldown.into()),
-            ..self
-        }
+    pub fn cooldown(mut self, cooldown: impl Into<Timing>) -> Self {
+        self.cooldown = Some(cooldown.into());
+        self
     }
 
     /// The tag that its [`cooldown`](Self::cooldown) grants and checks. Abilities that name the same one share it.
-    pub fn cooldown_tag(self, tag: Tag) -> Self {
-        Self {
-            cooldown_tag: Some(tag),
-            ..self
-        }
+    pub fn cooldown_tag(mut self, tag: Tag) -> Self {
+        self.cooldown_tag = Some(tag);
+        self
     }
 
     /// Adds a lasting effect as a cooldown, such as a global one. The tags that it grants are checked.
@@ -166,27 +160,21 @@ impl AbilityDef {
     }
 
     /// Lets it be used this many times in a row. Each [`cooldown`](Self::cooldown) returns one use.
-    pub fn charges(self, charges: u32) -> Self {
-        Self {
-            charges: Some(charges),
-            ..self
-        }
+    pub fn charges(mut self, charges: u32) -> Self {
+        self.charges = Some(charges);
+        self
     }
 
     /// The input that its grants are bound to, unless they say otherwise.
-    pub fn input(self, input: u32) -> Self {
-        Self {
-            input: Some(input),
-            ..self
-        }
+    pub fn input(mut self, input: u32) -> Self {
+        self.input = Some(input);
+        self
     }
 
     /// Remembers a press that came too early for this long, both ends included.
-    pub fn input_buffer(self, span: Span) -> Self {
-        Self {
-            input_buffer: Some(span),
-            ..self
-        }
+    pub fn input_buffer(mut self, span: Span) -> Self {
+        self.input_buffer = Some(span);
+        self
     }
 
     /// How much state it keeps.
@@ -195,27 +183,21 @@ impl AbilityDef {
     }
 
     /// Lets a second activation end the running one, instead of being refused.
-    pub fn retriggerable(self) -> Self {
-        Self {
-            retriggerable: true,
-            ..self
-        }
+    pub fn retriggerable(mut self) -> Self {
+        self.retriggerable = true;
+        self
     }
 
     /// Starts it unable to be cancelled. Revoking, despawning and a new avatar still end it.
-    pub fn uncancellable(self) -> Self {
-        Self {
-            uncancellable: true,
-            ..self
-        }
+    pub fn uncancellable(mut self) -> Self {
+        self.uncancellable = true;
+        self
     }
 
     /// Puts it in the actor's exclusive group.
-    pub fn exclusive(self, exclusive: Exclusive) -> Self {
-        Self {
-            exclusive: Some(exclusive),
-            ..self
-        }
+    pub fn exclusive(mut self, exclusive: Exclusive) -> Self {
+        self.exclusive = Some(exclusive);
+        self
     }
 
     /// Where it runs.
@@ -224,19 +206,15 @@ impl AbilityDef {
     }
 
     /// What a client may ask the server to do with it.
-    pub fn security(self, security: Security) -> Self {
-        Self {
-            security: Some(security),
-            ..self
-        }
+    pub fn security(mut self, security: Security) -> Self {
+        self.security = Some(security);
+        self
     }
 
     /// Has the server run it to its end even if the client cancels.
-    pub fn ignore_client_cancel(self) -> Self {
-        Self {
-            ignore_client_cancel: true,
-            ..self
-        }
+    pub fn ignore_client_cancel(mut self) -> Self {
+        self.ignore_client_cancel = true;
+        self
     }
 
     /// How far the owner's client may steer the montages that it plays.

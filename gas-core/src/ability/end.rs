@@ -3,14 +3,15 @@
 use smallvec::SmallVec;
 
 use super::activation::{Bound, END_STEP};
-use super::{Activation, Exclusive, Instancing, NetPolicy, Side};
+use super::grant_state::Rested;
+use super::{Activation, Exclusive, Instancing, Side};
 use crate::effect::{Removal, RemovalReason};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
-use crate::handle::{ActivationHandle, ActorIndex, Id};
+use crate::handle::{ActivationHandle, ActorId, ActorIndex, Id};
 use crate::id::Tag;
 use crate::montage::MontageOp;
-use crate::runtime::{Op, Run};
+use crate::runtime::{AbilityJob, Label, Op, Run};
 use crate::schema::SchemaData;
 
 /// Who ends an activation.
@@ -33,25 +34,25 @@ pub(crate) struct Ending {
 }
 
 impl Ending {
-    pub(crate) const ASKED: Self = Self {
-        cancelled: true,
-        by: Ender::Game,
-    };
-    pub(crate) const RULED: Self = Self {
-        cancelled: true,
-        by: Ender::Rules,
-    };
-    pub(crate) const FORCED: Self = Self {
-        cancelled: true,
-        by: Ender::Force,
-    };
+    pub(crate) const ASKED: Self = Self::new(true, Ender::Game);
+    pub(crate) const RULED: Self = Self::new(true, Ender::Rules);
+    pub(crate) const FORCED: Self = Self::new(true, Ender::Force);
+    /// By a newer activation of the same grant.
+    pub(super) const REPLACED: Self = Self::new(false, Ender::Force);
+
+    const fn new(cancelled: bool, by: Ender) -> Self {
+        Self { cancelled, by }
+    }
 
     pub(crate) fn own(cancelled: bool) -> Self {
-        Self {
-            cancelled,
-            by: Ender::Itself,
-        }
+        Self::new(cancelled, Ender::Itself)
     }
+}
+
+/// The removal of the stacks that an ability had lent.
+pub(super) fn ability_ended(by: Option<ActorId>, stacks: u32) -> Removal {
+    let (reason, stacks) = (RemovalReason::AbilityEnded, Some(stacks));
+    Removal { reason, by, stacks }
 }
 
 /// Which of an actor's activations to end.
@@ -69,9 +70,7 @@ pub(crate) enum Selection {
 
 impl Selection {
     pub(crate) fn tagged(schema: &SchemaData, tags: &[Tag], except: &[Tag]) -> Result<Self, Error> {
-        tags.iter()
-            .chain(except)
-            .try_for_each(|&tag| schema.tags.id(tag).map(drop))?;
+        (tags.iter().chain(except)).try_for_each(|&tag| schema.tags.id(tag).map(drop))?;
         Ok(Self::Tagged(tags.into(), except.into()))
     }
 
@@ -102,10 +101,7 @@ impl Run<'_> {
         cancelled: bool,
     ) -> Result<(), Error> {
         let who = self.store.index(handle.actor)?;
-        let ending = Ending {
-            cancelled,
-            by: Ender::Game,
-        };
+        let ending = Ending::new(cancelled, Ender::Game);
         match self.running(who, handle.id) {
             Some(position) => self.try_to_end(who, position, ending),
             // Ending twice does nothing, since then there is no hold.
@@ -117,6 +113,17 @@ impl Run<'_> {
         self.end_selected(who, &Selection::Only(id), ending);
     }
 
+    /// Ends them after the current step.
+    pub(super) fn end_later(
+        &mut self,
+        who: ActorIndex,
+        cause: Label,
+        which: Selection,
+        how: Ending,
+    ) {
+        self.queue_ability(who, cause, AbilityJob::End(which, how));
+    }
+
     /// Says how many ended, or on a client were asked of the server.
     pub(crate) fn cancel_for_game(&mut self, who: ActorIndex, selection: &Selection) -> usize {
         let holds = self.state(who).holds.iter().filter(|hold| {
@@ -126,10 +133,8 @@ impl Run<'_> {
         let remote: SmallVec<[Id; 4]> = holds.map(|hold| hold.activation).collect();
         let outer = self.store.window;
         let ended = self.end_selected(who, selection, Ending::ASKED);
-        let asked = remote
-            .into_iter()
-            .filter(|&id| self.end_on_server(who, id, true).is_ok())
-            .count();
+        let asks = |&id: &Id| self.end_on_server(who, id, true).is_ok();
+        let asked = remote.into_iter().filter(asks).count();
         self.store.window = outer;
         ended + asked
     }
@@ -141,21 +146,12 @@ impl Run<'_> {
         selection: &Selection,
         ending: Ending,
     ) -> usize {
-        let running = self.local(who).running.iter().filter(|running| {
-            selection.includes(
-                self.schema,
-                running.id,
-                running.grant.id,
-                running.grant.ability,
-            )
-        });
-        let ids: SmallVec<[Id; 8]> = running.map(|running| running.id).collect();
-        ids.into_iter()
-            .filter(|&id| {
-                self.running(who, id)
-                    .is_some_and(|position| self.try_to_end(who, position, ending).is_ok())
-            })
-            .count()
+        let running = self.local(who).running.iter();
+        let chosen = running
+            .filter(|it| selection.includes(self.schema, it.id, it.grant.id, it.grant.ability));
+        let ids: SmallVec<[Id; 8]> = chosen.map(|running| running.id).collect();
+        let ends = |id| self.try_to_end(who, self.running(who, id)?, ending).ok();
+        ids.into_iter().filter_map(ends).count()
     }
 
     pub(crate) fn try_to_end(
@@ -184,9 +180,8 @@ impl Run<'_> {
         let (id, ability, grant) = (activation.id, activation.grant.ability, activation.grant.id);
         let info = &self.schema.abilities[ability as usize];
         let outer = self.enter(who, position, END_STEP, u64::from(END_STEP));
-        if let Err(error) =
-            self.with_body(who, position, |body, cx| body.on_end(cx, ending.cancelled))
-        {
+        let ended = self.with_body(who, position, |body, cx| body.on_end(cx, ending.cancelled));
+        if let Err(error) = ended {
             self.report_step(who, ability, error);
         }
         while !self.activation(who, position).tasks.is_empty() {
@@ -194,20 +189,10 @@ impl Run<'_> {
         }
         let mut activation = self.store.local_mut(who).running.0.remove(position);
         self.note_ended(who, ability);
-        if info.def.net == NetPolicy::LocalOnly {
-            self.locally(who, |run| run.release(who, id));
-        } else {
-            _ = self.submit_as(
-                who,
-                || Op::Release(id),
-                |run| {
-                    run.release(who, id);
-                    Ok(())
-                },
-            );
-        }
+        self.change_holds(who, info, || Op::Release(id), |run| run.release(who, id));
         if !activation.bound.is_empty() {
-            self.unbind(who, &mut activation.bound);
+            self.unbind(who, &activation.bound);
+            activation.bound.clear();
         }
         let handle = self.activation_handle(who, id);
         emit!(self, who => AbilityEnded { ability: info.id.id, activation: handle, cancelled: ending.cancelled });
@@ -220,29 +205,19 @@ impl Run<'_> {
     }
 
     /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
-    pub(crate) fn unbind(&mut self, who: ActorIndex, bound: &mut Vec<Bound>) {
+    pub(crate) fn unbind(&mut self, who: ActorIndex, bound: &[Bound]) {
         let by = Some(self.store.id(who));
-        for &item in bound.iter() {
+        for &item in bound {
             if let Bound::Effect(handle, stacks) = item {
-                _ = self.submit(
-                    handle.actor,
-                    Op::Remove(
-                        handle,
-                        Removal {
-                            reason: RemovalReason::AbilityEnded,
-                            by,
-                            stacks: Some(stacks),
-                        },
-                    ),
-                );
+                _ = self.submit(handle.actor, Op::Remove(handle, ability_ended(by, stacks)));
             }
         }
-        for &item in bound.iter() {
+        for &item in bound {
             if let Bound::Cue(cue) = item {
                 _ = self.request_cue_removal(cue);
             }
         }
-        for item in bound.drain(..) {
+        for &item in bound {
             if let Bound::Play(play) = item {
                 _ = self.steer_montage(play.actor, MontageOp::Stop(play.id));
             }
@@ -254,21 +229,16 @@ impl Run<'_> {
     #[allow(clippy::boxed_local, reason = "the box itself is what is pooled")]
     fn retire(&mut self, who: ActorIndex, mut activation: Box<Activation>) {
         let (grant, info) = (&activation.grant, activation.grant.info(self.schema));
+        let (key, keeps) = (
+            grant.state_key(),
+            info.def.instancing == Instancing::PerActor,
+        );
         if let Some(mut body) = activation.body.take()
             && self.granted(who, grant.id).is_some()
-            && self
-                .local(who)
-                .resting
-                .iter()
-                .all(|instance| instance.0 != grant.key())
-            && (info.def.instancing == Instancing::PerActor
-                || body.reset(grant.values(info)).is_ok())
+            && self.local(who).resting.get(key).is_none()
+            && (keeps || body.reset(grant.values(info)).is_ok())
         {
-            self.store
-                .local_mut(who)
-                .resting
-                .0
-                .push((grant.key(), body));
+            self.store.local_mut(who).resting.0.push(Rested(key, body));
         }
         activation.event = None;
         self.store.pools.activations.push(activation);

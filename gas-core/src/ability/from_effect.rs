@@ -2,22 +2,18 @@
 
 use smallvec::SmallVec;
 
-use super::{Ending, Grant, Granted, Grants, Selection, Trigger};
+use super::{Ending, Grant, Granted, Grants, Group, Selection, Trigger};
 use crate::effect::{ActiveEffect, OnRemoval, Prepared, Spec, Traits};
 use crate::handle::{ActorIndex, Id};
-use crate::runtime::{AbilityJob, ActorRef, Label, Run};
+use crate::runtime::{ActorRef, Label, Run};
 
 impl<'w> ActorRef<'w> {
     /// The effect that gave a grant, if it is inhibited. The grant is off for just as long.
     #[inline]
     pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'w ActiveEffect> {
-        if grant.effect == Id::NONE {
-            return None;
-        }
+        let giver = Some(grant.details().effect).filter(|&id| id != Id::NONE)?;
         let switching = self.state.effects.with(Traits::WATCHES_TAGS);
-        switching
-            .map(|(_, effect)| effect)
-            .find(|effect| effect.id == grant.effect && effect.inhibited)
+        (switching.map(|it| it.1)).find(|effect| effect.id == giver && effect.inhibited)
     }
 }
 
@@ -37,15 +33,9 @@ impl Run<'_> {
                 activate: given.activate,
                 ..given.ability.into()
             };
-            if let Ok(granted) = grant.resolve(self.schema) {
-                self.add_grant(
-                    who,
-                    Granted {
-                        id: effect.child(!n),
-                        effect,
-                        ..granted
-                    },
-                );
+            if let Ok(mut granted) = grant.resolve(self.schema, effect) {
+                granted.id = effect.child(!n);
+                self.add_grant(who, granted);
             }
         }
     }
@@ -57,33 +47,20 @@ impl Run<'_> {
         effect: Id,
         def: &Prepared,
     ) -> SmallVec<[(Id, Option<OnRemoval>); 4]> {
-        let grants = self.state(who).grants.iter();
+        let grants = self.state(who).grants.group(Group::GivenBy(effect));
         let rule = |grant: &Granted| {
             // Its place in the list tells one ability given twice apart, until the list changes.
             let ability = grant.info(self.schema).id.id;
-            let listed = || {
-                (0_u64..)
-                    .zip(&def.abilities)
-                    .filter(move |(_, given)| given.ability == ability)
-            };
-            let given = listed()
-                .find(|(n, _)| effect.child(!n) == grant.id)
-                .or(listed().next());
-            (grant.id, given.map(|(_, given)| given.on_removal))
+            let listed = (0_u64..).zip(&def.abilities);
+            let mut listed = listed.filter(|(_, given)| given.ability == ability);
+            let given = listed.clone().find(|(n, _)| effect.child(!n) == grant.id);
+            (grant.id, given.or(listed.next()).map(|it| it.1.on_removal))
         };
-        grants
-            .filter(|grant| grant.effect == effect)
-            .map(rule)
-            .collect()
+        grants.map(rule).collect()
     }
 
     pub(crate) fn level_from_effect(&mut self, who: ActorIndex, effect: Id, level: f32) {
-        let given = self
-            .state(who)
-            .grants
-            .iter()
-            .filter(|grant| grant.effect == effect);
-        for id in given.map(|grant| grant.id).collect::<SmallVec<[_; 4]>>() {
+        for id in self.grants_in(who, Group::GivenBy(effect), |_| true) {
             _ = self.set_grant_level(who, id, level);
         }
     }
@@ -101,18 +78,16 @@ impl Run<'_> {
                 continue;
             };
             let (ability, triggers) = (grant.ability, &grant.info(self.schema).def.triggers);
-            let passive = triggers
-                .iter()
-                .any(|trigger| matches!(trigger, Trigger::Granted | Trigger::TagPresent(_)));
-            let running = self.state(who).holds.iter().any(|hold| hold.grant == id);
-            if running && rule == Some(OnRemoval::Finish) && !passive {
+            let lasts = |it: &Trigger| matches!(it, Trigger::Granted | Trigger::TagPresent(_));
+            let running = self.state(who).holds.runs(id);
+            if running && rule == Some(OnRemoval::Finish) && !triggers.iter().any(lasts) {
                 continue;
             }
             if on {
                 self.start_if_automatic(who, id);
             } else {
-                let job = AbilityJob::End(Selection::Grant(id), Ending::FORCED);
-                self.queue_ability(who, Label::Ability(ability), job);
+                let label = Label::Ability(ability);
+                self.end_later(who, label, Selection::Grant(id), Ending::FORCED);
             }
         }
     }
@@ -124,18 +99,15 @@ impl Run<'_> {
         def: &Prepared,
     ) {
         for (id, rule) in self.granted_by(who, effect.id, def) {
-            let running = self.state(who).holds.iter().any(|hold| hold.grant == id);
+            let running = self.state(who).holds.runs(id);
             match rule.unwrap_or(OnRemoval::Cancel) {
                 // Nothing holds it off any longer.
                 OnRemoval::Keep if effect.inhibited => self.start_if_automatic(who, id),
                 OnRemoval::Keep => {}
                 OnRemoval::Finish if running => {
-                    self.store
-                        .change::<Grants>(who)
-                        .0
-                        .iter_mut()
-                        .filter(|grant| grant.id == id)
-                        .for_each(|grant| grant.leaving = true);
+                    if let Some(grant) = self.store.change::<Grants>(who).0.get_mut(id.0) {
+                        grant.leaving = true;
+                    }
                 }
                 OnRemoval::Finish | OnRemoval::Cancel => _ = self.revoke(who, id),
             }
@@ -144,18 +116,11 @@ impl Run<'_> {
 
     pub(crate) fn cancel_by_effect(&mut self, who: ActorIndex, def: &Prepared) {
         if !def.cancels.is_empty() && !self.local(who).running.is_empty() {
-            let selection =
-                Selection::Tagged(def.cancels.iter().copied().collect(), Default::default());
-            self.queue_ability(
-                who,
-                Label::Effect(def.id.id),
-                AbilityJob::End(selection, Ending::RULED),
-            );
+            let selection = Selection::Tagged(def.cancels[..].into(), SmallVec::new());
+            self.end_later(who, Label::Effect(def.id.id), selection, Ending::RULED);
         }
     }
-}
 
-impl Run<'_> {
     /// Revokes what effects granted and, under a new schema, no longer do.
     pub(crate) fn revoke_unlisted(&mut self, who: ActorIndex) {
         let effects = self.state(who).effects.ordered().into_iter();

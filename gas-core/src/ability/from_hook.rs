@@ -4,7 +4,7 @@ use super::{Ending, GameplayEvent, Grant, Selection};
 use crate::attribute::HookCx;
 use crate::error::Error;
 use crate::handle::{ActorId, GrantHandle};
-use crate::runtime::{AbilityJob, Label, Op};
+use crate::runtime::{Label, Op};
 
 /// Abilities.
 impl<S> HookCx<'_, S> {
@@ -12,10 +12,7 @@ impl<S> HookCx<'_, S> {
     pub fn grant(&mut self, actor: ActorId, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
         let who = self.actor(actor)?.who;
         let granted = self.raw.run.prepare_grant(who, &grant.into())?;
-        let handle = GrantHandle {
-            actor,
-            id: granted.id,
-        };
+        let handle = self.raw.run.grant_handle(who, granted.id);
         self.queue(actor, Op::Grant(granted));
         Ok(handle)
     }
@@ -31,21 +28,14 @@ impl<S> HookCx<'_, S> {
         actor: ActorId,
         event: impl Into<GameplayEvent>,
     ) -> Result<(), Error> {
-        self.raw
-            .run
-            .store
-            .find(actor)
-            .map_or(Ok(()), |who| self.raw.run.send_event(who, event.into()))
+        self.raw.run.send_event_to(actor, event.into())
     }
 
     /// Queues cancelling all of an actor's abilities that can be cancelled.
     pub fn cancel_all(&mut self, actor: ActorId) {
-        if let Some(who) = self.raw.run.store.find(actor) {
-            self.raw.run.queue_ability(
-                who,
-                Label::Other("cancelling"),
-                AbilityJob::End(Selection::All, Ending::RULED),
-            );
+        let (run, label) = (&mut self.raw.run, Label::Other("cancelling"));
+        if let Some(who) = run.store.find(actor) {
+            run.end_later(who, label, Selection::All, Ending::RULED);
         }
     }
 }

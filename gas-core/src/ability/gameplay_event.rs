@@ -39,19 +39,15 @@ impl GameplayEvent {
     }
 
     /// Sets who caused it. From an ability it defaults to the owner.
-    pub fn with_instigator(self, instigator: ActorId) -> Self {
-        Self {
-            instigator: Some(instigator),
-            ..self
-        }
+    pub fn with_instigator(mut self, instigator: ActorId) -> Self {
+        self.instigator = Some(instigator);
+        self
     }
 
     /// Sets what it is aimed at: an actor, a point, a hit or any [`TargetData`].
-    pub fn with_target(self, target: impl Into<TargetData>) -> Self {
-        Self {
-            target: target.into(),
-            ..self
-        }
+    pub fn with_target(mut self, target: impl Into<TargetData>) -> Self {
+        self.target = target.into();
+        self
     }
 
     /// Sets its magnitude.
@@ -66,20 +62,16 @@ impl GameplayEvent {
     }
 
     /// Attaches the game's own data.
-    pub fn with_payload(self, payload: &impl Payload) -> Self {
-        Self {
-            payload: AnyPayload::new(payload),
-            ..self
-        }
+    pub fn with_payload(mut self, payload: &impl Payload) -> Self {
+        self.payload = AnyPayload::new(payload);
+        self
     }
 
     /// Has the server pass it on to the client that owns the actor, once and in order. Without
     /// this it is passed on only if an ability running on both sides waits for it.
-    pub fn replicated(self) -> Self {
-        Self {
-            to_owner: true,
-            ..self
-        }
+    pub fn replicated(mut self) -> Self {
+        self.to_owner = true;
+        self
     }
 
     /// Its tag. An event that only starts an activation need not have one.
@@ -113,14 +105,19 @@ impl GameplayEvent {
     }
 
     pub(crate) fn check(&self, schema: &SchemaData) -> Result<(), Error> {
-        self.tag
-            .iter()
-            .chain(self.tags.as_slice())
-            .try_for_each(|&tag| schema.tags.id(tag).map(drop))?;
+        for &tag in self.tag.iter().chain(self.tags.as_slice()) {
+            schema.tags.id(tag)?;
+        }
         if !self.magnitude.is_finite() {
             return Err(Error::not_finite("the magnitude of an event"));
         }
         self.target.check().and(self.payload.check())
+    }
+
+    /// With an instigator, unless it has one.
+    pub(super) fn or_instigator(mut self, instigator: ActorId) -> Self {
+        self.instigator.get_or_insert(instigator);
+        self
     }
 }
 

@@ -1,17 +1,22 @@
 //! Granting and revoking abilities.
 
+use std::sync::Arc;
+
 use serde::Serialize;
+use smallvec::SmallVec;
 
 use super::steps::configuration;
 use super::{Ability, AbilityInfo, Attempt, Ending, GameplayEvent, Grants, Selection, Trigger};
-use crate::delta::Replicate;
+use crate::delta::{DecodeError, Reader, Replicate, Writer};
 use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, GrantHandle, Id};
 use crate::id::AbilityId;
+use crate::name::mix;
 use crate::payload::AnyPayload;
 use crate::runtime::{AbilityJob, Label, Op, Run};
 use crate::schema::SchemaData;
+use crate::state::Row;
 
 /// An ability to grant, with its level, input and configured values. An [`AbilityId`] converts into one.
 #[derive(Clone, Debug, Serialize)]
@@ -46,61 +51,46 @@ impl Grant {
     }
 
     /// Binds it to an input.
-    pub fn input(self, input: u32) -> Self {
-        Self {
-            input: Some(input),
-            ..self
-        }
+    pub fn input(mut self, input: u32) -> Self {
+        self.input = Some(input);
+        self
     }
 
     /// Sets the game's id for what grants it, such as a weapon.
-    pub fn source_object(self, object: u64) -> Self {
-        Self {
-            source_object: Some(object),
-            ..self
-        }
+    pub fn source_object(mut self, object: u64) -> Self {
+        self.source_object = Some(object);
+        self
     }
 
     /// Tries to activate it as soon as it is granted.
-    pub fn activate(self) -> Self {
-        Self {
-            activate: true,
-            ..self
-        }
+    pub fn activate(mut self) -> Self {
+        self.activate = true;
+        self
     }
 
     /// Tries to activate it as soon as it is granted, and revokes it when that is over.
-    pub fn once(self) -> Self {
-        Self {
-            activate: true,
-            once: true,
-            ..self
-        }
+    pub fn once(mut self) -> Self {
+        self.activate = true;
+        self.once = true;
+        self
     }
 
-    /// The grant as an actor would hold it, still without an id.
-    pub(crate) fn resolve(&self, schema: &SchemaData) -> Result<Granted, Error> {
-        let ability = schema
-            .abilities
-            .position(self.ability.hash)
-            .ok_or_else(|| self.ability.unregistered())?;
+    /// The grant as an actor would hold it, still without an id. `effect` is what gives it, if any.
+    pub(super) fn resolve(&self, schema: &SchemaData, effect: Id) -> Result<Granted, Error> {
+        let ability = schema.abilities.position(self.ability.hash);
+        let ability = ability.ok_or_else(|| self.ability.unregistered())?;
         let info = &schema.abilities[ability as usize];
-        if !self.level.is_finite() {
-            return Err(Error::not_finite(format!("the level of `{}`", info.id)));
-        }
+        check_level(info, self.level)?;
         self.config.check()?;
-        Ok(Granted {
-            id: Id::NONE,
-            ability,
-            level: self.level,
-            input: self.input.or(info.def.input),
-            chose_input: self.input.is_some(),
+        let details = Details {
+            input: self.input,
             source_object: self.source_object,
             config: self.config.clone(),
-            effect: Id::NONE,
-            activate: self.activate,
-            leaving: self.once,
-        })
+            effect,
+        };
+        let mut granted = Granted::new(schema, ability, self.level, details);
+        (granted.activate, granted.leaving) = (self.activate, self.once);
+        Ok(granted)
     }
 }
 
@@ -118,66 +108,154 @@ impl From<AbilityId> for Grant {
     }
 }
 
+fn check_level(info: &AbilityInfo, level: f32) -> Result<(), Error> {
+    let fault = || Error::not_finite(format!("the level of `{}`", info.id));
+    level.is_finite().then_some(()).ok_or_else(fault)
+}
+
 /// An ability that an actor has.
 #[derive(Clone, Debug, Default, PartialEq, Replicate)]
 pub(crate) struct Granted {
     pub(crate) id: Id,
     pub(crate) ability: u32,
     pub(crate) level: f32,
-    pub(crate) input: Option<u32>,
-    /// Whether the input is its own choice, and not the ability's default.
-    pub(crate) chose_input: bool,
-    pub(crate) source_object: Option<u64>,
-    pub(crate) config: AnyPayload,
-    /// The effect that granted it, if one did.
-    pub(crate) effect: Id,
+    details: Option<Arc<Details>>,
     /// Whether it started by itself when granted.
     pub(crate) activate: bool,
     /// Whether it is revoked once it is not running.
     pub(crate) leaving: bool,
+    /// Whether it has a trigger, and whether it has an input.
+    triggered: bool,
+    bound: bool,
+}
+
+/// What most grants lack.
+#[derive(Clone, Debug, Default, PartialEq, Replicate)]
+pub(super) struct Details {
+    /// The input that it chose instead of the ability's.
+    pub(super) input: Option<u32>,
+    pub(super) source_object: Option<u64>,
+    pub(super) config: AnyPayload,
+    /// The effect that granted it, if one did.
+    pub(super) effect: Id,
+}
+
+static NO_DETAILS: Details = Details {
+    input: None,
+    source_object: None,
+    config: AnyPayload::NONE,
+    effect: Id::NONE,
+};
+
+impl Replicate for Arc<Details> {
+    fn write(&self, w: &mut Writer<'_>) {
+        Details::write(self, w);
+    }
+
+    fn read(r: &mut Reader<'_>) -> Result<Self, DecodeError> {
+        Details::read(r).map(Self::new)
+    }
+}
+
+/// The grants that are looked for together.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Group {
+    Ability(u32),
+    Triggered,
+    Bound,
+    GivenBy(Id),
+}
+
+impl Row for Granted {
+    type Group = Group;
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.id.0
+    }
+
+    #[inline]
+    fn groups(&self) -> impl Iterator<Item = Group> {
+        std::iter::once(Group::Ability(self.ability))
+            .chain(self.triggered.then_some(Group::Triggered))
+            .chain(self.bound.then_some(Group::Bound))
+            .chain(self.details.iter().map(|it| Group::GivenBy(it.effect)))
+    }
 }
 
 impl Granted {
+    pub(super) fn new(schema: &SchemaData, ability: u32, level: f32, details: Details) -> Self {
+        let def = &schema.abilities[ability as usize].def;
+        Self {
+            ability,
+            level,
+            triggered: !def.triggers.is_empty(),
+            bound: details.input.or(def.input).is_some(),
+            details: (details != NO_DETAILS).then(|| Arc::new(details)),
+            ..Self::default()
+        }
+    }
+
     #[inline]
     pub(crate) fn info<'s>(&self, schema: &'s SchemaData) -> &'s AbilityInfo {
         &schema.abilities[self.ability as usize]
     }
 
+    #[inline]
+    pub(super) fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    #[inline]
+    pub(crate) fn input(&self, schema: &SchemaData) -> Option<u32> {
+        self.details().input.or(self.info(schema).def.input)
+    }
+
     /// What its resting state is kept under. The id alone will not do, because damaged state from a
     /// server can give one id to two abilities.
     #[inline]
-    pub(crate) fn key(&self) -> (Id, u32) {
-        (self.id, self.ability)
+    pub(super) fn state_key(&self) -> u64 {
+        mix(self.id.0, self.ability.into())
     }
 
     /// The values that its state starts with.
     #[inline]
-    pub(crate) fn values<'a>(&'a self, info: &'a AbilityInfo) -> &'a AnyPayload {
-        if self.config.is_none() {
-            &info.def.config
-        } else {
-            &self.config
-        }
+    pub(super) fn values<'a>(&'a self, info: &'a AbilityInfo) -> &'a AnyPayload {
+        let own = Some(&self.details().config).filter(|own| !own.is_none());
+        own.unwrap_or(&info.def.config)
     }
 }
 
 impl Run<'_> {
     #[inline]
     pub(crate) fn granted(&self, who: ActorIndex, id: Id) -> Option<&Granted> {
-        self.state(who).grants.iter().find(|grant| grant.id == id)
+        self.state(who).grants.get(id.0)
+    }
+
+    #[inline]
+    pub(super) fn live_grant(&self, who: ActorIndex, id: Id) -> Result<&Granted, Error> {
+        (self.granted(who, id)).ok_or_else(|| self.stale_grant(who, id))
+    }
+
+    /// The ids of those in a group that are wanted, for work that may change the list.
+    pub(super) fn grants_in(
+        &self,
+        who: ActorIndex,
+        group: Group,
+        wanted: impl Fn(&Granted) -> bool,
+    ) -> SmallVec<[Id; 16]> {
+        let grants = self.state(who).grants.group(group);
+        grants.filter(|it| wanted(it)).map(|it| it.id).collect()
     }
 
     pub(crate) fn grant_handle(&self, who: ActorIndex, id: Id) -> GrantHandle {
-        GrantHandle {
-            actor: self.store.id(who),
-            id,
-        }
+        let actor = self.store.id(who);
+        GrantHandle { actor, id }
     }
 
     pub(crate) fn stale_grant(&self, who: ActorIndex, id: Id) -> Error {
-        Error::StaleGrant {
-            handle: self.grant_handle(who, id),
-        }
+        let handle = self.grant_handle(who, id);
+        Error::StaleGrant { handle }
     }
 
     pub(crate) fn prepare_grant(
@@ -185,11 +263,9 @@ impl Run<'_> {
         who: ActorIndex,
         grant: &Grant,
     ) -> Result<Granted, Error> {
-        let granted = grant.resolve(self.schema)?;
-        Ok(Granted {
-            id: self.fresh_id(who, grant.ability.hash),
-            ..granted
-        })
+        let mut granted = grant.resolve(self.schema, Id::NONE)?;
+        granted.id = self.fresh_id(who, grant.ability.hash);
+        Ok(granted)
     }
 
     pub(crate) fn grant(&mut self, actor: ActorId, grant: &Grant) -> Result<GrantHandle, Error> {
@@ -215,43 +291,31 @@ impl Run<'_> {
     /// Starts a grant that has come, or come back, if it is a passive or asks to be activated.
     pub(super) fn start_if_automatic(&mut self, who: ActorIndex, id: Id) {
         match self.granted(who, id) {
-            Some(grant) if grant.activate => self.trigger(who, id, grant.ability, None),
+            Some(grant) if grant.activate => self.trigger(who, id, None),
             _ => self.restart_passive(who, id),
         }
     }
 
     /// Queues an activation that the rules ask for, unless the grant is off.
-    pub(crate) fn trigger(
+    pub(super) fn trigger(
         &mut self,
         who: ActorIndex,
         grant: Id,
-        ability: u32,
-        event: Option<std::sync::Arc<GameplayEvent>>,
+        event: Option<Arc<GameplayEvent>>,
     ) {
         // A replay makes the id too, so that those after it come out the same.
         let id = self.fresh_id(who, grant.0);
-        let owner = self.view().actor_at(who);
-        if self
-            .granted(who, grant)
-            .is_some_and(|grant| owner.inhibited_giver(grant).is_some())
+        if let Some(granted) = self.granted(who, grant)
+            && self.view().actor_at(who).inhibited_giver(granted).is_none()
         {
-            return;
+            let job = AbilityJob::Activate(Attempt::by_rule(grant, id, event));
+            self.queue_ability(who, Label::Ability(granted.ability), job);
         }
-        self.queue_ability(
-            who,
-            Label::Ability(ability),
-            AbilityJob::Activate(Attempt::by_rule(grant, id, event)),
-        );
     }
 
     pub(crate) fn revoke(&mut self, who: ActorIndex, id: Id) -> Result<(), Error> {
-        let position = self
-            .state(who)
-            .grants
-            .iter()
-            .position(|grant| grant.id == id)
-            .ok_or_else(|| self.stale_grant(who, id))?;
-        let grant = self.store.change::<Grants>(who).0.remove(position);
+        let grant = self.live_grant(who, id)?.clone();
+        self.store.change::<Grants>(who).0.remove(id.0);
         self.store.touch(id.0);
         self.forget_grant(who, &grant);
         Ok(())
@@ -266,20 +330,12 @@ impl Run<'_> {
         let handle = self.grant_handle(who, id);
         emit!(self, who => AbilityRevoked { ability, grant: handle });
         if let Some(local) = &mut self.store.actors[who].local {
-            local.resting.0.retain(|instance| instance.0.0 != id);
-            local.inputs.buffered.retain(|press| press.grant != id);
+            local.resting.0.remove(grant.state_key());
+            local.inputs.unbuffer(id);
         }
-        if self
-            .local(who)
-            .running
-            .iter()
-            .any(|running| running.grant.id == id)
-        {
-            self.queue_ability(
-                who,
-                Label::Ability(grant.ability),
-                AbilityJob::End(Selection::Grant(id), Ending::FORCED),
-            );
+        if self.local(who).running.iter().any(|it| it.grant.id == id) {
+            let label = Label::Ability(grant.ability);
+            self.end_later(who, label, Selection::Grant(id), Ending::FORCED);
         }
     }
 
@@ -289,18 +345,10 @@ impl Run<'_> {
         id: Id,
         level: f32,
     ) -> Result<(), Error> {
-        let info = self
-            .granted(who, id)
-            .ok_or_else(|| self.stale_grant(who, id))?
-            .info(self.schema);
-        if !level.is_finite() {
-            return Err(Error::not_finite(format!("the level of `{}`", info.id)));
-        }
-        let grants = &mut self.store.change::<Grants>(who).0;
-        if let Some(grant) = grants
-            .iter_mut()
-            .find(|grant| grant.id == id && grant.level != level)
-        {
+        let info = self.live_grant(who, id)?.info(self.schema);
+        check_level(info, level)?;
+        let grant = self.store.change::<Grants>(who).0.get_mut(id.0);
+        if let Some(grant) = grant.filter(|grant| grant.level != level) {
             grant.level = level;
             let grant = self.grant_handle(who, id);
             tell_game!(self, who => GrantChanged { ability: info.id.id, grant });
@@ -311,16 +359,15 @@ impl Run<'_> {
     /// Revokes a grant that was to go once it is not running.
     #[inline]
     pub(crate) fn revoke_if_leaving(&mut self, who: ActorIndex, id: Id) {
-        if self.granted(who, id).is_some_and(|grant| grant.leaving)
-            && self.state(who).holds.iter().all(|hold| hold.grant != id)
-        {
+        let leaving = self.granted(who, id).is_some_and(|grant| grant.leaving);
+        if leaving && !self.state(who).holds.runs(id) {
             _ = self.submit_at(who, Op::Revoke(id));
         }
     }
 
     pub(crate) fn restart_passives(&mut self, who: ActorIndex) {
-        for i in 0..self.state(who).grants.len() {
-            self.restart_passive(who, self.state(who).grants[i].id);
+        for id in self.grants_in(who, Group::Triggered, |_| true) {
+            self.restart_passive(who, id);
         }
     }
 
@@ -333,7 +380,7 @@ impl Run<'_> {
         if let Some(grant) = self.granted(who, id)
             && grant.info(self.schema).def.triggers.iter().any(passive)
         {
-            self.trigger(who, id, grant.ability, None);
+            self.trigger(who, id, None);
         }
     }
 }

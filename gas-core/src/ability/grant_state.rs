@@ -1,7 +1,6 @@
 //! How an actor's grants are sent, announced and saved, with the state of those that are not running.
 
-use thin_vec::ThinVec;
-
+use super::grant::Details;
 use super::{Body, Granted, Instancing};
 use crate::delta::DecodeError;
 use crate::error::Error;
@@ -13,16 +12,29 @@ use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
 use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
 use crate::schema::SchemaData;
-use crate::state::{ActorState, Diff, Part, Received, walled};
+use crate::state::{ActorState, Diff, Part, Received, Roster, Row, walled};
 
 walled! {
     /// In the order they were granted.
-    Grants(pub(super) ThinVec<Granted>)
+    Grants(pub(super) Roster<Granted>)
 }
 
 walled! {
-    /// The state of each grant that is not running, by [`Granted::key`].
-    Resting(pub(super) Vec<((Id, u32), Box<dyn Body>)>)
+    /// The state of each grant that is not running.
+    Resting(pub(super) Roster<Rested>)
+}
+
+/// A grant's [`state_key`](Granted::state_key), and its state.
+#[derive(Clone)]
+pub(crate) struct Rested(pub(super) u64, pub(super) Box<dyn Body>);
+
+impl Row for Rested {
+    type Group = ();
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.0
+    }
 }
 
 record! {
@@ -53,34 +65,24 @@ impl Part for Grants {
     type Saved = Vec<(SavedGrant, Option<SavedState>)>;
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        own && sent.follow(version, actor.state.grants.iter().cloned(), |grant| {
-            grant.id
-        })
+        let grants = actor.state.grants.iter().cloned();
+        own && sent.follow(version, grants, |grant| grant.id)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
-        expect(
-            received.values().all(|grant| grant.is_valid(schema)),
-            "grant",
-        )
+        expect(received.values().all(|it| it.is_valid(schema)), "grant")
     }
 
     fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
         let grants = &mut run.store.change::<Self>(who).0;
         grants.clear();
-        grants.extend(received.values().cloned());
+        received.values().for_each(|it| grants.push(it.clone()));
     }
 
     fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
         let line = |grant: &Granted| format!("{} {grant:?}", grant.info(actor.view.schema).id);
-        lines.extend(
-            actor
-                .state
-                .grants
-                .iter()
-                .filter(|_| own != Some(false))
-                .map(line),
-        );
+        let grants = actor.state.grants.iter().filter(|_| own != Some(false));
+        lines.extend(grants.map(line));
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
@@ -97,17 +99,16 @@ impl Part for Grants {
                 _ => tell_game!(run, who => AbilityRevoked { ability, grant }),
             }
         }
-        for i in 0..run.state(who).grants.len() {
-            let new = &run.state(who).grants[i];
-            let (ability, grant) = (new.info(run.schema).id.id, run.grant_handle(who, new.id));
-            let details = |state: &ActorState, of: &Granted| {
-                (
-                    of.level,
-                    of.input,
-                    state.holds.iter().any(|hold| hold.grant == of.id),
-                )
+        for i in 0..run.state(who).grants.places().len() {
+            let Some(new) = &run.state(who).grants.places()[i] else {
+                continue;
             };
-            match before.grants.iter().find(|old| old.id == new.id) {
+            let (ability, grant) = (new.info(run.schema).id.id, run.grant_handle(who, new.id));
+            let details = |schema, state: &ActorState, of: &Granted| {
+                (of.level, of.input(schema), state.holds.runs(of.id))
+            };
+            let now = details(run.schema, run.state(who), new);
+            match before.grants.get(new.id.0) {
                 None => {
                     diff.differs(grant.id.0);
                     emit!(run, who => AbilityGranted { ability, grant });
@@ -115,7 +116,7 @@ impl Part for Grants {
                 Some(old) if old.info(diff.schema).id != ability => {
                     tell_game!(run, who => AbilityGranted { ability, grant })
                 }
-                Some(old) if details(before, old) != details(run.state(who), new) => {
+                Some(old) if details(diff.schema, before, old) != now => {
                     tell_game!(run, who => GrantChanged { ability, grant })
                 }
                 Some(_) => {}
@@ -126,21 +127,13 @@ impl Part for Grants {
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let save = |grant: &Granted| {
             let info = grant.info(actor.view.schema);
-            let mut resting = actor
-                .local()
-                .resting
-                .iter()
-                .filter(|_| info.def.instancing == Instancing::PerActor);
-            let fields = resting
-                .find(|resting| resting.0 == grant.key())
-                .map(|resting| resting.1.encode())
-                .transpose()?;
-            let state = fields
-                .inspect(|fields| names.add_ids_in(fields))
-                .map(|fields| SavedState {
-                    fields,
-                    values: grant.values(info).bytes.to_vec(),
-                });
+            let resting = actor.local().resting.get(grant.state_key());
+            let resting = resting.filter(|_| info.def.instancing == Instancing::PerActor);
+            let state = resting.map(|it| it.1.encode()).transpose()?.map(|fields| {
+                names.add_ids_in(&fields);
+                let values = grant.values(info).bytes.to_vec();
+                SavedState { fields, values }
+            });
             Ok((grant.save(actor.view.schema, names), state))
         };
         actor.state.grants.iter().map(save).collect()
@@ -153,25 +146,18 @@ impl Part for Grants {
     ) -> Result<(), LoadError> {
         require_distinct(saved.iter().map(|grant| grant.0.id))?;
         for (saved, state) in saved {
-            let Some((grant, keeps_state)) = to
-                .granted(saved)?
-                .filter(|found| !to.dropped.contains(&found.0.effect))
-            else {
+            let dropped = to.dropped.contains(&saved.effect);
+            let Some((grant, keeps_state)) = to.granted(saved)?.filter(|_| !dropped) else {
                 continue;
             };
             let info = grant.info(to.run.schema);
             // A resting ability starts afresh if the values that it is configured with have changed.
             let state = state.filter(|state| *state.values == *grant.values(info).bytes);
-            if let Some(state) =
-                state.filter(|_| keeps_state && info.def.instancing == Instancing::PerActor)
-            {
+            let keeps_state = keeps_state && info.def.instancing == Instancing::PerActor;
+            if let Some(state) = state.filter(|_| keeps_state) {
                 let body = (info.code.decode)(&state.fields).map_err(changed_fields)?;
-                to.run
-                    .store
-                    .local_mut(who)
-                    .resting
-                    .0
-                    .push((grant.key(), body));
+                let resting = &mut to.run.store.local_mut(who).resting.0;
+                resting.push(Rested(grant.state_key(), body));
             }
             to.run.store.change::<Self>(who).0.push(grant);
         }
@@ -179,9 +165,7 @@ impl Part for Grants {
     }
 
     fn measure(sent: &Self::Sent, meter: &mut Meter<'_>) {
-        sent.measure(meter, "ability", |schema, grant| {
-            grant.info(schema).id.name()
-        });
+        sent.measure(meter, "ability", |schema, it| it.info(schema).id.name());
     }
 }
 
@@ -190,25 +174,24 @@ impl Granted {
     pub(crate) fn is_valid(&self, schema: &SchemaData) -> bool {
         (self.ability as usize) < schema.abilities.len()
             && self.level.is_finite()
-            && self.config.check().is_ok()
+            && self.details().config.check().is_ok()
     }
 
     pub(super) fn save<'w>(&self, schema: &'w SchemaData, names: &mut Names<'w>) -> SavedGrant {
-        #[rustfmt::skip]
-let Self { id, ability: _, level, input, chose_input, source_object, ref config, effect, activate, leaving } = *self;
+        let details = self.details();
         let name = &self.info(schema).id;
         names.add(NameKind::Ability, name.name());
-        names.add_ids_in(&config.bytes);
+        names.add_ids_in(&details.config.bytes);
         SavedGrant {
-            id,
+            id: self.id,
             ability: name.id,
-            level,
-            input: input.filter(|_| chose_input),
-            source_object,
-            config: config.clone(),
-            effect,
-            activate,
-            leaving,
+            level: self.level,
+            input: details.input,
+            source_object: details.source_object,
+            config: details.config.clone(),
+            effect: details.effect,
+            activate: self.activate,
+            leaving: self.leaving,
         }
     }
 }
@@ -229,25 +212,19 @@ impl Restoring<'_, '_> {
         };
         let info = &schema.abilities[ability as usize];
         let keeps_state = !self.migration.drops_state(self.saved_name(&info.id));
-        let grant = Granted {
-            id: saved.id,
-            ability,
-            level: saved.level,
-            input: saved.input.or(info.def.input),
-            chose_input: saved.input.is_some(),
+        let config = Some(saved.config).filter(|_| keeps_state);
+        let details = Details {
+            input: saved.input,
             source_object: saved.source_object,
-            config: if keeps_state {
-                saved.config
-            } else {
-                AnyPayload::NONE
-            },
+            config: config.unwrap_or_default(),
             effect: saved.effect,
-            activate: saved.activate,
-            leaving: saved.leaving,
         };
+        let mut grant = Granted::new(schema, ability, saved.level, details);
+        (grant.id, grant.activate, grant.leaving) = (saved.id, saved.activate, saved.leaving);
         require(grant.is_valid(schema), "a grant")?;
-        if !grant.config.is_none() {
-            info.code.create(&grant.config).map_err(changed_fields)?;
+        let config = &grant.details().config;
+        if !config.is_none() {
+            info.code.create(config).map_err(changed_fields)?;
         }
         Ok(Some((grant, keeps_state)))
     }

@@ -3,10 +3,12 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::grant_state::{SavedGrant, changed_fields};
-use super::{Activation, Bound, BufferedPress, Ending, GameplayEvent, HeldInput, Hold, NetPolicy};
+use super::input::{BufferedPress, HeldInput};
+use super::{Activation, Bound, Ending, GameplayEvent, Hold};
 use crate::delta::DecodeError;
 use crate::error::Error;
 use crate::event::emit;
@@ -25,10 +27,31 @@ walled! {
     Holds(pub(super) ThinVec<Hold>)
 }
 
+impl Holds {
+    /// Whether a grant is running, here or on the server.
+    #[inline]
+    pub(super) fn runs(&self, grant: Id) -> bool {
+        self.iter().any(|hold| hold.grant == grant)
+    }
+
+    #[inline]
+    pub(super) fn position(&self, activation: Id) -> Option<usize> {
+        self.iter().rposition(|hold| hold.activation == activation)
+    }
+
+    #[inline]
+    pub(super) fn push(&mut self, hold: Hold) {
+        if self.is_empty() {
+            // Few actors run more at once.
+            self.0.reserve_exact(2);
+        }
+        self.0.push(hold);
+    }
+}
+
 walled! {
     /// Oldest first. The boxes are pooled with their buffers.
-    #[allow(clippy::vec_box)]
-    Running(pub(super) Vec<Box<Activation>>)
+    Running(pub(super) SmallVec<[Box<Activation>; 2]>)
 }
 
 record! {
@@ -89,25 +112,16 @@ impl Part for Holds {
         expect(received.values().all(fits), "running ability")
     }
 
-    fn install(
-        run: &mut Run<'_>,
-        who: ActorIndex,
-        received: &Received<Self>,
-        _: u64,
-        before: &Self,
-    ) {
+    fn install(run: &mut Run<'_>, who: ActorIndex, new: &Received<Self>, _: u64, before: &Self) {
         let holds = &mut run.store.change::<Self>(who).0;
         holds.clear();
-        holds.extend(received.values().copied());
+        holds.extend(new.values().copied());
         holds.extend(before.iter().copied().filter(|hold| hold.local));
     }
 
     fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
-        let shared = actor
-            .state
-            .holds
-            .iter()
-            .filter(|hold| !hold.local && own != Some(false));
+        let holds = actor.state.holds.iter();
+        let shared = holds.filter(|hold| !hold.local && own != Some(false));
         let name = |hold: &Hold| &actor.view.schema.abilities[hold.ability as usize].id;
         lines.extend(shared.map(|hold| format!("{} {:?}", name(hold), hold.activation)));
     }
@@ -118,21 +132,14 @@ impl Part for Holds {
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let (running, inputs) = (actor.local().running.iter(), &actor.local().inputs);
+        let activations = running.map(|running| running.save(actor, names));
+        let held = |it: &HeldInput| (it.input, it.since, it.remote);
+        let buffered = |it: &BufferedPress| (it.grant, it.until, it.remote);
         Ok(SavedRunning {
-            activations: running
-                .map(|running| running.save(actor, names))
-                .collect::<Result<_, _>>()?,
-            held: inputs
-                .held
-                .iter()
-                .map(|held| (held.input, held.since, held.remote))
-                .collect(),
-            buffered: inputs
-                .buffered
-                .iter()
-                .map(|press| (press.grant, press.until, press.remote))
-                .collect(),
-            blocked: inputs.blocked.clone(),
+            activations: activations.collect::<Result<_, _>>()?,
+            held: inputs.held.iter().map(held).collect(),
+            buffered: inputs.buffered.iter().map(buffered).collect(),
+            blocked: inputs.blocked.to_vec(),
             inhibited: inputs.inhibited,
         })
     }
@@ -146,27 +153,13 @@ impl Part for Holds {
         for running in saved.activations {
             to.activation(who, running)?;
         }
-        require(
-            saved.buffered.iter().all(|press| press.1 <= 2 * LAST_TICK),
-            "a buffered press",
-        )?;
+        let in_time = saved.buffered.iter().all(|press| press.1 <= 2 * LAST_TICK);
+        require(in_time, "a buffered press")?;
         if saved.held.len() + saved.buffered.len() + saved.blocked.len() > 0 || saved.inhibited {
             let inputs = &mut to.run.store.local_mut(who).inputs;
-            let held = |(input, since, remote)| HeldInput {
-                input,
-                since,
-                remote,
-            };
-            let buffered = |(grant, until, remote)| BufferedPress {
-                grant,
-                until,
-                remote,
-            };
-            inputs.held.extend(saved.held.into_iter().map(held));
-            inputs
-                .buffered
-                .extend(saved.buffered.into_iter().map(buffered));
-            (inputs.blocked, inputs.inhibited) = (saved.blocked, saved.inhibited);
+            inputs.held = saved.held.into_iter().map(HeldInput::new).collect();
+            inputs.buffered = saved.buffered.into_iter().map(BufferedPress::new).collect();
+            (inputs.blocked, inputs.inhibited) = (saved.blocked.into(), saved.inhibited);
             to.run.mind_inputs(who);
         }
         Ok(())
@@ -195,23 +188,20 @@ let Self {
         names.add_ids_in(&state);
         let tasks = tasks.iter().map(|task| task.save(schema, info, names));
         let mut holds = actor.state.holds.iter();
+        // What has already ended is dropped from the list at no fixed time, so it is no part of the state.
+        let bound = bound.iter().filter(|item| item.is_live(actor.view));
         Ok(SavedActivation {
             id,
             tasks: tasks.collect::<Result<_, _>>()?,
             grant: grant.save(schema, names),
             state,
             event: event.as_deref().cloned(),
-            // What has already ended is dropped from the list at no fixed time, so it is no part of the state.
-            bound: bound
-                .iter()
-                .copied()
-                .filter(|item| item.is_live(actor.view))
-                .collect(),
+            bound: bound.copied().collect(),
             started,
             tick,
             steps,
             last_step: last_step.map(|step| info.code.steps[usize::from(step)].into()),
-            waits: waits.clone(),
+            waits: waits.to_vec(),
             cooled,
             by_input,
             cancellable,
@@ -245,7 +235,7 @@ impl Restoring<'_, '_> {
             let position = info.code.steps.iter().position(|&step| now == Some(step));
             Ok(position.map(|step| step as u16))
         };
-        let (mut tasks, mut whole) = (Vec::new(), self.run.granted(who, grant.id).is_some());
+        let (mut tasks, mut whole) = (SmallVec::new(), self.run.granted(who, grant.id).is_some());
         for task in &saved.tasks {
             let waiting = find_step(&task.step)?.map_or(Ok(None), |step| self.task(task, step))?;
             whole &= waiting.is_some() && !self.drops_any_in(&task.state);
@@ -253,28 +243,22 @@ impl Restoring<'_, '_> {
         }
         let last_step = saved.last_step.map_or(Ok(None), |name| find_step(&name))?;
         self.broken.extend((!whole).then_some(broken));
-        let hold = Hold {
-            activation: id,
-            grant: grant.id,
-            ability: grant.ability,
-            blocking: saved.blocking,
-            local: info.def.net == NetPolicy::LocalOnly,
-        };
-        self.run
-            .restore_tags(who, &info.def.owned_tags, hold.holding());
-        self.run.store.change::<Holds>(who).0.push(hold);
+        let hold = Hold::new(id, &grant, info, saved.blocking);
+        let owned = &info.def.owned_tags;
+        self.run.restore_tags(who, owned, hold.holding());
+        self.run.store.change::<Holds>(who).push(hold);
         let activation = Activation {
             id,
             body: Some((info.code.decode)(&saved.state).map_err(changed_fields)?),
             grant,
             event: saved.event.map(Arc::new),
             tasks,
-            bound: saved.bound,
+            bound: saved.bound.into(),
             started: saved.started,
             tick: saved.tick,
             steps: saved.steps,
             last_step,
-            waits: saved.waits,
+            waits: saved.waits.into(),
             cooled: saved.cooled,
             by_input: saved.by_input,
             cancellable: saved.cancellable,
@@ -282,12 +266,8 @@ impl Restoring<'_, '_> {
             predicts_others: saved.predicts_others,
             ..Activation::default()
         };
-        self.run
-            .store
-            .local_mut(who)
-            .running
-            .0
-            .push(Box::new(activation));
+        let running = &mut self.run.store.local_mut(who).running.0;
+        running.push(Box::new(activation));
         Ok(())
     }
 }
@@ -296,21 +276,16 @@ impl Run<'_> {
     /// Ends the activations that a load has broken, and starts again those that are passives.
     pub(crate) fn end_broken(&mut self, mut all: Vec<Broken>) {
         all.sort_by_key(|broken| broken.remains.is_some());
-        for Broken {
-            who,
-            activation,
-            grant,
-            remains,
-        } in &mut all
-        {
-            let Some((ability, bound)) = remains else {
-                self.end_activation(*who, *activation, Ending::FORCED);
+        for broken in &all {
+            let who = broken.who;
+            let Some((ability, ref bound)) = broken.remains else {
+                self.end_activation(who, broken.activation, Ending::FORCED);
                 continue;
             };
-            self.unbind(*who, bound);
-            let activation = self.activation_handle(*who, *activation);
-            emit!(self, *who => AbilityEnded { ability: *ability, activation, cancelled: true });
-            self.revoke_if_leaving(*who, *grant);
+            self.unbind(who, bound);
+            let activation = self.activation_handle(who, broken.activation);
+            emit!(self, who => AbilityEnded { ability, activation, cancelled: true });
+            self.revoke_if_leaving(who, broken.grant);
         }
         for broken in all {
             self.restart_passive(broken.who, broken.grant);
@@ -319,6 +294,13 @@ impl Run<'_> {
 }
 
 impl Running {
+    /// The position of the activation whose task was made as `seq`, and the index of that task.
+    #[inline]
+    pub(crate) fn task(&self, seq: u64) -> Option<(usize, usize)> {
+        let index = |it: &Activation| it.tasks.iter().position(|task| task.seq == seq);
+        (self.iter().enumerate()).find_map(|(position, it)| Some((position, index(it)?)))
+    }
+
     /// Takes from the same activations before a reload what a save does not hold.
     pub(crate) fn keep_links(&mut self, before: &Self) {
         for running in &mut self.0 {

@@ -1,8 +1,9 @@
 //! Input: pressing, holding, buffering, confirming, and supplying targets.
 
 use smallvec::SmallVec;
+use thin_vec::ThinVec;
 
-use super::{Attempt, Granted, Hold, Instancing, TargetData, Trigger};
+use super::{Attempt, Granted, Group, Hold, Instancing, TargetData, Trigger};
 use crate::delta::Replicate;
 use crate::error::Error;
 use crate::handle::{ActorId, ActorIndex, Id};
@@ -29,6 +30,16 @@ pub(crate) struct HeldInput {
     pub(crate) remote: bool,
 }
 
+impl HeldInput {
+    pub(super) fn new((input, since, remote): (u32, u64, bool)) -> Self {
+        Self {
+            input,
+            since,
+            remote,
+        }
+    }
+}
+
 /// A press that nothing could use yet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BufferedPress {
@@ -38,15 +49,38 @@ pub(crate) struct BufferedPress {
     pub(crate) remote: bool,
 }
 
+impl BufferedPress {
+    pub(super) fn new((grant, until, remote): (Id, u64, bool)) -> Self {
+        Self {
+            grant,
+            until,
+            remote,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Inputs {
-    pub(crate) held: Vec<HeldInput>,
-    pub(crate) buffered: Vec<BufferedPress>,
-    pub(crate) blocked: Vec<u32>,
+    pub(crate) held: ThinVec<HeldInput>,
+    pub(crate) buffered: ThinVec<BufferedPress>,
+    pub(crate) blocked: ThinVec<u32>,
     pub(crate) inhibited: bool,
+    /// Whether the actor is in the store's `eager`.
+    listed: bool,
 }
 
 impl Inputs {
+    pub(super) fn is_held(&self, input: u32) -> bool {
+        self.held.iter().any(|held| held.input == input)
+    }
+
+    #[inline]
+    pub(super) fn unbuffer(&mut self, grant: Id) {
+        if !self.buffered.is_empty() {
+            self.buffered.retain(|press| press.grant != grant);
+        }
+    }
+
     pub(crate) fn block(&mut self, input: u32, blocked: bool) {
         self.blocked.retain(|&other| other != input);
         self.blocked.extend(blocked.then_some(input));
@@ -62,13 +96,7 @@ impl Run<'_> {
     pub(crate) fn signal_from_game(&mut self, actor: ActorId, signal: Signal) -> Result<(), Error> {
         let who = self.store.index(actor)?;
         self.store.require_control(who)?;
-        let is_held = |input| {
-            self.local(who)
-                .inputs
-                .held
-                .iter()
-                .any(|held| held.input == input)
-        };
+        let is_held = |input| self.local(who).inputs.is_held(input);
         match signal {
             Signal::Press(input) if is_held(input) => return Ok(()),
             Signal::Release(input) if !is_held(input) => return Ok(()),
@@ -84,7 +112,7 @@ impl Run<'_> {
         signal: Signal,
         remote: bool,
     ) -> Result<(), Error> {
-        let tick = self.store.effective_tick;
+        let (schema, tick) = (self.schema, self.store.effective_tick);
         let held = &mut self.store.local_mut(who).inputs.held;
         match signal {
             Signal::Press(input) => {
@@ -95,9 +123,8 @@ impl Run<'_> {
             Signal::Release(input) => {
                 if let Some(position) = held.iter().position(|held| held.input == input) {
                     let held = tick.saturating_sub(held.remove(position).since);
-                    self.stir_all(who, &Stir::Released(held), |grant| {
-                        grant.input == Some(input)
-                    });
+                    let bound = |grant: &Granted| grant.input(schema) == Some(input);
+                    self.stir_all(who, &Stir::Released(held), bound);
                 }
             }
             Signal::Confirm => _ = self.stir_all(who, &Stir::Confirmed, |_| true),
@@ -114,43 +141,29 @@ impl Run<'_> {
         remote: bool,
     ) -> Result<bool, Error> {
         let since = self.store.effective_tick;
-        let held = &mut self.store.local_mut(who).inputs.held;
-        if held.iter().any(|held| held.input == input) {
+        let inputs = &mut self.store.local_mut(who).inputs;
+        if inputs.is_held(input) {
             return Ok(false);
         }
-        if held.len() >= MAX_HELD {
-            return Err(Error::invalid(format!(
-                "at most {MAX_HELD} inputs can be held at once"
-            )));
+        if inputs.held.len() >= MAX_HELD {
+            let limit = format!("at most {MAX_HELD} inputs can be held at once");
+            return Err(Error::invalid(limit));
         }
-        held.push(HeldInput {
-            input,
-            since,
-            remote,
-        });
+        inputs.held.push(HeldInput::new((input, since, remote)));
         Ok(true)
     }
 
     /// The inputs that are down, oldest first.
     pub(crate) fn held_inputs(&self, who: ActorIndex) -> SmallVec<[u32; 8]> {
-        self.local(who)
-            .inputs
-            .held
-            .iter()
-            .map(|held| held.input)
-            .collect()
+        let held = self.local(who).inputs.held.iter();
+        held.map(|held| held.input).collect()
     }
 
     fn press(&mut self, who: ActorIndex, input: u32, remote: bool) {
-        let bound = self
-            .state(who)
-            .grants
-            .iter()
-            .filter(|grant| grant.input == Some(input));
-        for (id, info) in bound
-            .map(|grant| (grant.id, grant.info(self.schema)))
-            .collect::<SmallVec<[_; 4]>>()
-        {
+        let bound = self.state(who).grants.group(Group::Bound);
+        let bound = bound.filter(|grant| grant.input(self.schema) == Some(input));
+        let bound: SmallVec<[_; 4]> = bound.map(|it| (it.id, it.info(self.schema))).collect();
+        for (id, info) in bound {
             if self.stir_all(who, &Stir::Pressed, |grant| grant.id == id) != Stirred::Ignored {
                 continue;
             }
@@ -162,21 +175,14 @@ impl Run<'_> {
             if let Some(length) = buffer.and_then(|span| span.fine(self.schema.tick_rate)) {
                 // It is buffered first, so that an ability that starts and then fails has used it up.
                 let until = self.store.effective_tick + due_tick(length);
-                let buffered = &mut self.store.local_mut(who).inputs.buffered;
-                buffered.retain(|press| press.grant != id);
-                buffered.push(BufferedPress {
-                    grant: id,
-                    until,
-                    remote,
-                });
+                let inputs = &mut self.store.local_mut(who).inputs;
+                inputs.unbuffer(id);
+                inputs
+                    .buffered
+                    .push(BufferedPress::new((id, until, remote)));
             }
-            let attempt = Attempt {
-                by_input: true,
-                ..Attempt::by_game(id)
-            };
-            if !remote && self.activate_or_report(who, attempt) {
-                let buffered = &mut self.store.local_mut(who).inputs.buffered;
-                buffered.retain(|press| press.grant != id);
+            if !remote && self.activate_or_report(who, Attempt::by_input(id, false)) {
+                self.store.local_mut(who).inputs.unbuffer(id);
             }
         }
         self.mind_inputs(who);
@@ -184,63 +190,51 @@ impl Run<'_> {
 
     /// Has the actor's inputs tried each tick, if any need that.
     pub(super) fn mind_inputs(&mut self, who: ActorIndex) {
-        if let (true, Err(position)) = (
-            self.local(who).inputs.is_eager(),
-            self.store.eager.binary_search(&who),
-        ) {
-            self.store.eager.insert(position, who);
+        let inputs = &mut self.store.local_mut(who).inputs;
+        if inputs.is_eager() && !std::mem::replace(&mut inputs.listed, true) {
+            self.store.eager.push(who);
         }
     }
 
     /// Tries again the abilities whose input is held or was pressed a moment ago.
     pub(crate) fn retry_inputs(&mut self) {
-        let mut next = ActorIndex(0);
-        // Abilities can despawn actors, so the list is searched afresh each time.
-        while let Some(&who) = self
-            .store
-            .eager
-            .get(self.store.eager.partition_point(|&who| who < next))
-        {
-            next = ActorIndex(who.0 + 1);
-            // A server keeps a remote press a little longer, for a late command to use.
-            let (now, grace) = (self.store.now, self.store.grace());
-            let inputs = &mut self.store.local_mut(who).inputs;
-            inputs
-                .buffered
-                .retain(|press| press.until + if press.remote { grace } else { 0 } >= now);
-            if !inputs.is_eager() {
-                self.store.eager.retain(|&eager| eager != who);
-                continue;
-            }
-            let grants = self
-                .state(who)
-                .grants
-                .iter()
-                .filter(|grant| grant.input.is_some());
-            for id in grants.map(|grant| grant.id).collect::<SmallVec<[_; 8]>>() {
-                if self
-                    .granted(who, id)
-                    .is_some_and(|grant| self.input_wants(who, grant))
-                {
-                    self.activate_or_report(
-                        who,
-                        Attempt {
-                            by_input: true,
-                            quiet: true,
-                            ..Attempt::by_game(id)
-                        },
-                    );
-                    self.settle();
-                    self.report_cascade(who);
-                }
+        // No ability can press an input, so the list gains nothing while it is out.
+        let mut eager = std::mem::take(&mut self.store.eager);
+        eager.sort_unstable();
+        eager.dedup();
+        eager.retain(|&who| self.retry_inputs_of(who));
+        self.store.eager = eager;
+    }
+
+    /// Says whether the actor, which may be gone, had anything to try.
+    fn retry_inputs_of(&mut self, who: ActorIndex) -> bool {
+        let (now, grace) = (self.store.now, self.store.grace());
+        let actor = self.store.actors.get_mut(who.get());
+        let Some(inputs) = actor.and_then(|it| Some(&mut it.local.as_mut()?.inputs)) else {
+            return false;
+        };
+        // A server keeps a remote press a little longer, for a late command to use.
+        let counts = |it: &BufferedPress| it.until + if it.remote { grace } else { 0 } >= now;
+        inputs.buffered.retain(counts);
+        inputs.listed = inputs.is_eager();
+        if !inputs.listed {
+            return false;
+        }
+        for id in self.grants_in(who, Group::Bound, |_| true) {
+            if (self.granted(who, id)).is_some_and(|grant| self.input_wants(who, grant)) {
+                self.activate_or_report(who, Attempt::by_input(id, true));
+                self.settle();
+                self.report_cascade(who);
             }
         }
+        true
     }
 
     fn input_wants(&self, who: ActorIndex, grant: &Granted) -> bool {
         let (inputs, info) = (&self.local(who).inputs, grant.info(self.schema));
         let held = || {
-            let pressed = |held: &HeldInput| !held.remote && Some(held.input) == grant.input;
+            let input = grant.input(self.schema);
+            let pressed = |held: &HeldInput| !held.remote && Some(held.input) == input;
             // Holding starts runs side by side only where a cooldown spaces them.
             let overlaps =
                 info.def.instancing != Instancing::PerActor && !info.cooldowns.is_empty();

@@ -1,14 +1,16 @@
 //! Reading an actor's abilities.
 
+use std::any::Any;
 use std::fmt;
 
-use super::{Ability, Activation, CheckCx, Granted, Initiator};
+use super::check::Reason;
+use super::{Ability, AbilityInfo, Activation, CheckCx, Granted, Group, Initiator};
 use crate::error::{Error, Refusal};
 use crate::handle::{ActivationHandle, EffectHandle, GrantHandle};
 use crate::host::Host;
 use crate::id::{AbilityId, BundleId};
 use crate::name::Named;
-use crate::runtime::ActorRef;
+use crate::runtime::{ActorRef, View};
 use crate::time::{Interval, fine};
 
 /// The state of an ability's cooldown and charges.
@@ -35,17 +37,19 @@ pub struct GrantRef<'w> {
 }
 
 impl<'w> GrantRef<'w> {
+    fn info(self) -> &'w AbilityInfo {
+        self.granted.info(self.actor.view.schema)
+    }
+
     /// Its handle.
     pub fn handle(self) -> GrantHandle {
-        GrantHandle {
-            actor: self.actor.id(),
-            id: self.granted.id,
-        }
+        let (actor, id) = (self.actor.id(), self.granted.id);
+        GrantHandle { actor, id }
     }
 
     /// The ability's id and name.
     pub fn id(self) -> &'w Named<AbilityId> {
-        &self.granted.info(self.actor.view.schema).id
+        &self.info().id
     }
 
     /// Its level.
@@ -55,97 +59,71 @@ impl<'w> GrantRef<'w> {
 
     /// The input that it is bound to.
     pub fn input(self) -> Option<u32> {
-        self.granted.input
+        self.granted.input(self.actor.view.schema)
     }
 
     /// The game's id for what granted it.
     pub fn source_object(self) -> Option<u64> {
-        self.granted.source_object
+        self.granted.details().source_object
     }
 
     /// Whether it is running, here or on the server.
     pub fn is_active(self) -> bool {
-        self.activations().next().is_some()
+        self.actor.state.holds.runs(self.granted.id)
     }
 
     /// Its activations, here or on the server, oldest first.
     pub fn activations(self) -> impl Iterator<Item = ActivationHandle> {
-        let holds = self
-            .actor
-            .state
-            .holds
-            .iter()
-            .filter(move |hold| hold.grant == self.granted.id);
-        holds.map(move |hold| ActivationHandle {
-            actor: self.actor.id(),
-            id: hold.activation,
-        })
+        let (actor, holds) = (self.actor.id(), self.actor.state.holds.iter());
+        let own = holds.filter(move |hold| hold.grant == self.granted.id);
+        (own.map(|hold| hold.activation)).map(move |id| ActivationHandle { actor, id })
     }
 
     /// Makes every check of an activation without activating. Checks that ask the engine need
     /// [`can_activate_with_host`](Self::can_activate_with_host).
+    #[inline]
     pub fn can_activate(self) -> Result<(), Refusal> {
         self.can_activate_with_host(&mut ())
     }
 
     /// Makes every check of an activation, those that ask the engine included.
     pub fn can_activate_with_host(self, host: &mut dyn Host) -> Result<(), Refusal> {
-        self.actor
-            .route(self.granted.info(self.actor.view.schema), Initiator::Game)?;
-        CheckCx {
-            owner: self.actor,
-            grant: self.granted,
-            event: None,
-            host,
-        }
-        .check()
+        self.check(host)
+    }
+
+    /// Whether [`can_activate`](Self::can_activate) would pass. It is quicker, since it works out no reason.
+    pub fn is_ready(self) -> bool {
+        self.check::<()>(&mut ()).is_ok()
+    }
+
+    #[inline]
+    fn check<R: Reason>(self, host: &mut dyn Host) -> Result<(), R> {
+        let route = self.actor.route(self.info(), Initiator::Game);
+        route.or_else(|why| R::refuse(|| why))?;
+        CheckCx::new(self.actor, self.granted, host).check()
     }
 
     /// Its cooldown and charges. Of several cooldowns, the one that ends last.
     pub fn cooldown(self) -> Cooldown {
-        let schema = self.actor.view.schema;
-        let now = fine(self.actor.view.store.effective_tick);
-        let info = self.granted.info(schema);
-        let defs = || {
-            info.cooldowns
-                .iter()
-                .map(|&effect| &schema.effects[effect as usize])
-        };
+        let (actor, info, View { schema, store }) = (self.actor, self.info(), self.actor.view);
+        let mut cooling = info.plan.cooling.iter();
         // Of the charges that are spent, only the next to return counts.
-        let pool = info.def.charges.and(defs().next());
-        let next = pool.and_then(|own| {
-            let spent = self.actor.cooling(own);
-            spent.min_by_key(|effect| (effect.end.unwrap_or(i64::MAX), effect.seq))
-        });
-        let last = defs()
-            .skip(pool.is_some().into())
-            .flat_map(|def| self.actor.cooling(def))
-            .chain(next)
-            .max_by_key(|effect| (effect.end, effect.seq));
-        let max_charges = info.def.charges.unwrap_or(1);
-        let spent = match pool {
-            Some(own) => self.actor.charges_spent(own),
-            None => u32::from(defs().any(|def| self.actor.has_any_tag(&def.grants))),
+        let (spent, next) = match info.def.charges.and_then(|_| cooling.next()) {
+            Some(pool) => actor.charges_spent(pool),
+            None => (cooling.clone().any(|tags| tags.any_on(actor)).into(), None),
         };
+        let effects = cooling.flat_map(|tags| actor.cooling(tags)).chain(next);
+        let last = effects.max_by_key(|effect| (effect.end, effect.seq));
+        let left = |tick| Some(last?.end? - fine(tick));
+        let total = || Some(last?.duration?.max(left(store.now)?));
+        let max_charges = info.def.charges.unwrap_or(1);
         Cooldown {
-            remaining: schema.interval(
-                last.and_then(|effect| effect.end)
-                    .map_or(0, |end| end - now),
-            ),
-            total: schema.interval(
-                last.and_then(|effect| {
-                    Some(
-                        effect
-                            .duration?
-                            .max(effect.end? - fine(self.actor.view.store.now)),
-                    )
-                })
-                .unwrap_or(0),
-            ),
+            remaining: schema.interval(left(store.effective_tick).unwrap_or(0)),
+            total: schema.interval(total().unwrap_or(0)),
             charges: max_charges.saturating_sub(spent),
             max_charges,
             effect: last.map(|effect| EffectHandle {
-                actor: self.actor.id(),
+                actor: actor.id(),
                 id: effect.id,
                 hint: Default::default(),
             }),
@@ -156,20 +134,12 @@ impl<'w> GrantRef<'w> {
 impl fmt::Display for GrantRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.id())?;
-        let Cooldown {
-            charges,
-            max_charges,
-            ..
-        } = self.cooldown();
-        if max_charges > 1 {
-            write!(f, " ({charges}/{max_charges})")?;
+        let cooldown = self.cooldown();
+        if cooldown.max_charges > 1 {
+            write!(f, " ({}/{})", cooldown.charges, cooldown.max_charges)?;
         }
-        match (
-            self.actor
-                .running()
-                .find(|running| running.activation.grant.id == self.granted.id),
-            self.can_activate(),
-        ) {
+        let own = |running: &ActivationRef<'_>| running.activation.grant.id == self.granted.id;
+        match (self.actor.running().find(own), self.can_activate()) {
             (Some(running), _) => {
                 write!(f, ": running, after `{}`", running.step())?;
                 running.waiting().try_for_each(|(task, step)| {
@@ -197,25 +167,19 @@ pub struct ActivationRef<'w> {
 }
 
 impl<'w> ActivationRef<'w> {
-    fn steps(self) -> &'static [&'static str] {
-        self.activation
-            .grant
-            .info(self.actor.view.schema)
-            .code
-            .steps
+    fn info(self) -> &'w AbilityInfo {
+        self.activation.grant.info(self.actor.view.schema)
     }
 
     /// Its handle.
     pub fn handle(self) -> ActivationHandle {
-        ActivationHandle {
-            actor: self.actor.id(),
-            id: self.activation.id,
-        }
+        let (actor, id) = (self.actor.id(), self.activation.id);
+        ActivationHandle { actor, id }
     }
 
     /// The ability's id and name.
     pub fn id(self) -> &'w Named<AbilityId> {
-        &self.activation.grant.info(self.actor.view.schema).id
+        &self.info().id
     }
 
     /// The tick at which it started.
@@ -225,44 +189,39 @@ impl<'w> ActivationRef<'w> {
 
     /// The name of the step that ran last.
     pub fn step(self) -> &'static str {
-        self.activation
-            .last_step
-            .and_then(|step| self.steps().get(usize::from(step)))
-            .unwrap_or(&"activate")
+        let step = self.activation.last_step.map(usize::from);
+        (step.and_then(|step| self.info().code.steps.get(step))).unwrap_or(&"activate")
     }
 
     /// The name of each task that it waits for, and of the step which that resumes.
     pub fn waiting(self) -> impl Iterator<Item = (&'static str, &'static str)> {
-        let tasks = &self.actor.view.schema.tasks;
-        self.activation.tasks.iter().map(move |task| {
+        let (kinds, steps) = (&self.actor.view.schema.tasks, self.info().code.steps);
+        let tasks = self.activation.tasks.iter();
+        tasks.map(move |task| {
             (
-                tasks[task.kind as usize].name,
-                self.steps()[usize::from(task.step)],
+                kinds[task.kind as usize].name,
+                steps[usize::from(task.step)],
             )
         })
     }
 
     /// How far along its first task that can tell is, from 0 to 1: a cast bar.
     pub fn progress(self) -> Option<f32> {
-        self.activation
-            .tasks
-            .iter()
-            .find_map(|task| task.progress(self.actor.view.store.effective_tick))
+        let now = self.actor.view.store.effective_tick;
+        self.activation.tasks.iter().find_map(|it| it.progress(now))
     }
 
     /// Its state, if it is an `A` and is between steps.
     pub fn state<A: Ability>(self) -> Option<&'w A> {
-        self.activation.body.as_ref()?.as_any().downcast_ref()
+        (self.activation.body.as_deref()? as &dyn Any).downcast_ref()
     }
 }
 
 impl<'w> ActorRef<'w> {
     /// Its abilities, in the order they were granted.
     pub fn grants(self) -> impl Iterator<Item = GrantRef<'w>> {
-        self.state.grants.iter().map(move |granted| GrantRef {
-            actor: self,
-            granted,
-        })
+        let actor = self;
+        (self.state.grants.iter()).map(move |granted| GrantRef { actor, granted })
     }
 
     /// Its first grant of an ability.
@@ -273,21 +232,18 @@ impl<'w> ActorRef<'w> {
     /// Its first grant of an ability, by name.
     #[inline]
     pub fn grant_of(self, ability: AbilityId) -> Result<GrantRef<'w>, Error> {
-        let abilities = &self.view.schema.abilities;
-        let index = abilities
-            .position(ability.hash)
-            .ok_or_else(|| ability.unregistered())?;
-        let found = self.grants().find(|grant| grant.granted.ability == index);
-        found.ok_or_else(|| {
-            Error::missing(self.id(), "ability", abilities[index as usize].id.name())
-        })
+        let (actor, abilities) = (self, &self.view.schema.abilities);
+        let index = (abilities.position(ability.hash)).ok_or_else(|| ability.unregistered())?;
+        let missing = || Error::missing(self.id(), "ability", abilities[index as usize].id.name());
+        let first = self.state.grants.next_in(Group::Ability(index), 0);
+        (first.map(|(_, granted)| GrantRef { actor, granted })).ok_or_else(missing)
     }
 
     /// One of its grants.
     pub fn grant(self, handle: GrantHandle) -> Result<GrantRef<'w>, Error> {
-        self.grants()
-            .find(|grant| grant.handle() == handle)
-            .ok_or(Error::StaleGrant { handle })
+        let (actor, found) = (self, self.state.grants.get(handle.id.0));
+        let found = found.map(|granted| GrantRef { actor, granted });
+        (found.filter(|grant| grant.handle() == handle)).ok_or(Error::StaleGrant { handle })
     }
 
     /// Whether it has a bundle.
@@ -297,13 +253,8 @@ impl<'w> ActorRef<'w> {
 
     /// Its abilities that are running on this machine, oldest first.
     pub fn running(self) -> impl Iterator<Item = ActivationRef<'w>> {
-        self.local()
-            .running
-            .iter()
-            .map(move |activation| ActivationRef {
-                actor: self,
-                activation,
-            })
+        let (actor, running) = (self, self.local().running.iter());
+        running.map(move |activation| ActivationRef { actor, activation })
     }
 
     /// One of its running abilities.
@@ -315,10 +266,6 @@ impl<'w> ActorRef<'w> {
 
     /// Whether an input is held down.
     pub fn is_held(self, input: u32) -> bool {
-        self.local()
-            .inputs
-            .held
-            .iter()
-            .any(|held| held.input == input)
+        self.local().inputs.is_held(input)
     }
 }

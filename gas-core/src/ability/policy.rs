@@ -82,3 +82,20 @@ pub enum Trigger {
     /// Its input being held: it is tried again each tick.
     InputHeld,
 }
+
+impl Trigger {
+    /// The tag of the owner that it waits for.
+    pub(super) fn owner_tag(&self) -> Option<Tag> {
+        match *self {
+            Self::TagAdded(tag) | Self::TagPresent(tag) => Some(tag),
+            _ => None,
+        }
+    }
+
+    pub(super) fn event_tag(&self) -> Option<Tag> {
+        match *self {
+            Self::Event(tag) => Some(tag),
+            _ => None,
+        }
+    }
+}

@@ -66,6 +66,9 @@ impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for 
 #[allow(missing_docs)]
 pub trait Steps: Sized + 'static {
     const STEPS: &'static [&'static str];
+    /// Whether it may have a `can_activate` or a `validate_target`.
+    #[doc(hidden)]
+    const __CHECKS: bool = true;
 
     fn activate(this: &mut Self, cx: &mut AbilityCx<'_, Self>) -> AbilityResult;
 
@@ -172,7 +175,7 @@ impl Arg<'_> {
 }
 
 /// An ability's state, with its type erased.
-pub(crate) trait Body: Send + Sync {
+pub(crate) trait Body: Any + Send + Sync {
     fn activate(&mut self, cx: RawCx<'_>) -> AbilityResult;
     fn resume(&mut self, cx: RawCx<'_>, step: usize, arg: Arg<'_>) -> AbilityResult;
     fn on_end(&mut self, cx: RawCx<'_>, cancelled: bool) -> AbilityResult;
@@ -183,7 +186,6 @@ pub(crate) trait Body: Send + Sync {
     fn reset(&mut self, config: &AnyPayload) -> Result<(), Error>;
     fn encode(&self) -> Result<Vec<u8>, Error>;
     fn boxed_clone(&self) -> Box<dyn Body>;
-    fn as_any(&self) -> &dyn Any;
 }
 
 impl Clone for Box<dyn Body> {
@@ -233,10 +235,6 @@ impl<A: Ability> Body for A {
     fn boxed_clone(&self) -> Box<dyn Body> {
         Box::new(self.clone())
     }
-
-    fn as_any(&self) -> &dyn Any {
-        self
-    }
 }
 
 pub(super) fn configuration<A: Ability>(values: &A) -> AnyPayload {
@@ -250,6 +248,8 @@ type Decode = fn(&[u8]) -> Result<Box<dyn Body>, Error>;
 pub(crate) struct Code {
     pub(crate) steps: &'static [&'static str],
     pub(crate) decode: Decode,
+    /// Whether it has checks of its own, which need its state.
+    pub(super) checks: bool,
     default: fn() -> Box<dyn Body>,
 }
 
@@ -257,6 +257,7 @@ impl Code {
     pub(crate) fn of<A: Ability>() -> Self {
         Self {
             steps: A::STEPS,
+            checks: A::__CHECKS,
             decode: |bytes| Ok(Box::new(A::__decode(A::ID.name, bytes)?)),
             default: || Box::new(A::default()),
         }

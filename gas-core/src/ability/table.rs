@@ -1,5 +1,6 @@
 //! An ability in the schema: its definition with the shared rules folded in, and its own effects.
 
+use super::plan::{Plan, numbers};
 use super::{Ability, AbilityDef, Code, Instancing, NetPolicy, Security, TagRelation, Trigger};
 use crate::effect::{Effect, Prepared, StackDuration, StackExpiry, Stacking};
 use crate::id::{AbilityId, EffectId, Tag};
@@ -12,11 +13,9 @@ pub(crate) struct AbilityInfo {
     pub(crate) def: AbilityDef,
     pub(crate) code: Code,
     pub(crate) security: Security,
-    /// The numbers of its cost and cooldown effects. Its own cooldown, if it has one, is first.
-    pub(crate) costs: Vec<u32>,
+    /// The numbers of its cooldown effects. Its own cooldown, if it has one, is first.
     pub(crate) cooldowns: Vec<u32>,
-    /// Whether it has any tag requirement on its event's source or target.
-    pub(crate) checks_parties: bool,
+    pub(super) plan: Plan,
 }
 
 impl AbilityInfo {
@@ -26,9 +25,8 @@ impl AbilityInfo {
             def: A::definition(),
             code: Code::of::<A>(),
             security: Security::ClientOrServer,
-            costs: Vec::new(),
             cooldowns: Vec::new(),
-            checks_parties: false,
+            plan: Plan::default(),
         }
     }
 
@@ -41,19 +39,13 @@ impl AbilityInfo {
         };
         let def = &mut self.def;
         if !def.costs.is_empty() {
-            let cost = def
-                .costs
-                .iter()
-                .fold(Effect::instant(), |cost, (attribute, amount)| {
-                    cost.add(*attribute, amount.clone().negated())
-                });
+            let mut cost = Effect::instant();
+            for (attribute, amount) in &def.costs {
+                cost = cost.add(*attribute, amount.clone().negated());
+            }
             def.cost_effects.insert(0, register("cost", cost));
         }
-        if def
-            .cooldown
-            .as_ref()
-            .is_some_and(|cooldown| cooldown.amount.constant() == Some(0.0))
-        {
+        if (def.cooldown.as_ref()).is_some_and(|timing| timing.amount.constant() == Some(0.0)) {
             (def.cooldown, def.charges) = (None, None);
         }
         let Some(timing) = def.cooldown.clone() else {
@@ -66,11 +58,8 @@ impl AbilityInfo {
         });
         let mut cooldown = Effect::timed(timing).grants([tag]);
         if let Some(charges) = def.charges {
-            cooldown = cooldown.stacking(
-                Stacking::by_target(charges)
-                    .duration(StackDuration::Keep)
-                    .expiry(StackExpiry::RemoveOne),
-            );
+            let pool = Stacking::by_target(charges).duration(StackDuration::Keep);
+            cooldown = cooldown.stacking(pool.expiry(StackExpiry::RemoveOne));
         }
         def.cooldown_effects
             .insert(0, register("cooldown", cooldown));
@@ -78,11 +67,10 @@ impl AbilityInfo {
 
     pub(crate) fn derive(&mut self, schema: &SchemaData, relations: &[TagRelation]) {
         let def = &mut self.def;
-        for relation in relations
-            .iter()
-            .filter(|relation| schema.tags.overlaps(&def.tags, &[relation.tag]))
-            .collect::<Vec<_>>()
-        {
+        for relation in relations {
+            if !schema.tags.overlaps(&def.tags, &[relation.tag]) {
+                continue;
+            }
             for (list, more) in [
                 (&mut def.blocks, &relation.blocks),
                 (&mut def.cancels, &relation.cancels),
@@ -95,50 +83,24 @@ impl AbilityInfo {
                 list.dedup();
             }
         }
-        let numbers = |effects: &[EffectId]| {
-            effects
-                .iter()
-                .filter_map(|effect| schema.effects.position(effect.hash))
-                .collect()
-        };
-        (self.costs, self.cooldowns) = (numbers(&def.cost_effects), numbers(&def.cooldown_effects));
-        let parties = [
-            &def.source_requires,
-            &def.source_blocked_by,
-            &def.target_requires,
-            &def.target_blocked_by,
-        ];
-        self.checks_parties = parties.iter().any(|tags| !tags.is_empty());
-
-        let passive = def.triggers.contains(&Trigger::Granted);
-        if passive && def.net == NetPolicy::LocalPredicted {
+        self.cooldowns = numbers(schema, &def.cooldown_effects);
+        self.plan = Plan::of(def, schema);
+        if self.plan.passive && def.net == NetPolicy::LocalPredicted {
             // No input starts it, so there is nothing to predict.
             def.net = NetPolicy::ServerOnly;
         }
-        self.security = def.security.unwrap_or(
-            match def
-                .triggers
-                .iter()
-                .any(|trigger| *trigger != Trigger::InputHeld)
-            {
-                _ if passive => Security::ServerOnly,
-                true => Security::ServerStarts,
-                false => Security::ClientOrServer,
-            },
-        );
+        let triggered = def.triggers.iter().any(|it| *it != Trigger::InputHeld);
+        self.security = def.security.unwrap_or(match triggered {
+            _ if self.plan.passive => Security::ServerOnly,
+            true => Security::ServerStarts,
+            false => Security::ClientOrServer,
+        });
     }
 
     /// The tags whose coming or going starts or cancels it.
     pub(crate) fn moving_tags(&self) -> impl Iterator<Item = Tag> {
-        let triggers = self
-            .def
-            .triggers
-            .iter()
-            .filter_map(|trigger| match trigger {
-                Trigger::TagAdded(tag) | Trigger::TagPresent(tag) => Some(tag),
-                _ => None,
-            });
-        triggers.chain(&self.def.cancelled_by).copied()
+        let triggers = self.def.triggers.iter().filter_map(Trigger::owner_tag);
+        triggers.chain(self.def.cancelled_by.iter().copied())
     }
 
     pub(crate) fn check(&self, checker: &mut Checker<'_>) {
@@ -146,16 +108,8 @@ impl AbilityInfo {
         for tags in [&def.tags, &def.owned_tags, &def.blocks, &def.cancels] {
             checker.tags(tags);
         }
-        let events = def.triggers.iter().filter_map(|trigger| {
-            if let Trigger::Event(tag) = trigger {
-                Some(*tag)
-            } else {
-                None
-            }
-        });
-        self.moving_tags()
-            .chain(events)
-            .for_each(|tag| checker.tags(&[tag]));
+        let events = def.triggers.iter().filter_map(Trigger::event_tag);
+        checker.tags(&self.moving_tags().chain(events).collect::<Vec<_>>());
         for (required, blocked) in [
             (&def.requires, &def.blocked_by),
             (&def.source_requires, &def.source_blocked_by),
@@ -163,53 +117,38 @@ impl AbilityInfo {
         ] {
             checker.tags(required);
             checker.tags(blocked);
-            for &tag in required
-                .iter()
-                .filter(|&&tag| tree.overlaps(&[tag], blocked))
-            {
+            for &tag in required {
+                if tree.overlaps(&[tag], blocked) {
+                    let tag = tree.named(tag);
+                    checker.fault(format!(
+                        "both requires and is blocked by `{tag}`, so it could never activate"
+                    ));
+                }
+            }
+        }
+        for &cost in &def.cost_effects {
+            if let Some(cost) = checker.effect(cost).filter(|cost| !cost.is_instant()) {
+                let id = &cost.id;
                 checker.fault(format!(
-                    "both requires and is blocked by `{}`, so it could never activate",
-                    tree.named(tag)
+                    "has `{id}` as a cost, which is not an instant effect"
                 ));
             }
         }
-        for cost in def
-            .cost_effects
-            .iter()
-            .filter_map(|&effect| checker.effect(effect))
-            .collect::<Vec<_>>()
-        {
-            if !cost.is_instant() {
-                checker.fault(format!(
-                    "has `{}` as a cost, which is not an instant effect",
-                    cost.id
-                ));
-            }
-        }
-        for cooldown in def
-            .cooldown_effects
-            .iter()
-            .filter_map(|&effect| checker.effect(effect))
-            .collect::<Vec<_>>()
-        {
+        for &cooldown in &def.cooldown_effects {
+            let Some(cooldown) = checker.effect(cooldown) else {
+                continue;
+            };
+            let mut fault =
+                |why| checker.fault(format!("has `{}` as a cooldown, {why}", cooldown.id));
             if cooldown.ends_with_ability {
-                checker.fault(format!(
-                    "has `{}` as a cooldown, which ends with the ability: use `owned_tags` for that",
-                    cooldown.id
-                ));
+                fault("which ends with the ability: use `owned_tags` for that");
             }
             if cooldown.grants.is_empty() {
-                checker.fault(format!(
-                    "has `{}` as a cooldown, which grants no tag to check",
-                    cooldown.id
-                ));
+                fault("which grants no tag to check");
             }
         }
-        let steps = self.code.steps;
-        for (_, step) in (0..)
-            .zip(steps)
-            .filter(|&(i, step)| steps[..i].contains(step))
-        {
+        let steps = self.code.steps.iter().enumerate();
+        for (_, step) in steps.filter(|&(i, step)| self.code.steps[..i].contains(step)) {
             checker.fault(format!("has two steps named `{step}`: rename one"));
         }
         if def.charges.is_some() && def.cooldown.is_none() {
@@ -218,21 +157,15 @@ impl AbilityInfo {
         if def.retriggerable && def.instancing != Instancing::PerActor {
             checker.fault("is retriggerable, which needs one state per actor");
         }
-        if def.net == NetPolicy::LocalOnly
-            && !(def.cost_effects.is_empty()
-                && def.custom_costs.is_empty()
-                && def.cooldown_effects.is_empty())
-        {
+        let payments = def.cost_effects.len() + def.custom_costs.len() + def.cooldown_effects.len();
+        if def.net == NetPolicy::LocalOnly && payments > 0 {
             checker.fault("is local only, so the server would never hear of its cost or cooldown");
         }
-        let buffer = def
-            .input_buffer
-            .map(|span| span.at_least(0, checker.schema.tick_rate, || "its input buffer".into()));
-        for error in buffer
-            .and_then(Result::err)
-            .into_iter()
-            .chain(self.code.create(&def.config).err())
-        {
+        let (rate, what) = (checker.schema.tick_rate, || "its input buffer".into());
+        if let Some(Err(error)) = def.input_buffer.map(|span| span.at_least(0, rate, what)) {
+            checker.error(error);
+        }
+        if let Err(error) = self.code.create(&def.config) {
             checker.error(error);
         }
     }

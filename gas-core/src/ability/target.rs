@@ -1,5 +1,7 @@
 //! What an ability is aimed at.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -25,6 +27,13 @@ impl Entry {
         match self {
             Self::Actor(actor) => Some(*actor),
             Self::Hit(hit) => hit.actor,
+            _ => None,
+        }
+    }
+
+    fn hit(&self) -> Option<Hit> {
+        match self {
+            Self::Hit(hit) => Some(*hit),
             _ => None,
         }
     }
@@ -103,23 +112,14 @@ impl TargetData {
 
     /// The hits.
     pub fn hits(&self) -> impl Iterator<Item = Hit> {
-        self.entries.iter().filter_map(|entry| {
-            if let Entry::Hit(hit) = entry {
-                Some(*hit)
-            } else {
-                None
-            }
-        })
+        self.entries.iter().filter_map(Entry::hit)
     }
 
     /// The first of the game's own data that is a `T`.
     pub fn custom<T: Payload>(&self) -> Option<T> {
-        self.entries.iter().find_map(|entry| {
-            if let Entry::Custom(custom) = entry {
-                custom.get()
-            } else {
-                None
-            }
+        self.entries.iter().find_map(|entry| match entry {
+            Entry::Custom(custom) => custom.get(),
+            _ => None,
         })
     }
 
@@ -131,9 +131,8 @@ impl TargetData {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.entries.len() > MAX_TARGETS {
-            return Err(Error::invalid(format!(
-                "target data holds at most {MAX_TARGETS} entries"
-            )));
+            let limit = format!("target data holds at most {MAX_TARGETS} entries");
+            return Err(Error::invalid(limit));
         }
         self.entries.iter().try_for_each(|entry| match entry {
             Entry::Actor(_) => Ok(()),
@@ -145,11 +144,13 @@ impl TargetData {
 
     /// Drops each actor after its first mention, so that a client cannot hit one many times over.
     pub(crate) fn dedup_actors(&mut self) {
-        let mut seen: SmallVec<[ActorId; 16]> = SmallVec::new();
-        self.retain_actors(|actor| {
-            let new = !seen.contains(&actor);
-            seen.extend(new.then_some(actor));
-            new
+        let (mut few, mut rest) = (SmallVec::<[ActorId; 16]>::new(), HashSet::new());
+        self.retain_actors(|actor| match few.contains(&actor) {
+            false if few.len() < few.inline_size() => {
+                few.push(actor);
+                true
+            }
+            seen => !seen && rest.insert(actor),
         });
     }
 }
@@ -199,16 +200,7 @@ impl Targets for ActorId {
 
 impl Targets for TargetData {
     fn targets(&self) -> impl Iterator<Item = (ActorId, Option<Hit>)> {
-        self.entries.iter().filter_map(|entry| {
-            Some((
-                entry.actor()?,
-                if let Entry::Hit(hit) = entry {
-                    Some(*hit)
-                } else {
-                    None
-                },
-            ))
-        })
+        (self.entries.iter()).filter_map(|entry| Some((entry.actor()?, entry.hit())))
     }
 }
 

@@ -1,56 +1,42 @@
 //! Tags and gameplay events starting and cancelling abilities.
 
-use super::{Ending, GameplayEvent, Selection, Trigger};
+use smallvec::SmallVec;
+
+use super::{AbilityResult, Ending, GameplayEvent, Granted, Group, Selection, Trigger};
 use crate::error::Error;
 use crate::event::emit;
-use crate::handle::ActorIndex;
+use crate::handle::{ActorId, ActorIndex, Id};
 use crate::id::Tag;
 use crate::net::News;
-use crate::runtime::{AbilityJob, Label, Run};
+use crate::runtime::{Label, Run};
 
 impl Run<'_> {
     pub(crate) fn tag_reaches_abilities(&mut self, who: ActorIndex, tag: Tag, gained: bool) {
-        let same = |other: &Tag| self.schema.tags.find(*other) == self.schema.tags.find(tag);
+        let (tree, label) = (&self.schema.tags, Label::Tag(tag));
+        let same = |other: Tag| tree.find(other) == tree.find(tag);
         if !gained {
             // By grant, to catch an activation that is still in the queue.
-            for i in 0..self.state(who).grants.len() {
-                let grant = &self.state(who).grants[i];
-                let mut triggers = grant.info(self.schema).def.triggers.iter();
-                if triggers
-                    .any(|trigger| matches!(trigger, Trigger::TagPresent(held) if same(held)))
-                {
-                    let job = AbilityJob::End(Selection::Grant(grant.id), Ending::RULED);
-                    self.queue_ability(who, Label::Tag(tag), job);
-                }
+            let needs_it = |it: &Trigger| matches!(*it, Trigger::TagPresent(held) if same(held));
+            for id in self.triggered(who, needs_it) {
+                self.end_later(who, label, Selection::Grant(id), Ending::RULED);
             }
             return;
         }
         for i in 0..self.local(who).running.len() {
             let running = self.activation(who, i);
             let def = &running.grant.info(self.schema).def;
-            if def.cancelled_by.iter().any(same) {
-                let job = AbilityJob::End(Selection::Only(running.id), Ending::RULED);
-                self.queue_ability(who, Label::Tag(tag), job);
+            if def.cancelled_by.iter().copied().any(same) {
+                self.end_later(who, label, Selection::Only(running.id), Ending::RULED);
             }
         }
-        self.trigger_where(who, None, |trigger| match trigger {
-            Trigger::TagAdded(held) | Trigger::TagPresent(held) => same(held),
-            _ => false,
-        });
+        for id in self.triggered(who, |it| it.owner_tag().is_some_and(same)) {
+            self.trigger(who, id, None);
+        }
     }
 
-    fn trigger_where(
-        &mut self,
-        who: ActorIndex,
-        event: Option<&std::sync::Arc<GameplayEvent>>,
-        fires: impl Fn(&Trigger) -> bool,
-    ) {
-        for i in 0..self.state(who).grants.len() {
-            let grant = &self.state(who).grants[i];
-            if grant.info(self.schema).def.triggers.iter().any(&fires) {
-                self.trigger(who, grant.id, grant.ability, event.cloned());
-            }
-        }
+    fn triggered(&self, who: ActorIndex, fires: impl Fn(&Trigger) -> bool) -> SmallVec<[Id; 16]> {
+        let wanted = |grant: &Granted| grant.info(self.schema).def.triggers.iter().any(&fires);
+        self.grants_in(who, Group::Triggered, wanted)
     }
 
     pub(crate) fn send_event_for_game(
@@ -60,6 +46,11 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         self.forward_event(who, &mut event)?;
         self.send_event(who, event)
+    }
+
+    /// An actor that is gone is skipped.
+    pub(super) fn send_event_to(&mut self, actor: ActorId, event: GameplayEvent) -> AbilityResult {
+        (self.store.find(actor)).map_or(Ok(()), |who| self.send_event(who, event))
     }
 
     pub(crate) fn send_event(
@@ -77,17 +68,16 @@ impl Run<'_> {
         if self.store.require_control(who).is_err() || self.leaves_to_server(who) {
             return Ok(());
         }
-        self.store.mark_seen(crate::handle::Id(event.id));
+        self.store.mark_seen(Id(event.id));
         let event = self.store.share_event(event);
         if event.to_owner {
             self.tell_owner(who, News::event(&event));
         }
         emit!(self, who => Gameplay { event: event.clone() });
-        self.trigger_where(
-            who,
-            Some(&event),
-            |trigger| matches!(trigger, Trigger::Event(wanted) if tree.satisfies(tag, *wanted)),
-        );
+        let fires = |wanted| tree.satisfies(tag, wanted);
+        for id in self.triggered(who, |it| it.event_tag().is_some_and(fires)) {
+            self.trigger(who, id, Some(event.clone()));
+        }
         Ok(())
     }
 }

@@ -74,7 +74,6 @@ impl Run<'_> {
     pub(crate) fn vacate(&mut self, who: ActorIndex) {
         self.commit_attributes();
         emit!(self, who => Despawned {});
-        self.store.eager.retain(|&eager| eager != who);
         self.store.mark_dirty(who, Dirty::all());
         let actor = &mut self.store.actors[who];
         *actor = Actor {

@@ -77,7 +77,8 @@ pub(crate) struct Store {
 
     // Indexes, which follow from the state.
     pub(crate) timers: Timers,
-    /// The actors with held or buffered input to try each tick, sorted.
+    /// The actors with held or buffered input to try each tick. Each tick sorts them, and drops
+    /// those that have none left or are gone.
     pub(crate) eager: Vec<ActorIndex>,
 
     // What the game and the network read.

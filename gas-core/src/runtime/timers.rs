@@ -222,12 +222,8 @@ impl Run<'_> {
                 .filter(|effect| effect.seq == timer.seq())?
                 .due(timer.kind),
             TimerKind::Task => {
-                local()
-                    .running
-                    .iter()
-                    .flat_map(|run| &run.tasks)
-                    .find(|task| task.seq == timer.seq())?
-                    .timer
+                let (position, index) = local().running.task(timer.seq())?;
+                local().running[position].tasks[index].timer
             }
             TimerKind::Montage => {
                 local()

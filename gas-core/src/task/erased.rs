@@ -3,18 +3,20 @@
 use std::any::Any;
 
 use super::{Poll, Task, TaskCx, Wake};
+use crate::ability::Arg;
 use crate::error::Error;
 use crate::event::EventKinds;
 use crate::handle::ActorId;
 use crate::payload::{decode, encode};
+use crate::runtime::Run;
 
-pub(crate) trait AnyTask: Send + Sync {
-    /// Leaves any output in [`output`](Self::output).
-    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<()>, Error>;
-    /// An `Option` of the task's output.
-    fn output(&mut self) -> &mut dyn Any;
-    /// The task itself.
-    fn task(&mut self) -> &mut dyn Any;
+/// What is done with a task's answer and its output. It says whether a step was resumed.
+type Then<'t> =
+    dyn FnMut(&mut Run<'_>, Result<Poll<()>, Error>, Arg<'_>) -> Result<bool, Error> + 't;
+
+pub(crate) trait AnyTask: Any + Send + Sync {
+    /// The output is lent to `then`, so that a waiting task needs no room for one.
+    fn poll(&mut self, cx: TaskCx<'_>, wake: Wake<'_>, then: &mut Then<'_>) -> Result<bool, Error>;
     fn progress(&self, now: u64) -> Option<f32>;
     fn stop(&mut self, cx: &mut TaskCx<'_>);
     fn encode(&self) -> Result<Vec<u8>, Error>;
@@ -27,50 +29,38 @@ impl Clone for Box<dyn AnyTask> {
     }
 }
 
-struct Holder<T: Task> {
-    task: T,
-    output: Option<T::Output>,
-}
-
-pub(super) fn boxed<T: Task>(task: T) -> Box<dyn AnyTask> {
-    Box::new(Holder { task, output: None })
-}
-
-impl<T: Task> AnyTask for Holder<T> {
-    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<()>, Error> {
-        let (poll, output) = match self.task.poll(cx, wake)? {
-            Poll::Pending => (Poll::Pending, None),
-            Poll::Yield(output) => (Poll::Yield(()), Some(output)),
-            Poll::Ready(output) => (Poll::Ready(()), Some(output)),
-            Poll::Last(output) => (Poll::Last(()), Some(output)),
+impl<T: Task> AnyTask for T {
+    fn poll(
+        &mut self,
+        mut cx: TaskCx<'_>,
+        wake: Wake<'_>,
+        then: &mut Then<'_>,
+    ) -> Result<bool, Error> {
+        let (poll, mut output) = match Task::poll(self, &mut cx, wake) {
+            Ok(Poll::Pending) => (Ok(Poll::Pending), None),
+            Ok(Poll::Yield(output)) => (Ok(Poll::Yield(())), Some(output)),
+            Ok(Poll::Ready(output)) => (Ok(Poll::Ready(())), Some(output)),
+            Ok(Poll::Last(output)) => (Ok(Poll::Last(())), Some(output)),
+            Err(error) => (Err(error), None),
         };
-        self.output = output;
-        Ok(poll)
-    }
-
-    fn output(&mut self) -> &mut dyn Any {
-        &mut self.output
-    }
-
-    fn task(&mut self) -> &mut dyn Any {
-        &mut self.task
+        let poll = cx.raw.mistake.take().map_or(poll, Err);
+        then(&mut cx.raw.run, poll, Arg(&mut output))
     }
 
     fn progress(&self, now: u64) -> Option<f32> {
-        self.task.progress(now)
+        Task::progress(self, now)
     }
 
     fn stop(&mut self, cx: &mut TaskCx<'_>) {
-        self.output = None;
-        self.task.stop(cx);
+        Task::stop(self, cx);
     }
 
     fn encode(&self) -> Result<Vec<u8>, Error> {
-        encode(T::NAME, &self.task)
+        encode(T::NAME, self)
     }
 
     fn boxed_clone(&self) -> Box<dyn AnyTask> {
-        boxed(self.task.clone())
+        Box::new(self.clone())
     }
 }
 
@@ -86,7 +76,7 @@ impl TaskInfo {
     pub(crate) fn of<T: Task>() -> Self {
         Self {
             name: T::NAME,
-            decode: |bytes| decode::<T>(T::NAME, bytes).map(boxed),
+            decode: |bytes| Ok(Box::new(decode::<T>(T::NAME, bytes)?)),
         }
     }
 }

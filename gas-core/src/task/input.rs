@@ -29,9 +29,8 @@ impl Task for WaitPress {
             Wake::Pressed => {}
             _ => return Ok(Poll::Pending),
         }
-        let waited = cx
-            .now()
-            .saturating_sub(std::mem::replace(&mut self.since, cx.now()));
+        let waited = cx.now().saturating_sub(self.since);
+        self.since = cx.now();
         cx.interval(ticks(waited as f64)).map(Poll::Ready)
     }
 }
@@ -57,15 +56,12 @@ impl Task for WaitRelease {
 
 /// Starts the server's wait for a client, and fails when that has run out.
 pub(super) fn mind_timeout(cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<(), Error> {
+    let again = cx.follows_client() && cx.repeats();
     match wake {
         Wake::Timer => return Err(Error::TimedOut),
         Wake::Start if cx.follows_client() || cx.misses_client() => cx.wait_for_client(),
         Wake::HandedOver if cx.misses_client() && !cx.has_timer() => cx.wait_for_client(),
-        Wake::Message(_) | Wake::Confirmed | Wake::Declined
-            if cx.follows_client() && cx.repeats() =>
-        {
-            cx.wait_for_client()
-        }
+        Wake::Message(_) | Wake::Confirmed | Wake::Declined if again => cx.wait_for_client(),
         _ => {}
     }
     Ok(())

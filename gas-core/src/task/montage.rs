@@ -25,20 +25,17 @@ impl Task for PlayMontage {
     }
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<MontageSignal>, Error> {
-        match wake {
-            Wake::Start => self.playing = Some(cx.play_montage(self.play.clone())?.handle()),
-            Wake::Event(&Event::Montage { play, signal, .. })
-                if Some(play) == self.playing && signal != MontageSignal::Started =>
-            {
-                return Ok(if signal.is_end() {
-                    Poll::Last(signal)
-                } else {
-                    Poll::Yield(signal)
-                });
-            }
-            _ => {}
+        if let Wake::Start = wake {
+            self.playing = Some(cx.play_montage(self.play.clone())?.handle());
         }
-        Ok(Poll::Pending)
+        let Wake::Event(&Event::Montage { play, signal, .. }) = wake else {
+            return Ok(Poll::Pending);
+        };
+        Ok(match signal {
+            _ if Some(play) != self.playing || signal == MontageSignal::Started => Poll::Pending,
+            _ if signal.is_end() => Poll::Last(signal),
+            _ => Poll::Yield(signal),
+        })
     }
 }
 
@@ -47,9 +44,7 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
     /// Plays a montage after this step, and fires for each of its notifies, windows and its blending
     /// out, and a last time when it completes, is interrupted or is cancelled.
     pub fn wait_montage(&mut self, play: impl Into<Play>) -> Wait<'_, 'a, A, PlayMontage> {
-        self.wait(PlayMontage {
-            play: play.into(),
-            playing: None,
-        })
+        let (play, playing) = (play.into(), None);
+        self.wait(PlayMontage { play, playing })
     }
 }

@@ -92,12 +92,8 @@ impl Motion {
 
     /// A constant velocity, in units a second.
     pub fn force(velocity: impl Into<[f32; 3]>, span: Span) -> Self {
-        Self::new(
-            Path::Force {
-                velocity: velocity.into(),
-            },
-            span,
-        )
+        let velocity = velocity.into();
+        Self::new(Path::Force { velocity }, span)
     }
 
     /// Towards a point, to arrive as the time runs out.
@@ -107,33 +103,22 @@ impl Motion {
 
     /// A parabola that lands `across` from where it starts, and is `peak` off that line half way.
     pub fn jump(across: impl Into<[f32; 3]>, peak: impl Into<[f32; 3]>, span: Span) -> Self {
-        Self::new(
-            Path::Jump {
-                across: across.into(),
-                peak: peak.into(),
-            },
-            span,
-        )
+        let (across, peak) = (across.into(), peak.into());
+        Self::new(Path::Jump { across, peak }, span)
     }
 
     /// Straight away from a point, in units a second, or with a negative speed towards it.
     pub fn radial(centre: impl Into<[f32; 3]>, speed: f32, span: Span) -> Self {
-        Self::new(
-            Path::Radial {
-                centre: centre.into(),
-                speed,
-            },
-            span,
-        )
+        let centre = centre.into();
+        Self::new(Path::Radial { centre, speed }, span)
     }
 
     /// The displacement between two times, in ticks since the start.
     fn step(&self, cx: &mut TaskCx<'_>, from: f64, to: f64) -> Result<[f32; 3], Error> {
         let secs = ((to - from) / f64::from(cx.schema().tick_rate())) as f32;
         let mut towards = |point: [f32; 3]| {
-            let here = cx.ask(Locate {
-                actor: cx.owner_id(),
-            })?;
+            let actor = cx.owner_id();
+            let here = cx.ask(Locate { actor })?;
             Ok::<[f32; 3], Error>(std::array::from_fn(|i| point[i] - here[i]))
         };
         Ok(match self.path {
@@ -155,13 +140,8 @@ impl Motion {
                 } else {
                     (-speed * secs).min(distance)
                 };
-                inward.map(|d| {
-                    if distance == 0.0 {
-                        0.0
-                    } else {
-                        d / distance * pull
-                    }
-                })
+                let share = |d: f32| d / distance * pull;
+                inward.map(|d| if distance == 0.0 { 0.0 } else { share(d) })
             }
         })
     }
@@ -184,12 +164,8 @@ impl Task for Motion {
                 if by.iter().any(|d| !d.is_finite()) {
                     return Err(Error::custom("a motion is NaN or infinite"));
                 }
-                if cx.ask(Displace {
-                    actor: cx.owner_id(),
-                    by,
-                    tick: now,
-                })? == Displaced::Blocked
-                {
+                let (actor, tick) = (cx.owner_id(), now);
+                if cx.ask(Displace { actor, by, tick })? == Displaced::Blocked {
                     return Ok(Poll::Last(MotionEnd::Blocked));
                 }
                 if elapsed >= self.ticks {

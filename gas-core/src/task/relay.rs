@@ -43,15 +43,13 @@ impl Run<'_> {
             _ => return,
         };
         let activation = activation.id;
-        self.tell_owner(
-            who,
-            News::Woke {
-                activation,
-                task,
-                fired,
-                cause,
-            },
-        );
+        let news = News::Woke {
+            activation,
+            task,
+            fired,
+            cause,
+        };
+        self.tell_owner(who, news);
     }
 
     /// On a client: wakes the task, unless it has fired as often by itself.
@@ -82,11 +80,7 @@ impl Run<'_> {
                 source,
             }),
             Waking::Blocked(effect, source, ward) => {
-                let known = self
-                    .schema
-                    .effects
-                    .find(ward.hash)
-                    .map(|def| def.id.clone());
+                let known = self.schema.effects.find(ward.hash).map(|it| it.id.clone());
                 let ward = known.unwrap_or_else(|| Named::new(ward, &ward.to_string()));
                 let reason = Refusal::Immune { effect: ward };
                 Stir::Event(Event::EffectRefused {

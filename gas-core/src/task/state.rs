@@ -1,6 +1,6 @@
 //! Saving and restoring the tasks of a running ability.
 
-use super::{Listener, Waiting};
+use super::Waiting;
 use crate::ability::AbilityInfo;
 use crate::error::Error;
 use crate::event::EventKinds;
@@ -69,6 +69,7 @@ impl Restoring<'_, '_> {
         let in_time = saved.timer.is_none_or(|tick| tick >= store.now);
         require(in_time && saved.seq <= store.seq, "the timer of a task")?;
         let task = (table[kind as usize].decode)(&saved.state).map_err(LoadError::incompatible)?;
+        let kinds = EventKinds::from_bits_truncate(saved.listens.0);
         Ok(Some(Waiting {
             id: saved.id,
             kind,
@@ -76,10 +77,7 @@ impl Restoring<'_, '_> {
             step,
             seq: saved.seq,
             timer: saved.timer,
-            listens: (
-                EventKinds::from_bits_truncate(saved.listens.0),
-                saved.listens.1,
-            ),
+            listens: (kinds, saved.listens.1),
             fired: saved.fired,
             started: true,
             repeats: saved.repeats,
@@ -95,35 +93,20 @@ impl Restoring<'_, '_> {
 impl Run<'_> {
     /// Sets every task's timer and listener, oldest first.
     pub(crate) fn index_tasks(&mut self) {
-        let (store, mut all) = (&*self.store, Vec::new());
-        for owner in store.living() {
-            for running in store.local(owner).running.iter() {
-                let listener = |task: &Waiting| Listener {
-                    kinds: task.listens.0,
-                    owner,
-                    activation: running.id,
-                    task: task.id,
-                    ability: running.grant.ability,
-                };
-                all.extend(running.tasks.iter().map(|task| {
-                    (
-                        task.seq,
-                        task.timer,
-                        store.find(task.listens.1),
-                        listener(task),
-                    )
-                }));
+        let mut all = Vec::new();
+        for who in self.store.living() {
+            for (position, running) in self.local(who).running.iter().enumerate() {
+                let tasks = running.tasks.iter().enumerate();
+                all.extend(tasks.map(|(index, task)| (task.seq, who, position, index, task.timer)));
             }
         }
-        all.sort_by_key(|task| task.0);
-        for (seq, timer, watched, listener) in all {
+        all.sort_unstable();
+        for (seq, who, position, index, timer) in all {
             if let Some(tick) = timer {
-                self.store.timers.add(
-                    self.store.now,
-                    Timer::new(tick, TimerKind::Task, seq, listener.owner, 0),
-                );
+                let timer = Timer::new(tick, TimerKind::Task, seq, who, 0);
+                self.store.timers.add(self.store.now, timer);
             }
-            if let Some(watched) = watched.filter(|_| !listener.kinds.is_empty()) {
+            if let (listener, Some(watched)) = self.listener(who, position, index) {
                 self.add_listener(watched, listener);
             }
         }

@@ -34,12 +34,8 @@ pub struct WaitTarget {
 }
 
 fn pick(cx: &mut TaskCx<'_>) -> Option<TargetData> {
-    let ability = **cx.owner().activation(cx.handle()).ok()?.id();
-    cx.ask(PickTarget {
-        owner: cx.owner_id(),
-        ability,
-    })
-    .ok()?
+    let (owner, ability) = (cx.owner_id(), cx.info().id.id);
+    cx.ask(PickTarget { owner, ability }).ok()?
 }
 
 impl Task for WaitTarget {
@@ -48,23 +44,16 @@ impl Task for WaitTarget {
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<TargetData>, Error> {
         mind_timeout(cx, wake)?;
+        let garbled = || Error::custom("the client's target does not parse");
         let target = match wake {
             Wake::Declined => return cx.cancel().map(|()| Poll::Pending),
-            Wake::Message(message) => Some(
-                message
-                    .get()
-                    .ok_or_else(|| Error::custom("the client's target does not parse"))?,
-            ),
+            Wake::Message(message) => Some(message.get().ok_or_else(garbled)?),
             _ if cx.follows_client() => None,
             Wake::HandedOver if cx.has_requested_target() => None,
             Wake::Start | Wake::HandedOver => {
                 // The server does not take over a player's aim.
                 let players = matches!(wake, Wake::HandedOver) && cx.misses_client();
-                let picked = if self.confirmed || players {
-                    None
-                } else {
-                    pick(cx)
-                };
+                let picked = (!self.confirmed && !players).then(|| pick(cx)).flatten();
                 if picked.is_none() {
                     cx.request_target();
                 }

@@ -95,13 +95,12 @@ impl Task for Repeat {
             return Err(Error::custom("a task must repeat at least once"));
         }
         let (times, endless) = (self.times, cx.repeats());
-        Ok(
-            match self.clock.poll(cx, wake, |done| endless || done < times)? {
-                false => Poll::Pending,
-                true if self.clock.done < times => Poll::Yield(self.clock.done),
-                true => Poll::Ready(self.clock.done),
-            },
-        )
+        let fired = self.clock.poll(cx, wake, |done| endless || done < times)?;
+        Ok(match self.clock.done {
+            _ if !fired => Poll::Pending,
+            done if done < times => Poll::Yield(done),
+            done => Poll::Ready(done),
+        })
     }
 
     fn progress(&self, now: u64) -> Option<f32> {
@@ -118,9 +117,7 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
 
     /// Fires once every period, so many times, with the count so far from 1.
     pub fn wait_repeat(&mut self, period: Span, times: u32) -> Wait<'_, 'a, A, Repeat> {
-        self.wait(Repeat {
-            clock: Clock::new(period),
-            times,
-        })
+        let clock = Clock::new(period);
+        self.wait(Repeat { clock, times })
     }
 }

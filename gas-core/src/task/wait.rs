@@ -1,15 +1,14 @@
 //! Starting tasks from a step.
 
+use std::any::Any;
 use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
-use super::erased::boxed;
-use super::{Delay, Listener, Stir, Task, Waiting};
+use super::{AnyTask, Delay, Stir, Task, Waiting};
 use crate::ability::{Ability, AbilityCx, Accepts, RawCx, Step};
 use crate::error::Error;
 use crate::name::{hash_name, mix};
-use crate::runtime::{AbilityJob, Label};
 use crate::time::Span;
 
 /// A task of one activation, to cancel it or ask its progress.
@@ -29,52 +28,33 @@ pub struct Wait<'c, 'a, A, T> {
 
 impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
     /// Resumes the step each time, instead of once.
-    pub fn repeat(self) -> Self {
-        Self {
-            repeats: true,
-            ..self
-        }
+    pub fn repeat(mut self) -> Self {
+        self.repeats = true;
+        self
     }
 
     /// Enters it in the activation's race: the first of those to fire cancels the others. Within a
     /// tick, timers come before input.
-    pub fn racing(self) -> Self {
-        Self {
-            racing: true,
-            ..self
-        }
+    pub fn racing(mut self) -> Self {
+        self.racing = true;
+        self
     }
 
     /// Gives up after a time, and resumes another step instead.
-    pub fn timeout(self, after: Span, step: Step<A, fn()>) -> Self {
-        Self {
-            timeout: Some((after, step.name)),
-            ..self
-        }
+    pub fn timeout(mut self, after: Span, step: Step<A, fn()>) -> Self {
+        self.timeout = Some((after, step.name));
+        self
     }
 
     /// Starts the task, to resume `step`. It never fires after the ability has ended.
     pub fn then<F: Accepts<T::Output>>(self, step: Step<A, F>) -> TaskId {
-        let Self {
-            cx,
-            task,
-            repeats,
-            racing,
-            timeout,
-            ..
-        } = self;
+        let (cx, flags) = (self.cx, (self.repeats, self.racing));
         let id = next_id(cx, step.name);
-        let timeout = timeout.map(|timeout| (next_id(cx, timeout.1), timeout));
-        add::<A, T>(
-            cx,
-            id,
-            task,
-            step.name,
-            (repeats, racing),
-            timeout.map(|timeout| timeout.0),
-        );
+        let timeout = self.timeout.map(|it| (next_id(cx, it.1), it));
+        let partner = timeout.map(|timeout| timeout.0);
+        add::<A, T>(cx, id, self.task, step.name, flags, partner);
         if let Some((own, (after, step))) = timeout {
-            add::<A, _>(cx, own, Delay::new(after), step, (false, racing), Some(id));
+            add::<A, _>(cx, own, Delay::new(after), step, (false, flags.1), Some(id));
         }
         TaskId(id)
     }
@@ -105,56 +85,38 @@ fn add<A: Ability, T: Task>(
     (repeats, racing): (bool, bool),
     partner: Option<u64>,
 ) {
-    let RawCx {
-        run,
-        who,
-        position,
-        mistake,
-        ..
-    } = cx;
-    let (kinds, actor) = task.listens();
-    let kind = run
+    let (who, position, (kinds, actor)) = (cx.who, cx.position, task.listens());
+    let Some(kind) = cx
+        .run
         .schema
         .tasks
         .position(const { hash_name(T::NAME, false) })
-        .ok_or_else(|| Error::unregistered("task", T::NAME));
-    let (kind, watched) = match kind.and_then(|kind| {
-        Ok((
-            kind,
-            actor.map_or(Ok(*who), |actor| run.store.index(actor))?,
-        ))
-    }) {
-        Ok(found) => found,
-        Err(error) => {
-            mistake.get_or_insert(error);
-            return;
-        }
+    else {
+        return cx.fail(Error::unregistered("task", T::NAME));
     };
-    let mut spare = run
-        .store
-        .pools
-        .tasks
-        .get_mut(kind as usize)
-        .and_then(Vec::pop);
-    let code = match spare.as_mut().and_then(|spare| spare.task().downcast_mut()) {
-        Some(place) => {
-            *place = task;
-            spare
-        }
-        None => Some(boxed(task)),
+    let watched = match actor.map_or(Ok(who), |actor| cx.run.store.index(actor)) {
+        Ok(watched) => watched,
+        Err(error) => return cx.fail(error),
     };
+    let run = &mut cx.run;
+    let pool = run.store.pools.tasks.get_mut(kind as usize);
+    let mut code: Option<Box<dyn AnyTask>> = pool.and_then(Vec::pop);
+    match code
+        .as_deref_mut()
+        .and_then(|it| (it as &mut dyn Any).downcast_mut())
+    {
+        Some(place) => *place = task,
+        None => code = Some(Box::new(task)),
+    }
     let (seq, listens) = (run.store.next_seq(), (kinds, run.store.id(watched)));
-    let step = A::STEPS
-        .iter()
-        .position(|name| *name == step)
-        .unwrap_or_default() as u16;
-    let this = run.activation_mut(*who, *position);
-    let (activation, ability) = (this.id, this.grant.ability);
-    this.tasks.push(Waiting {
+    let step = A::STEPS.iter().position(|name| *name == step);
+    let tasks = &mut run.activation_mut(who, position).tasks;
+    let index = tasks.len();
+    tasks.push(Waiting {
         id,
         kind,
         task: code,
-        step,
+        step: step.unwrap_or_default() as u16,
         seq,
         timer: None,
         listens,
@@ -167,27 +129,11 @@ fn add<A: Ability, T: Task>(
         awaits_client: false,
         wants_target: false,
     });
-    if !kinds.is_empty() {
-        run.add_listener(
-            watched,
-            Listener {
-                kinds,
-                owner: *who,
-                activation,
-                task: id,
-                ability,
-            },
-        );
+    let (listener, watched) = run.listener(who, position, index);
+    if let Some(watched) = watched {
+        run.add_listener(watched, listener);
     }
-    run.queue_ability(
-        *who,
-        Label::Ability(ability),
-        AbilityJob::Wake {
-            activation,
-            task: id,
-            stir: Stir::Start,
-        },
-    );
+    run.wake_later(listener, Stir::Start);
 }
 
 /// Tasks in general.
@@ -206,20 +152,13 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
 
     /// Drops a task, if it is still waiting.
     pub fn cancel_task(&mut self, task: TaskId) {
-        self.this_mut()
-            .tasks
-            .iter_mut()
-            .filter(|waiting| waiting.id == task.0 || waiting.partner == Some(task.0))
-            .for_each(|waiting| waiting.over = true);
+        self.this_mut().cancel_task(task.0);
     }
 
     /// How far along a task is, from 0 to 1, if it can tell. The loser of a race can still be asked
     /// in the winner's step.
     pub fn progress(&self, task: TaskId) -> Option<f32> {
-        self.this()
-            .tasks
-            .iter()
-            .find(|waiting| waiting.id == task.0)?
-            .progress(self.now())
+        let waiting = self.this().tasks.iter().find(|it| it.id == task.0)?;
+        waiting.progress(self.now())
     }
 }

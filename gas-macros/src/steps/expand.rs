@@ -104,6 +104,9 @@ pub(super) fn block(
     if !methods.iter().any(Method::is_activate) {
         hooks.extend(forwarder(&super::HOOKS[0], None, krate));
     }
+    let checks = methods
+        .iter()
+        .any(|method| matches!(method.role, Role::Hook(hook) if hook.is_check));
     let mention = mention(ty, &generics);
     quote! {
         #mention
@@ -113,6 +116,7 @@ pub(super) fn block(
         #[automatically_derived]
         impl #impl_generics #krate::__private::Steps for #ty #where_clause {
             const STEPS: &'static [&'static ::core::primitive::str] = &[#names];
+            const __CHECKS: ::core::primitive::bool = #checks;
 
             #hooks
 

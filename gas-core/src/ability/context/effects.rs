@@ -13,16 +13,20 @@ use crate::runtime::Op;
 /// Effects, attributes, tags and components.
 impl<A> AbilityCx<'_, A> {
     fn stamped(&self, mut spec: Spec) -> Spec {
-        let grant = &self.this().grant;
         if spec.source.is_none() {
             (spec.source, spec.captured) = (Some(self.owner_id()), Captured::No);
         }
-        spec.level = spec.level.or(Some(grant.level));
-        spec.source_object = spec.source_object.or(grant.source_object);
+        spec.level = spec.level.or(Some(self.level()));
+        spec.source_object = spec.source_object.or(self.source_object());
         if spec.ability == 0 {
-            spec.ability = grant.info(self.raw.run.schema).id.hash;
+            spec.ability = self.info().id.hash;
         }
         spec
+    }
+
+    fn own_removal(&self, mut removal: Removal) -> Removal {
+        removal.by.get_or_insert(self.owner_id());
+        removal
     }
 
     /// Captures a spec now, with the owner as its source and at the ability's level, to store and apply later.
@@ -39,8 +43,8 @@ impl<A> AbilityCx<'_, A> {
     ) -> Result<Applied, Error> {
         let (spec, mut all) = (self.capture(effect)?, Applied::default());
         for (actor, hit) in targets.targets() {
-            let spec = hit.map_or_else(|| spec.clone(), |hit| spec.clone().with_hit(hit));
-            match self.try_apply(spec, actor) {
+            let spec = hit.into_iter().fold(spec.clone(), Spec::with_hit);
+            match self.apply_stamped(spec, actor) {
                 Ok(applied) => all.merge(&applied),
                 Err(Error::Refused(_) | Error::StaleActor { .. }) => {}
                 Err(error) => return Err(error),
@@ -60,7 +64,11 @@ impl<A> AbilityCx<'_, A> {
         effect: impl Into<Spec>,
         target: ActorId,
     ) -> Result<Applied, Error> {
-        let spec = self.stamped(effect.into());
+        self.apply_stamped(self.stamped(effect.into()), target)
+    }
+
+    #[inline]
+    fn apply_stamped(&mut self, spec: Spec, target: ActorId) -> Result<Applied, Error> {
         let applied = self.raw.run.submit(target, Op::Apply(spec))?;
         if let Some((handle, stacks)) = applied.lent() {
             self.bind(Bound::Effect(handle, stacks));
@@ -75,16 +83,7 @@ impl<A> AbilityCx<'_, A> {
 
     /// Ends a lasting effect or some of its stacks, if it is still there, saying why.
     pub fn remove_effect_with(&mut self, handle: EffectHandle, removal: Removal) -> AbilityResult {
-        match self.on(
-            handle.actor,
-            Op::Remove(
-                handle,
-                Removal {
-                    by: removal.by.or(Some(self.owner_id())),
-                    ..removal
-                },
-            ),
-        ) {
+        match self.on(handle.actor, Op::Remove(handle, self.own_removal(removal))) {
             Err(Error::StaleEffect { .. } | Error::StaleActor { .. }) => Ok(()),
             other => other,
         }
@@ -106,10 +105,7 @@ impl<A> AbilityCx<'_, A> {
         query: impl Into<EffectQuery>,
         removal: Removal,
     ) -> Result<Vec<EffectId>, Error> {
-        let removal = Removal {
-            by: removal.by.or(Some(self.owner_id())),
-            ..removal
-        };
+        let removal = self.own_removal(removal);
         self.raw.run.remove_matching(actor, &query.into(), removal)
     }
 

@@ -5,7 +5,7 @@ use crate::ability::{Ability, AbilityResult, Ending, GameplayEvent, Grant, Selec
 use crate::error::Error;
 use crate::handle::{ActorId, GrantHandle};
 use crate::id::{AbilityId, BundleId, Tag};
-use crate::runtime::{AbilityJob, Label, Op};
+use crate::runtime::{Label, Op};
 
 /// Other abilities, and actors.
 impl<A> AbilityCx<'_, A> {
@@ -37,21 +37,13 @@ impl<A> AbilityCx<'_, A> {
 
     /// Tries another of the owner's abilities after this step, with an event.
     pub fn activate_with<B: Ability>(&mut self, event: impl Into<GameplayEvent>) -> AbilityResult {
-        self.activate_later(B::ID, Some(self.instigated(event.into())))
+        self.activate_later(B::ID, Some(event.into()))
     }
 
-    fn activate_later(
-        &mut self,
-        ability: AbilityId,
-        event: Option<GameplayEvent>,
-    ) -> AbilityResult {
-        let grant = self.owner().grant_of(ability)?.granted;
-        let (id, ability, run) = (grant.id, grant.ability, &mut self.raw.run);
-        event
-            .as_ref()
-            .map_or(Ok(()), |event| event.check(run.schema))?;
-        let event = event.map(|event| run.store.share_event(event));
-        run.trigger(self.raw.who, id, ability, event);
+    fn activate_later(&mut self, id: AbilityId, event: Option<GameplayEvent>) -> AbilityResult {
+        let (grant, run) = (self.owner().grant_of(id)?.handle(), &mut self.raw.run);
+        let event = run.accept_event(event, grant.actor)?;
+        run.trigger(self.raw.who, grant.id, event);
         Ok(())
     }
 
@@ -68,29 +60,15 @@ impl<A> AbilityCx<'_, A> {
 
     fn cancel_later(&mut self, actor: ActorId, selection: Selection) {
         if let Some(who) = self.raw.run.store.find(actor) {
-            self.raw.run.queue_ability(
-                who,
-                Label::Ability(self.this().grant.ability),
-                AbilityJob::End(selection, Ending::RULED),
-            );
-        }
-    }
-
-    fn instigated(&self, event: GameplayEvent) -> GameplayEvent {
-        GameplayEvent {
-            instigator: event.instigator.or(Some(self.owner_id())),
-            ..event
+            let cause = Label::Ability(self.this().grant.ability);
+            self.raw.run.end_later(who, cause, selection, Ending::RULED);
         }
     }
 
     /// Sends an actor a gameplay event. What it triggers runs after this step. An actor that is gone is skipped.
     pub fn send_event(&mut self, actor: ActorId, event: impl Into<GameplayEvent>) -> AbilityResult {
-        let event = self.instigated(event.into());
-        self.raw
-            .run
-            .store
-            .find(actor)
-            .map_or(Ok(()), |who| self.raw.run.send_event(who, event))
+        let event = event.into().or_instigator(self.owner_id());
+        self.raw.run.send_event_to(actor, event)
     }
 
     /// Despawns an actor after this step, the owner too. A client leaves it to the server.

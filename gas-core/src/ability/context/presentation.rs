@@ -9,12 +9,10 @@ use crate::montage::{MontageOp, Play, Playback};
 
 /// Cues and montages.
 impl<A> AbilityCx<'_, A> {
-    fn own_cue(&self, cue: Cue) -> Cue {
-        Cue {
-            instigator: cue.instigator.or(Some(self.owner_id())),
-            level: cue.level.or(Some(self.level())),
-            ..cue
-        }
+    fn own_cue(&self, mut cue: Cue) -> Cue {
+        cue.instigator.get_or_insert(self.owner_id());
+        cue.level.get_or_insert(self.level());
+        cue
     }
 
     /// Shows a cue on the owner once.
@@ -25,20 +23,15 @@ impl<A> AbilityCx<'_, A> {
     /// Shows a cue on an actor once. An actor that is gone is skipped.
     pub fn fire_cue_on(&mut self, actor: ActorId, cue: impl Into<Cue>) -> AbilityResult {
         let (cue, reach) = (self.own_cue(cue.into()), self.reach());
-        self.raw
-            .run
-            .store
-            .find(actor)
-            .map_or(Ok(()), |who| self.raw.run.request_cue(who, cue, reach))
+        let who = self.raw.run.store.find(actor);
+        who.map_or(Ok(()), |who| self.raw.run.request_cue(who, cue, reach))
     }
 
     /// Shows a cue on the owner until it is removed or the ability ends.
     pub fn add_cue(&mut self, cue: impl Into<Cue>) -> Result<CueHandle, Error> {
         let (cue, reach) = (self.own_cue(cue.into()), self.reach());
-        self.raw
-            .run
-            .request_lasting_cue(self.raw.who, cue, reach)
-            .inspect(|&cue| self.bind(Bound::Cue(cue)))
+        let added = self.raw.run.request_lasting_cue(self.raw.who, cue, reach);
+        added.inspect(|&cue| self.bind(Bound::Cue(cue)))
     }
 
     /// Removes a lasting cue, if it is still there.
@@ -52,10 +45,8 @@ impl<A> AbilityCx<'_, A> {
     /// Plays a montage on the owner, until it ends or the ability does.
     pub fn play_montage(&mut self, play: impl Into<Play>) -> Result<Playback, Error> {
         let reach = self.reach();
-        self.raw
-            .run
-            .play_montage(self.raw.who, &play.into(), reach)
-            .inspect(|playback| self.bind(Bound::Play(playback.handle())))
+        let played = self.raw.run.play_montage(self.raw.who, &play.into(), reach);
+        played.inspect(|playback| self.bind(Bound::Play(playback.handle())))
     }
 
     /// The last montage that this activation played, of those that have not been replaced.

@@ -28,6 +28,16 @@ pub struct WaitAbility {
     pub(crate) commit: bool,
 }
 
+impl WaitAbility {
+    fn new(tags: TagQuery, commit: bool) -> Self {
+        Self {
+            actor: None,
+            tags,
+            commit,
+        }
+    }
+}
+
 impl Task for WaitAbility {
     const NAME: &str = "gas.ability";
     type Output = AbilityNews;
@@ -37,31 +47,27 @@ impl Task for WaitAbility {
     }
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<AbilityNews>, Error> {
-        Ok(match (self.commit, wake) {
-            (_, Wake::Start) => self.tags.check(cx.schema()).map(|()| Poll::Pending)?,
-            (
-                false,
-                Wake::Event(&Event::AbilityActivated {
-                    ability,
-                    activation,
-                    ..
-                }),
-            )
-            | (
-                true,
-                Wake::Event(&Event::AbilityCommitted {
-                    ability,
-                    activation,
-                    ..
-                }),
-            ) if activation != cx.handle() && cx.schema().ability_matches(ability, &self.tags) => {
-                Poll::Ready(AbilityNews {
-                    ability,
-                    activation,
-                })
-            }
-            _ => Poll::Pending,
-        })
+        let (ability, activation, commit) = match wake {
+            Wake::Start => return self.tags.check(cx.schema()).map(|()| Poll::Pending),
+            Wake::Event(&Event::AbilityActivated {
+                ability,
+                activation,
+                ..
+            }) => (ability, activation, false),
+            Wake::Event(&Event::AbilityCommitted {
+                ability,
+                activation,
+                ..
+            }) => (ability, activation, true),
+            _ => return Ok(Poll::Pending),
+        };
+        let matches = || cx.schema().ability_matches(ability, &self.tags);
+        let wanted = commit == self.commit && activation != cx.handle() && matches();
+        let news = AbilityNews {
+            ability,
+            activation,
+        };
+        Ok(wanted.then_some(news).into())
     }
 }
 
@@ -72,11 +78,7 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         &mut self,
         tags: impl Into<TagQuery>,
     ) -> Wait<'_, 'a, A, WaitAbility> {
-        self.wait(WaitAbility {
-            actor: None,
-            tags: tags.into(),
-            commit: false,
-        })
+        self.wait(WaitAbility::new(tags.into(), false))
     }
 
     /// Waits for another ability, whose tags pass the query, to commit.
@@ -84,10 +86,6 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         &mut self,
         tags: impl Into<TagQuery>,
     ) -> Wait<'_, 'a, A, WaitAbility> {
-        self.wait(WaitAbility {
-            actor: None,
-            tags: tags.into(),
-            commit: true,
-        })
+        self.wait(WaitAbility::new(tags.into(), true))
     }
 }

@@ -50,10 +50,7 @@ impl Task for WaitAttribute {
         wake: Wake<'_>,
     ) -> Result<Poll<AttributeChange>, Error> {
         Ok(match wake {
-            Wake::Start => cx
-                .schema()
-                .require(self.attribute)
-                .map(|()| Poll::Pending)?,
+            Wake::Start => (cx.schema().require(self.attribute)).map(|()| Poll::Pending)?,
             Wake::Event(&Event::AttributeChanged {
                 attribute,
                 old,
@@ -76,6 +73,19 @@ pub struct WaitThreshold {
     pub(crate) threshold: f32,
     pub(crate) above: bool,
     pub(crate) passed: bool,
+}
+
+impl WaitThreshold {
+    fn new(attribute: Attribute, threshold: f32, above: bool) -> Self {
+        Self {
+            actor: None,
+            attribute,
+            divisor: None,
+            threshold,
+            above,
+            passed: false,
+        }
+    }
 }
 
 impl<A> Wait<'_, '_, A, WaitThreshold> {
@@ -116,12 +126,8 @@ impl Task for WaitThreshold {
             Wake::Start | Wake::Event(_) => actor.value(self.attribute),
             _ => return Ok(Poll::Pending),
         };
-        let value = match value.and_then(|value| {
-            Ok(value
-                / self
-                    .divisor
-                    .map_or(Ok(1.0), |divisor| actor.value(divisor))?)
-        }) {
+        let divisor = || self.divisor.map_or(Ok(1.0), |divisor| actor.value(divisor));
+        let value = match value.and_then(|value| Ok(value / divisor()?)) {
             // The server will see it.
             Err(Error::Hidden { .. }) => return Ok(Poll::Pending),
             other => other?,
@@ -152,14 +158,7 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         attribute: Attribute,
         threshold: f32,
     ) -> Wait<'_, 'a, A, WaitThreshold> {
-        self.wait(WaitThreshold {
-            actor: None,
-            attribute,
-            divisor: None,
-            threshold,
-            above: false,
-            passed: false,
-        })
+        self.wait(WaitThreshold::new(attribute, threshold, false))
     }
 
     /// Waits until a current value is at or above a threshold, which may be at once, and gives it.
@@ -168,13 +167,6 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         attribute: Attribute,
         threshold: f32,
     ) -> Wait<'_, 'a, A, WaitThreshold> {
-        self.wait(WaitThreshold {
-            actor: None,
-            attribute,
-            divisor: None,
-            threshold,
-            above: true,
-            passed: false,
-        })
+        self.wait(WaitThreshold::new(attribute, threshold, true))
     }
 }

@@ -51,84 +51,74 @@ impl Task for WaitEffect {
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<EffectNews>, Error> {
         use EffectCondition::{Applied, Blocked, Removed, Stacked};
-        let live = |handle: EffectHandle| {
-            cx.actor(handle.actor())
-                .and_then(|actor| actor.effect(handle))
+        let event = match (&self.condition, wake) {
+            (Applied(query) | Blocked(query), Wake::Start) => {
+                return query.check(cx.schema()).map(|()| Poll::Pending);
+            }
+            (_, Wake::Event(event)) => event,
+            _ => return Ok(Poll::Pending),
         };
-        let news = |effect, handle, by, stacks, reason: Option<RemovalReason>| {
-            let poll = if reason.is_some() {
-                Poll::Last
-            } else {
-                Poll::Ready
-            };
-            poll(EffectNews {
+        let (effect, handle, by, stacks, reason) = match *event {
+            Event::EffectApplied {
                 effect,
                 handle,
-                by,
-                stacks,
-                reason,
-            })
-        };
-        Ok(match (&self.condition, wake) {
-            (Applied(query) | Blocked(query), Wake::Start) => {
-                query.check(cx.schema()).map(|()| Poll::Pending)?
-            }
-            (
-                Applied(query),
-                Wake::Event(&Event::EffectApplied {
-                    effect,
-                    handle,
-                    source,
-                    ..
-                }),
-            ) => {
-                let live = handle.and_then(|handle| live(handle).ok());
-                match live.map_or_else(
-                    || query.matches_definition(cx.schema(), effect, source),
-                    |live| live.matches(query),
-                ) {
-                    true => news(
-                        effect,
-                        handle,
-                        source,
-                        live.map_or(0, |live| live.stacks()),
-                        None,
-                    ),
-                    false => Poll::Pending,
+                source,
+                ..
+            } if let Applied(query) = &self.condition => {
+                let live = handle.and_then(|it| cx.actor(it.actor()).ok()?.effect(it).ok());
+                let by_definition = || query.matches_definition(cx.schema(), effect, source);
+                if !live.map_or_else(by_definition, |live| live.matches(query)) {
+                    return Ok(Poll::Pending);
                 }
-            }
-            (
-                Blocked(query),
-                Wake::Event(&Event::EffectRefused {
+                (
                     effect,
+                    handle,
                     source,
-                    reason: Refusal::Immune { .. },
-                    ..
-                }),
-            ) if query.matches_definition(cx.schema(), effect, source) => {
-                news(effect, None, source, 0, None)
+                    live.map_or(0, |it| it.stacks()),
+                    None,
+                )
             }
-            (
-                Stacked(wanted),
-                Wake::Event(&Event::EffectStacked {
-                    effect,
-                    handle,
-                    new,
-                    ..
-                }),
-            ) if handle == *wanted => news(effect, Some(handle), None, new, None),
-            (
-                Removed(wanted) | Stacked(wanted),
-                Wake::Event(&Event::EffectRemoved {
-                    effect,
-                    handle,
-                    reason,
-                    by,
-                    ..
-                }),
-            ) if handle == *wanted => news(effect, Some(handle), by, 0, Some(reason)),
-            _ => Poll::Pending,
-        })
+            Event::EffectRefused {
+                effect,
+                source,
+                reason: Refusal::Immune { .. },
+                ..
+            } if let Blocked(query) = &self.condition
+                && query.matches_definition(cx.schema(), effect, source) =>
+            {
+                (effect, None, source, 0, None)
+            }
+            Event::EffectStacked {
+                effect,
+                handle,
+                new,
+                ..
+            } if matches!(self.condition, Stacked(it) if it == handle) => {
+                (effect, Some(handle), None, new, None)
+            }
+            Event::EffectRemoved {
+                effect,
+                handle,
+                reason,
+                by,
+                ..
+            } if matches!(self.condition, Removed(it) | Stacked(it) if it == handle) => {
+                (effect, Some(handle), by, 0, Some(reason))
+            }
+            _ => return Ok(Poll::Pending),
+        };
+        let poll = if reason.is_some() {
+            Poll::Last
+        } else {
+            Poll::Ready
+        };
+        Ok(poll(EffectNews {
+            effect,
+            handle,
+            by,
+            stacks,
+            reason,
+        }))
     }
 }
 
@@ -139,10 +129,8 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         &mut self,
         query: impl Into<EffectQuery>,
     ) -> Wait<'_, 'a, A, WaitEffect> {
-        self.wait(WaitEffect {
-            actor: None,
-            condition: EffectCondition::Applied(query.into()),
-        })
+        let (actor, condition) = (None, EffectCondition::Applied(query.into()));
+        self.wait(WaitEffect { actor, condition })
     }
 
     /// Waits for immunity to block an effect, matched by its definition and source.
@@ -150,10 +138,8 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         &mut self,
         query: impl Into<EffectQuery>,
     ) -> Wait<'_, 'a, A, WaitEffect> {
-        self.wait(WaitEffect {
-            actor: None,
-            condition: EffectCondition::Blocked(query.into()),
-        })
+        let (actor, condition) = (None, EffectCondition::Blocked(query.into()));
+        self.wait(WaitEffect { actor, condition })
     }
 
     /// Waits for a lasting effect to end. One that already has is an error.
@@ -172,16 +158,11 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
         handle: EffectHandle,
         condition: EffectCondition,
     ) -> Wait<'_, 'a, A, WaitEffect> {
-        if let Some(error) = self
-            .actor(handle.actor())
-            .and_then(|actor| actor.effect(handle))
-            .err()
-        {
-            self.raw.mistake.get_or_insert(error);
+        let found = self.actor(handle.actor()).and_then(|it| it.effect(handle));
+        if let Err(error) = found {
+            self.raw.fail(error);
         }
-        self.wait(WaitEffect {
-            actor: Some(handle.actor()),
-            condition,
-        })
+        let actor = Some(handle.actor());
+        self.wait(WaitEffect { actor, condition })
     }
 }

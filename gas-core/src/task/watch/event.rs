@@ -25,13 +25,10 @@ impl Task for WaitEvent {
     }
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<GameplayEvent>, Error> {
+        let wanted = |tag| cx.schema().satisfies(tag, self.tag);
         Ok(match wake {
             Wake::Start => cx.schema().require(self.tag).map(|()| Poll::Pending)?,
-            Wake::Event(Event::Gameplay { event, .. })
-                if event
-                    .tag()
-                    .is_some_and(|tag| cx.schema().satisfies(tag, self.tag)) =>
-            {
+            Wake::Event(Event::Gameplay { event, .. }) if event.tag.is_some_and(wanted) => {
                 Poll::Ready(GameplayEvent::clone(event))
             }
             _ => Poll::Pending,

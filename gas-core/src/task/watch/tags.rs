@@ -27,19 +27,25 @@ pub struct WaitTags {
     pub(crate) passed: bool,
 }
 
+impl WaitTags {
+    fn new(condition: TagCondition) -> Self {
+        Self {
+            actor: None,
+            condition,
+            passed: false,
+        }
+    }
+}
+
 impl Task for WaitTags {
     const NAME: &str = "gas.tags";
     type Output = ();
 
     fn listens(&self) -> (EventKinds, Option<ActorId>) {
-        (
-            if matches!(self.condition, TagCondition::Passes(_)) {
-                EventKinds::TAG_COUNTS
-            } else {
-                EventKinds::TAGS
-            },
-            self.actor,
-        )
+        match self.condition {
+            TagCondition::Passes(_) => (EventKinds::TAG_COUNTS, self.actor),
+            _ => (EventKinds::TAGS, self.actor),
+        }
     }
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<()>, Error> {
@@ -77,28 +83,16 @@ impl Task for WaitTags {
 impl<'a, A: Ability> AbilityCx<'a, A> {
     /// Waits until a tag is held, which may be at once.
     pub fn wait_tag_added(&mut self, tag: Tag) -> Wait<'_, 'a, A, WaitTags> {
-        self.wait(WaitTags {
-            actor: None,
-            condition: TagCondition::Added(tag),
-            passed: false,
-        })
+        self.wait(WaitTags::new(TagCondition::Added(tag)))
     }
 
     /// Waits until a tag is not held, which may be at once.
     pub fn wait_tag_removed(&mut self, tag: Tag) -> Wait<'_, 'a, A, WaitTags> {
-        self.wait(WaitTags {
-            actor: None,
-            condition: TagCondition::Removed(tag),
-            passed: false,
-        })
+        self.wait(WaitTags::new(TagCondition::Removed(tag)))
     }
 
     /// Waits until a query passes, which may be at once.
     pub fn wait_tags(&mut self, query: impl Into<TagQuery>) -> Wait<'_, 'a, A, WaitTags> {
-        self.wait(WaitTags {
-            actor: None,
-            condition: TagCondition::Passes(query.into()),
-            passed: false,
-        })
+        self.wait(WaitTags::new(TagCondition::Passes(query.into())))
     }
 }

@@ -1,0 +1,137 @@
+//! A list that keeps its order, and finds or removes a row without a search once it is long.
+
+use std::collections::{BTreeSet, HashMap};
+
+use thin_vec::ThinVec;
+
+/// The most rows that are searched one by one.
+pub(crate) const FEW: usize = 16;
+
+/// What a row is found by. Neither may change while it is in a [`Roster`].
+pub(crate) trait Row {
+    type Group: Copy + Ord;
+
+    fn key(&self) -> u64;
+
+    fn groups(&self) -> impl Iterator<Item = Self::Group> {
+        std::iter::empty()
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Roster<T: Row> {
+    /// Only an indexed list has holes.
+    places: ThinVec<Option<T>>,
+    index: Option<Box<Index<T::Group>>>,
+}
+
+#[derive(Clone)]
+struct Index<G> {
+    keys: HashMap<u64, usize>,
+    groups: BTreeSet<(G, usize)>,
+}
+
+impl<T: Row> Default for Roster<T> {
+    fn default() -> Self {
+        let (places, index) = Default::default();
+        Self { places, index }
+    }
+}
+
+impl<T: Row> Roster<T> {
+    /// Oldest first.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
+        self.places.iter().flatten()
+    }
+
+    /// The rows in order, with at most as many holes among them. A removal may move them.
+    pub(crate) fn places(&self) -> &[Option<T>] {
+        &self.places
+    }
+
+    #[inline]
+    fn place(&self, key: u64) -> Option<usize> {
+        let has_key = |row: &Option<T>| row.as_ref().is_some_and(|row| row.key() == key);
+        match &self.index {
+            None => self.places.iter().position(has_key),
+            Some(index) => index.keys.get(&key).copied(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, key: u64) -> Option<&T> {
+        self.places[self.place(key)?].as_ref()
+    }
+
+    pub(crate) fn get_mut(&mut self, key: u64) -> Option<&mut T> {
+        self.place(key).and_then(|at| self.places[at].as_mut())
+    }
+
+    /// The oldest row of a group that is at or after a place, and its own place.
+    #[inline]
+    pub(crate) fn next_in(&self, group: T::Group, from: usize) -> Option<(usize, &T)> {
+        let row = |at: usize| Some((at, self.places[at].as_ref()?));
+        let Some(index) = &self.index else {
+            let mut rows = (from..self.places.len()).filter_map(row);
+            return rows.find(|(_, row)| row.groups().any(|other| other == group));
+        };
+        let mut listed = index.groups.range((group, from)..(group, usize::MAX));
+        row(listed.next()?.1)
+    }
+
+    /// The rows of a group, oldest first.
+    pub(crate) fn group(&self, group: T::Group) -> impl Iterator<Item = &T> {
+        let next = move |(at, _): &(usize, &T)| self.next_in(group, at + 1);
+        std::iter::successors(self.next_in(group, 0), next).map(|(_, row)| row)
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, row: T) {
+        let at = self.places.len();
+        if at < FEW {
+            // Most lists stay short, and every actor has some.
+            self.places.reserve_exact(1);
+        }
+        self.places.push(Some(row));
+        if self.index.is_some() {
+            self.index_from(at);
+        } else if at == FEW {
+            self.index_from(0);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn remove(&mut self, key: u64) -> Option<T> {
+        let at = self.place(key)?;
+        let Some(index) = &mut self.index else {
+            return self.places.remove(at);
+        };
+        let row = self.places[at].take()?;
+        index.keys.remove(&key);
+        for group in row.groups() {
+            index.groups.remove(&(group, at));
+        }
+        if self.places.len() > 2 * index.keys.len() {
+            index.groups.clear();
+            self.places.retain(Option::is_some);
+            self.index_from(0);
+        }
+        Some(row)
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.places.clear();
+        self.index = None;
+    }
+
+    fn index_from(&mut self, from: usize) {
+        let index = self.index.get_or_insert_with(|| {
+            let (keys, groups) = Default::default();
+            Box::new(Index { keys, groups })
+        });
+        for (at, row) in (from..).zip(self.places[from..].iter().flatten()) {
+            index.keys.insert(row.key(), at);
+            index.groups.extend(row.groups().map(|group| (group, at)));
+        }
+    }
+}
