@@ -67,6 +67,42 @@ fn no_stamp_dodges_a_stun() {
     );
 }
 
+/// Ann uses `A`, and her command comes 5 ticks late. Until 3 ticks after its stamp the server has a
+/// tag that she does not, or lacks one that she has. It says how long after the stamp `A` is ready again.
+fn ready_again<A: Ability>(tag: Tag, needed: bool) -> u64 {
+    let mut fight = Fight::new();
+    let hero = fight.hero;
+    let hold = |fight: &mut Fight, held| match held {
+        true => fight.on(SERVER).add_tag(hero, tag).unwrap(),
+        false => fight.on(SERVER).remove_tag(hero, tag).unwrap(),
+    };
+    if needed {
+        hold(&mut fight, true);
+        fight.converge();
+    }
+    let stamp = fight.world(ANN).now();
+    fight.on(ANN).activate::<A>(hero).unwrap();
+    hold(&mut fight, !needed);
+    delay(&mut fight, 5);
+    fight.until(|fight| fight.world(SERVER).now() == stamp + 3);
+    hold(&mut fight, needed);
+    fight.until(|fight| fight.value(SERVER, Vitals::SHOTS) == 1.0);
+    fight.until(|fight| fight.world(SERVER).can_activate::<A>(hero).is_ok());
+    fight.world(SERVER).now() - stamp
+}
+
+#[test]
+fn a_late_command_does_not_count_from_before_its_tags_allowed_it() {
+    assert_eq!(
+        ready_again::<Gun>(tag::STATE_STUNNED, false),
+        3 + GUN_COOLDOWN
+    );
+    assert_eq!(
+        ready_again::<Riposte>(tag::STATE_WARDED, true),
+        3 + GUN_COOLDOWN
+    );
+}
+
 #[test]
 fn a_command_short_only_of_cooldown_waits_out_the_grace() {
     for (shift, shots) in [(3, 2.0), (GRACE, 2.0), (GRACE + 1, 1.0)] {

@@ -73,6 +73,7 @@ impl Run<'_> {
         } else {
             emit!(self, who => EffectInhibited { effect, handle });
             self.switch_off(who, id, resumes, def);
+            self.note_ready(who, def, 1);
             self.store.timers.abandon();
         }
         self.reindex_modifiers(who, slot, def);

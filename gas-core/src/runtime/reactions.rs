@@ -32,6 +32,7 @@ impl Run<'_> {
     /// A tag, or a parent of one, has come or gone.
     #[inline]
     pub(crate) fn on_tag_flipped(&mut self, who: ActorIndex, tag: u32, gained: bool) {
+        self.note_flip(who, tag, gained);
         if self.schema.tag_moves_abilities[tag as usize] {
             self.tag_reaches_abilities(who, self.schema.tags.info(tag).tag.id, gained);
         }

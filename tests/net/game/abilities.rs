@@ -428,6 +428,14 @@ abilities! {
         }
     }
 
+    #[gas(cooldown = "0.2s", requires(tag::STATE_WARDED))]
+    Riposte {
+        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.commit()?;
+            shoot(cx)
+        }
+    }
+
     /// Spaced only by the time that it takes.
     Jab {
         fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {

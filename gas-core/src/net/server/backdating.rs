@@ -13,6 +13,8 @@ use crate::runtime::Run;
 pub(crate) enum Obstacle {
     /// A tag that the actor held.
     Held(Tag),
+    /// A tag that the actor lacked.
+    Lacked(Tag),
     /// An effect that blocked the abilities with this tag.
     Blocking(Tag),
     /// A running ability.
@@ -25,7 +27,8 @@ crate::state::walled! {
 }
 
 impl Run<'_> {
-    /// Notes the tags that an effect grants and blocks, as it ends or loses one of its `stacks`.
+    /// Notes the tags that an effect grants and blocks, as it ends, is inhibited or loses one of its
+    ///  `stacks`.
     #[inline]
     pub(crate) fn note_ready(&mut self, who: ActorIndex, def: &Prepared, stacks: u32) {
         // A pool of charges matters when it is empty, and when its last recharge ends.
@@ -35,6 +38,19 @@ impl Run<'_> {
         if self.store.has_player(who) && !def.stacking.as_ref().is_some_and(has_charges) {
             self.note_gone(who, def.grants.iter().copied().map(Obstacle::Held));
             self.note_gone(who, def.blocks.iter().copied().map(Obstacle::Blocking));
+        }
+    }
+
+    /// Notes that a tag has come or gone, whatever gave or took it.
+    #[inline]
+    pub(crate) fn note_flip(&mut self, who: ActorIndex, tag: u32, gained: bool) {
+        if self.store.has_player(who) {
+            let before = if gained {
+                Obstacle::Lacked
+            } else {
+                Obstacle::Held
+            };
+            self.note_gone(who, [before(self.schema.tags.info(tag).tag.id)].into_iter());
         }
     }
 
@@ -65,6 +81,7 @@ impl Run<'_> {
         let (schema, def) = (self.schema, &ability.def);
         self.not_before(who, |obstacle| match obstacle {
             Obstacle::Held(tag) => schema.tags.overlaps(&[tag], &def.blocked_by),
+            Obstacle::Lacked(tag) => def.requires.contains(&tag),
             Obstacle::Blocking(tag) => schema.tags.overlaps(&def.tags, &[tag]),
             Obstacle::Running(other) => {
                 let other = &schema.abilities[other as usize];
