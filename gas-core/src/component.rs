@@ -145,7 +145,7 @@ impl<C: Component> Erased for C {
 pub(crate) struct AnyComponent {
     /// Its number in the schema.
     pub(crate) kind: u32,
-    pub(crate) value: Box<dyn Erased>,
+    value: Box<dyn Erased>,
 }
 
 impl AnyComponent {
@@ -183,9 +183,9 @@ pub(crate) struct ComponentInfo {
     pub(crate) name: &'static str,
     pub(crate) audience: Audience,
     type_id: std::any::TypeId,
-    pub(crate) decode: fn(&[u8]) -> Boxed<Error>,
-    pub(crate) read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
-    pub(crate) notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
+    decode: fn(&[u8]) -> Boxed<Error>,
+    read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
+    notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
 }
 
 impl ComponentInfo {
@@ -313,7 +313,7 @@ impl Run<'_> {
         self.announce_component(who, kind, old.as_ref(), false);
     }
 
-    pub(crate) fn announce_component(
+    fn announce_component(
         &mut self,
         who: ActorIndex,
         kind: u32,

@@ -35,11 +35,11 @@ pub enum CuePhase {
 pub struct Cue {
     pub(crate) tag: Tag,
     pub(crate) instigator: Option<ActorId>,
-    pub(crate) magnitude: f32,
+    magnitude: f32,
     pub(crate) shown_to: ShownTo,
     pub(crate) level: Option<f32>,
-    pub(crate) location: Option<[f32; 3]>,
-    pub(crate) payload: AnyPayload,
+    location: Option<[f32; 3]>,
+    payload: AnyPayload,
     pub(crate) local: bool,
 }
 
@@ -143,12 +143,12 @@ impl Cue {
     }
 
     /// Its magnitude as a client is told it.
-    pub(crate) fn magnitude_for(&self, owner: bool) -> f32 {
+    fn magnitude_for(&self, owner: bool) -> f32 {
         let shown = self.shown_to.0.includes(owner);
         if shown { self.magnitude } else { 0.0 }
     }
 
-    pub(crate) fn check(&self, schema: &SchemaData) -> Result<(), Error> {
+    fn check(&self, schema: &SchemaData) -> Result<(), Error> {
         let tag = schema.tags.id(self.tag)?;
         if !self.magnitude.is_finite() || !self.level().is_finite() {
             let what = format!("the magnitude or level of `{}`", schema.tags.info(tag).tag);

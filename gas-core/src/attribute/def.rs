@@ -69,13 +69,13 @@ pub(crate) type Formula = fn(&[f32]) -> f32;
 
 #[derive(Clone, Default)]
 pub(crate) struct Hooks {
-    pub(crate) before_change: Hook<f32>,
-    pub(crate) after_change: Hook<Result<(), Error>>,
-    pub(crate) before_base_change: Hook<f32>,
-    pub(crate) after_base_change: Hook<Result<(), Error>>,
+    pub(super) before_change: Hook<f32>,
+    pub(super) after_change: Hook<Result<(), Error>>,
+    pub(super) before_base_change: Hook<f32>,
+    pub(super) after_base_change: Hook<Result<(), Error>>,
     pub(crate) before_execute: Hook<Option<f32>>,
     pub(crate) after_execute: Hook<Result<(), Error>>,
-    pub(crate) rep_notify: Option<(NotifyHook, Notify)>,
+    pub(super) rep_notify: Option<(NotifyHook, Notify)>,
 }
 
 impl Hooks {
@@ -100,14 +100,14 @@ fn erase<S: AttributeSet, R: 'static>(hook: fn(&mut HookCx<'_, S>, f32) -> R) ->
 pub struct AttributeDef {
     pub(crate) name: String,
     /// The full name if the derive gave it, so that ids in events can print it.
-    pub(crate) constant: &'static str,
+    pub(super) constant: &'static str,
     pub(crate) default: f32,
     pub(crate) min: Option<Bound>,
     pub(crate) max: Option<Bound>,
     pub(crate) audience: Audience,
     pub(crate) meta: bool,
     pub(crate) keep_ratio: bool,
-    pub(crate) history: bool,
+    pub(super) history: bool,
     pub(crate) derived: Option<(Vec<Attribute>, Formula)>,
     pub(crate) hooks: Hooks,
 }

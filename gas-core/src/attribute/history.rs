@@ -16,9 +16,9 @@ const REMEMBERED: u64 = 256;
 /// An attribute's current value before a tick in which it changed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Past {
-    pub(crate) tick: u64,
-    pub(crate) attribute: u32,
-    pub(crate) before: f32,
+    pub(super) tick: u64,
+    pub(super) attribute: u32,
+    pub(super) before: f32,
 }
 
 walled! {
@@ -27,7 +27,7 @@ walled! {
 }
 
 impl Store {
-    pub(crate) fn remember(&mut self, who: ActorIndex, past: Past) {
+    pub(super) fn remember(&mut self, who: ActorIndex, past: Past) {
         let now = self.now;
         let history = &mut self.local_mut(who).history.0;
         while history

@@ -33,7 +33,7 @@ impl<'w> ActorRef<'w> {
     }
 
     #[inline]
-    pub(crate) fn set_ref(self, set: u16) -> SetRef<'w> {
+    pub(super) fn set_ref(self, set: u16) -> SetRef<'w> {
         let store = &self.state.attributes;
         let slots = store
             .start(set)
@@ -99,7 +99,7 @@ impl<'w> ActorRef<'w> {
     }
 
     #[cold]
-    pub(crate) fn lacks_set(self, set: u16) -> Error {
+    pub(super) fn lacks_set(self, set: u16) -> Error {
         Error::missing(
             self.id(),
             "attribute set",
@@ -109,7 +109,7 @@ impl<'w> ActorRef<'w> {
         )
     }
 
-    pub(crate) fn slots(self) -> impl Iterator<Item = (&'w AttributeInfo, Slot)> {
+    pub(super) fn slots(self) -> impl Iterator<Item = (&'w AttributeInfo, Slot)> {
         let store = &self.state.attributes;
         store
             .sets

@@ -160,7 +160,7 @@ impl Run<'_> {
 
     /// Works out one value from a `given` base. If it is `hooked`, its `before_change` has its say,
     /// and whatever else that hook does is taken back.
-    pub(crate) fn start_value(
+    pub(super) fn start_value(
         &mut self,
         who: ActorIndex,
         info: &AttributeInfo,

@@ -38,7 +38,7 @@ impl<'a, S> NotifyCx<'a, S> {
         }
     }
 
-    pub(crate) fn retype<T>(self) -> NotifyCx<'a, T> {
+    pub(super) fn retype<T>(self) -> NotifyCx<'a, T> {
         NotifyCx::new(self.run, self.who, self.set, self.correction)
     }
 

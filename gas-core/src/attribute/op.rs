@@ -23,7 +23,7 @@ pub enum ModifierOp {
 
 impl ModifierOp {
     /// The magnitude that changes nothing.
-    pub(crate) fn neutral(self) -> f32 {
+    pub(super) fn neutral(self) -> f32 {
         match self {
             Self::Add | Self::AddFinal | Self::Override => 0.0,
             Self::MultiplyAdditive | Self::DivideAdditive | Self::MultiplyCompound => 1.0,

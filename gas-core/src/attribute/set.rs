@@ -47,9 +47,9 @@ impl Bound {
 /// The values of one set of one actor, by position in its definition.
 #[derive(Clone, Copy)]
 pub struct SetRef<'w> {
-    pub(crate) slots: &'w [Slot],
-    pub(crate) view: View<'w>,
-    pub(crate) set: u16,
+    pub(super) slots: &'w [Slot],
+    pub(super) view: View<'w>,
+    pub(super) set: u16,
 }
 
 impl SetRef<'_> {
@@ -94,9 +94,9 @@ fn hidden(view: View<'_>, set: u16, i: usize) -> f32 {
 pub struct SetValues {
     pub(crate) set: SetId,
     /// In the order of the definition; the rest take their defaults.
-    pub(crate) fields: Vec<f32>,
-    pub(crate) named: Vec<(Attribute, f32)>,
-    pub(crate) table: Option<(String, f32)>,
+    pub(super) fields: Vec<f32>,
+    pub(super) named: Vec<(Attribute, f32)>,
+    pub(super) table: Option<(String, f32)>,
 }
 
 impl SetValues {

@@ -23,7 +23,7 @@ impl Slot {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Place {
     pub(crate) id: u32,
-    pub(crate) set: u16,
+    pub(super) set: u16,
     pub(crate) index: u16,
 }
 
@@ -44,7 +44,7 @@ impl AttributeStore {
     }
 
     #[inline]
-    pub(crate) fn start(&self, set: u16) -> Option<usize> {
+    pub(super) fn start(&self, set: u16) -> Option<usize> {
         self.sets
             .iter()
             .find(|entry| entry.0 == set)

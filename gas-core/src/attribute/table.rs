@@ -22,12 +22,12 @@ pub(crate) enum Limit {
 pub(crate) struct AttributeInfo {
     pub(crate) attribute: Named<Attribute>,
     pub(crate) place: Place,
-    pub(crate) min: Limit,
-    pub(crate) max: Limit,
+    pub(super) min: Limit,
+    pub(super) max: Limit,
     /// The inputs of a derived attribute.
     pub(crate) inputs: Vec<Place>,
     /// The attributes that are bounded by this one or derived from it.
-    pub(crate) dependents: Vec<u32>,
+    pub(super) dependents: Vec<u32>,
     /// Those and all that depend on them in turn, each after its inputs.
     pub(crate) downstream: Vec<u32>,
     pub(crate) def: AttributeDef,
@@ -35,7 +35,7 @@ pub(crate) struct AttributeInfo {
 
 impl AttributeInfo {
     /// The attributes that this one is bounded by or derived from.
-    pub(crate) fn upstream(&self) -> impl Iterator<Item = Place> {
+    pub(super) fn upstream(&self) -> impl Iterator<Item = Place> {
         let bound = |limit| match limit {
             Limit::Attribute(place) => Some(place),
             Limit::Constant(_) => None,
@@ -50,15 +50,15 @@ impl AttributeInfo {
 #[derive(Clone)]
 pub(crate) struct SetInfo {
     pub(crate) set: Named<SetId>,
-    pub(crate) attributes: Range<usize>,
+    pub(super) attributes: Range<usize>,
     /// Its attributes, each after its inputs.
-    pub(crate) order: Vec<u32>,
+    pub(super) order: Vec<u32>,
 }
 
 pub(crate) struct Attributes {
     pub(crate) sets: Table<SetInfo>,
     pub(crate) infos: Vec<AttributeInfo>,
-    pub(crate) any_history: bool,
+    pub(super) any_history: bool,
     places: NameMap<Place>,
 }
 

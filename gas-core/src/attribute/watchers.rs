@@ -10,11 +10,11 @@ pub(crate) struct Watcher {
     /// The effect's actor, place and order.
     pub(crate) target: ActorIndex,
     pub(crate) slot: u32,
-    pub(crate) seq: u64,
+    pub(super) seq: u64,
     /// The attribute that the capture feeds, or `None` for a duration or a period.
-    pub(crate) feeds: Option<u32>,
+    pub(super) feeds: Option<u32>,
     /// Whether only the base is read, which modifiers never change.
-    pub(crate) base_only: bool,
+    pub(super) base_only: bool,
 }
 
 #[derive(Clone, Default)]
@@ -43,7 +43,7 @@ impl Watchers {
     }
 
     #[inline]
-    pub(crate) fn any_of(&self, attribute: u32) -> bool {
+    pub(super) fn any_of(&self, attribute: u32) -> bool {
         !self.list(Some(attribute)).is_empty()
     }
 
@@ -54,7 +54,7 @@ impl Watchers {
         rest.find_map(|(i, &(watcher, present))| present.then_some((i, watcher)))
     }
 
-    pub(crate) fn iter(&self) -> impl Iterator<Item = &Watcher> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Watcher> {
         let all = self.0.iter().flat_map(|group| &group.list);
         all.filter_map(|(watcher, present)| present.then_some(watcher))
     }

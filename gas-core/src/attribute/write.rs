@@ -23,7 +23,7 @@ pub(crate) struct Undo {
 impl Limit {
     /// NaN if it is hidden from this client.
     #[inline]
-    pub(crate) fn on(self, store: &AttributeStore, absent: f32) -> f32 {
+    pub(super) fn on(self, store: &AttributeStore, absent: f32) -> f32 {
         match self {
             Self::Constant(value) => value,
             Self::Attribute(place) => store.get(place).map_or(absent, |slot| slot.current),

@@ -34,25 +34,25 @@ pub(crate) struct ActiveEffect {
     /// Its order of creation.
     pub(crate) seq: u64,
     /// Its definition's number in the schema, or `u32::MAX` if the spec has its own.
-    pub(crate) def: u32,
+    pub(super) def: u32,
     pub(crate) stacks: u32,
     pub(crate) inhibited: bool,
     /// How many periods it has executed.
-    pub(crate) executions: u32,
+    pub(super) executions: u32,
     /// How many times it has resumed after being inhibited.
-    pub(crate) resumes: u32,
+    pub(super) resumes: u32,
     /// The tick of its first application.
-    pub(crate) applied: u64,
+    pub(super) applied: u64,
     /// The length of one application, and when the effect ends; both absent if it is infinite.
     pub(crate) duration: Option<Fine>,
     pub(crate) end: Option<Fine>,
     /// Its period, or 0, and when it next executes.
-    pub(crate) period: Fine,
-    pub(crate) next: Fine,
+    pub(super) period: Fine,
+    pub(super) next: Fine,
     /// When each stack ends, soonest first, if they end apart.
-    pub(crate) stack_ends: SmallVec<[Fine; 2]>,
+    pub(super) stack_ends: SmallVec<[Fine; 2]>,
     /// The magnitude of one stack of each lasting modifier. NaN if it is hidden from this client.
-    pub(crate) magnitudes: SmallVec<[f32; 4]>,
+    pub(super) magnitudes: SmallVec<[f32; 4]>,
     pub(crate) spec: Arc<Spec>,
 }
 
@@ -123,7 +123,7 @@ let Self {
 
     /// How many times over its modifiers count.
     #[inline]
-    pub(crate) fn strength(&self, def: &Prepared) -> f32 {
+    pub(super) fn strength(&self, def: &Prepared) -> f32 {
         if def
             .stacking
             .as_ref()
@@ -219,7 +219,7 @@ impl Effects {
     }
 
     #[inline]
-    pub(crate) fn any(&self, traits: Traits) -> bool {
+    pub(super) fn any(&self, traits: Traits) -> bool {
         self.traits.intersects(traits)
     }
 
@@ -319,7 +319,7 @@ impl std::ops::Deref for DefRef<'_> {
 
 impl ActiveEffect {
     #[inline]
-    pub(crate) fn def_ref<'a>(&self, schema: &'a SchemaData) -> DefRef<'a> {
+    pub(super) fn def_ref<'a>(&self, schema: &'a SchemaData) -> DefRef<'a> {
         let built = || Some(DefRef::Built(self.spec.built.clone()?));
         let def = schema
             .effects

@@ -15,7 +15,7 @@ use crate::runtime::{Checkpoint, Op, Run, View};
 #[derive(Clone, Debug, Default)]
 pub struct Applied {
     pub(crate) handle: Option<EffectHandle>,
-    pub(crate) count: u32,
+    pub(super) count: u32,
     /// By how much the lasting effect's stack grew.
     pub(crate) added_stacks: u32,
     pub(crate) ends_with_ability: bool,

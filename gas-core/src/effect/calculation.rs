@@ -137,7 +137,7 @@ impl Calculation {
         Some(schema.calculations.find(self.hash)?.function)
     }
 
-    pub(crate) fn named(name: &str) -> Self {
+    pub(super) fn named(name: &str) -> Self {
         Self {
             name: name.into(),
             hash: hash_name(name, false),
@@ -164,10 +164,10 @@ impl From<Registered> for Calculation {
 /// What a [`CustomMagnitude`] or a [`Requirement`] can read.
 #[derive(Clone, Copy)]
 pub struct CalcCx<'a> {
-    pub(crate) view: View<'a>,
-    pub(crate) def: &'a Prepared,
-    pub(crate) spec: &'a Spec,
-    pub(crate) who: ActorIndex,
+    pub(super) view: View<'a>,
+    pub(super) def: &'a Prepared,
+    pub(super) spec: &'a Spec,
+    pub(super) who: ActorIndex,
 }
 
 impl<'a> CalcCx<'a> {
@@ -202,10 +202,10 @@ impl<'a> CalcCx<'a> {
 
 /// What an [`Interceptor`] can read and change.
 pub struct InterceptCx<'a> {
-    pub(crate) own: EffectRef<'a>,
-    pub(crate) def: &'a Prepared,
-    pub(crate) spec: &'a mut Spec,
-    pub(crate) duration_scale: &'a mut f32,
+    pub(super) own: EffectRef<'a>,
+    pub(super) def: &'a Prepared,
+    pub(super) spec: &'a mut Spec,
+    pub(super) duration_scale: &'a mut f32,
 }
 
 impl<'a> InterceptCx<'a> {

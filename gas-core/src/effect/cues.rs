@@ -30,7 +30,7 @@ impl Prepared {
 
 impl ActiveEffect {
     /// The id of its `n`th cue. Each showing has its own, since a client shows an id only once.
-    pub(crate) fn cue_id(id: Id, resumes: u32, n: u64) -> Id {
+    pub(super) fn cue_id(id: Id, resumes: u32, n: u64) -> Id {
         id.child(u64::from(resumes) << 32 | n)
     }
 
@@ -39,7 +39,7 @@ impl ActiveEffect {
         (0..64).map(move |n| Self::cue_id(id, resumes, n))
     }
 
-    pub(crate) fn cue(&self, schema: &SchemaData, tag: Tag) -> Cue {
+    pub(super) fn cue(&self, schema: &SchemaData, tag: Tag) -> Cue {
         let magnitude = self.magnitudes.first().copied().filter(|m| m.is_finite());
         self.def(schema)
             .cue(tag, &self.spec, magnitude.unwrap_or(0.0))

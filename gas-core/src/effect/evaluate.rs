@@ -20,7 +20,7 @@ use crate::time::{Fine, SHORTEST, Span};
 
 impl Capture {
     /// `None` if the actor lacks the attribute, and NaN if it is hidden from this client.
-    pub(crate) fn read(self, actor: ActorRef<'_>) -> Option<f32> {
+    pub(super) fn read(self, actor: ActorRef<'_>) -> Option<f32> {
         self.read_at(actor, actor.view.schema.attributes.find(self.attribute)?)
     }
 
@@ -64,7 +64,7 @@ impl<'w> View<'w> {
     }
 
     #[inline]
-    pub(crate) fn check_spec(self, def: &Prepared, spec: &Spec) -> Result<(), Error> {
+    pub(super) fn check_spec(self, def: &Prepared, spec: &Spec) -> Result<(), Error> {
         if spec.level.is_some()
             || spec.stacks != 1
             || !spec.data.is_empty()
@@ -305,7 +305,7 @@ impl CalcCx<'_> {
 
     /// The magnitude of one stack of each modifier.
     #[inline]
-    pub(crate) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
+    pub(super) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
         match &self.def.plan.constants {
             Some(constants) => Ok(SmallVec::from_slice(constants)),
             None => self.variable_magnitudes(),
@@ -325,7 +325,7 @@ impl CalcCx<'_> {
     }
 
     #[inline]
-    pub(crate) fn span(&self, timing: &Timing) -> Result<Span, Error> {
+    pub(super) fn span(&self, timing: &Timing) -> Result<Span, Error> {
         Ok(timing.span(self.magnitude(&timing.amount)?))
     }
 
@@ -363,7 +363,7 @@ impl CalcCx<'_> {
 
     /// 0 if it has none.
     #[inline]
-    pub(crate) fn period(&self) -> Result<Fine, Error> {
+    pub(super) fn period(&self) -> Result<Fine, Error> {
         let given = self.spec.context.as_ref().and_then(|own| own.period);
         match (given, &self.def.period, self.def.plan.period) {
             (None, None, _) => Ok(0),

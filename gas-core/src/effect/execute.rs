@@ -12,14 +12,14 @@ use crate::runtime::Run;
 
 /// An effect in the act of executing.
 pub(crate) struct Acting<'a> {
-    pub(crate) def: &'a Prepared,
-    pub(crate) spec: &'a Spec,
-    pub(crate) handle: Option<EffectHandle>,
-    pub(crate) stacks: u32,
+    pub(super) def: &'a Prepared,
+    pub(super) spec: &'a Spec,
+    pub(super) handle: Option<EffectHandle>,
+    pub(super) stacks: u32,
     /// How many times over its modifiers count.
-    pub(crate) strength: f32,
+    pub(super) strength: f32,
     /// How much of a period this is.
-    pub(crate) share: f32,
+    pub(super) share: f32,
 }
 
 impl Run<'_> {

@@ -14,13 +14,13 @@ use crate::time::{Interval, fine};
 /// A lasting effect on an actor.
 #[derive(Clone, Copy)]
 pub struct EffectRef<'w> {
-    pub(crate) actor: ActorRef<'w>,
-    pub(crate) active: &'w ActiveEffect,
+    pub(super) actor: ActorRef<'w>,
+    pub(super) active: &'w ActiveEffect,
     slot: u32,
 }
 
 impl<'w> EffectRef<'w> {
-    pub(crate) fn def(self) -> &'w Prepared {
+    pub(super) fn def(self) -> &'w Prepared {
         self.active.def(self.actor.view.schema)
     }
 

@@ -11,7 +11,7 @@ use crate::tag::Holding;
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn effect_handle(&self, who: ActorIndex, slot: u32, id: Id) -> EffectHandle {
+    pub(super) fn effect_handle(&self, who: ActorIndex, slot: u32, id: Id) -> EffectHandle {
         EffectHandle {
             actor: self.store.id(who),
             id,
@@ -180,7 +180,7 @@ impl Run<'_> {
     }
 
     #[inline]
-    pub(crate) fn set_timers(&mut self, who: ActorIndex, slot: u32) {
+    pub(super) fn set_timers(&mut self, who: ActorIndex, slot: u32) {
         self.set_timer(who, slot, TimerKind::Period);
         self.set_timer(who, slot, TimerKind::Expiry);
     }

@@ -28,9 +28,9 @@ pub(crate) enum Reading {
 #[must_use]
 pub struct Capture {
     pub(crate) attribute: Attribute,
-    pub(crate) side: Side,
-    pub(crate) reading: Reading,
-    pub(crate) live: bool,
+    pub(super) side: Side,
+    pub(super) reading: Reading,
+    pub(super) live: bool,
 }
 
 impl Capture {
@@ -89,11 +89,11 @@ pub(crate) enum Input {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Magnitude {
-    pub(crate) input: Input,
-    pub(crate) curve: Option<CurveId>,
-    pub(crate) coefficient: f32,
-    pub(crate) pre_add: f32,
-    pub(crate) post_add: f32,
+    pub(super) input: Input,
+    pub(super) curve: Option<CurveId>,
+    pub(super) coefficient: f32,
+    pub(super) pre_add: f32,
+    pub(super) post_add: f32,
 }
 
 impl Magnitude {
@@ -188,7 +188,7 @@ impl Magnitude {
     }
 
     #[inline]
-    pub(crate) fn shape(&self, input: f32) -> f32 {
+    pub(super) fn shape(&self, input: f32) -> f32 {
         self.coefficient * (input + self.pre_add) + self.post_add
     }
 
@@ -217,11 +217,11 @@ impl From<Capture> for Magnitude {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     pub(crate) amount: Magnitude,
-    pub(crate) unit: Unit,
+    pub(super) unit: Unit,
 }
 
 impl Timing {
-    pub(crate) fn span(&self, amount: f32) -> Span {
+    pub(super) fn span(&self, amount: f32) -> Span {
         Span {
             amount: f64::from(amount),
             unit: self.unit,

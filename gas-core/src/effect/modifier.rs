@@ -13,9 +13,9 @@ pub struct Modifier {
     pub(crate) attribute: Attribute,
     pub(crate) op: ModifierOp,
     pub(crate) magnitude: Magnitude,
-    pub(crate) channel: u8,
+    pub(super) channel: u8,
     /// The hash of the group's name, or 0.
-    pub(crate) group: u64,
+    pub(super) group: u64,
     pub(crate) if_source: TagQuery,
     pub(crate) if_target: TagQuery,
 }
@@ -68,7 +68,7 @@ impl Modifier {
 
 impl Modifier {
     /// Whether its conditions on the source's tags and the target's hold.
-    pub(crate) fn counts(&self, spec: &super::Spec, target: crate::runtime::ActorRef<'_>) -> bool {
+    pub(super) fn counts(&self, spec: &super::Spec, target: crate::runtime::ActorRef<'_>) -> bool {
         spec.source_passes(&self.if_source) && target.matches(&self.if_target)
     }
 }

@@ -13,7 +13,7 @@ use crate::time::{Fine, SHORTEST};
 pub(crate) struct Plan {
     pub(super) traits: Traits,
     /// Whether it captures anything, of its source or its target.
-    pub(crate) captures: bool,
+    pub(super) captures: bool,
     /// Whether it can refuse itself: by chance, by tags, by the game's requirements or by its source.
     pub(super) gated: bool,
     /// Whether it cancels abilities, displaces effects or applies others.

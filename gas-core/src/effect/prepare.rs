@@ -27,8 +27,8 @@ pub(crate) struct Prepared {
     /// Every attribute that it reads.
     pub(crate) captures: Vec<Capture>,
     /// Every tag of the source that it asks about, and whether exactly.
-    pub(crate) source_tags: Vec<(Tag, bool)>,
-    pub(crate) plan: Plan,
+    pub(super) source_tags: Vec<(Tag, bool)>,
+    pub(super) plan: Plan,
 }
 
 impl Deref for Prepared {
@@ -61,7 +61,7 @@ impl Effect {
 
     /// Whether its modifiers change current values, as opposed to being executed.
     #[inline]
-    pub(crate) fn modifies_current(&self) -> bool {
+    pub(super) fn modifies_current(&self) -> bool {
         !self.is_instant() && self.period.is_none()
     }
 
@@ -107,7 +107,7 @@ impl Effect {
 
 impl Magnitude {
     /// The attributes that it reads.
-    pub(crate) fn captures<'a>(&'a self, schema: &'a SchemaData) -> &'a [Capture] {
+    pub(super) fn captures<'a>(&'a self, schema: &'a SchemaData) -> &'a [Capture] {
         match &self.input {
             Input::Capture(capture) => std::slice::from_ref(capture),
             Input::Custom(calculation) => schema
@@ -134,7 +134,7 @@ impl Prepared {
     }
 
     /// Checks a definition that was built at run time, and gives it in a form ready to apply.
-    pub(crate) fn adopt(built: &Arc<Self>, schema: &SchemaData) -> Result<Arc<Self>, Error> {
+    pub(super) fn adopt(built: &Arc<Self>, schema: &SchemaData) -> Result<Arc<Self>, Error> {
         if schema.effects.position(built.id.hash).is_some() {
             return Err(Error::invalid(format!(
                 "`{}` is already the name of a registered effect",
@@ -343,7 +343,7 @@ impl Prepared {
     }
 
     /// Whether the effect has a tag: one that describes it, one that it grants, or its spec's own.
-    pub(crate) fn carries(
+    pub(super) fn carries(
         &self,
         schema: &SchemaData,
         spec: &Spec,

@@ -127,7 +127,7 @@ impl EffectQuery {
         }
     }
 
-    pub(crate) fn matches(&self, schema: &SchemaData, def: &Prepared, spec: &Spec) -> bool {
+    pub(super) fn matches(&self, schema: &SchemaData, def: &Prepared, spec: &Spec) -> bool {
         self.effect.is_none_or(|effect| effect == spec.effect)
             && self.source.is_none_or(|source| spec.source == Some(source))
             && self.attribute.is_none_or(|attribute| {
@@ -155,7 +155,7 @@ impl EffectQuery {
     }
 
     /// The slots of the matching effects, in order, leaving out the one at `except`.
-    pub(crate) fn select(
+    pub(super) fn select(
         &self,
         schema: &SchemaData,
         effects: &Effects,

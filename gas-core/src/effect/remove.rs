@@ -43,12 +43,12 @@ pub enum RemovalReason {
 pub struct Removal {
     pub(crate) reason: RemovalReason,
     pub(crate) by: Option<ActorId>,
-    pub(crate) stacks: Option<u32>,
+    pub(super) stacks: Option<u32>,
 }
 
 impl Removal {
     /// Of a whole effect.
-    pub(crate) fn of(reason: RemovalReason, by: Option<ActorId>) -> Self {
+    pub(super) fn of(reason: RemovalReason, by: Option<ActorId>) -> Self {
         Self {
             reason,
             by,

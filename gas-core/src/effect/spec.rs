@@ -41,13 +41,13 @@ pub(super) const UNKNOWN: f32 = 2.0;
 pub(crate) struct Datum {
     /// The name hash of a tag or an attribute.
     #[serde(with = "postcard::fixint::le")]
-    pub(crate) key: u64,
-    pub(crate) fact: Fact,
-    pub(crate) value: f32,
+    pub(super) key: u64,
+    pub(super) fact: Fact,
+    pub(super) value: f32,
 }
 
 impl Capture {
-    pub(crate) fn fact(self) -> Fact {
+    pub(super) fn fact(self) -> Fact {
         Fact::Captured(self.side, self.reading, self.live)
     }
 }
@@ -55,12 +55,12 @@ impl Capture {
 /// The parts of a spec that most applications lack.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Context {
-    pub(crate) duration: Option<Span>,
-    pub(crate) period: Option<Span>,
-    pub(crate) causer: Option<u64>,
-    pub(crate) hit: Option<Hit>,
-    pub(crate) payload: AnyPayload,
-    pub(crate) state: AnyPayload,
+    pub(super) duration: Option<Span>,
+    pub(super) period: Option<Span>,
+    pub(super) causer: Option<u64>,
+    pub(super) hit: Option<Hit>,
+    pub(super) payload: AnyPayload,
+    pub(super) state: AnyPayload,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ pub struct Spec {
     /// The name hash of the ability that made it, or 0.
     pub(crate) ability: u64,
     pub(crate) source_object: Option<u64>,
-    pub(crate) context: Option<Arc<Context>>,
+    pub(super) context: Option<Arc<Context>>,
     pub(crate) data: SmallVec<[Datum; 5]>,
 }
 
@@ -248,12 +248,12 @@ impl Spec {
                 }
     }
 
-    pub(crate) fn context_mut(&mut self) -> &mut Context {
+    pub(super) fn context_mut(&mut self) -> &mut Context {
         Arc::make_mut(self.context.get_or_insert_default())
     }
 
     #[inline]
-    pub(crate) fn get(&self, key: u64, fact: Fact) -> Option<f32> {
+    pub(super) fn get(&self, key: u64, fact: Fact) -> Option<f32> {
         self.data
             .iter()
             .find(|datum| datum.key == key && datum.fact == fact)
@@ -266,7 +266,7 @@ impl Spec {
     }
 
     #[inline]
-    pub(crate) fn put(&mut self, key: u64, fact: Fact, value: f32) {
+    pub(super) fn put(&mut self, key: u64, fact: Fact, value: f32) {
         match self
             .data
             .iter_mut()
@@ -277,7 +277,7 @@ impl Spec {
         }
     }
 
-    pub(crate) fn extra_tags(&self) -> impl Iterator<Item = Tag> {
+    pub(super) fn extra_tags(&self) -> impl Iterator<Item = Tag> {
         self.data
             .iter()
             .filter(|datum| datum.fact == Fact::Tag)
@@ -301,7 +301,7 @@ impl Spec {
 
     /// The spec of an effect that this one sets off. It inherits source captures, for when the
     /// source is gone by the time it applies.
-    pub(crate) fn linked(&self, effect: EffectId) -> Self {
+    pub(super) fn linked(&self, effect: EffectId) -> Self {
         let mut spec = Self {
             effect,
             built: None,

@@ -130,7 +130,7 @@ impl Run<'_> {
     }
 
     /// Tells the game if an effect differs from `old` in what no other event is about.
-    pub(crate) fn announce_details(&mut self, who: ActorIndex, slot: u32, old: &ActiveEffect) {
+    pub(super) fn announce_details(&mut self, who: ActorIndex, slot: u32, old: &ActiveEffect) {
         fn details(effect: &ActiveEffect) -> impl PartialEq {
             let (spec, times) = (&effect.spec, (effect.end, effect.duration, effect.period));
             (times, spec.level(), spec.source, &spec.context)

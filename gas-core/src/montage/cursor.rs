@@ -14,18 +14,18 @@ use crate::time::{Fine, due_tick, fine, scale};
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Cursor {
     /// The anchor that it is following.
-    pub(crate) playing: Playing,
+    pub(super) playing: Playing,
     pub(crate) seq: u64,
     /// It was at `position`, in `section`, at `time`.
-    pub(crate) time: Fine,
-    pub(crate) position: Fine,
-    pub(crate) section: u16,
+    pub(super) time: Fine,
+    pub(super) position: Fine,
+    pub(super) section: u16,
     /// The first of the timeline's points that it has not passed.
-    pub(crate) point: u32,
-    pub(crate) open: SmallVec<[u16; 4]>,
-    pub(crate) heard: Heard,
-    pub(crate) blending: bool,
-    pub(crate) done: bool,
+    pub(super) point: u32,
+    pub(super) open: SmallVec<[u16; 4]>,
+    pub(super) heard: Heard,
+    pub(super) blending: bool,
+    pub(super) done: bool,
     /// The tick of the next thing that it reaches.
     pub(crate) due: Option<u64>,
 }
@@ -78,7 +78,7 @@ impl Cursor {
         }
     }
 
-    pub(crate) fn next_due(&self, timeline: &Timeline) -> Option<u64> {
+    pub(super) fn next_due(&self, timeline: &Timeline) -> Option<u64> {
         let time = self.time_at(self.next(timeline).0)?;
         (!self.done).then(|| due_tick(time))
     }
@@ -202,7 +202,7 @@ impl Run<'_> {
 
     /// Brings the cursors into line with what is playing. A new one starts from its anchor if it
     /// was `seen_to_start`, and otherwise from where it is now.
-    pub(crate) fn follow_montages(&mut self, who: ActorIndex, seen_to_start: bool) {
+    pub(super) fn follow_montages(&mut self, who: ActorIndex, seen_to_start: bool) {
         let mut i = 0;
         while let Some(mut cursor) = self.local(who).cursors.get(i).cloned() {
             let (timeline, mut signals) = (cursor.playing.timeline(self.schema), Signals::new());
@@ -243,7 +243,7 @@ impl Run<'_> {
         }
     }
 
-    pub(crate) fn start_cursor(&mut self, who: ActorIndex, playing: Playing, seen_to_start: bool) {
+    pub(super) fn start_cursor(&mut self, who: ActorIndex, playing: Playing, seen_to_start: bool) {
         let (timeline, name) = (playing.timeline(self.schema), playing.name(self.schema));
         // One that comes back after a rejection, or that began long ago, is not run through again.
         let unseen = self.store.see_first(playing.id);
@@ -268,7 +268,7 @@ impl Run<'_> {
         self.schedule_cursor(who, index);
     }
 
-    pub(crate) fn schedule_cursor(&mut self, who: ActorIndex, index: usize) {
+    pub(super) fn schedule_cursor(&mut self, who: ActorIndex, index: usize) {
         let (schema, effective, now) = (self.schema, self.store.effective_tick, self.store.now);
         let cursor = &mut self.store.local_mut(who).cursors.0[index];
         cursor.due = cursor.next_due(cursor.playing.timeline(schema));

@@ -25,7 +25,7 @@ pub struct Montage {
     blend_in: Span,
     blend_out: Span,
     #[serde(skip)]
-    pub(crate) timeline: Timeline,
+    pub(super) timeline: Timeline,
 }
 
 impl Montage {
@@ -165,25 +165,25 @@ impl Montage {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Section {
-    pub(crate) name: String,
-    pub(crate) hash: u64,
-    pub(crate) start: Fine,
-    pub(crate) end: Fine,
-    pub(crate) next: Option<u16>,
+    pub(super) name: String,
+    pub(super) hash: u64,
+    pub(super) start: Fine,
+    pub(super) end: Fine,
+    pub(super) next: Option<u16>,
 }
 
 impl Section {
     /// Whether a position is in it, or at either of its ends.
-    pub(crate) fn contains(&self, position: Fine) -> bool {
+    pub(super) fn contains(&self, position: Fine) -> bool {
         (self.start..=self.end).contains(&position)
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Window {
-    pub(crate) tag: Tag,
-    pub(crate) from: Fine,
-    pub(crate) to: Fine,
+    pub(super) tag: Tag,
+    pub(super) from: Fine,
+    pub(super) to: Fine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -196,38 +196,38 @@ pub(crate) enum Point {
 /// A montage at one tick rate.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Timeline {
-    pub(crate) length: Fine,
-    pub(crate) sections: Vec<Section>,
+    pub(super) length: Fine,
+    pub(super) sections: Vec<Section>,
     /// In order. At one position, closing comes first and opening last.
-    pub(crate) points: Vec<(Fine, Point)>,
-    pub(crate) windows: Vec<Window>,
-    pub(crate) blend_in: Fine,
-    pub(crate) blend_out: Fine,
+    pub(super) points: Vec<(Fine, Point)>,
+    pub(super) windows: Vec<Window>,
+    pub(super) blend_in: Fine,
+    pub(super) blend_out: Fine,
 }
 
 impl Timeline {
-    pub(crate) fn section(&self, section: u16) -> &Section {
+    pub(super) fn section(&self, section: u16) -> &Section {
         &self.sections[usize::from(section)]
     }
 
-    pub(crate) fn window(&self, window: u16) -> &Window {
+    pub(super) fn window(&self, window: u16) -> &Window {
         &self.windows[usize::from(window)]
     }
 
-    pub(crate) fn section_at(&self, position: Fine) -> u16 {
+    pub(super) fn section_at(&self, position: Fine) -> u16 {
         let begun = self.sections.partition_point(|it| it.start <= position);
         begun.saturating_sub(1) as u16
     }
 
-    pub(crate) fn find_section(&self, name: &str) -> Option<u16> {
+    pub(super) fn find_section(&self, name: &str) -> Option<u16> {
         Some(self.sections.iter().position(|it| it.name == name)? as u16)
     }
 
-    pub(crate) fn points_before(&self, position: Fine) -> u32 {
+    pub(super) fn points_before(&self, position: Fine) -> u32 {
         self.points.partition_point(|point| point.0 < position) as u32
     }
 
-    pub(crate) fn closing(&self, window: u16) -> MontageSignal {
+    pub(super) fn closing(&self, window: u16) -> MontageSignal {
         MontageSignal::WindowClosed(self.window(window).tag)
     }
 }
@@ -236,11 +236,11 @@ impl Timeline {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Play {
-    pub(crate) montage: MontageId,
-    pub(crate) slot: u8,
-    pub(crate) rate: f32,
-    pub(crate) section: Option<String>,
-    pub(crate) start: Span,
+    pub(super) montage: MontageId,
+    pub(super) slot: u8,
+    pub(super) rate: f32,
+    pub(super) section: Option<String>,
+    pub(super) start: Span,
 }
 
 impl Play {

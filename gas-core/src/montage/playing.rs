@@ -31,23 +31,23 @@ pub(super) fn follow(links: &Links, timeline: &Timeline, section: u16) -> Option
 
 #[derive(Clone, Debug, Default, PartialEq, Replicate)]
 pub(crate) struct Playing {
-    pub(crate) id: Id,
-    pub(crate) montage: u32,
-    pub(crate) slot: u8,
-    pub(crate) rate: f32,
+    pub(super) id: Id,
+    pub(super) montage: u32,
+    pub(super) slot: u8,
+    pub(super) rate: f32,
     /// It was at `position` on `tick`.
-    pub(crate) tick: u64,
-    pub(crate) position: Fine,
+    pub(super) tick: u64,
+    pub(super) position: Fine,
     /// How often it has been moved by a jump, to tell one from a change of rate.
-    pub(crate) jumps: u32,
-    pub(crate) links: Links,
-    pub(crate) steered: Option<Steered>,
-    pub(crate) stopped: bool,
+    pub(super) jumps: u32,
+    pub(super) links: Links,
+    pub(super) steered: Option<Steered>,
+    pub(super) stopped: bool,
     pub(crate) local: bool,
 }
 
 impl Playing {
-    pub(crate) fn timeline<'s>(&self, schema: &'s SchemaData) -> &'s Timeline {
+    pub(super) fn timeline<'s>(&self, schema: &'s SchemaData) -> &'s Timeline {
         &schema.montages[self.montage as usize].1.timeline
     }
 
@@ -57,7 +57,7 @@ impl Playing {
     }
 
     /// Whether it fits the schema, for one that came from outside.
-    pub(crate) fn is_valid(&self, schema: &SchemaData) -> bool {
+    pub(super) fn is_valid(&self, schema: &SchemaData) -> bool {
         let Some((_, montage)) = schema.montages.get(self.montage as usize) else {
             return false;
         };
@@ -71,12 +71,12 @@ impl Playing {
     }
 
     /// The section that follows another, if any does.
-    pub(crate) fn after(&self, timeline: &Timeline, section: u16) -> Option<u16> {
+    pub(super) fn after(&self, timeline: &Timeline, section: u16) -> Option<u16> {
         follow(&self.links, timeline, section)
     }
 
     /// Its section and position at a tick, unless it has completed by then.
-    pub(crate) fn locate(&self, timeline: &Timeline, tick: u64) -> Option<(u16, Fine)> {
+    pub(super) fn locate(&self, timeline: &Timeline, tick: u64) -> Option<(u16, Fine)> {
         let elapsed = (fine(tick) - fine(self.tick)).clamp(0, LONGEST);
         let rate = if self.stopped { 0.0 } else { self.rate };
         let played = scale(elapsed, f64::from(rate));

@@ -24,12 +24,12 @@ pub(crate) enum Steerer {
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) struct Steered {
     /// The rate and the links that the play would have without the client.
-    pub(crate) rate: f32,
-    pub(crate) links: Links,
+    pub(super) rate: f32,
+    pub(super) links: Links,
     /// Whether the client has done anything that could repeat a signal or hurry a loop.
-    pub(crate) limited: bool,
+    pub(super) limited: bool,
     /// Whether the newest jump was the client's.
-    pub(crate) jumped: bool,
+    pub(super) jumped: bool,
 }
 
 impl Playing {

@@ -21,18 +21,18 @@ pub(crate) enum Holding {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Held {
-    pub(crate) tag: u32,
-    pub(crate) counts: [u32; 3],
+    pub(super) tag: u32,
+    pub(super) counts: [u32; 3],
 }
 
 impl Held {
-    pub(crate) fn total(&self) -> u32 {
+    pub(super) fn total(&self) -> u32 {
         self.shared()
             .saturating_add(self.counts[Holding::Local as usize])
     }
 
     /// The count that other machines are told.
-    pub(crate) fn shared(&self) -> u32 {
+    pub(super) fn shared(&self) -> u32 {
         self.counts[Holding::Granted as usize].saturating_add(self.counts[Holding::Loose as usize])
     }
 }
@@ -69,7 +69,7 @@ impl TagCounts {
     /// Whether it holds a tag in any of some ranges. It has no branch on the answers, which a
     /// processor could not predict.
     #[inline(always)]
-    pub(crate) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
+    pub(super) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
         if self.rows.len() > MAX_ROWS {
             return families.any(|family| self.search(family));
         }
@@ -96,7 +96,7 @@ impl TagCounts {
     }
 
     #[inline(always)]
-    pub(crate) fn has_any(&self, tree: &TagTree, tags: &[Tag]) -> bool {
+    pub(super) fn has_any(&self, tree: &TagTree, tags: &[Tag]) -> bool {
         self.has_in_any(tags.iter().map(|&tag| tree.family(tag).unwrap_or_default()))
     }
 
@@ -106,15 +106,15 @@ impl TagCounts {
     }
 
     #[inline]
-    pub(crate) fn has(&self, tree: &TagTree, tag: Tag) -> bool {
+    pub(super) fn has(&self, tree: &TagTree, tag: Tag) -> bool {
         tree.family(tag).is_some_and(|family| self.has_in(family))
     }
 
-    pub(crate) fn has_exact(&self, tree: &TagTree, tag: Tag) -> bool {
+    pub(super) fn has_exact(&self, tree: &TagTree, tag: Tag) -> bool {
         tree.find(tag).is_some_and(|id| self.has_in(id..id + 1))
     }
 
-    pub(crate) fn count_in(&self, family: Range<u32>) -> u32 {
+    pub(super) fn count_in(&self, family: Range<u32>) -> u32 {
         let members = &self.counts[self.position(family.start)..self.position(family.end)];
         members
             .as_flattened()
@@ -124,7 +124,7 @@ impl TagCounts {
 
     /// Each tag whose count differs in `after`, with both counts. Children come before their
     /// parents, as when they change one by one.
-    pub(crate) fn changes_to(
+    pub(super) fn changes_to(
         &self,
         after: &Self,
         tree: &TagTree,

@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TagQuery {
     /// In prefix order. A flat list keeps decoding and dropping free of recursion.
-    pub(crate) terms: Vec<Term>,
+    pub(super) terms: Vec<Term>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,7 +124,7 @@ impl TagQuery {
     }
 
     #[inline]
-    pub(crate) fn passes(&self, tree: &TagTree, counts: &TagCounts) -> bool {
+    pub(super) fn passes(&self, tree: &TagTree, counts: &TagCounts) -> bool {
         self.test(&|tag, exact| {
             if exact {
                 counts.has_exact(tree, tag)

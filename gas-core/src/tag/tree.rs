@@ -15,7 +15,7 @@ pub(crate) struct TagInfo {
     pub(crate) tag: Named<Tag>,
     pub(crate) parent: Option<u32>,
     /// One past its last descendant.
-    pub(crate) end: u32,
+    pub(super) end: u32,
 }
 
 pub(crate) struct TagTree {
@@ -120,7 +120,7 @@ impl TagTree {
     }
 
     /// A tag, and then its parents.
-    pub(crate) fn lineage(&self, id: u32) -> impl Iterator<Item = u32> {
+    pub(super) fn lineage(&self, id: u32) -> impl Iterator<Item = u32> {
         std::iter::successors(Some(id), |&id| self.info(id).parent)
     }
 

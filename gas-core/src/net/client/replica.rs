@@ -38,19 +38,19 @@ pub(crate) type Touched = SmallVec<[u64; 6]>;
 /// A predicted operation.
 #[derive(Clone)]
 pub(crate) struct Logged {
-    pub(crate) actor: ActorId,
-    pub(crate) tick: u64,
-    pub(crate) window: Window,
-    pub(crate) op: Op,
+    pub(in crate::net) actor: ActorId,
+    pub(in crate::net) tick: u64,
+    pub(in crate::net) window: Window,
+    pub(in crate::net) op: Op,
     /// The ids that its window had made before it.
-    pub(crate) made: SmallVec<[u64; 4]>,
-    pub(crate) touched: Touched,
-    pub(crate) doubt: Doubt,
+    pub(in crate::net) made: SmallVec<[u64; 4]>,
+    pub(in crate::net) touched: Touched,
+    pub(in crate::net) doubt: Doubt,
 }
 
 impl Logged {
     /// Whether a state of the server's would include it.
-    pub(crate) fn is_covered(&self, as_of: Confirmation) -> bool {
+    pub(in crate::net) fn is_covered(&self, as_of: Confirmation) -> bool {
         as_of.covers(self.tick, self.window.key)
     }
 }
@@ -67,7 +67,7 @@ pub(crate) enum Doubt {
 }
 
 impl Doubt {
-    pub(crate) fn about(op: &Op, window: &Window) -> Self {
+    pub(in crate::net) fn about(op: &Op, window: &Window) -> Self {
         let later = (2..END_STEP).contains(&window.step);
         if later && matches!(op, Op::Spawned(_) | Op::EnginePaid(..)) {
             Self::Open
@@ -80,56 +80,56 @@ impl Doubt {
 /// A key that has not ended yet.
 #[derive(Clone)]
 pub(crate) struct PendingKey {
-    pub(crate) key: u64,
-    pub(crate) base: u64,
-    pub(crate) stamp: u64,
-    pub(crate) actor: ActorId,
-    pub(crate) ability: Option<AbilityId>,
+    pub(in crate::net) key: u64,
+    pub(in crate::net) base: u64,
+    pub(in crate::net) stamp: u64,
+    pub(in crate::net) actor: ActorId,
+    pub(in crate::net) ability: Option<AbilityId>,
     /// The grant that it asks the server to activate, if that is not predicted.
-    pub(crate) forwards: Option<Id>,
-    pub(crate) rejection: Option<Rejection>,
+    pub(in crate::net) forwards: Option<Id>,
+    pub(in crate::net) rejection: Option<Rejection>,
 }
 
 /// What the server has said of one actor.
 #[derive(Clone, Default)]
 pub(crate) struct Confirmed {
-    pub(crate) image: Image,
-    pub(crate) as_of: Confirmation,
+    pub(in crate::net) image: Image,
+    pub(in crate::net) as_of: Confirmation,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct Replica {
-    pub(crate) salt: u64,
-    pub(crate) next_key: u64,
-    pub(crate) grace: u64,
-    pub(crate) connected: bool,
-    pub(crate) paused: bool,
+    pub(in crate::net) salt: u64,
+    pub(in crate::net) next_key: u64,
+    pub(in crate::net) grace: u64,
+    pub(in crate::net) connected: bool,
+    pub(in crate::net) paused: bool,
     /// By actor index.
-    pub(crate) confirmed: Vec<Option<Box<Confirmed>>>,
+    pub(in crate::net) confirmed: Vec<Option<Box<Confirmed>>>,
     /// This client's own actors, sorted.
-    pub(crate) own: Vec<ActorIndex>,
+    pub(in crate::net) own: Vec<ActorIndex>,
     /// In the order they were made.
-    pub(crate) log: Vec<Logged>,
-    pub(crate) keys: VecDeque<PendingKey>,
-    pub(crate) outbox: Vec<Outgoing>,
+    pub(in crate::net) log: Vec<Logged>,
+    pub(in crate::net) keys: VecDeque<PendingKey>,
+    pub(in crate::net) outbox: Vec<Outgoing>,
     /// The newest key that the server has run.
-    pub(crate) last_run: u64,
-    pub(crate) notices: VecDeque<Notice>,
-    pub(crate) one_shots: Vec<OneShot>,
-    pub(crate) corrections: u64,
+    pub(in crate::net) last_run: u64,
+    pub(in crate::net) notices: VecDeque<Notice>,
+    pub(in crate::net) one_shots: Vec<OneShot>,
+    pub(in crate::net) corrections: u64,
     /// What the operation in progress has changed, while one is being predicted.
-    pub(crate) touching: Option<Touched>,
+    pub(in crate::net) touching: Option<Touched>,
     /// The actor that is being predicted on, advanced or replayed.
-    pub(crate) subject: ActorIndex,
+    pub(in crate::net) subject: ActorIndex,
     /// The actors whose view is to be rebuilt, and what operations that left the log had changed on them.
-    pub(crate) staged: Vec<ActorIndex>,
-    pub(crate) suspects: Vec<(ActorIndex, u64)>,
+    pub(in crate::net) staged: Vec<ActorIndex>,
+    pub(in crate::net) suspects: Vec<(ActorIndex, u64)>,
     /// The actors removed since the last reconcile, and as of when.
-    pub(crate) departed: Vec<(ActorIndex, Confirmation)>,
+    pub(in crate::net) departed: Vec<(ActorIndex, Confirmation)>,
     // Buffers, kept between uses.
-    pub(crate) scratch: Vec<u8>,
-    pub(crate) spare_image: Image,
-    pub(crate) spare_state: ActorState,
+    pub(in crate::net) scratch: Vec<u8>,
+    pub(in crate::net) spare_image: Image,
+    pub(in crate::net) spare_state: ActorState,
     /// How many ids have ever been marked as seen.
     seen_count: usize,
     seen: HashSet<Id>,
@@ -137,7 +137,7 @@ pub(crate) struct Replica {
 }
 
 impl Replica {
-    pub(crate) fn forget_seen(&mut self) {
+    pub(in crate::net) fn forget_seen(&mut self) {
         self.seen.clear();
         self.seen_order.clear();
         // A table at most half full is tidied in place, so play never makes it grow.
@@ -145,7 +145,7 @@ impl Replica {
         self.seen_order.reserve(MAX_SEEN);
     }
 
-    pub(crate) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
+    pub(in crate::net) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
         self.confirmed.get(who.get())?.as_deref()
     }
 

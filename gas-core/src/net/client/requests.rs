@@ -85,7 +85,7 @@ impl Run<'_> {
 }
 
 impl crate::schema::SchemaData {
-    pub(crate) fn takes_from_client(&self, event: &GameplayEvent) -> bool {
+    pub(in crate::net) fn takes_from_client(&self, event: &GameplayEvent) -> bool {
         self.tags
             .overlaps(event.tag.as_slice(), &self.client_events)
     }

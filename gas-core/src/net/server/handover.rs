@@ -35,7 +35,7 @@ impl Run<'_> {
     }
 
     /// Lets go of what the last party held down or steered, and has each task turn to the new one.
-    pub(crate) fn hand_over(&mut self, who: ActorIndex) {
+    pub(in crate::net) fn hand_over(&mut self, who: ActorIndex) {
         self.store.local_mut(who).inputs.buffered.clear();
         for input in self.held_inputs(who) {
             _ = self.signal(who, Signal::Release(input), false);
@@ -86,7 +86,7 @@ impl Run<'_> {
 
     /// On a server: gives a forwarded target to the tasks that asked the player for one. If an
     /// ability refuses it, the others still get it, and the first refusal is the error.
-    pub(crate) fn take_forwarded_target(
+    pub(in crate::net) fn take_forwarded_target(
         &mut self,
         who: ActorIndex,
         target: &TargetData,
@@ -123,7 +123,7 @@ impl Run<'_> {
 
 impl Store {
     /// Lets an actor go on without its client, and gives what that client asked for, to be cancelled.
-    pub(crate) fn drop_driver(&mut self, who: ActorIndex) -> Vec<Id> {
+    pub(in crate::net) fn drop_driver(&mut self, who: ActorIndex) -> Vec<Id> {
         let mut asked = Vec::new();
         for running in self.activations_mut(who) {
             match running.link.side {

@@ -23,29 +23,29 @@ impl Clone for Original {
 
 #[derive(Clone, Default)]
 pub(crate) struct Serving {
-    pub(crate) original: Original,
+    pub(in crate::net) original: Original,
     /// The actors whose `dirty` is not empty.
-    pub(crate) dirty: Vec<ActorIndex>,
-    pub(crate) one_shots: Vec<OneShot>,
-    pub(crate) notices: Vec<(PlayerId, Notice)>,
+    pub(in crate::net) dirty: Vec<ActorIndex>,
+    pub(in crate::net) one_shots: Vec<OneShot>,
+    pub(in crate::net) notices: Vec<(PlayerId, Notice)>,
     /// The players who are connected, sorted.
-    pub(crate) players: Vec<PlayerId>,
+    pub(in crate::net) players: Vec<PlayerId>,
     /// The activations of players who have gone.
-    pub(crate) abandoned: Vec<(ActorId, Id)>,
+    pub(in crate::net) abandoned: Vec<(ActorId, Id)>,
     /// The actors whose owner has come or gone since commands last ran.
-    pub(crate) changing_hands: Vec<ActorId>,
+    pub(in crate::net) changing_hands: Vec<ActorId>,
     /// The origins of the windows that clients opened and the game has yet to enter, oldest first.
-    pub(crate) windows: VecDeque<u64>,
-    pub(crate) grace: u64,
-    pub(crate) client_wait: u64,
+    pub(in crate::net) windows: VecDeque<u64>,
+    pub(in crate::net) grace: u64,
+    pub(in crate::net) client_wait: u64,
     /// While a command runs, the tick that its player was looking at.
-    pub(crate) view_tick: Option<u64>,
+    pub(in crate::net) view_tick: Option<u64>,
 }
 
 impl Store {
     /// The connected player who drives an actor, on a server.
     #[inline]
-    pub(crate) fn remote_owner(&self, who: ActorIndex) -> Option<PlayerId> {
+    pub(in crate::net) fn remote_owner(&self, who: ActorIndex) -> Option<PlayerId> {
         let players = &self.serving()?.players;
         let owner = self.actor(who).owner?;
         players.binary_search(&owner).is_ok().then_some(owner)
@@ -60,7 +60,7 @@ impl Store {
         }
     }
 
-    pub(crate) fn offer_window(&mut self, origin: u64) {
+    pub(in crate::net) fn offer_window(&mut self, origin: u64) {
         if let Some(serving) = self.serving_mut() {
             if serving.windows.len() == MAX_WINDOWS {
                 serving.windows.pop_front();

@@ -20,9 +20,9 @@ const MAX_REASON_BYTES: usize = 160;
 /// Which task of an activation a message is for.
 #[derive(Clone, Copy, Debug, PartialEq, Replicate)]
 pub(crate) struct TaskName {
-    pub(crate) id: u64,
-    pub(crate) kind: u32,
-    pub(crate) step: u16,
+    pub(in crate::net) id: u64,
+    pub(in crate::net) kind: u32,
+    pub(in crate::net) step: u16,
 }
 
 /// What a command asks for.
@@ -55,14 +55,14 @@ pub(crate) enum Order {
 /// A client's request to activate a grant.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) struct Request {
-    pub(crate) grant: Id,
-    pub(crate) event: Option<GameplayEvent>,
-    pub(crate) by_input: bool,
-    pub(crate) predicted: bool,
+    pub(in crate::net) grant: Id,
+    pub(in crate::net) event: Option<GameplayEvent>,
+    pub(in crate::net) by_input: bool,
+    pub(in crate::net) predicted: bool,
 }
 
 impl Order {
-    pub(crate) fn end(activation: Id, cancelled: bool, steps: u32) -> Self {
+    pub(in crate::net) fn end(activation: Id, cancelled: bool, steps: u32) -> Self {
         Self::End {
             activation,
             cancelled,
@@ -71,7 +71,7 @@ impl Order {
     }
 
     /// Whether it releases, ends or cancels something. Dropping one would leave an ability running.
-    pub(crate) fn lets_go(&self) -> bool {
+    pub(in crate::net) fn lets_go(&self) -> bool {
         match self {
             Self::Signal(signal) => matches!(signal, Signal::Release(_) | Signal::Decline),
             other => matches!(other, Self::End { .. } | Self::Done { .. }),
@@ -82,9 +82,9 @@ impl Order {
 /// A client's intention for one of its actors.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub struct Command {
-    pub(crate) actor: ActorId,
-    pub(crate) base: Option<u64>,
-    pub(crate) order: Order,
+    pub(in crate::net) actor: ActorId,
+    pub(in crate::net) base: Option<u64>,
+    pub(in crate::net) order: Order,
 }
 
 impl Command {
@@ -115,7 +115,7 @@ pub struct Rejection {
 }
 
 impl Rejection {
-    pub(crate) fn new(reason: impl fmt::Display) -> Self {
+    pub(in crate::net) fn new(reason: impl fmt::Display) -> Self {
         let mut reason = reason.to_string();
         reason.truncate(reason.floor_char_boundary(MAX_REASON_BYTES));
         let reason = Some(reason);
@@ -138,7 +138,7 @@ impl Rejection {
     }
 
     /// The reason for an error, without what the client may not see.
-    pub(crate) fn of(error: &Error, schema: &SchemaData) -> Self {
+    pub(in crate::net) fn of(error: &Error, schema: &SchemaData) -> Self {
         if let Error::Refused(Refusal::CannotAfford { attribute, .. }) = error {
             let info = schema.attributes.lookup(**attribute);
             if !info.is_ok_and(|info| info.def.audience.includes(true)) {
@@ -159,20 +159,20 @@ impl fmt::Display for Rejection {
 /// An activation that the server began, or that it passes on for the client alone to run.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) struct Start {
-    pub(crate) activation: Id,
+    pub(in crate::net) activation: Id,
     /// The grant comes along, because it may have been revoked since.
-    pub(crate) grant: Granted,
-    pub(crate) event: Option<GameplayEvent>,
-    pub(crate) by_input: bool,
-    pub(crate) by_rule: bool,
+    pub(in crate::net) grant: Granted,
+    pub(in crate::net) event: Option<GameplayEvent>,
+    pub(in crate::net) by_input: bool,
+    pub(in crate::net) by_rule: bool,
 }
 
 /// The server's copy of an activation has ended, after so many `steps`.
 #[derive(Clone, Copy, Debug, PartialEq, Replicate)]
 pub(crate) struct Ended {
-    pub(crate) activation: Id,
-    pub(crate) steps: u32,
-    pub(crate) cancelled: bool,
+    pub(in crate::net) activation: Id,
+    pub(in crate::net) steps: u32,
+    pub(in crate::net) cancelled: bool,
 }
 
 /// What a notice says.
@@ -219,7 +219,7 @@ impl News {
         Self::Event { id, event }
     }
 
-    pub(crate) fn ended(running: &Activation, cancelled: bool) -> Self {
+    pub(in crate::net) fn ended(running: &Activation, cancelled: bool) -> Self {
         Self::Ended(Ended {
             activation: running.id,
             steps: running.steps,
@@ -231,11 +231,11 @@ impl News {
 /// Something for one player to hear, once and in order.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub struct Notice {
-    pub(crate) actor: ActorId,
-    pub(crate) tick: u64,
-    pub(crate) news: News,
+    pub(in crate::net) actor: ActorId,
+    pub(in crate::net) tick: u64,
+    pub(in crate::net) news: News,
     #[gas(skip)]
-    pub(crate) overheard: bool,
+    pub(in crate::net) overheard: bool,
 }
 
 impl Notice {
@@ -253,14 +253,14 @@ impl Notice {
 /// A cue that is shown once: an executed one, or a lasting one that a client may have missed.
 #[derive(Clone, Debug)]
 pub struct OneShot {
-    pub(crate) actor: ActorId,
+    pub(in crate::net) actor: ActorId,
     /// None if the receiver cannot have seen it before.
-    pub(crate) id: Id,
-    pub(crate) cue: Cue,
+    pub(in crate::net) id: Id,
+    pub(in crate::net) cue: Cue,
     /// The tick at which a lasting cue began.
-    pub(crate) since: Option<u64>,
+    pub(in crate::net) since: Option<u64>,
     /// The actor's owner, and the player whose window made it.
-    pub(crate) predictors: [Option<PlayerId>; 2],
+    pub(in crate::net) predictors: [Option<PlayerId>; 2],
 }
 
 impl OneShot {

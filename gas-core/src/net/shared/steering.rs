@@ -45,7 +45,7 @@ impl Run<'_> {
 
     /// A client steers only what an ability of its own plays, and only if it could end that
     /// ability. Stopping is cancelling by another name, so it is held to the same rules.
-    pub(crate) fn steer_for_client(
+    pub(in crate::net) fn steer_for_client(
         &mut self,
         who: ActorIndex,
         op: &MontageOp,

@@ -129,15 +129,15 @@ pub fn measure_update(schema: &Schema, bytes: &[u8]) -> Result<usize, DecodeErro
 #[derive(Default)]
 pub(crate) struct Image {
     /// 0 until the first whole update.
-    pub(crate) generation: u32,
-    pub(crate) parts: ReceivedParts,
+    pub(in crate::net) generation: u32,
+    pub(in crate::net) parts: ReceivedParts,
 }
 
 reusing_clone!(Image { generation, parts });
 
 impl Image {
     /// Applies an update whole or not at all.
-    pub(crate) fn apply(
+    pub(in crate::net) fn apply(
         &mut self,
         schema: &SchemaData,
         bytes: &[u8],
