@@ -1,7 +1,6 @@
 //! Putting a lasting effect on an actor, and taking it off.
 
 use super::{ActiveEffect, Effects, Prepared, Spec, StackExpiry};
-
 use crate::cue::Reach;
 use crate::error::{Error, Refusal};
 use crate::event::{Cause, emit};

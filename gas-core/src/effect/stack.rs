@@ -1,9 +1,8 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
-use super::Traits;
 use super::{
     ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
-    StackPeriod, Stacking,
+    StackPeriod, Stacking, Traits,
 };
 use crate::error::{Error, Refusal};
 use crate::event::{Cause, EventKinds, emit, tell_game};

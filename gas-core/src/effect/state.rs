@@ -1,19 +1,18 @@
 //! How an actor's lasting effects are sent, announced and saved.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 
 use super::{
     ActiveEffect, Captured, Context, Datum, Effects, Fact, Prepared, RemovalReason, Side, Spec,
-    Specs,
 };
 use crate::attribute::Audience;
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, Id};
-use crate::id::{Attribute, Tag};
+use crate::id::{Attribute, EffectId, Tag};
 use crate::net::{Meter, TrackedList, expect};
 use crate::payload::{decode, encode};
 use crate::runtime::{ActorRef, Run, TimerKind, View};
@@ -62,13 +61,10 @@ impl Part for Effects {
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
-        let specs = &mut Specs::default();
-        let fits = |image: &EffectImage| {
-            image
-                .restore(schema, 0, specs)
-                .map(|effect| specs.recycle(effect.spec))
-                .is_some()
-        };
+        // The effects are not kept, so they need not each allocate a spec.
+        static UNUSED: LazyLock<Arc<Spec>> =
+            LazyLock::new(|| Arc::new(Spec::new(EffectId::new("Unused"))));
+        let fits = |image: &EffectImage| image.restore(schema, 0, |_, _| UNUSED.clone()).is_some();
         expect(received.values().all(fits), "effect")
     }
 
@@ -80,7 +76,9 @@ impl Part for Effects {
         effects.clear(specs);
         let mut seq = 0;
         for image in received.values() {
-            let Some(mut effect) = image.restore(run.schema, tick, specs) else {
+            let Some(mut effect) =
+                image.restore(run.schema, tick, |def, spec| specs.share(def, spec))
+            else {
                 continue;
             };
             seq = (seq + 1).max(effect.applied << 24);
@@ -237,7 +235,7 @@ impl Part for Effects {
             };
             let overdue = |kind| effect.due(kind).is_some_and(|due| due < run.store.now);
             require(
-                effect.is_valid(schema)
+                effect.is_valid(effect.def(schema), &effect.spec)
                     && !overdue(TimerKind::Period)
                     && !overdue(TimerKind::Expiry),
                 "an effect",
@@ -493,7 +491,12 @@ impl EffectImage {
     }
 
     /// The effect, confirmed as of `tick`, if it fits the schema. Its `seq` is left for the caller.
-    fn restore(&self, schema: &SchemaData, tick: u64, specs: &mut Specs) -> Option<ActiveEffect> {
+    fn restore(
+        &self,
+        schema: &SchemaData,
+        tick: u64,
+        share: impl FnOnce(u32, &Spec) -> Arc<Spec>,
+    ) -> Option<ActiveEffect> {
         // Nothing is due before this, which bounds the work of catching up.
         let earliest = fine(tick) - TICK;
         let rare = self.rare.as_deref();
@@ -557,29 +560,32 @@ impl EffectImage {
                 .iter()
                 .map(|magnitude| magnitude.unwrap_or(f32::NAN))
                 .collect(),
-            spec: specs.share(index, &spec),
+            spec: share(index, &spec),
         };
+        let def = schema
+            .effects
+            .get(index as usize)
+            .or(spec.built.as_deref())?;
         let finite = self
             .magnitudes
             .iter()
             .chain(self.data.iter().map(|datum| &datum.2))
             .flatten()
             .all(|value| value.is_finite());
-        (finite && effect.is_valid(schema)).then_some(effect)
+        (finite && effect.is_valid(def, &spec)).then_some(effect)
     }
 }
 
 impl ActiveEffect {
     /// Whether it fits its definition, for one that came from outside.
-    fn is_valid(&self, schema: &SchemaData) -> bool {
-        let def = self.def(schema);
+    fn is_valid(&self, def: &Prepared, spec: &Spec) -> bool {
         let modifiers = if def.modifies_current() {
             def.modifiers.len()
         } else {
             0
         };
         !def.is_instant()
-            && self.spec.level().is_finite()
+            && spec.level().is_finite()
             && (1..=def.stacking.as_ref().map_or(1, |stacking| stacking.limit))
                 .contains(&self.stacks)
             && (self.stack_ends.is_empty()
