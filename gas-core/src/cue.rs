@@ -35,11 +35,11 @@ pub enum CuePhase {
 pub struct Cue {
     pub(crate) tag: Tag,
     pub(crate) instigator: Option<ActorId>,
-    magnitude: f32,
+    pub(crate) magnitude: f32,
     pub(crate) shown_to: ShownTo,
     pub(crate) level: Option<f32>,
-    location: Option<[f32; 3]>,
-    payload: AnyPayload,
+    pub(crate) location: Option<[f32; 3]>,
+    pub(crate) payload: AnyPayload,
     pub(crate) local: bool,
 }
 

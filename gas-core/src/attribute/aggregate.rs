@@ -10,11 +10,11 @@ use super::op::{ModifierOp, divide};
 /// One lasting modifier of one active effect.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Mod {
-    pub(super) attribute: u32,
+    pub(crate) attribute: u32,
     /// Its effect's place on the actor.
     pub(crate) slot: u32,
     /// Its effect's order of creation.
-    pub(super) seq: u64,
+    pub(crate) seq: u64,
     pub(crate) group: u64,
     /// With its stacks counted.
     pub(crate) magnitude: f32,

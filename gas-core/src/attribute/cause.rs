@@ -6,7 +6,7 @@ use crate::event::Cause;
 /// Why a value is changing, for its event and its hooks.
 #[derive(Clone, Copy)]
 pub(crate) struct WriteCause<'a> {
-    pub(super) cause: Cause,
+    pub(crate) cause: Cause,
     /// The effect that is being executed, if one is.
     pub(crate) acting: Option<&'a Acting<'a>>,
 }

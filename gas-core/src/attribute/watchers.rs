@@ -10,11 +10,11 @@ pub(crate) struct Watcher {
     /// The effect's actor, place and order.
     pub(crate) target: ActorIndex,
     pub(crate) slot: u32,
-    pub(super) seq: u64,
+    pub(crate) seq: u64,
     /// The attribute that the capture feeds, or `None` for a duration or a period.
-    pub(super) feeds: Option<u32>,
+    pub(crate) feeds: Option<u32>,
     /// Whether only the base is read, which modifiers never change.
-    pub(super) base_only: bool,
+    pub(crate) base_only: bool,
 }
 
 #[derive(Clone, Default)]

@@ -28,9 +28,9 @@ pub(crate) enum Reading {
 #[must_use]
 pub struct Capture {
     pub(crate) attribute: Attribute,
-    pub(super) side: Side,
-    pub(super) reading: Reading,
-    pub(super) live: bool,
+    pub(crate) side: Side,
+    pub(crate) reading: Reading,
+    pub(crate) live: bool,
 }
 
 impl Capture {
@@ -89,11 +89,11 @@ pub(crate) enum Input {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Magnitude {
-    pub(super) input: Input,
-    pub(super) curve: Option<CurveId>,
-    pub(super) coefficient: f32,
-    pub(super) pre_add: f32,
-    pub(super) post_add: f32,
+    pub(crate) input: Input,
+    pub(crate) curve: Option<CurveId>,
+    pub(crate) coefficient: f32,
+    pub(crate) pre_add: f32,
+    pub(crate) post_add: f32,
 }
 
 impl Magnitude {
@@ -217,7 +217,7 @@ impl From<Capture> for Magnitude {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     pub(crate) amount: Magnitude,
-    pub(super) unit: Unit,
+    pub(crate) unit: Unit,
 }
 
 impl Timing {

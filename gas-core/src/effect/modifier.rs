@@ -13,9 +13,9 @@ pub struct Modifier {
     pub(crate) attribute: Attribute,
     pub(crate) op: ModifierOp,
     pub(crate) magnitude: Magnitude,
-    pub(super) channel: u8,
+    pub(crate) channel: u8,
     /// The hash of the group's name, or 0.
-    pub(super) group: u64,
+    pub(crate) group: u64,
     pub(crate) if_source: TagQuery,
     pub(crate) if_target: TagQuery,
 }

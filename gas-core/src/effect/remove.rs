@@ -43,7 +43,7 @@ pub enum RemovalReason {
 pub struct Removal {
     pub(crate) reason: RemovalReason,
     pub(crate) by: Option<ActorId>,
-    pub(super) stacks: Option<u32>,
+    pub(crate) stacks: Option<u32>,
 }
 
 impl Removal {

@@ -41,9 +41,9 @@ pub(super) const UNKNOWN: f32 = 2.0;
 pub(crate) struct Datum {
     /// The name hash of a tag or an attribute.
     #[serde(with = "postcard::fixint::le")]
-    pub(super) key: u64,
-    pub(super) fact: Fact,
-    pub(super) value: f32,
+    pub(crate) key: u64,
+    pub(crate) fact: Fact,
+    pub(crate) value: f32,
 }
 
 impl Capture {
@@ -55,12 +55,12 @@ impl Capture {
 /// The parts of a spec that most applications lack.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Context {
-    pub(super) duration: Option<Span>,
-    pub(super) period: Option<Span>,
-    pub(super) causer: Option<u64>,
-    pub(super) hit: Option<Hit>,
-    pub(super) payload: AnyPayload,
-    pub(super) state: AnyPayload,
+    pub(crate) duration: Option<Span>,
+    pub(crate) period: Option<Span>,
+    pub(crate) causer: Option<u64>,
+    pub(crate) hit: Option<Hit>,
+    pub(crate) payload: AnyPayload,
+    pub(crate) state: AnyPayload,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,7 +89,7 @@ pub struct Spec {
     /// The name hash of the ability that made it, or 0.
     pub(crate) ability: u64,
     pub(crate) source_object: Option<u64>,
-    pub(super) context: Option<Arc<Context>>,
+    pub(crate) context: Option<Arc<Context>>,
     pub(crate) data: SmallVec<[Datum; 5]>,
 }
 

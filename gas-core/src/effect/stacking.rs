@@ -66,14 +66,14 @@ pub enum Overflow {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[must_use]
 pub struct Stacking {
-    pub(super) by_source: bool,
+    pub(crate) by_source: bool,
     pub(crate) limit: u32,
-    pub(super) duration: StackDuration,
-    pub(super) period: StackPeriod,
+    pub(crate) duration: StackDuration,
+    pub(crate) period: StackPeriod,
     pub(crate) expiry: StackExpiry,
-    pub(super) overflow: Overflow,
-    pub(super) on_overflow: Vec<EffectId>,
-    pub(super) scales: bool,
+    pub(crate) overflow: Overflow,
+    pub(crate) on_overflow: Vec<EffectId>,
+    pub(crate) scales: bool,
 }
 
 impl Stacking {

@@ -236,11 +236,11 @@ impl Timeline {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Play {
-    pub(super) montage: MontageId,
-    pub(super) slot: u8,
-    pub(super) rate: f32,
-    pub(super) section: Option<String>,
-    pub(super) start: Span,
+    pub(crate) montage: MontageId,
+    pub(crate) slot: u8,
+    pub(crate) rate: f32,
+    pub(crate) section: Option<String>,
+    pub(crate) start: Span,
 }
 
 impl Play {

@@ -20,7 +20,7 @@ pub(crate) struct Restoring<'r, 'a> {
     /// Whether the schema differs from the one that the save was made under.
     pub(crate) changed: bool,
     /// This actor's effects that are dropped, and their cues, for later parts to leave out what they brought.
-    pub(super) dropped: Vec<Id>,
+    pub(crate) dropped: Vec<Id>,
     pub(crate) broken: Vec<Broken>,
 }
 

@@ -21,7 +21,7 @@ const MAX_DEPTH: usize = 64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TagQuery {
     /// In prefix order. A flat list keeps decoding and dropping free of recursion.
-    pub(super) terms: Vec<Term>,
+    pub(crate) terms: Vec<Term>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

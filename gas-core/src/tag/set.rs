@@ -12,7 +12,7 @@ use crate::schema::Schema;
 /// knows the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
 pub struct TagSet {
-    pub(super) tags: SmallVec<[Tag; 1]>,
+    pub(crate) tags: SmallVec<[Tag; 1]>,
 }
 
 impl TagSet {

@@ -20,9 +20,9 @@ const MAX_REASON_BYTES: usize = 160;
 /// Which task of an activation a message is for.
 #[derive(Clone, Copy, Debug, PartialEq, Replicate)]
 pub(crate) struct TaskName {
-    pub(in crate::net) id: u64,
-    pub(in crate::net) kind: u32,
-    pub(in crate::net) step: u16,
+    pub(crate) id: u64,
+    pub(crate) kind: u32,
+    pub(crate) step: u16,
 }
 
 /// What a command asks for.
