@@ -131,3 +131,39 @@ fn a_crowd_watching_one_actor_and_tapping_keys() {
     });
     assert_eq!(world.value(crowd[39], Body::MANA).unwrap(), FULL - 900.0);
 }
+
+#[derive(Ability, Clone, Default, serde::Serialize, serde::Deserialize)]
+struct Wave;
+
+#[ability_steps]
+impl Wave {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+}
+
+#[test]
+fn six_used_grants_of_which_one_is_waiting_hold_under_a_thousand_bytes() {
+    let schema = Schema::builder()
+        .set::<Body>()
+        .ability::<Wave>()
+        .ability::<Watch>();
+    let mut world = World::new(schema.build().unwrap());
+    world.keep_events(gas_core::EventKinds::empty());
+    let actors: Vec<_> = (0..1000)
+        .map(|_| world.spawn().with(Body::default()).id().unwrap())
+        .collect();
+    let held = allocation_counter::measure(|| {
+        for &actor in &actors {
+            world.grant::<Watch>(actor).unwrap();
+            let grants = [(); 5].map(|()| world.grant::<Wave>(actor).unwrap());
+            world.activate_with::<Watch>(actor, actor).unwrap();
+            for grant in grants {
+                world.activate_grant(grant, None).unwrap();
+            }
+        }
+    });
+    // The event that each started with is the game's to size, and is left out.
+    let each = held.bytes_current as usize / actors.len() - size_of::<GameplayEvent>();
+    assert!(each < 1000, "{each} bytes");
+}

@@ -159,8 +159,8 @@ impl Run<'_> {
             return Ok(route);
         }
         self.store.unpredictable.take();
-        let checked: Result<(), Refusal> =
-            self.checker(who, grant, attempt.event.as_deref()).check();
+        let mut cx = self.checker(who, grant, attempt.event.as_deref());
+        let checked = cx.check::<Refusal>(info);
         // A client cannot judge by what is hidden from it.
         let unsure = self.store.unpredictable.take() && route != Route::Run(Side::Solo);
         if let Err(refusal) = checked {
@@ -198,13 +198,7 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let (info, id) = (grant.info(self.schema), attempt.id);
         let def = &info.def;
-        let runs = || {
-            self.local(who)
-                .running
-                .iter()
-                .any(|it| it.grant.id == grant.id)
-        };
-        if def.instancing == Instancing::PerActor && runs() {
+        if def.instancing == Instancing::PerActor && self.local(who).running.has(grant.id) {
             self.end_selected(who, &Selection::Grant(grant.id), Ending::REPLACED);
         }
         let local = self.store.local_mut(who);

@@ -164,14 +164,16 @@ impl Run<'_> {
         self.local(who).running.iter().rposition(|it| it.id == id)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn activation(&self, who: ActorIndex, position: usize) -> &Activation {
-        &self.local(who).running[position]
+        let local = self.store.actors[who].local.as_ref();
+        &local.expect("an activation is local state").running[position]
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn activation_mut(&mut self, who: ActorIndex, position: usize) -> &mut Activation {
-        &mut self.store.local_mut(who).running.0[position]
+        let local = self.store.actors[who].local.as_mut();
+        &mut local.expect("an activation is local state").running.0[position]
     }
 
     /// Has something end with an activation.

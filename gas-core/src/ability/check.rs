@@ -97,29 +97,27 @@ impl<'a> CheckCx<'a> {
 
     /// Every check but role and policy, in order.
     #[inline]
-    pub(crate) fn check<R: Reason>(&mut self) -> Result<(), R> {
-        self.check_inhibited()?;
-        self.check_cooldown()?;
-        self.check_cost()?;
-        self.check_tags()?;
-        self.check_running()?;
-        self.check_rest()
+    pub(super) fn check<R: Reason>(&mut self, info: &AbilityInfo) -> Result<(), R> {
+        self.check_inhibited(info)?;
+        self.check_cooled(info)?;
+        self.check_cost(info)?;
+        self.check_tags(info)?;
+        self.check_running(info)?;
+        self.check_rest(info)
     }
 
     /// Whether the only checks that fail are ones that a moment's wait could pass.
     pub(crate) fn is_only_early(&mut self) -> bool {
-        let passes = |result: Result<(), ()>| result.is_ok();
-        !(passes(self.check_cooldown())
-            && passes(self.check_cost())
-            && passes(self.check_running()))
-            && passes(self.check_inhibited())
-            && passes(self.check_tags())
-            && passes(self.check_rest())
+        let (info, ok) = (self.info(), |result: Result<(), ()>| result.is_ok());
+        !(ok(self.check_cooled(info)) && ok(self.check_cost(info)) && ok(self.check_running(info)))
+            && ok(self.check_inhibited(info))
+            && ok(self.check_tags(info))
+            && ok(self.check_rest(info))
     }
 
     #[inline(always)]
-    fn check_inhibited<R: Reason>(&self) -> Result<(), R> {
-        if self.owner.local().inputs.inhibited && !self.info().plan.passive {
+    fn check_inhibited<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
+        if self.owner.local().inputs.inhibited && !info.plan.passive {
             return R::refuse(|| Refusal::Inhibited);
         }
         let Some(giver) = self.owner.inhibited_giver(self.grant) else {
@@ -130,12 +128,9 @@ impl<'a> CheckCx<'a> {
     }
 
     #[inline(always)]
-    fn check_tags<R: Reason>(&self) -> Result<(), R> {
-        let (info, owner) = (self.info(), self.owner);
-        if info.plan.checks_parties
-            || info.plan.blocked_by.any_on(owner)
-            || !info.plan.requires.all_on(owner)
-        {
+    fn check_tags<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
+        let (plan, owner) = (&info.plan, self.owner);
+        if plan.checks_parties || plan.blocked_by.any_on(owner) || !plan.requires.all_on(owner) {
             self.check_parties()?;
         }
         let (tags, schema) = (&info.def.tags, owner.view.schema);
@@ -162,8 +157,8 @@ impl<'a> CheckCx<'a> {
     }
 
     #[inline(always)]
-    fn check_running<R: Reason>(&self) -> Result<(), R> {
-        let (def, schema) = (&self.info().def, self.owner.view.schema);
+    fn check_running<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
+        let (def, schema) = (&info.def, self.owner.view.schema);
         // A grant that goes when this run ends cannot start another.
         let single = def.instancing == Instancing::PerActor || self.grant.leaving;
         let blockable = def.exclusive.is_some() || !def.tags.is_empty();
@@ -198,13 +193,13 @@ impl<'a> CheckCx<'a> {
     }
 
     #[inline(always)]
-    fn check_rest<R: Reason>(&mut self) -> Result<(), R> {
-        if let Some(input) = self.grant.input(self.owner.view.schema)
+    fn check_rest<R: Reason>(&mut self, info: &AbilityInfo) -> Result<(), R> {
+        if let Some(input) = self.grant.details().input.or(info.def.input)
             && self.owner.local().inputs.blocked.contains(&input)
         {
             return R::refuse(|| Refusal::InputBlocked { input });
         }
-        if !self.info().code.checks {
+        if !info.code.checks {
             return Ok(());
         }
         let checked = self.with_state(|body, cx| body.can_activate(cx));
@@ -220,10 +215,8 @@ impl<'a> CheckCx<'a> {
         let running = || {
             let shared = info.def.instancing == Instancing::PerActor;
             let mut running = local.running.iter().take_while(|_| shared);
-            running
-                .find(|it| it.grant.state_key() == key)?
-                .body
-                .as_ref()
+            let own = running.find(|it| it.grant.state_key() == key)?;
+            own.body.as_ref()
         };
         match local.resting.get(key).map(|it| &it.1).or_else(running) {
             Some(body) => check(&**body, self),

@@ -5,13 +5,12 @@ use smallvec::SmallVec;
 use super::check::Reason;
 use super::grant::Details;
 use super::plan::Families;
-use super::{AbilityDef, AbilityInfo, CheckCx, CostCx, CostInfo, Granted};
+use super::{AbilityDef, AbilityInfo, CheckCx, CostCx, Granted};
 use crate::attribute::AttributeInfo;
 use crate::effect::{ActiveEffect, Captured, Modifier, Prepared, Removal, RemovalReason, Spec};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
-use crate::id::Tag;
 use crate::runtime::{ActorRef, Mode, Op, Run, View};
 use crate::schema::SchemaData;
 use crate::time::fine;
@@ -38,6 +37,11 @@ impl Payment {
         }
     }
 
+    #[inline]
+    fn info<'s>(&self, schema: &'s SchemaData) -> &'s AbilityInfo {
+        &schema.abilities[self.ability as usize]
+    }
+
     fn grant(&self, schema: &SchemaData) -> Granted {
         let details = Details {
             source_object: self.source_object,
@@ -51,7 +55,7 @@ impl Payment {
         Spec {
             source: Some(view.store.id(who)),
             level: Some(self.level),
-            ability: view.schema.abilities[self.ability as usize].id.hash,
+            ability: self.info(view.schema).id.hash,
             source_object: self.source_object,
             captured: Captured::Linked,
             ..Spec::new(def.id.id)
@@ -68,10 +72,8 @@ impl<'w> ActorRef<'w> {
     /// The active effects that grant any of the tags which a cooldown does.
     #[inline]
     pub(super) fn cooling(self, tags: &'w Families) -> impl Iterator<Item = &'w ActiveEffect> {
-        let schema = self.view.schema;
-        let counts = |&tag: &Tag| schema.tags.find(tag).is_some_and(|tag| tags.include(tag));
         let effects = self.state.effects.iter().map(|(_, effect)| effect);
-        effects.filter(move |it| it.def(schema).grants.iter().any(counts) && !it.inhibited)
+        effects.filter(move |effect| tags.come_from(self.view.schema, effect))
     }
 
     /// How many charges of a pool are spent, and the effect that returns the next.
@@ -84,55 +86,53 @@ impl<'w> ActorRef<'w> {
 }
 
 impl CheckCx<'_> {
-    #[inline(always)]
     pub(crate) fn check_cooldown<R: Reason>(&self) -> Result<(), R> {
-        let cooling = &self.info().plan.cooling;
-        if cooling.iter().any(|tags| tags.any_on(self.owner)) {
-            self.check_held_cooldown(cooling)
-        } else {
-            Ok(())
-        }
+        self.check_cooled(self.info())
     }
 
-    /// Charges can let it start though it holds a cooldown's tag.
-    fn check_held_cooldown<R: Reason>(&self, mut cooling: &[Families]) -> Result<(), R> {
+    #[inline(always)]
+    pub(super) fn check_cooled<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
+        for (first, tags) in info.plan.cooling.iter().enumerate() {
+            if tags.any_on(self.owner) {
+                return self.check_held(
+                    info.def.charges.filter(|_| first == 0),
+                    &info.plan.cooling[first..],
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The owner holds a tag of the first of these cooldowns, which may be a pool of `charges`.
+    fn check_held<R: Reason>(&self, charges: Option<u32>, cooling: &[Families]) -> Result<(), R> {
         let (owner, View { schema, store }) = (self.owner, self.owner.view);
         let left = |end: i64| schema.interval(end - fine(store.effective_tick));
-        if let (Some(charges), [pool, rest @ ..]) = (self.info().def.charges, cooling)
-            && pool.any_on(owner)
-            && let (spent, Some(next)) = owner.charges_spent(pool)
+        if let Some(charges) = charges
+            && let (spent, Some(next)) = owner.charges_spent(&cooling[0])
             && let Some(end) = next.end
         {
             if spent >= charges {
                 return R::refuse(|| Refusal::NoCharges { next: left(end) });
             }
-            cooling = rest;
+            let other = (1..cooling.len()).find(|&i| cooling[i].any_on(owner));
+            return other.map_or(Ok(()), |i| self.check_held(None, &cooling[i..]));
         }
-        let Some(first) = cooling.iter().position(|tags| tags.any_on(owner)) else {
-            return Ok(());
-        };
         R::refuse(|| {
-            // A tag that no timed effect grants has no end.
-            let end = |tags| {
-                owner
-                    .cooling(tags)
-                    .map(|it| it.end.unwrap_or(i64::MAX))
-                    .max()
-            };
-            let later = cooling[first + 1..]
-                .iter()
-                .filter(|tags| tags.any_on(owner));
-            let ends = later
-                .chain([&cooling[first]])
-                .map(|tags| end(tags).unwrap_or(i64::MAX));
-            let remaining = ends.max().filter(|&end| end != i64::MAX).map(left);
+            let mut last = i64::MIN;
+            for (i, tags) in cooling.iter().enumerate() {
+                if i == 0 || tags.any_on(owner) {
+                    // A tag that no timed effect grants has no end.
+                    let ends = owner.cooling(tags).map(|it| it.end.unwrap_or(i64::MAX));
+                    last = last.max(ends.max().unwrap_or(i64::MAX));
+                }
+            }
+            let remaining = (last != i64::MAX).then(|| left(last));
             Refusal::OnCooldown { remaining }
         })
     }
 
     #[inline(always)]
-    pub(crate) fn check_cost<R: Reason>(&mut self) -> Result<(), R> {
-        let info = self.info();
+    pub(super) fn check_cost<R: Reason>(&mut self, info: &AbilityInfo) -> Result<(), R> {
         self.check_attribute_costs(info)?;
         let mut custom = info.def.custom_costs.iter();
         custom.try_for_each(|cost| (cost.check)(self).or_else(|why| R::refuse(|| why)))
@@ -143,10 +143,11 @@ impl CheckCx<'_> {
         let Some(price) = &info.plan.price else {
             return self.check_varying_costs();
         };
-        price.iter().try_for_each(|&(attribute, op, magnitude)| {
+        for &(attribute, op, magnitude) in price {
             let attribute = self.owner.view.schema.attributes.info(attribute);
-            self.check_left(attribute, |base| op.execute(base, magnitude))
-        })
+            self.check_left(attribute, |base| op.execute(base, magnitude))?;
+        }
+        Ok(())
     }
 
     fn check_varying_costs<R: Reason>(&self) -> Result<(), R> {
@@ -189,9 +190,8 @@ impl CheckCx<'_> {
         let store = &self.owner.state.attributes;
         let slot = store.get(attribute.place);
         // An attribute that the owner lacks cannot go into debt, whatever its minimum.
-        let least = Some(attribute.bounds(store).0)
-            .filter(|min| min.is_finite() && slot.is_some())
-            .unwrap_or(0.0);
+        let min = slot.map(|_| attribute.bounds(store).0);
+        let least = min.filter(|min| min.is_finite()).unwrap_or(0.0);
         let slot = slot.unwrap_or_default();
         let base = paid(slot.base);
         let needed = slot.base - base;
@@ -227,17 +227,17 @@ impl Run<'_> {
         if !self.leaves_to_server(who) {
             let (mut cx, _) = self.checker_at(who, position);
             if cooldown {
-                cx.check_cooldown::<Refusal>()?;
+                cx.check_cooled::<Refusal>(info)?;
             }
             if cost {
-                cx.check_cost::<Refusal>()?;
+                cx.check_cost::<Refusal>(info)?;
                 // A price that is hidden from a client does not stop it predicting the rest.
                 self.store.unpredictable.take();
             }
         }
         let on_engine = cost && info.def.custom_costs.iter().any(|cost| cost.on_engine);
         if on_engine && self.store.window.mode != Mode::Discard {
-            self.commit_with_engine(who, payment, &info.def.custom_costs)?;
+            self.commit_with_engine(who, payment)?;
         } else {
             self.submit_as(who, || Op::Pay(payment), |run| run.pay(who, &payment))?;
         }
@@ -247,12 +247,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn commit_with_engine(
-        &mut self,
-        who: ActorIndex,
-        payment: Payment,
-        costs: &[CostInfo],
-    ) -> Result<(), Error> {
+    fn commit_with_engine(&mut self, who: ActorIndex, payment: Payment) -> Result<(), Error> {
+        let costs = &payment.info(self.schema).def.custom_costs;
         let mut paid: SmallVec<[usize; 4]> = SmallVec::new();
         let mut on_engine = (0..).zip(costs).filter(|(_, cost)| cost.on_engine);
         let result = on_engine.try_for_each(|(i, cost)| {
@@ -270,9 +266,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn refund(&mut self, who: ActorIndex, payment: &Payment, cost: usize) {
-        let costs = &self.schema.abilities[payment.ability as usize]
-            .def
-            .custom_costs;
+        let costs = &payment.info(self.schema).def.custom_costs;
         if let Err(error) = self.run_cost(who, payment, true, costs[cost].refund) {
             self.report(who, error);
         }
@@ -295,10 +289,7 @@ impl Run<'_> {
 
     /// Pays from replayable state. What could fail is done, or tried, before what cannot be undone.
     pub(crate) fn pay(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
-        let (schema, info) = (
-            self.schema,
-            &self.schema.abilities[payment.ability as usize],
-        );
+        let (schema, info) = (self.schema, payment.info(self.schema));
         for &cooldown in info.plan.varying.iter().filter(|_| payment.cooldown) {
             let def = &schema.effects[cooldown as usize];
             let spec = payment.captured(self.view(), who, def)?;
@@ -308,8 +299,8 @@ impl Run<'_> {
             }
         }
         match (payment.cost, info.plan.needs_undo) {
-            (true, true) => self.atomically(|run| run.pay_costs(who, payment, info))?,
-            (true, false) => self.pay_costs(who, payment, info)?,
+            (true, true) => self.atomically(|run| run.pay_costs(who, payment))?,
+            (true, false) => self.pay_costs(who, payment)?,
             (false, _) => {}
         }
         for &cooldown in info.cooldowns.iter().filter(|_| payment.cooldown) {
@@ -339,12 +330,10 @@ impl Run<'_> {
         tags: &Families,
     ) -> Result<(), Error> {
         let (view, effects) = (self.view(), &self.state(who).effects);
-        let mut others: SmallVec<[&ActiveEffect; 2]> = view
-            .actor_at(who)
-            .cooling(tags)
-            .filter(|other| other.id != own.id && other.end.is_some())
-            .filter(|other| view.is_payment(who, &other.spec))
-            .collect();
+        let cooling = view.actor_at(who).cooling(tags);
+        let timed = cooling.filter(|other| other.id != own.id && other.end.is_some());
+        let mut others: SmallVec<[_; 2]> =
+            timed.filter(|it| view.is_payment(who, &it.spec)).collect();
         let found = effects.find(own).filter(|_| !others.is_empty());
         let found = found.and_then(|slot| Some((slot, effects.get(slot)?.clone())));
         let Some((slot, mut joined)) = found else {
@@ -356,10 +345,8 @@ impl Run<'_> {
             let (schema, spec) = (view.schema, &other.spec);
             let own =
                 |def: &AbilityDef| def.cooldown.is_some() && def.cooldown_effects[0] == spec.effect;
-            schema
-                .abilities
-                .find(spec.ability)
-                .is_some_and(|it| own(&it.def))
+            let ability = schema.abilities.find(spec.ability);
+            ability.is_some_and(|it| own(&it.def))
                 && schema.tags.overlaps(&def.grants, &other.def(schema).grants)
         };
         if joined.stacks == 1 {
@@ -385,13 +372,8 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn pay_costs(
-        &mut self,
-        who: ActorIndex,
-        payment: &Payment,
-        info: &AbilityInfo,
-    ) -> Result<(), Error> {
-        let schema = self.schema;
+    fn pay_costs(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
+        let (schema, info) = (self.schema, payment.info(self.schema));
         let costs = info.plan.costs.iter().map(|&i| &schema.effects[i as usize]);
         if info.plan.needs_undo && costs.clone().any(|def| !def.displaces.is_empty()) {
             self.back_up_actor(who);

@@ -114,14 +114,8 @@ impl Run<'_> {
     }
 
     /// Ends them after the current step.
-    pub(super) fn end_later(
-        &mut self,
-        who: ActorIndex,
-        cause: Label,
-        which: Selection,
-        how: Ending,
-    ) {
-        self.queue_ability(who, cause, AbilityJob::End(which, how));
+    pub(super) fn end_later(&mut self, who: ActorIndex, why: Label, which: Selection, how: Ending) {
+        self.queue_ability(who, why, AbilityJob::End(which, how));
     }
 
     /// Says how many ended, or on a client were asked of the server.

@@ -174,12 +174,23 @@ impl Row for Granted {
         self.id.0
     }
 
-    #[inline]
     fn groups(&self) -> impl Iterator<Item = Group> {
-        std::iter::once(Group::Ability(self.ability))
-            .chain(self.triggered.then_some(Group::Triggered))
-            .chain(self.bound.then_some(Group::Bound))
-            .chain(self.details.iter().map(|it| Group::GivenBy(it.effect)))
+        let (own, giver) = (
+            Group::Ability(self.ability),
+            Group::GivenBy(self.details().effect),
+        );
+        let all = [own, giver, Group::Triggered, Group::Bound];
+        all.into_iter().filter(|&group| self.is_in(group))
+    }
+
+    #[inline(always)]
+    fn is_in(&self, group: Group) -> bool {
+        match group {
+            Group::Ability(ability) => self.ability == ability,
+            Group::Triggered => self.triggered,
+            Group::Bound => self.bound,
+            Group::GivenBy(effect) => effect != Id::NONE && self.details().effect == effect,
+        }
     }
 }
 
@@ -333,7 +344,7 @@ impl Run<'_> {
             local.resting.0.remove(grant.state_key());
             local.inputs.unbuffer(id);
         }
-        if self.local(who).running.iter().any(|it| it.grant.id == id) {
+        if self.local(who).running.has(id) {
             let label = Label::Ability(grant.ability);
             self.end_later(who, label, Selection::Grant(id), Ending::FORCED);
         }

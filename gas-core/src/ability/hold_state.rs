@@ -294,6 +294,11 @@ impl Run<'_> {
 }
 
 impl Running {
+    #[inline]
+    pub(super) fn has(&self, grant: Id) -> bool {
+        self.iter().any(|running| running.grant.id == grant)
+    }
+
     /// The position of the activation whose task was made as `seq`, and the index of that task.
     #[inline]
     pub(crate) fn task(&self, seq: u64) -> Option<(usize, usize)> {

@@ -175,11 +175,10 @@ impl Run<'_> {
             if let Some(length) = buffer.and_then(|span| span.fine(self.schema.tick_rate)) {
                 // It is buffered first, so that an ability that starts and then fails has used it up.
                 let until = self.store.effective_tick + due_tick(length);
+                let press = BufferedPress::new((id, until, remote));
                 let inputs = &mut self.store.local_mut(who).inputs;
                 inputs.unbuffer(id);
-                inputs
-                    .buffered
-                    .push(BufferedPress::new((id, until, remote)));
+                inputs.buffered.push(press);
             }
             if !remote && self.activate_or_report(who, Attempt::by_input(id, false)) {
                 self.store.local_mut(who).inputs.unbuffer(id);

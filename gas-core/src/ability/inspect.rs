@@ -98,9 +98,12 @@ impl<'w> GrantRef<'w> {
 
     #[inline]
     fn check<R: Reason>(self, host: &mut dyn Host) -> Result<(), R> {
-        let route = self.actor.route(self.info(), Initiator::Game);
-        route.or_else(|why| R::refuse(|| why))?;
-        CheckCx::new(self.actor, self.granted, host).check()
+        let info = self.info();
+        // The authority turns down only what a client asks of it.
+        if !self.actor.view.store.is_authority() {
+            (self.actor.route(info, Initiator::Game)).or_else(|why| R::refuse(|| why))?;
+        }
+        CheckCx::new(self.actor, self.granted, host).check(info)
     }
 
     /// Its cooldown and charges. Of several cooldowns, the one that ends last.

@@ -2,18 +2,16 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::{AbilityDef, Trigger};
 use crate::attribute::ModifierOp;
-use crate::effect::{Modifier, Prepared};
+use crate::effect::{ActiveEffect, Modifier, Prepared};
 use crate::id::{EffectId, Tag};
 use crate::runtime::ActorRef;
 use crate::schema::SchemaData;
 
 /// Tags, each as the numbers of itself and its descendants.
 #[derive(Clone, Default)]
-pub(super) struct Families(SmallVec<[Range<u32>; 2]>);
+pub(super) struct Families(Vec<Range<u32>>);
 
 impl Families {
     fn of(schema: &SchemaData, tags: &[Tag]) -> Self {
@@ -21,19 +19,26 @@ impl Families {
         Self(tags.iter().filter_map(family).collect())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn any_on(&self, actor: ActorRef<'_>) -> bool {
         (self.0.iter()).any(|family| actor.state.tags.has_in(family.clone()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn all_on(&self, actor: ActorRef<'_>) -> bool {
         (self.0.iter()).all(|family| actor.state.tags.has_in(family.clone()))
     }
 
-    #[inline]
-    pub(super) fn include(&self, tag: u32) -> bool {
-        self.0.iter().any(|family| family.contains(&tag))
+    /// Whether an effect is granting any of them.
+    #[inline(always)]
+    pub(super) fn come_from(&self, schema: &SchemaData, effect: &ActiveEffect) -> bool {
+        for &tag in &effect.def(schema).grants {
+            let tag = schema.tags.find(tag).unwrap_or(u32::MAX);
+            if self.0.iter().any(|family| family.contains(&tag)) {
+                return !effect.inhibited;
+            }
+        }
+        false
     }
 }
 
@@ -52,7 +57,7 @@ pub(super) struct Plan {
     /// Whether a cost can fail after another has been paid, or displace an effect.
     pub(super) needs_undo: bool,
     /// The tags that each of its cooldowns grants.
-    pub(super) cooling: SmallVec<[Families; 1]>,
+    pub(super) cooling: Vec<Families>,
     /// The numbers of the cooldowns whose length is not a constant.
     pub(super) varying: Vec<u32>,
 }

@@ -11,6 +11,7 @@ use super::{AbilityCx, AbilityDef, CheckCx, TargetData};
 use crate::effect::{Magnitude, Timing};
 use crate::error::{Error, Refusal};
 use crate::id::AbilityId;
+use crate::name::hash_name;
 use crate::payload::{AnyPayload, decode, encode};
 
 /// What a step returns. An error cancels the ability.
@@ -96,6 +97,7 @@ pub trait Steps: Sized + 'static {
 /// `fn hit`; `F` is `fn(T)` if the step takes a `T`, and `fn()` if it takes nothing.
 pub struct Step<A, F> {
     pub(crate) name: &'static str,
+    pub(crate) hash: u64,
     marker: PhantomData<fn(A, F)>,
 }
 
@@ -104,6 +106,7 @@ impl<A, F> Step<A, F> {
     pub const fn __new(name: &'static str) -> Self {
         Self {
             name,
+            hash: hash_name(name, false),
             marker: PhantomData,
         }
     }

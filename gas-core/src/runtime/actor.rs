@@ -41,7 +41,11 @@ impl Actor {
 
     #[inline]
     pub(crate) fn local(&self) -> &Local {
-        static NONE: LazyLock<Local> = LazyLock::new(Local::default);
-        self.local.as_deref().unwrap_or_else(|| &NONE)
+        #[inline(never)]
+        fn none() -> &'static Local {
+            static NONE: LazyLock<Local> = LazyLock::new(Local::default);
+            &NONE
+        }
+        self.local.as_deref().unwrap_or_else(|| none())
     }
 }

@@ -16,6 +16,11 @@ pub(crate) trait Row {
     fn groups(&self) -> impl Iterator<Item = Self::Group> {
         std::iter::empty()
     }
+
+    /// Whether [`groups`](Self::groups) has this one.
+    fn is_in(&self, _: Self::Group) -> bool {
+        false
+    }
 }
 
 #[derive(Clone)]
@@ -29,6 +34,20 @@ pub(crate) struct Roster<T: Row> {
 struct Index<G> {
     keys: HashMap<u64, usize>,
     groups: BTreeSet<(G, usize)>,
+}
+
+/// Out of line, so that the search of a short list stays small.
+impl<G: Copy + Ord> Index<G> {
+    #[inline(never)]
+    fn place(&self, key: u64) -> Option<usize> {
+        self.keys.get(&key).copied()
+    }
+
+    #[inline(never)]
+    fn next_in(&self, group: G, from: usize) -> Option<usize> {
+        let mut listed = self.groups.range((group, from)..(group, usize::MAX));
+        Some(listed.next()?.1)
+    }
 }
 
 impl<T: Row> Default for Roster<T> {
@@ -49,16 +68,16 @@ impl<T: Row> Roster<T> {
         &self.places
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&self, key: u64) -> Option<usize> {
         let has_key = |row: &Option<T>| row.as_ref().is_some_and(|row| row.key() == key);
         match &self.index {
             None => self.places.iter().position(has_key),
-            Some(index) => index.keys.get(&key).copied(),
+            Some(index) => index.place(key),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn get(&self, key: u64) -> Option<&T> {
         self.places[self.place(key)?].as_ref()
     }
@@ -68,15 +87,14 @@ impl<T: Row> Roster<T> {
     }
 
     /// The oldest row of a group that is at or after a place, and its own place.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_in(&self, group: T::Group, from: usize) -> Option<(usize, &T)> {
-        let row = |at: usize| Some((at, self.places[at].as_ref()?));
-        let Some(index) = &self.index else {
-            let mut rows = (from..self.places.len()).filter_map(row);
-            return rows.find(|(_, row)| row.groups().any(|other| other == group));
+        let is_in = |row: &Option<T>| row.as_ref().is_some_and(|row| row.is_in(group));
+        let at = match &self.index {
+            None => from + self.places[from..].iter().position(is_in)?,
+            Some(index) => index.next_in(group, from)?,
         };
-        let mut listed = index.groups.range((group, from)..(group, usize::MAX));
-        row(listed.next()?.1)
+        Some((at, self.places[at].as_ref()?))
     }
 
     /// The rows of a group, oldest first.
@@ -88,7 +106,7 @@ impl<T: Row> Roster<T> {
     #[inline]
     pub(crate) fn push(&mut self, row: T) {
         let at = self.places.len();
-        if at < FEW {
+        if at < FEW && at == self.places.capacity() {
             // Most lists stay short, and every actor has some.
             self.places.reserve_exact(1);
         }

@@ -109,10 +109,8 @@ impl TaskCx<'_> {
     pub fn input_held(&self) -> Option<u64> {
         let input = self.this().grant.input(self.raw.run.schema)?;
         let mut held = self.raw.run.local(self.raw.who).inputs.held.iter();
-        Some(
-            self.now()
-                .saturating_sub(held.find(|it| it.input == input)?.since),
-        )
+        let since = held.find(|it| it.input == input)?.since;
+        Some(self.now().saturating_sub(since))
     }
 
     /// Whether pressing its input is what started the ability.

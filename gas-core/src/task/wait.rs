@@ -1,7 +1,6 @@
 //! Starting tasks from a step.
 
 use std::any::Any;
-use std::marker::PhantomData;
 
 use serde::{Deserialize, Serialize};
 
@@ -15,6 +14,8 @@ use crate::time::Span;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TaskId(u64);
 
+type Timeout<A> = (Span, Step<A, fn()>);
+
 /// A task that has yet to be given a step.
 #[must_use = "nothing waits for this task: give it a step with `.then(Self::STEP)`"]
 pub struct Wait<'c, 'a, A, T> {
@@ -22,8 +23,7 @@ pub struct Wait<'c, 'a, A, T> {
     pub(super) task: T,
     repeats: bool,
     racing: bool,
-    timeout: Option<(Span, &'static str)>,
-    marker: PhantomData<fn() -> A>,
+    timeout: Option<Timeout<A>>,
 }
 
 impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
@@ -42,39 +42,35 @@ impl<A: Ability, T: Task> Wait<'_, '_, A, T> {
 
     /// Gives up after a time, and resumes another step instead.
     pub fn timeout(mut self, after: Span, step: Step<A, fn()>) -> Self {
-        self.timeout = Some((after, step.name));
+        self.timeout = Some((after, step));
         self
     }
 
     /// Starts the task, to resume `step`. It never fires after the ability has ended.
     pub fn then<F: Accepts<T::Output>>(self, step: Step<A, F>) -> TaskId {
         let (cx, flags) = (self.cx, (self.repeats, self.racing));
-        let id = next_id(cx, step.name);
-        let timeout = self.timeout.map(|it| (next_id(cx, it.1), it));
+        let id = next_id(cx, step.hash);
+        let timeout = self.timeout.map(|it| (next_id(cx, it.1.hash), it));
         let partner = timeout.map(|timeout| timeout.0);
         add::<A, T>(cx, id, self.task, step.name, flags, partner);
         if let Some((own, (after, step))) = timeout {
-            add::<A, _>(cx, own, Delay::new(after), step, (false, flags.1), Some(id));
+            let flags = (false, self.racing);
+            add::<A, _>(cx, own, Delay::new(after), step.name, flags, Some(id));
         }
         TaskId(id)
     }
 }
 
 /// Counts the waits for each step apart, so that both sides agree on the id whichever way each came here.
-fn next_id(cx: &mut RawCx<'_>, step: &str) -> u64 {
+fn next_id(cx: &mut RawCx<'_>, step: u64) -> u64 {
     let activation = cx.run.activation_mut(cx.who, cx.position);
-    let step = hash_name(step, false);
-    let count = match activation.waits.iter_mut().find(|waits| waits.0 == step) {
-        Some((_, count)) => {
-            *count = count.wrapping_add(1);
-            *count
-        }
-        None => {
-            activation.waits.push((step, 0));
-            0
-        }
+
+    let Some((_, count)) = activation.waits.iter_mut().find(|waits| waits.0 == step) else {
+        activation.waits.push((step, 0));
+        return mix(mix(activation.id.0, step), 0);
     };
-    mix(mix(activation.id.0, step), count)
+    *count = count.wrapping_add(1);
+    mix(mix(activation.id.0, step), *count)
 }
 
 fn add<A: Ability, T: Task>(
@@ -86,12 +82,8 @@ fn add<A: Ability, T: Task>(
     partner: Option<u64>,
 ) {
     let (who, position, (kinds, actor)) = (cx.who, cx.position, task.listens());
-    let Some(kind) = cx
-        .run
-        .schema
-        .tasks
-        .position(const { hash_name(T::NAME, false) })
-    else {
+    let name = const { hash_name(T::NAME, false) };
+    let Some(kind) = cx.run.schema.tasks.position(name) else {
         return cx.fail(Error::unregistered("task", T::NAME));
     };
     let watched = match actor.map_or(Ok(who), |actor| cx.run.store.index(actor)) {
@@ -101,10 +93,8 @@ fn add<A: Ability, T: Task>(
     let run = &mut cx.run;
     let pool = run.store.pools.tasks.get_mut(kind as usize);
     let mut code: Option<Box<dyn AnyTask>> = pool.and_then(Vec::pop);
-    match code
-        .as_deref_mut()
-        .and_then(|it| (it as &mut dyn Any).downcast_mut())
-    {
+    let spare = code.as_deref_mut().map(|it| it as &mut dyn Any);
+    match spare.and_then(|spare| spare.downcast_mut()) {
         Some(place) => *place = task,
         None => code = Some(Box::new(task)),
     }
@@ -146,7 +136,6 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
             repeats: false,
             racing: false,
             timeout: None,
-            marker: PhantomData,
         }
     }
 

@@ -42,9 +42,13 @@ impl<A> AbilityCx<'_, A> {
         targets: impl Targets,
     ) -> Result<Applied, Error> {
         let (spec, mut all) = (self.capture(effect)?, Applied::default());
-        for (actor, hit) in targets.targets() {
-            let spec = hit.into_iter().fold(spec.clone(), Spec::with_hit);
-            match self.apply_stamped(spec, actor) {
+        let (mut targets, mut spec) = (targets.targets().peekable(), Some(spec));
+        while let Some((actor, hit)) = targets.next()
+// The last target is given the spec itself.
+&& let Some(spec) = spec.take_if(|_| targets.peek().is_none()).or_else(|| spec.clone())
+        {
+            match self.apply_stamped(hit.into_iter().fold(spec, Spec::with_hit), actor) {
+                Ok(applied) if all.count() == 0 => all = applied,
                 Ok(applied) => all.merge(&applied),
                 Err(Error::Refused(_) | Error::StaleActor { .. }) => {}
                 Err(error) => return Err(error),

@@ -113,16 +113,13 @@ impl Task for WaitThreshold {
                 return Err(Error::custom("a threshold is NaN or infinite"));
             }
             // The event's own value counts, so that a dip which is over by now is not missed.
-            Wake::Event(&Event::AttributeChanged { attribute, new, .. })
-                if attribute == self.attribute && self.divisor.is_none() =>
-            {
-                Ok(new)
-            }
-            Wake::Event(Event::AttributeChanged { attribute, .. })
-                if *attribute != self.attribute && Some(*attribute) != self.divisor =>
-            {
-                return Ok(Poll::Pending);
-            }
+            Wake::Event(&Event::AttributeChanged { attribute, new, .. }) => match self.divisor {
+                None if attribute == self.attribute => Ok(new),
+                Some(by) if [self.attribute, by].contains(&attribute) => {
+                    actor.value(self.attribute)
+                }
+                _ => return Ok(Poll::Pending),
+            },
             Wake::Start | Wake::Event(_) => actor.value(self.attribute),
             _ => return Ok(Poll::Pending),
         };

@@ -49,28 +49,24 @@ impl Task for WaitTags {
     }
 
     fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<()>, Error> {
+        use TagCondition::{Added, Passes, Removed};
         let (Some(actor), schema) = (watched(cx, self.actor), cx.schema()) else {
             return Ok(Poll::Pending);
         };
+        let added = matches!(self.condition, Added(_));
+        // Each satisfies the other if one is a redirected name of the other.
+        let same = |a, b| schema.satisfies(a, b) && schema.satisfies(b, a);
         let holds = match (&self.condition, wake) {
-            (TagCondition::Added(tag), Wake::Start) => {
-                schema.require(*tag).map(|()| actor.has_tag(*tag))?
+            (&(Added(tag) | Removed(tag)), Wake::Start) => {
+                schema.require(tag).map(|()| actor.has_tag(tag) == added)?
             }
-            (TagCondition::Removed(tag), Wake::Start) => {
-                schema.require(*tag).map(|()| !actor.has_tag(*tag))?
-            }
-            (
-                TagCondition::Added(wanted) | TagCondition::Removed(wanted),
-                Wake::Event(event @ (Event::TagAdded { tag, .. } | Event::TagRemoved { tag, .. })),
-                // Each satisfies the other if one is a redirected name of the other.
-            ) if schema.satisfies(*tag, *wanted) && schema.satisfies(*wanted, *tag) => {
-                matches!(event, Event::TagAdded { .. })
-                    == matches!(self.condition, TagCondition::Added(_))
-            }
-            (TagCondition::Passes(query), Wake::Start) => {
-                query.check(schema).map(|()| actor.matches(query))?
-            }
-            (TagCondition::Passes(query), Wake::Event(_)) => actor.matches(query),
+            (&(Added(wanted) | Removed(wanted)), Wake::Event(event)) => match *event {
+                Event::TagAdded { tag, .. } if same(tag, wanted) => added,
+                Event::TagRemoved { tag, .. } if same(tag, wanted) => !added,
+                _ => return Ok(Poll::Pending),
+            },
+            (Passes(query), Wake::Start) => query.check(schema).map(|()| actor.matches(query))?,
+            (Passes(query), Wake::Event(_)) => actor.matches(query),
             _ => return Ok(Poll::Pending),
         };
         // A change in the step that made the task is seen at the start, and then again as an event.
