@@ -57,7 +57,7 @@ impl Attempt {
         attempt
     }
 
-    pub(crate) fn by_rule(grant: Id, id: Id, event: Option<Arc<GameplayEvent>>) -> Self {
+    pub(super) fn by_rule(grant: Id, id: Id, event: Option<Arc<GameplayEvent>>) -> Self {
         Self {
             id,
             event,

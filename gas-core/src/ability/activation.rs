@@ -38,9 +38,9 @@ pub(crate) struct Hold {
     pub(crate) activation: Id,
     pub(crate) grant: Id,
     pub(crate) ability: u32,
-    pub(crate) blocking: bool,
+    pub(super) blocking: bool,
     /// Whether it is known to this machine alone.
-    pub(crate) local: bool,
+    pub(super) local: bool,
 }
 
 impl Hold {
@@ -55,7 +55,7 @@ impl Hold {
         }
     }
 
-    pub(crate) fn holding(&self) -> Holding {
+    pub(super) fn holding(&self) -> Holding {
         if self.local {
             Holding::Local
         } else {
@@ -74,7 +74,7 @@ pub(crate) enum Bound {
 }
 
 impl Bound {
-    pub(crate) fn is_live(self, view: View<'_>) -> bool {
+    pub(super) fn is_live(self, view: View<'_>) -> bool {
         let on = |actor| view.actor(actor).ok();
         match self {
             Bound::Effect(effect, _) => {
@@ -94,11 +94,11 @@ pub(crate) struct Activation {
     /// A copy, which outlasts a revoke in mid-step.
     pub(crate) grant: Granted,
     /// Absent only while its code runs.
-    pub(crate) body: Option<Box<dyn Body>>,
-    pub(crate) event: Option<Arc<GameplayEvent>>,
+    pub(super) body: Option<Box<dyn Body>>,
+    pub(super) event: Option<Arc<GameplayEvent>>,
     pub(crate) tasks: SmallVec<[Waiting; 1]>,
     pub(crate) bound: ThinVec<Bound>,
-    pub(crate) started: u64,
+    pub(super) started: u64,
     /// The effective tick of its last step.
     pub(crate) tick: u64,
     /// How many steps have begun, and which was last: `None` for `activate`.
@@ -107,15 +107,15 @@ pub(crate) struct Activation {
     /// For each step that it has waited for, by the hash of its name: how many times since the first.
     pub(crate) waits: SmallVec<[(u64, u64); 1]>,
     /// Whether it has committed its cooldown.
-    pub(crate) cooled: bool,
+    pub(super) cooled: bool,
     pub(crate) by_input: bool,
     pub(crate) cancellable: bool,
     pub(crate) stay: bool,
-    pub(crate) predicts_others: bool,
+    pub(super) predicts_others: bool,
     /// Set once it has been asked to end.
     pub(crate) ending: Option<Ending>,
     /// On a client: the step or the poll that is running has needed a roll or a hidden value.
-    pub(crate) step_unpredictable: bool,
+    pub(super) step_unpredictable: bool,
     /// Whether it is ending only because it has nothing left to wait for.
     pub(crate) ran_out: bool,
     pub(crate) link: Link,

@@ -18,11 +18,11 @@ use crate::time::fine;
 /// What to pay for one activation.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Payment {
-    pub(crate) ability: u32,
-    pub(crate) level: f32,
-    pub(crate) source_object: Option<u64>,
-    pub(crate) cost: bool,
-    pub(crate) cooldown: bool,
+    pub(super) ability: u32,
+    pub(super) level: f32,
+    pub(super) source_object: Option<u64>,
+    pub(super) cost: bool,
+    pub(super) cooldown: bool,
 }
 
 impl Payment {
@@ -209,7 +209,7 @@ impl CheckCx<'_> {
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn commit(
+    pub(super) fn commit(
         &mut self,
         who: ActorIndex,
         position: usize,

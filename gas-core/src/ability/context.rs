@@ -243,7 +243,7 @@ impl<A> AbilityCx<'_, A> {
         result
     }
 
-    pub(crate) fn reach(&self) -> Reach {
+    pub(super) fn reach(&self) -> Reach {
         if self.info().def.net == NetPolicy::LocalOnly {
             Reach::Local
         } else {

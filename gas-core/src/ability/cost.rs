@@ -40,17 +40,17 @@ pub trait Cost: 'static {
 #[derive(Clone, Debug, serde::Serialize)]
 pub(crate) struct CostInfo {
     name: u64,
-    pub(crate) on_engine: bool,
+    pub(super) on_engine: bool,
     #[serde(skip)]
-    pub(crate) check: fn(&mut CheckCx<'_>) -> Result<(), Refusal>,
+    pub(super) check: fn(&mut CheckCx<'_>) -> Result<(), Refusal>,
     #[serde(skip)]
-    pub(crate) pay: fn(&mut CostCx<'_>) -> Result<(), Error>,
+    pub(super) pay: fn(&mut CostCx<'_>) -> Result<(), Error>,
     #[serde(skip)]
-    pub(crate) refund: fn(&mut CostCx<'_>) -> Result<(), Error>,
+    pub(super) refund: fn(&mut CostCx<'_>) -> Result<(), Error>,
 }
 
 impl CostInfo {
-    pub(crate) fn of<C: Cost>() -> Self {
+    pub(super) fn of<C: Cost>() -> Self {
         Self {
             name: hash_name(C::NAME, false),
             on_engine: C::ON_ENGINE,
@@ -63,10 +63,10 @@ impl CostInfo {
 
 /// What a [`Cost`] can do when it is paid or refunded.
 pub struct CostCx<'a> {
-    pub(crate) run: Run<'a>,
-    pub(crate) who: ActorIndex,
-    pub(crate) payment: &'a Payment,
-    pub(crate) on_engine: bool,
+    pub(super) run: Run<'a>,
+    pub(super) who: ActorIndex,
+    pub(super) payment: &'a Payment,
+    pub(super) on_engine: bool,
 }
 
 impl CostCx<'_> {

@@ -199,7 +199,7 @@ impl Run<'_> {
     }
 
     /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
-    pub(crate) fn unbind(&mut self, who: ActorIndex, bound: &[Bound]) {
+    pub(super) fn unbind(&mut self, who: ActorIndex, bound: &[Bound]) {
         let by = Some(self.store.id(who));
         for &item in bound {
             if let Bound::Effect(handle, stacks) = item {

@@ -41,7 +41,7 @@ impl Run<'_> {
     }
 
     /// Each grant that an effect gave, with its rule unless the definition no longer lists it.
-    pub(crate) fn granted_by(
+    pub(super) fn granted_by(
         &self,
         who: ActorIndex,
         effect: Id,

@@ -118,7 +118,7 @@ fn check_level(info: &AbilityInfo, level: f32) -> Result<(), Error> {
 pub(crate) struct Granted {
     pub(crate) id: Id,
     pub(crate) ability: u32,
-    pub(crate) level: f32,
+    pub(super) level: f32,
     details: Option<Arc<Details>>,
     /// Whether it started by itself when granted.
     pub(crate) activate: bool,
@@ -259,7 +259,7 @@ impl Run<'_> {
         grants.filter(|it| wanted(it)).map(|it| it.id).collect()
     }
 
-    pub(crate) fn grant_handle(&self, who: ActorIndex, id: Id) -> GrantHandle {
+    pub(super) fn grant_handle(&self, who: ActorIndex, id: Id) -> GrantHandle {
         let actor = self.store.id(who);
         GrantHandle { actor, id }
     }
@@ -333,7 +333,7 @@ impl Run<'_> {
     }
 
     /// Announces that a grant is gone, and ends what this machine has of it.
-    pub(crate) fn forget_grant(&mut self, who: ActorIndex, grant: &Granted) {
+    pub(super) fn forget_grant(&mut self, who: ActorIndex, grant: &Granted) {
         if self.store.replaying {
             return;
         }
@@ -383,7 +383,7 @@ impl Run<'_> {
     }
 
     /// Starts a grant if it is one that runs for as long as it is granted, or a tag is held.
-    pub(crate) fn restart_passive(&mut self, who: ActorIndex, id: Id) {
+    pub(super) fn restart_passive(&mut self, who: ActorIndex, id: Id) {
         let passive = |trigger: &Trigger| match trigger {
             Trigger::TagPresent(tag) => self.view().actor_at(who).has_tag(*tag),
             other => *other == Trigger::Granted,

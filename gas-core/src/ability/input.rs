@@ -27,7 +27,7 @@ pub(crate) struct HeldInput {
     pub(crate) input: u32,
     pub(crate) since: u64,
     /// On a server: the owner's client pressed it, and makes the attempts to activate itself.
-    pub(crate) remote: bool,
+    pub(super) remote: bool,
 }
 
 impl HeldInput {
@@ -46,7 +46,7 @@ pub(crate) struct BufferedPress {
     pub(crate) grant: Id,
     /// The last tick on which it counts.
     pub(crate) until: u64,
-    pub(crate) remote: bool,
+    pub(super) remote: bool,
 }
 
 impl BufferedPress {
@@ -63,7 +63,7 @@ impl BufferedPress {
 pub(crate) struct Inputs {
     pub(crate) held: ThinVec<HeldInput>,
     pub(crate) buffered: ThinVec<BufferedPress>,
-    pub(crate) blocked: ThinVec<u32>,
+    pub(super) blocked: ThinVec<u32>,
     pub(crate) inhibited: bool,
     /// Whether the actor is in the store's `eager`.
     listed: bool,
@@ -87,7 +87,7 @@ impl Inputs {
     }
 
     /// Whether there is anything for this machine to try each tick.
-    pub(crate) fn is_eager(&self) -> bool {
+    pub(super) fn is_eager(&self) -> bool {
         self.held.iter().any(|held| !held.remote) || !self.buffered.is_empty()
     }
 }

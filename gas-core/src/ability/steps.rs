@@ -250,14 +250,14 @@ type Decode = fn(&[u8]) -> Result<Box<dyn Body>, Error>;
 #[derive(Clone, Copy)]
 pub(crate) struct Code {
     pub(crate) steps: &'static [&'static str],
-    pub(crate) decode: Decode,
+    pub(super) decode: Decode,
     /// Whether it has checks of its own, which need its state.
     pub(super) checks: bool,
     default: fn() -> Box<dyn Body>,
 }
 
 impl Code {
-    pub(crate) fn of<A: Ability>() -> Self {
+    pub(super) fn of<A: Ability>() -> Self {
         Self {
             steps: A::STEPS,
             checks: A::__CHECKS,
@@ -266,7 +266,7 @@ impl Code {
         }
     }
 
-    pub(crate) fn create(&self, config: &AnyPayload) -> Result<Box<dyn Body>, Error> {
+    pub(super) fn create(&self, config: &AnyPayload) -> Result<Box<dyn Body>, Error> {
         config.check()?;
         if config.is_none() {
             Ok((self.default)())

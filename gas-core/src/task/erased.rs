@@ -69,7 +69,7 @@ type Decode = fn(&[u8]) -> Result<Box<dyn AnyTask>, Error>;
 #[derive(Clone)]
 pub(crate) struct TaskInfo {
     pub(crate) name: &'static str,
-    pub(crate) decode: Decode,
+    pub(super) decode: Decode,
 }
 
 impl TaskInfo {
@@ -88,21 +88,21 @@ pub(crate) struct Waiting {
     pub(crate) id: u64,
     pub(crate) kind: u32,
     /// Absent only while it is polled or its step runs.
-    pub(crate) task: Option<Box<dyn AnyTask>>,
+    pub(super) task: Option<Box<dyn AnyTask>>,
     pub(crate) step: u16,
     pub(crate) seq: u64,
     /// The tick for which it asked to be woken.
     pub(crate) timer: Option<u64>,
-    pub(crate) listens: (EventKinds, ActorId),
+    pub(super) listens: (EventKinds, ActorId),
     /// How many times it has resumed its step, or made ids in a poll.
-    pub(crate) fired: u32,
-    pub(crate) started: bool,
-    pub(crate) repeats: bool,
-    pub(crate) racing: bool,
+    pub(super) fired: u32,
+    pub(super) started: bool,
+    pub(super) repeats: bool,
+    pub(super) racing: bool,
     /// Its timeout, or the task that it is the timeout of.
-    pub(crate) partner: Option<u64>,
+    pub(super) partner: Option<u64>,
     /// Set when it is over. It stays until the current step returns, so that the step can read its progress.
-    pub(crate) over: bool,
+    pub(super) over: bool,
     /// On a server: it cannot fire without the client.
     pub(crate) awaits_client: bool,
     /// It has asked this machine for a target.
