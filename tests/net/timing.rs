@@ -1,6 +1,7 @@
 //! The tick at which the server counts a command.
 
 use crate::{fight::*, game::*};
+use gas_core::{Ability, Tag};
 use gas_net::sim::Route;
 
 const GRACE: u64 = 6;
@@ -98,7 +99,7 @@ fn a_late_command_does_not_count_from_before_its_tags_allowed_it() {
         3 + GUN_COOLDOWN
     );
     assert_eq!(
-        ready_again::<Riposte>(tag::STATE_WARDED, true),
+        ready_again::<WardShot>(tag::STATE_WARDED, true),
         3 + GUN_COOLDOWN
     );
 }

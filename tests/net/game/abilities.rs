@@ -429,7 +429,7 @@ abilities! {
     }
 
     #[gas(cooldown = "0.2s", requires(tag::STATE_WARDED))]
-    Riposte {
+    WardShot {
         fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
             cx.commit()?;
             shoot(cx)
