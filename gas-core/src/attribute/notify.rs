@@ -57,7 +57,7 @@ impl<'a, S> NotifyCx<'a, S> {
         crate::host::ask(self.run.host, request)
     }
 
-    /// Tells the game something, as an [`Event::Notified`].
+    /// Tells the game something, as an [`Event::Notified`](crate::Event::Notified).
     pub fn emit(&mut self, payload: &impl Payload) {
         let payload = AnyPayload::new(payload);
         match payload.check() {

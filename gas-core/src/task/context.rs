@@ -126,7 +126,8 @@ impl TaskCx<'_> {
         press.map(|press| buffered.remove(press)).is_some()
     }
 
-    /// Tells the game, with [`Event::TargetRequested`], that the ability wants a target. A server
+    /// Tells the game, with [`Event::TargetRequested`](crate::Event::TargetRequested),
+    /// that the ability wants a target. A server
     /// asks the owner's client too, if that is not running the ability.
     pub fn request_target(&mut self) {
         self.waiting_mut().wants_target = true;

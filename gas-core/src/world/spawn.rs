@@ -112,7 +112,7 @@ impl<'a> Spawning<'a> {
     }
 
     /// Spawns it. If any part fails, there is no actor. If what the parts set off has no end, the actor
-    /// stays, and that is an [`Event::Failed`].
+    /// stays, and that is an [`Event::Failed`](crate::Event::Failed).
     pub fn id(self) -> Result<ActorId, Error> {
         self.world.call(self.host.unwrap_or(&mut ()), |run| {
             run.store.require_authority()?;
