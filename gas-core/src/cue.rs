@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use crate::attribute::{Audience, HookCx};
 use crate::error::Error;
-use crate::event::emit;
+use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, CueHandle, Id};
 use crate::id::Tag;
 use crate::payload::{AnyPayload, Payload};
@@ -142,6 +142,16 @@ impl Cue {
         self.payload.get()
     }
 
+    /// A copy whose tag prints by its name, even if it came as a hash.
+    #[inline]
+    fn declared(&self, schema: &SchemaData) -> Self {
+        let mut cue = self.clone();
+        if let Some(id) = schema.tags.find(cue.tag) {
+            cue.tag = schema.tags.info(id).tag.id;
+        }
+        cue
+    }
+
     /// Its magnitude as a client is told it.
     fn magnitude_for(&self, owner: bool) -> f32 {
         let shown = self.shown_to.0.includes(owner);
@@ -214,10 +224,13 @@ pub(crate) struct LiveCue {
 }
 
 impl LiveCue {
-    /// Whether it is among some cues. A reload can give an id to a cue with another tag.
+    /// A reload can give an id to a cue with another tag, which is then another cue.
+    fn is(&self, other: &Self) -> bool {
+        (self.id, self.cue.tag) == (other.id, other.cue.tag)
+    }
+
     fn is_among(&self, cues: &[Self]) -> bool {
-        let key = |live: &Self| (live.id, live.cue.tag);
-        cues.iter().any(|other| key(other) == key(self))
+        cues.iter().any(|other| self.is(other))
     }
 }
 
@@ -281,10 +294,8 @@ impl Run<'_> {
     }
 
     pub(crate) fn announce_cue(&mut self, who: ActorIndex, phase: CuePhase, cue: &Cue) {
-        let tags = &self.schema.tags;
-        let declared = tags.find(cue.tag).map(|id| tags.info(id).tag.id);
-        let tag = declared.unwrap_or(cue.tag);
-        emit!(self, who => Cue { phase, cue: Cue { tag, ..cue.clone() } });
+        let schema = self.schema;
+        emit!(self, who => Cue { phase, cue: cue.declared(schema) });
     }
 
     pub(crate) fn fire_cue(&mut self, who: ActorIndex, cue: Cue, reach: Reach) {
@@ -315,6 +326,12 @@ impl Run<'_> {
         if let Some(live) = cues.find(|live| live.id == id) {
             change(&mut live.cue);
         }
+    }
+
+    /// Tells the game what a lasting cue has become.
+    pub(crate) fn announce_revised_cue(&mut self, who: ActorIndex, cue: &Cue) {
+        let schema = self.schema;
+        tell_game!(self, who => CueChanged { cue: cue.declared(schema) });
     }
 
     /// Makes `wanted` the only lasting cues among those with the `ids`, with no events, as in a load.

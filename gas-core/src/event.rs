@@ -11,7 +11,7 @@ use crate::handle::{
 };
 use crate::id::{AbilityId, Attribute, BundleId, EffectId, MontageId, SetId, Tag};
 use crate::montage::MontageSignal;
-use crate::net::{PredictionWindow, Rejection};
+use crate::net::{PredictionWindow, Rejection, ReplicationMode};
 use crate::payload::AnyPayload;
 
 /// Why an attribute's current value changed.
@@ -59,6 +59,12 @@ pub enum Event {
     /// and the events after this one tell what it can now read.
     #[non_exhaustive]
     OwnerChanged { actor: ActorId, is_local: bool },
+    /// An actor has another replication `mode`. Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    ReplicationChanged {
+        actor: ActorId,
+        mode: ReplicationMode,
+    },
     /// An actor that was already here gained a `set`. The events after this one give each value
     /// that is not its default. Off by default, and they with it: see [`EventKinds::DETAILS`].
     #[non_exhaustive]
@@ -230,6 +236,17 @@ pub enum Event {
         phase: CuePhase,
         cue: Cue,
     },
+    /// A lasting cue goes on with other details, as when its effect is edited, and is now `cue`.
+    /// Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    CueChanged { actor: ActorId, cue: Cue },
+    /// A montage has jumped, or has another rate or other links. Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    MontageChanged {
+        actor: ActorId,
+        montage: MontageId,
+        play: PlayHandle,
+    },
     /// A montage started, reached a point or ended.
     #[non_exhaustive]
     Montage {
@@ -319,7 +336,8 @@ bitflags::bitflags! {
         const NETWORK = 1 << 10;
         /// Failures with no caller to tell.
         const FAILURES = 1 << 11;
-        /// Changes within an effect or a grant, and sets and bundles coming and going. It is off by default.
+        /// Changes within an effect, a grant, a cue or a montage, changes of replication mode, and
+        /// sets and bundles coming and going. It is off by default.
         const DETAILS = 1 << 12;
     }
 }
@@ -363,7 +381,7 @@ kinds! {
     COMPONENTS: ComponentChanged;
     NETWORK: Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled WindowOpened;
     FAILURES: Failed;
-    DETAILS: SetAdded SetRemoved EffectChanged GrantChanged BundleChanged;
+    DETAILS: SetAdded SetRemoved EffectChanged GrantChanged BundleChanged CueChanged MontageChanged ReplicationChanged;
 }
 
 /// Tells the game of an event on an actor, and the tasks that listen to that actor. The fields are

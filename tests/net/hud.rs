@@ -33,6 +33,7 @@ impl Component for Purse {
     const NAME: &str = "Purse";
 }
 
+const DANCE: MontageId = MontageId::new("Dance");
 const KIT: BundleId = BundleId::new("Kit");
 const EFFECTS: [&str; 4] = ["Stun", "Rage", "Gift", "Chant"];
 
@@ -74,7 +75,7 @@ impl Brood {
 /// The game, or with a `patch` one in which stacks, conditions and tags differ.
 fn schema(patch: bool) -> Schema {
     let rage = Effect::timed(ticks(30.0))
-        .add(Vitals::HEALTH, 2.0)
+        .add(Vitals::HEALTH, Magnitude::level())
         .cue(tag::CUE_GLOW);
     let chant = Effect::timed(ticks(9.0))
         .grants([tag::STATE_WET])
@@ -105,6 +106,8 @@ fn schema(patch: bool) -> Schema {
         KIT,
         Bundle::new().with(Heat { warmth: 4.0 }).grant::<Brood>(),
     );
+    let dance = Montage::new(ticks(if patch { 30.0 } else { 60.0 })).section("Bow", ticks(0.0));
+    let builder = builder.montage(DANCE, dance);
     let named = EFFECTS.into_iter().map(EffectId::new).zip(effects);
     named
         .fold(builder, |builder, (id, effect)| builder.effect(id, effect))
@@ -152,6 +155,11 @@ impl Hud {
             "local".into(),
             Some(actor.is_local().to_string()),
         );
+        self.show(
+            actor.id(),
+            "mode".into(),
+            Some(format!("{:?}", actor.replication())),
+        );
         for set in [Vitals::ID, Heat::ID] {
             for (id, value) in Self::values(Some(actor), set) {
                 self.show(
@@ -195,6 +203,29 @@ impl Hud {
             key(ability),
             (!grants.is_empty()).then(|| format!("{grants:?}")),
         );
+    }
+
+    fn show_cues(&mut self, world: &World, actor: ActorId) {
+        let cues = world.actor(actor).into_iter().flat_map(ActorRef::cues);
+        let mut sizes: Vec<_> = cues
+            .map(|cue| (cue.magnitude().to_bits(), cue.level().to_bits()))
+            .collect();
+        sizes.sort_unstable();
+        self.show(
+            actor,
+            "cues".into(),
+            (!sizes.is_empty()).then(|| format!("{sizes:?}")),
+        );
+    }
+
+    /// Its rate, and where it would have been at tick 0, which time alone does not change.
+    fn show_montage(&mut self, world: &World, actor: ActorId) {
+        let playing = world.actor(actor).ok().and_then(|actor| actor.montage(0));
+        let text = playing.filter(|playing| !playing.stopped).map(|playing| {
+            let start = playing.position.ticks() as f32 - playing.rate * world.now() as f32;
+            format!("{:?}", (playing.play, playing.rate, start))
+        });
+        self.show(actor, "montage".into(), text);
     }
 
     fn show_purse(&mut self, world: &World, actor: ActorId) {
@@ -247,6 +278,15 @@ impl Hud {
                 held: has,
                 ..
             } => self.show(actor, key(bundle), held.filter(|_| has)),
+            Event::ReplicationChanged { actor, mode, .. } => {
+                self.show(actor, "mode".into(), Some(format!("{mode:?}")))
+            }
+            Event::Cue { actor, .. } | Event::CueChanged { actor, .. } => {
+                self.show_cues(world, actor)
+            }
+            Event::Montage { actor, .. } | Event::MontageChanged { actor, .. } => {
+                self.show_montage(world, actor)
+            }
             Event::ComponentChanged { actor, .. } => self.show_purse(world, actor),
             Event::EffectApplied {
                 handle: Some(handle),
@@ -271,6 +311,8 @@ impl Hud {
         for actor in world.actors() {
             hud.show_actor(actor);
             hud.show_purse(world, actor.id());
+            hud.show_cues(world, actor.id());
+            hud.show_montage(world, actor.id());
             hud.show(
                 actor.id(),
                 key(KIT),
@@ -330,6 +372,7 @@ fn change(world: &mut World, dice: &mut Dice, hero: &mut ActorId) {
         .grants()
         .nth(dice.below(3))
         .map(|grant| grant.handle());
+    let play = actor.montage(0).map(|playing| playing.play);
     let edits = [
         EffectEdit::level(amount),
         EffectEdit::extend(ticks(5.0)),
@@ -361,6 +404,10 @@ fn change(world: &mut World, dice: &mut Dice, hero: &mut ActorId) {
         (21, ..) => world.add_tag(me, tag::STATE_WET),
         (22, ..) => world.activate::<Brood>(me).map(drop),
         (23, ..) if amount == 1.0 => world.despawn(me).map(|()| *hero = spawn(world)),
+        (24, ..) => world.play_montage(me, DANCE).map(drop),
+        (25..=26, ..) => play.map_or(Ok(()), |play| world.set_montage_rate(play, amount - 1.0)),
+        (27, ..) => play.map_or(Ok(()), |play| world.jump_to_section(play, "Bow")),
+
         _ => Ok(()),
     };
 }

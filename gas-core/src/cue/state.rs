@@ -79,7 +79,10 @@ impl Part for Cues {
         }
         for i in 0..run.state(who).cues.len() {
             let new = &run.state(who).cues[i];
-            if new.is_among(before) {
+            if let Some(old) = before.iter().find(|old| old.is(new)) {
+                if old.cue != new.cue {
+                    run.announce_revised_cue(who, &new.cue.clone());
+                }
                 continue;
             }
             let LiveCue { id, cue, .. } = new.clone();

@@ -72,6 +72,9 @@ impl Run<'_> {
             };
             if cue != old.cue(self.schema, tag) {
                 let id = ActiveEffect::cue_id(old.id, old.resumes, n);
+                if !old.inhibited {
+                    self.announce_revised_cue(who, &cue);
+                }
                 self.revise_cue(who, id, |shown| *shown = cue);
             }
         }

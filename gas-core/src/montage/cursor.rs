@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::def::{Point, Timeline};
 use super::steering::{Heard, Mark};
 use super::{MontageSignal, Playing};
-use crate::event::emit;
+use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, Id, PlayHandle};
 use crate::id::MontageId;
 use crate::runtime::{AbilityJob, Label, Run, Timer, TimerKind};
@@ -26,6 +26,9 @@ pub(crate) struct Cursor {
     pub(super) heard: Heard,
     pub(super) blending: bool,
     pub(super) done: bool,
+    /// On a client: it had ended here when word came that the server had steered it on. A play ends
+    /// once, so it gives no more signals, and the game hears only that it changed.
+    pub(super) overtime: bool,
     /// The tick of the next thing that it reaches.
     pub(crate) due: Option<u64>,
 }
@@ -149,6 +152,15 @@ impl Cursor {
         }
     }
 
+    /// Follows a new anchor after its end.
+    fn resume(&mut self, timeline: &Timeline, playing: &Playing, now: u64) {
+        self.playing = playing.clone();
+        if let Some((_, position)) = playing.locate(timeline, now).filter(|_| !playing.stopped) {
+            (self.time, self.done, self.overtime) = (fine(now), false, true);
+            self.seek(timeline, position, &mut Signals::new());
+        }
+    }
+
     /// Follows a new anchor of the same playing.
     fn reseat(&mut self, timeline: &Timeline, playing: &Playing, now: u64, signals: &mut Signals) {
         let jumped = playing.jumps != self.playing.jumps;
@@ -187,7 +199,14 @@ impl Run<'_> {
         who: ActorIndex,
         (montage, id): (MontageId, Id),
         signals: Signals,
+        overtime: bool,
     ) {
+        if overtime {
+            if signals.iter().any(|signal| signal.is_end()) {
+                self.announce_steered(who, (montage, id));
+            }
+            return;
+        }
         let actor = self.store.id(who);
         for signal in signals {
             emit!(self, who => Montage { montage, play: PlayHandle { actor, id }, signal });
@@ -197,7 +216,7 @@ impl Run<'_> {
     pub(super) fn has_announced_end(&self, who: ActorIndex, play: Id) -> bool {
         let cursor = self.local(who).cursors.of(play);
         let has_passed = |time| due_tick(time) <= self.store.effective_tick;
-        cursor.is_some_and(|cursor| cursor.done && has_passed(cursor.time))
+        cursor.is_some_and(|cursor| cursor.overtime || (cursor.done && has_passed(cursor.time)))
     }
 
     /// Brings the cursors into line with what is playing. A new one starts from its anchor if it
@@ -206,17 +225,22 @@ impl Run<'_> {
         let mut i = 0;
         while let Some(mut cursor) = self.local(who).cursors.get(i).cloned() {
             let (timeline, mut signals) = (cursor.playing.timeline(self.schema), Signals::new());
-            let name = cursor.playing.name(self.schema);
+            let (name, overtime) = (cursor.playing.name(self.schema), cursor.overtime);
             match self.state(who).montages.in_slot(cursor.playing.slot) {
                 Some(playing) if *playing == cursor.playing => i += 1,
+
                 Some(playing) if playing.name(self.schema) == name => {
                     if cursor.done {
-                        cursor.playing = playing.clone();
+                        cursor.resume(timeline, playing, self.store.now);
                     } else {
                         cursor.reseat(timeline, playing, self.store.now, &mut signals);
                     }
+                    let goes_on = !cursor.done;
                     self.store.local_mut(who).cursors.0[i] = cursor;
                     self.schedule_cursor(who, i);
+                    if goes_on {
+                        self.announce_steered(who, name);
+                    }
                     i += 1;
                 }
                 other => {
@@ -233,7 +257,7 @@ impl Run<'_> {
                     self.store.local_mut(who).cursors.0.remove(i);
                 }
             }
-            self.announce_montage(who, name, signals);
+            self.announce_montage(who, name, signals, overtime);
         }
         for i in 0..self.state(who).montages.len() {
             let playing = &self.state(who).montages[i];
@@ -241,6 +265,11 @@ impl Run<'_> {
                 self.start_cursor(who, playing.clone(), seen_to_start);
             }
         }
+    }
+
+    pub(super) fn announce_steered(&mut self, who: ActorIndex, (montage, id): (MontageId, Id)) {
+        let actor = self.store.id(who);
+        tell_game!(self, who => MontageChanged { montage, play: PlayHandle { actor, id } });
     }
 
     pub(super) fn start_cursor(&mut self, who: ActorIndex, playing: Playing, seen_to_start: bool) {
@@ -264,7 +293,7 @@ impl Run<'_> {
         // By slot, as in a loaded world.
         let index = cursors.partition_point(|other| other.playing.slot <= cursor.playing.slot);
         cursors.insert(index, cursor);
-        self.announce_montage(who, name, signals);
+        self.announce_montage(who, name, signals, false);
         self.schedule_cursor(who, index);
     }
 
@@ -294,8 +323,8 @@ impl Run<'_> {
         };
         let (cursor, mut signals) = (&mut cursors[index], Signals::new());
         cursor.advance(cursor.playing.timeline(schema), &mut signals);
-        let name = cursor.playing.name(schema);
-        self.announce_montage(who, name, signals);
+        let (name, overtime) = (cursor.playing.name(schema), cursor.overtime);
+        self.announce_montage(who, name, signals, overtime);
         self.schedule_cursor(who, index);
     }
 

@@ -191,7 +191,23 @@ impl Run<'_> {
             Some(new) => signals.retain(|closing| !closings(self.schema, new).contains(closing)),
             None => signals.push(MontageSignal::Cancelled),
         }
-        self.announce_montage(diff.who, old.playing.name(diff.schema), signals);
+        self.announce_montage(
+            diff.who,
+            old.playing.name(diff.schema),
+            signals,
+            old.overtime,
+        );
+        let place = |playing: &Playing, schema| {
+            playing
+                .locate(playing.timeline(schema), self.store.now)
+                .map(|place| place.1)
+        };
+        let new = self.state(diff.who).montages.with_id(old.playing.id);
+        if let Some(new) =
+            new.filter(|new| place(new, self.schema) != place(&old.playing, diff.schema))
+        {
+            self.announce_steered(diff.who, new.name(self.schema));
+        }
     }
 
     /// Interrupts all that plays on an actor that is going.
@@ -225,7 +241,11 @@ impl Playing {
         let named = |links: &Links| links.iter().map(link).collect();
         let points_before = |cursor: &Cursor| timeline.points_before(cursor.position);
         let window_tag = |&window: &u16| timeline.window(window).tag;
-        let cursor = actor.local().cursors.of(id).filter(|cursor| !cursor.done);
+        let cursor = actor
+            .local()
+            .cursors
+            .of(id)
+            .filter(|cursor| !cursor.done && !cursor.overtime);
         let save_cursor = |cursor: &Cursor| SavedCursor {
             seq: cursor.seq,
             time: cursor.time,
@@ -278,7 +298,7 @@ impl Restoring<'_, '_> {
             limited: own.limited,
             jumped: own.jumped,
         };
-        let playing = Playing {
+        let mut playing = Playing {
             id: saved.id,
             montage,
             slot: saved.slot,
@@ -293,6 +313,10 @@ impl Restoring<'_, '_> {
         };
         let is_new = run.state(who).montages.with_id(playing.id).is_none();
         require(playing.is_valid(schema) && is_new, "a montage")?;
+        if changed && saved.cursor.is_none() && playing.locate(timeline, run.store.now).is_some() {
+            // What was over stays over, though its timeline is now longer.
+            playing.stopped = true;
+        }
         run.store.change::<Montages>(who).0.push(playing.clone());
         let times = -LONGEST..=fine(run.store.now) + TICK + LONGEST;
         let heard = saved.steered.into_iter().flat_map(|own| own.heard);

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use crate::event::EventKinds;
 use crate::handle::PlayerId;
-use crate::net::ReplicationMode;
 use crate::state::{ActorState, Dirty, Local};
 
 /// The fields are in a fixed order, so that what a read or a tag query needs is on as few cache lines as can be.
@@ -16,7 +15,6 @@ pub(crate) struct Actor {
     pub(crate) owner: Option<PlayerId>,
     pub(crate) local: Option<Box<Local>>,
     pub(crate) dirty: Dirty,
-    pub(crate) mode: ReplicationMode,
     /// The kinds of events that tasks are listening for on it.
     pub(crate) listening: EventKinds,
     /// The generation while it lives, and 0 after, so that one comparison checks a handle.
@@ -32,7 +30,6 @@ impl Actor {
             generation,
             listening: EventKinds::empty(),
             dirty: Dirty::empty(),
-            mode: ReplicationMode::default(),
             owner: None,
             state: ActorState::default(),
             local: None,

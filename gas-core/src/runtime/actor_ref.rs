@@ -84,6 +84,6 @@ impl<'w> ActorRef<'w> {
 
     /// Who is sent its effects.
     pub fn replication(self) -> ReplicationMode {
-        self.view.store.actor(self.who).mode
+        self.state.head.mode()
     }
 }

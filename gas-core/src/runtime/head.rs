@@ -3,17 +3,40 @@
 use super::{ActorRef, Run};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
-use crate::event::emit;
+use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, PlayerId};
 use crate::net::{ReplicationMode, Tracked};
 use crate::save::{LoadError, Names, Restoring, record};
 use crate::schema::SchemaData;
-use crate::state::{Diff, Part, Received};
+use crate::state::{Diff, Dirty, Part, Received};
 
-/// The owner and the mode are in the [`Actor`](super::Actor) itself, since a rebuild must know them first.
+/// The owner is in the [`Actor`](super::Actor) itself, since a rebuild must know it first.
 #[derive(Clone, Default)]
 pub(crate) struct Head {
     pub(super) avatar: Option<u64>,
+    mode: ReplicationMode,
+}
+
+impl Head {
+    #[inline]
+    pub(crate) fn mode(&self) -> ReplicationMode {
+        self.mode
+    }
+
+    /// For an actor that is being spawned, which needs no event.
+    pub(crate) fn start_in(&mut self, mode: ReplicationMode) {
+        self.mode = mode;
+    }
+}
+
+impl Run<'_> {
+    pub(crate) fn set_replication(&mut self, who: ActorIndex, mode: ReplicationMode) {
+        if std::mem::replace(&mut self.store.change::<Head>(who).mode, mode) != mode {
+            // It decides what each viewer is sent of the other parts.
+            self.store.mark_dirty(who, Dirty::all());
+            tell_game!(self, who => ReplicationChanged { mode });
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Replicate)]
@@ -54,8 +77,8 @@ impl Part for Head {
     }
 
     fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
-        run.store.actors[who].mode = received.mode;
-        run.store.change::<Self>(who).avatar = received.avatar;
+        let HeadImage { mode, avatar, .. } = *received;
+        *run.store.change::<Self>(who) = Self { avatar, mode };
     }
 
     fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
@@ -64,7 +87,10 @@ impl Part for Head {
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
-        let avatar = run.state(diff.who).head.avatar;
+        let Self { avatar, mode } = run.state(diff.who).head;
+        if mode != diff.before.head.mode && !diff.is_first() {
+            tell_game!(run, diff.who => ReplicationChanged { mode });
+        }
         if avatar != diff.before.head.avatar && !diff.is_first() {
             emit!(run, diff.who => AvatarChanged { avatar });
         }
@@ -86,7 +112,8 @@ impl Part for Head {
     ) -> Result<(), LoadError> {
         let mode = MODES.get(usize::from(saved.mode));
         let actor = &mut to.run.store.actors[who];
-        actor.mode = *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
+        actor.state.head.mode =
+            *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
         (actor.owner, actor.state.head.avatar) = (saved.owner, saved.avatar);
         Ok(())
     }

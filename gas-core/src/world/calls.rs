@@ -124,10 +124,7 @@ on_both! {
     /// Sets who is sent an actor's effects.
     pub fn set_replication(&mut self, actor: ActorId, mode: ReplicationMode) -> Result<(), Error> {
         self.run(|run| {
-            run.as_authority(actor, |run, who| {
-                run.store.actors[who].mode = mode;
-                run.store.mark_dirty(who, crate::state::Dirty::all());
-            })
+            run.as_authority(actor, |run, who| run.set_replication(who, mode))
         })
     }
 

@@ -119,7 +119,8 @@ impl<'a> Spawning<'a> {
             let (start, places) = (run.checkpoint(), run.store.actors.len());
             let who = run.occupy(self.parts.avatar)?;
             let actor = &mut run.store.actors[who];
-            (actor.owner, actor.mode) = (self.parts.owner, self.parts.mode);
+            actor.owner = self.parts.owner;
+            actor.state.head.start_in(self.parts.mode);
             emit!(run, who => Spawned {});
             if let Err(error) = run.add_parts(who, self.parts) {
                 run.clear_effects(who);

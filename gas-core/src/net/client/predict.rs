@@ -97,7 +97,7 @@ impl Run<'_> {
         let confirmed = replica.confirmed(who);
         let covered = confirmed.is_none_or(|confirmed| confirmed.as_of.covers(tick, window.key));
         let allowed = match actor.owner {
-            Some(_) => actor.mode != ReplicationMode::Minimal,
+            Some(_) => actor.state.head.mode() != ReplicationMode::Minimal,
             None => window.others,
         };
         window.mode == Mode::Discard
@@ -177,7 +177,7 @@ impl Run<'_> {
         if too_many || replica.log.len() >= 2 * MAX_LOG {
             return false;
         }
-        let sees_effects = actor.mode == ReplicationMode::Full;
+        let sees_effects = actor.state.head.mode() == ReplicationMode::Full;
         match op {
             _ if actor.owner.is_some() => true,
             Op::Apply(spec) => {

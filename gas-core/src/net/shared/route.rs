@@ -36,7 +36,8 @@ impl ActorRef<'_> {
                 _ => Route::Run(Side::Follower),
             });
         }
-        let predicted = net == NetPolicy::LocalPredicted && actor.mode != ReplicationMode::Minimal;
+        let predicted =
+            net == NetPolicy::LocalPredicted && self.replication() != ReplicationMode::Minimal;
         match initiator {
             _ if actor.owner.is_none() => Err(Refusal::NotOwner),
             Initiator::Rules if store.window.behind || store.window.mode == Mode::Discard => {
