@@ -172,8 +172,8 @@ pub enum Event {
         ability: AbilityId,
         grant: GrantHandle,
     },
-    /// A grant's level changed, or a client heard that it has started or stopped running on the
-    /// server. Off by default: see [`EventKinds::DETAILS`].
+    /// A grant's level changed, it went off or on with its effect, or a client heard that it has
+    /// started or stopped running on the server. Off by default: see [`EventKinds::DETAILS`].
     #[non_exhaustive]
     GrantChanged {
         actor: ActorId,

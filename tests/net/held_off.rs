@@ -1,6 +1,7 @@
 //! A predicting client and the server agree on what holds an ability off: shared charges, costs
 //! under an immunity, and an inhibited effect that grants it.
 
+use gas_core::ReplicationMode::{Minimal, Mixed};
 use gas_core::prelude::*;
 use gas_net::sim::Harness;
 use serde::{Deserialize, Serialize};
@@ -104,9 +105,17 @@ fn a_client_predicts_one_pool_and_pays_under_a_wide_immunity() {
 
 #[test]
 fn granted_abilities_go_off_and_come_back_on_both_sides_whichever_inhibits_their_effect() {
-    for side in [SERVER, ANN.into()] {
+    // In `Minimal` mode the owner is sent no effects.
+    for (side, mode) in [
+        (SERVER, Mixed),
+        (ANN.into(), Mixed),
+        (SERVER, Minimal),
+        (ANN.into(), Minimal),
+    ] {
         let (mut net, hero) =
             playing(Effect::infinite().ongoing(TagQuery::none([tag::STATE_STUNNED])));
+        net.world_mut(SERVER).set_replication(hero, mode).unwrap();
+        net.run(30);
         let running = |net: &mut Harness| {
             net.run(40);
             net.settle().unwrap();

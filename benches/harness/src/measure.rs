@@ -83,11 +83,17 @@ pub fn time(work: impl FnOnce()) -> f64 {
     allocation_counter::opt_out(|| {
         let cpu = uses_cpu_time().then(ThreadTime::now);
         let wall = Instant::now();
-        work();
+        on_the_clock(work);
         let elapsed = cpu.map_or_else(|| wall.elapsed(), |cpu| cpu.elapsed());
         nanos = elapsed.as_nanos() as f64;
     });
     nanos
+}
+
+/// A frame of its own, by which a profiler can tell the work from its set-up.
+#[inline(never)]
+fn on_the_clock(work: impl FnOnce()) {
+    work();
 }
 
 /// Bytes that `work` leaves on the heap, spare capacity included, for each of `units`.

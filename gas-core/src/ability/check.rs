@@ -8,7 +8,8 @@ use crate::effect::Traits;
 use crate::error::{Error, Party, Refusal};
 use crate::handle::{ActorId, ActorIndex};
 use crate::host::{Host, Request};
-use crate::id::Tag;
+use crate::id::{EffectId, Tag};
+use crate::name::Named;
 use crate::runtime::{ActorRef, Run, View};
 
 /// What a failed check gives: a [`Refusal`], or `()` to spare the work of making one.
@@ -120,10 +121,10 @@ impl<'a> CheckCx<'a> {
         if self.owner.local().inputs.inhibited && !info.plan.passive {
             return R::refuse(|| Refusal::Inhibited);
         }
-        let Some(giver) = self.owner.inhibited_giver(self.grant) else {
+        let Some(off) = &self.grant.details().off else {
             return Ok(());
         };
-        let effect = || giver.def(self.owner.view.schema).id.clone();
+        let effect = || Named::new(EffectId::named(&off.effect), &off.effect);
         R::refuse(|| Refusal::GrantInhibited { effect: effect() })
     }
 

@@ -3,18 +3,19 @@
 use smallvec::SmallVec;
 
 use super::{Ending, Grant, Granted, Grants, Group, Selection, Trigger};
-use crate::effect::{ActiveEffect, OnRemoval, Prepared, Spec, Traits};
+use crate::delta::Replicate;
+use crate::effect::{OnRemoval, Prepared, Spec};
+use crate::event::tell_game;
 use crate::handle::{ActorIndex, Id};
-use crate::runtime::{ActorRef, Label, Run};
+use crate::runtime::{Label, Run};
 
-impl<'w> ActorRef<'w> {
-    /// The effect that gave a grant, if it is inhibited. The grant is off for just as long.
-    #[inline]
-    pub(super) fn inhibited_giver(self, grant: &Granted) -> Option<&'w ActiveEffect> {
-        let giver = Some(grant.details().effect).filter(|&id| id != Id::NONE)?;
-        let switching = self.state.effects.with(Traits::WATCHES_TAGS);
-        (switching.map(|it| it.1)).find(|effect| effect.id == giver && effect.inhibited)
-    }
+/// Why a grant is off. It travels with the grant, since its owner may be sent no effects.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(super) struct Off {
+    /// The name of the inhibited effect that gave it.
+    pub(super) effect: String,
+    /// Whether a run in progress goes on.
+    finishes: bool,
 }
 
 impl Run<'_> {
@@ -24,6 +25,7 @@ impl Run<'_> {
         effect: Id,
         def: &Prepared,
         spec: &Spec,
+        inhibited: bool,
     ) {
         for (n, given) in (0..).zip(&def.abilities) {
             let grant = Grant {
@@ -35,6 +37,9 @@ impl Run<'_> {
             };
             if let Ok(mut granted) = grant.resolve(self.schema, effect) {
                 granted.id = effect.child(!n);
+                if inhibited {
+                    granted.switch(Some(self.off(&granted, def, Some(given.on_removal))));
+                }
                 self.add_grant(who, granted);
             }
         }
@@ -65,6 +70,31 @@ impl Run<'_> {
         }
     }
 
+    fn off(&self, grant: &Granted, def: &Prepared, rule: Option<OnRemoval>) -> Off {
+        let lasts = |it: &Trigger| matches!(it, Trigger::Granted | Trigger::TagPresent(_));
+        let triggers = &grant.info(self.schema).def.triggers;
+        Off {
+            effect: def.id.name().into(),
+            finishes: rule == Some(OnRemoval::Finish) && !triggers.iter().any(lasts),
+        }
+    }
+
+    /// Switches off, with no events, the restored grants whose effects are inhibited.
+    pub(super) fn restore_switches(&mut self, who: ActorIndex) {
+        let effects = self.state(who).effects.iter().filter(|it| it.1.inhibited);
+        let givers: Vec<_> = effects
+            .map(|(_, it)| (it.id, it.def_ref(self.schema)))
+            .collect();
+        for (effect, def) in givers {
+            for (id, rule) in self.granted_by(who, effect, &def) {
+                let off = self.granted(who, id).map(|it| self.off(it, &def, rule));
+                if let Some(grant) = self.store.change::<Grants>(who).0.get_mut(id.0) {
+                    grant.switch(off);
+                }
+            }
+        }
+    }
+
     /// Cancels what an inhibited effect granted, or starts again what a resumed one's grants start by themselves.
     pub(crate) fn switch_from_effect(
         &mut self,
@@ -74,35 +104,52 @@ impl Run<'_> {
         on: bool,
     ) {
         for (id, rule) in self.granted_by(who, effect, def) {
-            let Some(grant) = self.granted(who, id) else {
+            let Some(off) = self.granted(who, id).map(|it| self.off(it, def, rule)) else {
                 continue;
             };
-            let (ability, triggers) = (grant.ability, &grant.info(self.schema).def.triggers);
-            let lasts = |it: &Trigger| matches!(it, Trigger::Granted | Trigger::TagPresent(_));
-            let running = self.state(who).holds.runs(id);
-            if running && rule == Some(OnRemoval::Finish) && !triggers.iter().any(lasts) {
-                continue;
-            }
-            if on {
+            let goes_on = off.finishes && self.state(who).holds.runs(id);
+            self.switch_grant(who, id, (!on).then_some(off));
+            if !on {
+                self.cancel_if_off(who, id);
+            } else if !goes_on {
                 self.start_if_automatic(who, id);
-            } else {
-                let label = Label::Ability(ability);
-                self.end_later(who, label, Selection::Grant(id), Ending::FORCED);
             }
         }
     }
 
-    pub(crate) fn revoke_from_effect(
-        &mut self,
-        who: ActorIndex,
-        effect: &ActiveEffect,
-        def: &Prepared,
-    ) {
-        for (id, rule) in self.granted_by(who, effect.id, def) {
+    fn switch_grant(&mut self, who: ActorIndex, id: Id, off: Option<Off>) {
+        let grant = self.store.change::<Grants>(who).0.get_mut(id.0);
+        if let Some(grant) = grant.filter(|grant| grant.details().off != off) {
+            grant.switch(off);
+            let ability = grant.info(self.schema).id.id;
+            let grant = self.grant_handle(who, id);
+            tell_game!(self, who => GrantChanged { ability, grant });
+        }
+    }
+
+    /// Cancels the runs of a grant that is off, unless they may finish.
+    pub(super) fn cancel_if_off(&mut self, who: ActorIndex, id: Id) {
+        if let Some(grant) = self.granted(who, id)
+            && let Some(off) = &grant.details().off
+            && !(off.finishes && self.state(who).holds.runs(id))
+        {
+            let label = Label::Ability(grant.ability);
+            self.end_later(who, label, Selection::Grant(id), Ending::FORCED);
+        }
+    }
+
+    pub(crate) fn revoke_from_effect(&mut self, who: ActorIndex, effect: Id, def: &Prepared) {
+        for (id, rule) in self.granted_by(who, effect, def) {
             let running = self.state(who).holds.runs(id);
+            let off = self
+                .granted(who, id)
+                .is_some_and(|it| it.details().off.is_some());
             match rule.unwrap_or(OnRemoval::Cancel) {
                 // Nothing holds it off any longer.
-                OnRemoval::Keep if effect.inhibited => self.start_if_automatic(who, id),
+                OnRemoval::Keep if off => {
+                    self.switch_grant(who, id, None);
+                    self.start_if_automatic(who, id);
+                }
                 OnRemoval::Keep => {}
                 OnRemoval::Finish if running => {
                     if let Some(grant) = self.store.change::<Grants>(who).0.get_mut(id.0) {

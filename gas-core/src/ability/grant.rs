@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::Serialize;
 use smallvec::SmallVec;
 
+use super::from_effect::Off;
 use super::steps::configuration;
 use super::{Ability, AbilityInfo, Attempt, Ending, GameplayEvent, Grants, Selection, Trigger};
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
@@ -87,6 +88,7 @@ impl Grant {
             source_object: self.source_object,
             config: self.config.clone(),
             effect,
+            off: None,
         };
         let mut granted = Granted::new(schema, ability, self.level, details);
         (granted.activate, granted.leaving) = (self.activate, self.once);
@@ -138,6 +140,8 @@ pub(super) struct Details {
     pub(super) config: AnyPayload,
     /// The effect that granted it, if one did.
     pub(super) effect: Id,
+    /// Set while that effect is inhibited.
+    pub(super) off: Option<Off>,
 }
 
 static NO_DETAILS: Details = Details {
@@ -145,6 +149,7 @@ static NO_DETAILS: Details = Details {
     source_object: None,
     config: AnyPayload::NONE,
     effect: Id::NONE,
+    off: None,
 };
 
 impl Replicate for Arc<Details> {
@@ -215,6 +220,10 @@ impl Granted {
     #[inline]
     pub(super) fn details(&self) -> &Details {
         self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(super) fn switch(&mut self, off: Option<Off>) {
+        Arc::make_mut(self.details.get_or_insert_default()).off = off;
     }
 
     #[inline]
@@ -317,7 +326,7 @@ impl Run<'_> {
         // A replay makes the id too, so that those after it come out the same.
         let id = self.fresh_id(who, grant.0);
         if let Some(granted) = self.granted(who, grant)
-            && self.view().actor_at(who).inhibited_giver(granted).is_none()
+            && granted.details().off.is_none()
         {
             let job = AbilityJob::Activate(Attempt::by_rule(grant, id, event));
             self.queue_ability(who, Label::Ability(granted.ability), job);

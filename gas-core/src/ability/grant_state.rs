@@ -105,7 +105,12 @@ impl Part for Grants {
             };
             let (ability, grant) = (new.info(run.schema).id.id, run.grant_handle(who, new.id));
             let details = |schema, state: &ActorState, of: &Granted| {
-                (of.level, of.input(schema), state.holds.runs(of.id))
+                (
+                    of.level,
+                    of.input(schema),
+                    state.holds.runs(of.id),
+                    of.details().off.is_some(),
+                )
             };
             let now = details(run.schema, run.state(who), new);
             match before.grants.get(new.id.0) {
@@ -117,7 +122,11 @@ impl Part for Grants {
                     tell_game!(run, who => AbilityGranted { ability, grant })
                 }
                 Some(old) if details(diff.schema, before, old) != now => {
-                    tell_game!(run, who => GrantChanged { ability, grant })
+                    tell_game!(run, who => GrantChanged { ability, grant });
+                    if old.details().off.is_none() && !diff.is_reload() {
+                        // The server cannot end what runs only here.
+                        run.cancel_if_off(who, grant.id);
+                    }
                 }
                 Some(_) => {}
             }
@@ -161,6 +170,7 @@ impl Part for Grants {
             }
             to.run.store.change::<Self>(who).0.push(grant);
         }
+        to.run.restore_switches(who);
         Ok(())
     }
 
@@ -218,6 +228,7 @@ impl Restoring<'_, '_> {
             source_object: saved.source_object,
             config: config.unwrap_or_default(),
             effect: saved.effect,
+            off: None,
         };
         let mut grant = Granted::new(schema, ability, saved.level, details);
         (grant.id, grant.activate, grant.leaving) = (saved.id, saved.activate, saved.leaving);

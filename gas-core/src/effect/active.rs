@@ -319,7 +319,7 @@ impl std::ops::Deref for DefRef<'_> {
 
 impl ActiveEffect {
     #[inline]
-    pub(super) fn def_ref<'a>(&self, schema: &'a SchemaData) -> DefRef<'a> {
+    pub(crate) fn def_ref<'a>(&self, schema: &'a SchemaData) -> DefRef<'a> {
         let built = || Some(DefRef::Built(self.spec.built.clone()?));
         let def = schema
             .effects

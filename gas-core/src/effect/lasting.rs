@@ -119,7 +119,7 @@ impl Run<'_> {
             return Err(error);
         }
         self.set_timers(who, slot);
-        self.on_effect_started(who, id, def, spec);
+        self.on_effect_started(who, id, def, spec, inhibited);
         Ok(handle)
     }
 

@@ -161,7 +161,7 @@ impl Run<'_> {
         self.store.touch(active.id.0);
         self.refresh_modified(who, def, Cause::EffectEnded { effect });
         self.note_ready(who, def, active.stacks);
-        self.on_effect_ended(who, &active, def);
+        self.on_effect_ended(who, active.id, def);
         match reason {
             RemovalReason::Expired => self.queue_linked(who, def, &active.spec, &def.on_expire),
             RemovalReason::Despawned => {}

@@ -268,7 +268,7 @@ impl Run<'_> {
         let Some(now) = self.effect_at(who, slot) else {
             return;
         };
-        let (effect, source, def) = (now.spec.effect, now.spec.source, now.def_ref(self.schema));
+        let (effect, source) = (now.spec.effect, now.spec.source);
         let handle = self.effect_handle(who, slot, now.id);
         let new = now.stacks;
         let inhibited = now.inhibited;
@@ -291,11 +291,7 @@ impl Run<'_> {
         }
         match (old.is_some_and(|old| old.inhibited), inhibited) {
             (true, false) => emit!(self, who => EffectResumed { effect, handle }),
-            (false, true) => {
-                emit!(self, who => EffectInhibited { effect, handle });
-                // The server cannot end what runs only here.
-                self.on_effect_switched(who, handle.id, &def, false);
-            }
+            (false, true) => emit!(self, who => EffectInhibited { effect, handle }),
             _ => {}
         }
     }

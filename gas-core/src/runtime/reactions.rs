@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Run, View};
-use crate::effect::{ActiveEffect, Prepared, Spec};
+use crate::effect::{Prepared, Spec};
 use crate::handle::{ActorIndex, Id};
 
 impl View<'_> {
@@ -57,9 +57,10 @@ impl Run<'_> {
         effect: Id,
         def: &Prepared,
         spec: &Spec,
+        inhibited: bool,
     ) {
         if !def.abilities.is_empty() {
-            self.grant_from_effect(who, effect, def, spec);
+            self.grant_from_effect(who, effect, def, spec, inhibited);
         }
     }
 
@@ -97,12 +98,7 @@ impl Run<'_> {
 
     /// A lasting effect has been taken off the actor.
     #[inline]
-    pub(crate) fn on_effect_ended(
-        &mut self,
-        who: ActorIndex,
-        effect: &ActiveEffect,
-        def: &Prepared,
-    ) {
+    pub(crate) fn on_effect_ended(&mut self, who: ActorIndex, effect: Id, def: &Prepared) {
         if !def.abilities.is_empty() {
             self.revoke_from_effect(who, effect, def);
         }
