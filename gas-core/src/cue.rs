@@ -12,7 +12,7 @@ use crate::id::Tag;
 use crate::payload::{AnyPayload, Payload};
 use crate::runtime::{ActorRef, Op, Run};
 use crate::schema::{Schema, SchemaData};
-use crate::state::push_sparing;
+
 pub(crate) use state::{CueImage, Cues, SavedCue};
 
 /// What is happening to a cue.
@@ -228,10 +228,6 @@ impl LiveCue {
     fn is(&self, other: &Self) -> bool {
         (self.id, self.cue.tag) == (other.id, other.cue.tag)
     }
-
-    fn is_among(&self, cues: &[Self]) -> bool {
-        cues.iter().any(|other| self.is(other))
-    }
 }
 
 impl<'w> ActorRef<'w> {
@@ -285,8 +281,8 @@ impl Run<'_> {
 
     pub(crate) fn request_cue_removal(&mut self, cue: CueHandle) -> Result<(), Error> {
         let who = self.store.index(cue.actor)?;
-        let mut cues = self.state(who).cues.iter();
-        if cues.any(|live| live.id == cue.id && live.cue.local) {
+        let live = self.state(who).cues.get(cue.id.0);
+        if live.is_some_and(|live| live.cue.local) {
             self.remove_cue(who, cue.id);
             return Ok(());
         }
@@ -305,7 +301,7 @@ impl Run<'_> {
     }
 
     pub(crate) fn add_cue(&mut self, who: ActorIndex, id: Id, mut cue: Cue, reach: Reach) {
-        if self.state(who).cues.iter().any(|live| live.id == id) {
+        if self.state(who).cues.get(id.0).is_some() {
             return;
         }
         cue.local |= reach == Reach::Local;
@@ -314,16 +310,15 @@ impl Run<'_> {
         self.announce_cue(who, CuePhase::OnActive, &cue);
         self.announce_cue(who, CuePhase::WhileActive, &cue);
         let since = self.store.now;
-        push_sparing(
-            &mut self.store.change::<Cues>(who).0,
-            LiveCue { id, since, cue },
-        );
+        self.store
+            .change::<Cues>(who)
+            .0
+            .push(LiveCue { id, since, cue });
     }
 
     /// Changes a lasting cue, if it is there, without starting it again.
     pub(crate) fn revise_cue(&mut self, who: ActorIndex, id: Id, change: impl FnOnce(&mut Cue)) {
-        let mut cues = self.store.change::<Cues>(who).0.iter_mut();
-        if let Some(live) = cues.find(|live| live.id == id) {
+        if let Some(live) = self.store.change::<Cues>(who).0.get_mut(id.0) {
             change(&mut live.cue);
         }
     }
@@ -337,17 +332,25 @@ impl Run<'_> {
     /// Makes `wanted` the only lasting cues among those with the `ids`, with no events, as in a load.
     pub(crate) fn restore_cues(&mut self, who: ActorIndex, ids: &[Id], wanted: Vec<LiveCue>) {
         let cues = &mut self.store.change::<Cues>(who).0;
-        cues.retain(|live| !ids.contains(&live.id) || live.is_among(&wanted));
+        for id in ids {
+            if cues
+                .get(id.0)
+                .is_some_and(|live| !wanted.iter().any(|new| new.is(live)))
+            {
+                cues.remove(id.0);
+            }
+        }
         for new in wanted {
-            if cues.iter().all(|live| live.id != new.id) {
+            if cues.get(new.id.0).is_none() {
                 cues.push(new);
             }
         }
     }
 
     pub(crate) fn remove_cue(&mut self, who: ActorIndex, id: Id) {
-        if let Some(position) = self.state(who).cues.iter().position(|live| live.id == id) {
-            let live = self.store.change::<Cues>(who).0.remove(position);
+        if self.state(who).cues.get(id.0).is_some()
+            && let Some(live) = self.store.change::<Cues>(who).0.remove(id.0)
+        {
             self.store.touch(id.0);
             self.announce_cue(who, CuePhase::Removed, &live.cue);
             self.share_ended_cue(who, live);

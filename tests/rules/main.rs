@@ -3,6 +3,7 @@
 mod attributes;
 mod bounds;
 mod cascades;
+mod crowds;
 mod derived;
 mod errors;
 mod events;

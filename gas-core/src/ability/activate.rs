@@ -5,8 +5,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{
-    AbilityInfo, Activation, Ending, GameplayEvent, Granted, Hold, Instancing, Link, NetPolicy,
-    Selection, Side,
+    AbilityInfo, Ending, GameplayEvent, Granted, Hold, Instancing, Link, NetPolicy, Selection, Side,
 };
 use crate::error::{Error, Refusal};
 use crate::event::emit;
@@ -194,9 +193,10 @@ impl Run<'_> {
         grant: Granted,
         side: Side,
         commanded: bool,
+        id: Id,
         attempt: &Attempt,
     ) -> Result<(), Error> {
-        let (info, id) = (grant.info(self.schema), attempt.id);
+        let info = grant.info(self.schema);
         let def = &info.def;
         if def.instancing == Instancing::PerActor && self.local(who).running.has(grant.id) {
             self.end_selected(who, &Selection::Grant(grant.id), Ending::REPLACED);
@@ -210,44 +210,39 @@ impl Run<'_> {
         let hold = Hold::new(id, &grant, info, true);
         let announced = attempt.initiator != Initiator::Client { predicted: true };
         let mut activation = self.store.pools.activations.pop().unwrap_or_default();
-        activation.waits.clear();
-        *activation = Activation {
-            id,
-            grant,
-            body: Some(body),
-            event: attempt.event.clone(),
-            tasks: std::mem::take(&mut activation.tasks),
-            bound: std::mem::take(&mut activation.bound),
-            waits: std::mem::take(&mut activation.waits),
-            started: self.store.effective_tick,
-            by_input: attempt.by_input,
-            cancellable: !def.uncancellable,
-            link: Link {
-                side,
-                commanded,
-                announced: announced && side == Side::Follower,
-                root_key: self.store.window.key,
-                ..Link::default()
-            },
-            ..Activation::default()
+        activation.reset();
+        (activation.id, activation.grant, activation.body) = (id, grant, Some(body));
+        activation.event.clone_from(&attempt.event);
+        (activation.started, activation.by_input) = (self.store.effective_tick, attempt.by_input);
+        activation.cancellable = !def.uncancellable;
+        activation.link = Link {
+            side,
+            commanded,
+            announced: announced && side == Side::Follower,
+            root_key: self.store.window.key,
+            ..Link::default()
         };
-        let position = self.local(who).running.len();
-        self.store.local_mut(who).running.0.push(activation);
-
-        let outer = self.enter(who, position, 0, 0);
+        let running = &mut self.store.local_mut(who).running.0;
+        let mut position = running.len();
+        running.push(activation);
+        let displaces = position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty());
+        let noticed = displaces || !self.passes_unnoticed(who, info);
+        let outer = noticed.then(|| self.enter(who, position, 0, 0));
         self.change_holds(who, info, || Op::Hold(hold), |run| run.hold(who, hold));
         self.store.mark_seen(id);
         let activation = self.activation_handle(who, id);
         emit!(self, who => AbilityActivated { ability: info.id.id, activation });
-        if position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty()) {
-            let displaced = Selection::DisplacedBy(id, hold.ability);
-            self.end_selected(who, &displaced, Ending::RULED);
+        if let Some(outer) = outer {
+            if displaces {
+                let displaced = Selection::DisplacedBy(id, hold.ability);
+                self.end_selected(who, &displaced, Ending::RULED);
+            }
+            self.close_window(outer);
+            let Some(moved) = self.running(who, id) else {
+                return Ok(());
+            };
+            position = moved;
         }
-        self.close_window(outer);
-
-        let Some(position) = self.running(who, id) else {
-            return Ok(());
-        };
         let result = self.step(who, position, 1, |body, cx| body.activate(cx));
         self.drop_finished_tasks(who, position);
         self.conclude(who, position, result.is_err());

@@ -11,7 +11,7 @@ use super::{AbilityInfo, AbilityResult, Body, Ending, GameplayEvent, Granted, Ho
 use crate::delta::Replicate;
 use crate::effect::Applied;
 use crate::error::Error;
-use crate::event::emit;
+use crate::event::{EventKinds, emit};
 use crate::handle::{
     ActivationHandle, ActorId, ActorIndex, CueHandle, EffectHandle, Id, PlayHandle,
 };
@@ -81,7 +81,7 @@ impl Bound {
                 on(effect.actor).is_some_and(|it| it.effect(effect).is_ok())
             }
             Bound::Cue(cue) => {
-                on(cue.actor).is_some_and(|it| it.state.cues.iter().any(|live| live.id == cue.id))
+                on(cue.actor).is_some_and(|it| it.state.cues.get(cue.id.0).is_some())
             }
             Bound::Play(play) => view.playing(play).is_some(),
         }
@@ -138,6 +138,26 @@ pub(crate) struct Link {
 }
 
 impl Activation {
+    /// Makes a pooled one as new, apart from what [`Run::start`] gives it. It keeps its buffers.
+    #[inline(always)]
+    pub(super) fn reset(&mut self) {
+        #[rustfmt::skip]
+ let Self {
+            id: _, grant: _, body: _, event: _, started: _, by_input: _, cancellable: _, link: _,
+            tasks: _, bound: _, waits, tick, steps, last_step, cooled, stay, predicts_others, ending,
+            step_unpredictable, ran_out,
+        } = self;
+        waits.clear();
+        (*tick, *steps, *last_step, *ending) = Default::default();
+        (
+            *cooled,
+            *stay,
+            *predicts_others,
+            *step_unpredictable,
+            *ran_out,
+        ) = Default::default();
+    }
+
     /// Whether its client can have it cancelled now.
     pub(crate) fn yields_to_client(&self, schema: &crate::schema::SchemaData) -> bool {
         let info = self.grant.info(schema);
@@ -152,6 +172,34 @@ impl crate::runtime::Store {
     ) -> impl Iterator<Item = &mut Activation> {
         let local = self.actors[who].local.iter_mut();
         local.flat_map(|local| local.running.0.iter_mut().map(Box::as_mut))
+    }
+
+    /// Makes the window an activation's.
+    fn enter(&mut self, who: ActorIndex, position: usize, step: u32, part: u64) {
+        let logs_changes = self.logs_changes();
+        let (actor, window) = (&mut self.actors[who], &mut self.window);
+        let local = actor.local.as_mut().expect("an activation is local state");
+        let activation = &mut *local.running.0[position];
+        activation.link.key = activation.link.key.max(window.key);
+        activation.tick = activation.tick.max(self.effective_tick);
+        let Link { key, side, .. } = activation.link;
+        self.effective_tick = activation.tick;
+        *window = Window {
+            origin: mix(activation.id.0, part),
+            made_from: self.made.len(),
+            mode: match (side, window.mode) {
+                (Side::Solo, _) => Mode::Closed,
+                (_, Mode::Discard) => Mode::Discard,
+                _ => Mode::Open,
+            },
+            key,
+            player: actor.owner.filter(|_| side == Side::Follower),
+            activation: activation.id,
+            step,
+            others: activation.predicts_others,
+            behind: window.behind,
+            local: side == Side::Solo && logs_changes,
+        };
     }
 }
 
@@ -216,8 +264,20 @@ impl Run<'_> {
         }
     }
 
+    /// Whether an ability can start or end on an actor with nothing answering to that, so that its
+    /// hold and its event need no window.
+    #[inline(always)]
+    pub(super) fn passes_unnoticed(&self, who: ActorIndex, info: &AbilityInfo) -> bool {
+        let heard = self
+            .store
+            .actor(who)
+            .listening
+            .intersects(EventKinds::ABILITIES);
+        info.def.owned_tags.is_empty() && !heard && !self.store.logs_changes()
+    }
+
     /// Makes a change to what an activation holds, on this machine alone if it runs nowhere else.
-    #[inline]
+    #[inline(always)]
     pub(super) fn change_holds(
         &mut self,
         who: ActorIndex,
@@ -234,7 +294,7 @@ impl Run<'_> {
         });
     }
 
-    #[inline]
+    #[inline(always)]
     fn count_owned_tags(&mut self, who: ActorIndex, hold: Hold, by: i64) {
         let tags = &self.schema.abilities[hold.ability as usize].def.owned_tags;
         if !tags.is_empty() {
@@ -257,14 +317,20 @@ impl Run<'_> {
 
     pub(crate) fn release(&mut self, who: ActorIndex, activation: Id) {
         if let Some(position) = self.state(who).holds.position(activation) {
-            let hold = self.store.change::<Holds>(who).0.remove(position);
+            let holds = &mut self.store.change::<Holds>(who).0;
+            let hold = holds[position];
+            if position + 1 == holds.len() {
+                holds.pop();
+            } else {
+                holds.remove(position);
+            }
             self.count_owned_tags(who, hold, -1);
         }
     }
 
     /// Opens a window for an activation's code, and returns the one to restore. `part` tells the
     /// window's ids from those of the activation's other windows.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter(
         &mut self,
         who: ActorIndex,
@@ -272,31 +338,8 @@ impl Run<'_> {
         step: u32,
         part: u64,
     ) -> Window {
-        let inherited = self.store.window;
-        let owner = self.store.actor(who).owner;
-        let tick = self.store.effective_tick;
-        let activation = self.activation_mut(who, position);
-        activation.link.key = activation.link.key.max(inherited.key);
-        activation.tick = activation.tick.max(tick);
-        let (id, tick, predicts_others) =
-            (activation.id, activation.tick, activation.predicts_others);
-        let Link { key, side, .. } = activation.link;
-        let outer = self.open_window(mix(id.0, part));
-        self.store.effective_tick = tick;
-        self.store.window = Window {
-            mode: match (side, inherited.mode) {
-                (Side::Solo, _) => Mode::Closed,
-                (_, Mode::Discard) => Mode::Discard,
-                _ => Mode::Open,
-            },
-            key,
-            player: owner.filter(|_| side == Side::Follower),
-            activation: id,
-            step,
-            others: predicts_others,
-            local: side == Side::Solo && self.store.logs_changes(),
-            ..self.store.window
-        };
+        let outer = self.store.window;
+        self.store.enter(who, position, step, part);
         outer
     }
 
@@ -326,11 +369,13 @@ impl Run<'_> {
         position: usize,
         code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
     ) -> AbilityResult {
-        let Some(mut body) = self.activation_mut(who, position).body.take() else {
+        let activation = self.activation_mut(who, position);
+        let Some(mut body) = activation.body.take() else {
             return Ok(());
         };
+        activation.step_unpredictable = false;
+        self.store.unpredictable.take();
         let mut mistake = None;
-        self.start_predicting(who, position);
         let cx = self.raw_cx(who, position, usize::MAX, &mut mistake);
         let result = code(&mut *body, cx);
         self.activation_mut(who, position).body = Some(body);

@@ -188,11 +188,13 @@ impl CheckCx<'_> {
         paid: impl FnOnce(f32) -> f32,
     ) -> Result<(), R> {
         let store = &self.owner.state.attributes;
-        let slot = store.get(attribute.place);
+        let position = store.position(attribute.place);
         // An attribute that the owner lacks cannot go into debt, whatever its minimum.
-        let min = slot.map(|_| attribute.bounds(store).0);
+        let min = position.map(|position| attribute.bounds_at(store, position).0);
         let least = min.filter(|min| min.is_finite()).unwrap_or(0.0);
-        let slot = slot.unwrap_or_default();
+        let slot = position
+            .map(|position| store.slots()[position])
+            .unwrap_or_default();
         let base = paid(slot.base);
         let needed = slot.base - base;
         // What is hidden from this client is NaN, and passes: the server will check it.
@@ -306,8 +308,9 @@ impl Run<'_> {
         for &cooldown in info.cooldowns.iter().filter(|_| payment.cooldown) {
             let def = &schema.effects[cooldown as usize];
             let charged = info.def.charges.is_some() && cooldown == info.cooldowns[0];
-            let applied = self.apply(who, &mut payment.spec(self.view(), who, def));
-            let result = applied.and_then(|applied| match applied.handle {
+            let applied =
+                self.apply_payment(who, cooldown, &mut payment.spec(self.view(), who, def));
+            let result = applied.and_then(|handle| match handle {
                 Some(handle) if charged => self.join_pool(who, handle, def, &info.plan.cooling[0]),
                 _ => Ok(()),
             });
@@ -372,14 +375,15 @@ impl Run<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     fn pay_costs(&mut self, who: ActorIndex, payment: &Payment) -> Result<(), Error> {
         let (schema, info) = (self.schema, payment.info(self.schema));
         let costs = info.plan.costs.iter().map(|&i| &schema.effects[i as usize]);
         if info.plan.needs_undo && costs.clone().any(|def| !def.displaces.is_empty()) {
             self.back_up_actor(who);
         }
-        for def in costs {
-            match self.apply(who, &mut payment.spec(self.view(), who, def)) {
+        for (&index, def) in info.plan.costs.iter().zip(costs) {
+            match self.apply_payment(who, index, &mut payment.spec(self.view(), who, def)) {
                 // A cost is refused only by an immunity that names it or by its own conditions, and is then
                 // waived. A client that cannot work it out still predicts the rest.
                 Ok(_) | Err(Error::Refused(_) | Error::NotAuthority) => {}

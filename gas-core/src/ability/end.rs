@@ -172,16 +172,28 @@ impl Run<'_> {
         let activation = self.activation_mut(who, position);
         activation.ending = Some(ending);
         let (id, ability, grant) = (activation.id, activation.grant.ability, activation.grant.id);
+        let holds_nothing = activation.tasks.is_empty()
+            && activation.bound.is_empty()
+            && activation.link.side == Side::Solo;
+        let tick = activation.tick;
+        self.store.effective_tick = self.store.effective_tick.max(tick);
         let info = &self.schema.abilities[ability as usize];
-        let outer = self.enter(who, position, END_STEP, u64::from(END_STEP));
-        let ended = self.with_body(who, position, |body, cx| body.on_end(cx, ending.cancelled));
-        if let Err(error) = ended {
+        let noticed = info.code.ends || !holds_nothing || !self.passes_unnoticed(who, info);
+        let outer = noticed.then(|| self.enter(who, position, END_STEP, u64::from(END_STEP)));
+        if info.code.ends
+            && let Err(error) =
+                self.with_body(who, position, |body, cx| body.on_end(cx, ending.cancelled))
+        {
             self.report_step(who, ability, error);
         }
-        while !self.activation(who, position).tasks.is_empty() {
+        while !holds_nothing && !self.activation(who, position).tasks.is_empty() {
             self.drop_task(who, position, 0);
         }
-        let mut activation = self.store.local_mut(who).running.0.remove(position);
+        let running = &mut self.store.local_mut(who).running.0;
+        let last = (position + 1 == running.len())
+            .then(|| running.pop())
+            .flatten();
+        let mut activation = last.unwrap_or_else(|| running.remove(position));
         self.note_ended(who, ability);
         self.change_holds(who, info, || Op::Release(id), |run| run.release(who, id));
         if !activation.bound.is_empty() {
@@ -190,12 +202,18 @@ impl Run<'_> {
         }
         let handle = self.activation_handle(who, id);
         emit!(self, who => AbilityEnded { ability: info.id.id, activation: handle, cancelled: ending.cancelled });
-        self.revoke_if_leaving(who, grant);
+        let mut stays = self.granted(who, grant).map(|grant| !grant.leaving);
+        if stays == Some(false) {
+            self.revoke_if_leaving(who, grant);
+            stays = self.granted(who, grant).map(|_| true);
+        }
         if activation.link.side != Side::Solo {
             self.tell_other_side(who, &activation, ending);
         }
-        self.close_window(outer);
-        self.retire(who, activation);
+        if let Some(outer) = outer {
+            self.close_window(outer);
+        }
+        self.retire(who, activation, stays.is_some());
     }
 
     /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
@@ -221,14 +239,14 @@ impl Run<'_> {
     /// Keeps a finished activation's state for its grant, and its buffers for the next activation.
     #[inline]
     #[allow(clippy::boxed_local, reason = "the box itself is what is pooled")]
-    fn retire(&mut self, who: ActorIndex, mut activation: Box<Activation>) {
+    fn retire(&mut self, who: ActorIndex, mut activation: Box<Activation>, granted: bool) {
         let (grant, info) = (&activation.grant, activation.grant.info(self.schema));
         let (key, keeps) = (
             grant.state_key(),
             info.def.instancing == Instancing::PerActor,
         );
         if let Some(mut body) = activation.body.take()
-            && self.granted(who, grant.id).is_some()
+            && granted
             && self.local(who).resting.get(key).is_none()
             && (keeps || body.reset(grant.values(info)).is_ok())
         {

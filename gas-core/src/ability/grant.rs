@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, GrantHandle, Id};
 use crate::id::AbilityId;
-use crate::name::mix;
+
 use crate::payload::AnyPayload;
 use crate::runtime::{AbilityJob, Label, Op, Run};
 use crate::schema::SchemaData;
@@ -235,7 +235,7 @@ impl Granted {
     /// server can give one id to two abilities.
     #[inline]
     pub(super) fn state_key(&self) -> u64 {
-        mix(self.id.0, self.ability.into())
+        self.id.0 ^ u64::from(self.ability).wrapping_mul(0x9e37_79b9_7f4a_7c15)
     }
 
     /// The values that its state starts with.

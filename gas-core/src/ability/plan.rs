@@ -21,7 +21,7 @@ impl Families {
 
     #[inline(always)]
     pub(super) fn any_on(&self, actor: ActorRef<'_>) -> bool {
-        (self.0.iter()).any(|family| actor.state.tags.has_in(family.clone()))
+        !self.0.is_empty() && actor.state.tags.has_in_any(self.0.iter().cloned())
     }
 
     #[inline(always)]
@@ -32,8 +32,7 @@ impl Families {
     /// Whether an effect is granting any of them.
     #[inline(always)]
     pub(super) fn come_from(&self, schema: &SchemaData, effect: &ActiveEffect) -> bool {
-        for &tag in &effect.def(schema).grants {
-            let tag = schema.tags.find(tag).unwrap_or(u32::MAX);
+        for &tag in effect.def(schema).granted_tags() {
             if self.0.iter().any(|family| family.contains(&tag)) {
                 return !effect.inhibited;
             }

@@ -70,6 +70,9 @@ pub trait Steps: Sized + 'static {
     /// Whether it may have a `can_activate` or a `validate_target`.
     #[doc(hidden)]
     const __CHECKS: bool = true;
+    /// Whether it may have an `on_end`.
+    #[doc(hidden)]
+    const __ENDS: bool = true;
 
     fn activate(this: &mut Self, cx: &mut AbilityCx<'_, Self>) -> AbilityResult;
 
@@ -253,6 +256,8 @@ pub(crate) struct Code {
     pub(super) decode: Decode,
     /// Whether it has checks of its own, which need its state.
     pub(super) checks: bool,
+    /// Whether it has an `on_end`.
+    pub(super) ends: bool,
     default: fn() -> Box<dyn Body>,
 }
 
@@ -261,6 +266,7 @@ impl Code {
         Self {
             steps: A::STEPS,
             checks: A::__CHECKS,
+            ends: A::__ENDS,
             decode: |bytes| Ok(Box::new(A::__decode(A::ID.name, bytes)?)),
             default: || Box::new(A::default()),
         }

@@ -15,9 +15,16 @@ impl Run<'_> {
 
     /// If the ability code that is running has needed a roll or a hidden value, a client leaves the
     /// rest of its step to the server.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_unpredictable(&mut self) {
-        if self.store.unpredictable.take() && self.store.window.activation != Id::NONE {
+        if self.store.unpredictable.take() {
+            self.stop_predicting();
+        }
+    }
+
+    #[cold]
+    fn stop_predicting(&mut self) {
+        if self.store.window.activation != Id::NONE {
             let id = self.store.window.activation;
             let found = |&who: &ActorIndex| Some((who, self.running(who, id)?));
             if let Some((who, position)) = self.store.own_actors().iter().find_map(found)
@@ -32,7 +39,7 @@ impl Run<'_> {
 
     /// What an activation's code returned, unless it failed after needing what a client cannot know. The server's copy may well
     /// not, so this one just ends.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn excuse_unpredictable<T>(
         &mut self,
         who: ActorIndex,

@@ -1,11 +1,11 @@
 //! Combining lasting modifiers. A current value is always worked out afresh, in one fixed order.
 
-use std::ops::Range;
-
 use smallvec::SmallVec;
-use thin_vec::ThinVec;
 
 use super::op::{ModifierOp, divide};
+
+/// Where a modifier comes among those of its attribute: by channel, effect and position.
+pub(crate) type Order = (u8, u64, u16);
 
 /// One lasting modifier of one active effect.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,68 +30,12 @@ pub(crate) struct Mod {
 
 impl Mod {
     #[inline]
-    pub(crate) fn order(&self) -> (u32, u8, u64, u16) {
-        (self.attribute, self.channel, self.seq, self.index)
+    pub(crate) fn order(&self) -> Order {
+        (self.channel, self.seq, self.index)
     }
 
-    fn strength(&self) -> f32 {
+    pub(super) fn strength(&self) -> f32 {
         (self.magnitude - self.op.neutral()).abs()
-    }
-}
-
-/// The lasting modifiers on one actor, in the order in which they combine.
-#[derive(Clone, Default)]
-pub(crate) struct Mods {
-    list: ThinVec<Mod>,
-    /// A bit for each attribute that has any, shared by those whose numbers are 64 apart.
-    attributes: u64,
-}
-
-impl Mods {
-    /// Where the modifiers of one attribute are.
-    #[inline]
-    pub(crate) fn of(&self, attribute: u32) -> Range<usize> {
-        if self.attributes & 1 << (attribute % 64) == 0 {
-            return 0..0;
-        }
-        let start = self.partition_point(|m| m.attribute < attribute);
-        start..start + self[start..].partition_point(|m| m.attribute == attribute)
-    }
-
-    #[inline]
-    pub(crate) fn insert(&mut self, new: Mod) {
-        self.attributes |= 1 << (new.attribute % 64);
-        let position = self.partition_point(|m| m.order() < new.order());
-        self.list.insert(position, new);
-    }
-
-    /// Takes out the modifier with this place in the [order](Mod::order).
-    #[inline]
-    pub(crate) fn remove(&mut self, order: (u32, u8, u64, u16)) {
-        if let Ok(position) = self.binary_search_by_key(&order, Mod::order) {
-            self.list.remove(position);
-            if self.of(order.0).is_empty() {
-                self.attributes = self.iter().fold(0, |all, m| all | 1 << (m.attribute % 64));
-            }
-        }
-    }
-
-    pub(crate) fn set_magnitude(&mut self, position: usize, magnitude: f32) {
-        self.list[position].magnitude = magnitude;
-    }
-
-    pub(crate) fn clear(&mut self) {
-        self.list.clear();
-        self.attributes = 0;
-    }
-}
-
-impl std::ops::Deref for Mods {
-    type Target = [Mod];
-
-    #[inline]
-    fn deref(&self) -> &[Mod] {
-        &self.list
     }
 }
 
@@ -147,13 +91,14 @@ fn wins(mods: &[Mod], i: usize, winners: &mut Option<SmallVec<[usize; 8]>>) -> b
     winners.get_or_insert_with(|| strongest(mods)).contains(&i)
 }
 
-struct Channel {
-    add: f32,
-    multiply: f32,
-    divide: f32,
-    compound: f32,
-    add_final: f32,
-    replacement: Option<f32>,
+/// What the modifiers of one channel come to.
+pub(super) struct Channel {
+    pub(super) add: f32,
+    pub(super) multiply: f32,
+    pub(super) divide: f32,
+    pub(super) compound: f32,
+    pub(super) add_final: f32,
+    pub(super) replacement: Option<f32>,
 }
 
 impl Channel {
@@ -179,7 +124,7 @@ impl Channel {
     }
 
     #[inline]
-    fn result(self, base: f32) -> f32 {
+    pub(super) fn result(self, base: f32) -> f32 {
         self.replacement.unwrap_or(
             divide((base + self.add) * self.multiply, self.divide) * self.compound + self.add_final,
         )

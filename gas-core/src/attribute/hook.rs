@@ -119,13 +119,11 @@ impl<'a, S> HookCx<'a, S> {
             run.store.unpredictable.raise();
             return Ok(0.0);
         }
-        let sets_off = info.def.hooks.any_on_write() || run.has_dependents(*who, info);
-        let write = |run: &mut Run<'_>| run.set_base(*who, info, position, new(old), why);
+        let sets_off = info.hooked || run.has_dependents(*who, info);
+        let write = |run: &mut Run<'_>| _ = run.set_base(*who, info, position, new(old), why);
         run.nested(*who, Label::Attribute(attribute), sets_off, write)?;
-        run.store
-            .fault
-            .clone()
-            .map_or(Ok(run.slot(*who, position).base - old), Err)
+        run.store.check_fault()?;
+        Ok(run.slot(*who, position).base - old)
     }
 
     /// A number from 0 up to 1, from the world's seeded generator. What uses it is not predicted.

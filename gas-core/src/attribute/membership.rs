@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::aggregate::aggregate;
 use super::{AttributeInfo, AttributeStore, SetValues, Slot};
 use crate::error::Error;
 use crate::event::{Cause, tell_game};
@@ -172,9 +171,7 @@ impl Run<'_> {
         let base = self.derived_base(who, info).unwrap_or(given);
         let bounded = base.min(max).max(min) + 0.0;
         self.store.change::<AttributeStore>(who).slots[position].base = bounded;
-        let range = self.state(who).effects.mods().of(info.place.id);
-        self.on_modifiers_needed(who, range.clone());
-        let mut current = aggregate(&self.state(who).effects.mods()[range], bounded);
+        let mut current = self.combined(who, info.place.id, bounded);
         let hook = &info.def.hooks.before_change;
         if hooked && hook.is_some() && current.is_finite() && self.store.fault.is_none() {
             let start = self.checkpoint();

@@ -32,7 +32,7 @@ pub(crate) struct AttributeStore {
     /// Each set that the actor has, sorted, with where its slots start.
     pub(super) sets: SmallVec<[(u16, u16); 4]>,
     /// Most actors' values lie in the world's list of actors itself, one pointer nearer.
-    pub(super) slots: SmallVec<[Slot; 14]>,
+    pub(super) slots: SmallVec<[Slot; 13]>,
 }
 
 crate::state::reusing_clone!(AttributeStore { sets, slots });

@@ -30,6 +30,8 @@ pub(crate) struct AttributeInfo {
     pub(super) dependents: Vec<u32>,
     /// Those and all that depend on them in turn, each after its inputs.
     pub(crate) downstream: Vec<u32>,
+    /// Whether a write runs any of its hooks.
+    pub(super) hooked: bool,
     pub(crate) def: AttributeDef,
 }
 
@@ -96,6 +98,7 @@ impl Attributes {
                     inputs: Vec::new(),
                     dependents: Vec::new(),
                     downstream: Vec::new(),
+                    hooked: attribute.hooks.any_on_write(),
                     def: attribute,
                 });
             }

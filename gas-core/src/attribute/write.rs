@@ -1,6 +1,5 @@
 //! The one path by which a value changes: hooks, bounds, modifiers, the event, then dependents.
 
-use super::aggregate::aggregate;
 use super::def::Hook;
 use super::table::Limit;
 use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, WriteCause};
@@ -39,6 +38,25 @@ impl AttributeInfo {
             self.max.on(store, f32::INFINITY),
         )
     }
+
+    /// The same, given where the attribute's own slot is, which spares a search for bounds in its set.
+    #[inline(always)]
+    pub(crate) fn bounds_at(&self, store: &AttributeStore, position: usize) -> (f32, f32) {
+        let start = position - usize::from(self.place.index);
+        let on = |limit, absent| match limit {
+            Limit::Attribute(place) if place.set == self.place.set => {
+                store.slots[start + usize::from(place.index)].current
+            }
+            _ => limit.on(store, absent),
+        };
+        (on(self.min, f32::NEG_INFINITY), on(self.max, f32::INFINITY))
+    }
+}
+
+/// A value that needs no clamping. Adding zero turns -0 into 0, so that equal values have equal bits.
+#[inline(always)]
+fn within(value: f32, (min, max): (f32, f32)) -> Option<f32> {
+    (value.is_finite() && min <= value && value <= max).then_some(value + 0.0)
 }
 
 impl Run<'_> {
@@ -74,7 +92,7 @@ impl Run<'_> {
         ))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn after(
         &mut self,
         hook: &Hook<Result<(), Error>>,
@@ -83,7 +101,9 @@ impl Run<'_> {
         why: &WriteCause<'_>,
         value: f32,
     ) {
-        if let Some(Err(error)) = self.hook(hook, who, info, why, value) {
+        if hook.is_some()
+            && let Some(Err(error)) = self.hook(hook, who, info, why, value)
+        {
             self.store.fail(error);
         }
     }
@@ -131,8 +151,8 @@ impl Run<'_> {
         })
     }
 
-    /// Writes a base value. An error is left in the store's `fault`.
-    #[inline]
+    /// Writes a base value, and gives the base after all that follows. An error is left in the store's `fault`.
+    #[inline(always)]
     pub(crate) fn set_base(
         &mut self,
         who: ActorIndex,
@@ -140,12 +160,12 @@ impl Run<'_> {
         position: usize,
         base: f32,
         why: &WriteCause<'_>,
-    ) {
+    ) -> f32 {
         let base = self.rewritten_base(who, info, base, why);
-        self.write_and_spread(who, info, position, base, why);
+        self.write_and_spread(who, info, position, base, why)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn rewritten_base(
         &mut self,
         who: ActorIndex,
@@ -153,22 +173,25 @@ impl Run<'_> {
         base: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        if !base.is_finite() {
+        let hook = &info.def.hooks.before_base_change;
+        if hook.is_none() || !base.is_finite() {
             return base;
         }
-        self.hook(&info.def.hooks.before_base_change, who, info, why, base)
-            .unwrap_or(base)
+        self.hook(hook, who, info, why, base).unwrap_or(base)
     }
 
     /// Works out a current value again, after its modifiers changed.
-    #[inline]
     pub(crate) fn refresh(&mut self, who: ActorIndex, attribute: u32, why: &WriteCause<'_>) {
-        let info = self.schema.attributes.info(attribute);
-        if let Some(position) = self.state(who).attributes.position(info.place) {
-            self.write_and_spread(who, info, position, self.slot(who, position).base, why);
+        let (info, store) = (
+            self.schema.attributes.info(attribute),
+            &self.state(who).attributes,
+        );
+        if let Some(position) = store.position(info.place) {
+            self.write_and_spread(who, info, position, store.slots[position].base, why);
         }
     }
 
+    #[inline(always)]
     fn write_and_spread(
         &mut self,
         who: ActorIndex,
@@ -176,21 +199,24 @@ impl Run<'_> {
         position: usize,
         base: f32,
         why: &WriteCause<'_>,
-    ) {
+    ) -> f32 {
         let (old, new) = self.write(who, info, position, base, why);
         if old != new && self.has_dependents(who, info) {
             self.spread(who, info, (old.current, new.current));
+        } else if !info.hooked {
+            return new.base;
         }
+        self.slot(who, position).base
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has_dependents(&self, who: ActorIndex, info: &AttributeInfo) -> bool {
         !info.downstream.is_empty() || self.state(who).effects.watchers().any_of(info.place.id)
     }
 
     /// Bounds a base, works out the current value, stores both and announces them. It returns the
     /// slot before and after. A value that is not finite is a fault, and the old one stays.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(
         &mut self,
         who: ActorIndex,
@@ -199,7 +225,8 @@ impl Run<'_> {
         base: f32,
         why: &WriteCause<'_>,
     ) -> (Slot, Slot) {
-        let (state, hooks) = (self.state(who), &info.def.hooks);
+        let (store, hooks) = (&mut *self.store, &info.def.hooks);
+        let state = &store.actors[who].state;
         let old = state.attributes.slots[position];
         if old.base.is_nan() {
             // It is hidden from this client, so whatever follows from it is unpredictable.
@@ -207,77 +234,89 @@ impl Run<'_> {
                 || hooks.after_change.is_some()
                 || hooks.after_base_change.is_some()
             {
-                self.store.unpredictable.raise();
+                store.unpredictable.raise();
             }
             return Default::default();
         }
-        let (mods, bounds) = (
-            state.effects.mods().of(info.place.id),
-            info.bounds(&state.attributes),
-        );
-        self.store.undo.push(Undo {
+        let bounds = info.bounds_at(&state.attributes, position);
+        let modified =
+            state.effects.mods().may_modify(info.place.id) || hooks.before_change.is_some();
+        store.undo.push(Undo {
             who,
             attribute: info.place.id,
             position: position as u32,
             old,
         });
-        let base = self.bounded(info, base, old.base, bounds);
-        let mut current = base;
-        if !mods.is_empty() || hooks.before_change.is_some() {
-            // Live captures and the hook read the new base.
-            self.store.change::<AttributeStore>(who).slots[position].base = base;
-            current = self.modified(who, info, mods, base, why);
-        }
-        let new = Slot {
-            base,
-            current: self.bounded(info, current, old.current, bounds),
+        let new = match within(base, bounds) {
+            Some(base) if !modified => Slot::of(base),
+            _ => self.worked_out(who, info, (position, old), base, bounds, why),
         };
         self.store.change::<AttributeStore>(who).slots[position] = new;
-        if new.current != old.current {
-            if !info.def.meta {
-                self.store.touch(info.attribute.hash);
-                emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause });
-            }
-            self.after(&hooks.after_change, who, info, why, old.current);
+        if new.current != old.current && !info.def.meta {
+            self.store.touch(info.attribute.hash);
+            emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause });
         }
-        if base != old.base {
-            self.after(&hooks.after_base_change, who, info, why, old.base);
+        if info.hooked {
+            self.after_write(who, info, (old, new), why);
         }
         (old, new)
     }
 
-    /// What an attribute's modifiers and its `before_change` make of a base.
-    fn modified(
+    fn after_write(
         &mut self,
         who: ActorIndex,
         info: &AttributeInfo,
-        mods: std::ops::Range<usize>,
-        base: f32,
+        (old, new): (Slot, Slot),
         why: &WriteCause<'_>,
-    ) -> f32 {
-        self.on_modifiers_needed(who, mods.clone());
-        let current = aggregate(&self.state(who).effects.mods()[mods], base);
-        if !current.is_finite() {
-            return current;
+    ) {
+        if new.current != old.current {
+            self.after(&info.def.hooks.after_change, who, info, why, old.current);
         }
-        self.hook(&info.def.hooks.before_change, who, info, why, current)
-            .unwrap_or(current)
+        if new.base != old.base {
+            self.after(&info.def.hooks.after_base_change, who, info, why, old.base);
+        }
+    }
+
+    /// What bounds, modifiers and `before_change` make of a base.
+    #[inline]
+    fn worked_out(
+        &mut self,
+        who: ActorIndex,
+        info: &AttributeInfo,
+        (position, old): (usize, Slot),
+        base: f32,
+        bounds: (f32, f32),
+        why: &WriteCause<'_>,
+    ) -> Slot {
+        let base = self.bounded(info, base, old.base, bounds);
+        if base != old.base {
+            // Live captures and the hook read the new base.
+            self.store.change::<AttributeStore>(who).slots[position].base = base;
+        }
+        let mut current = self.combined(who, info.place.id, base);
+        let hook = &info.def.hooks.before_change;
+        if hook.is_some() && current.is_finite() {
+            current = self.hook(hook, who, info, why, current).unwrap_or(current);
+        }
+        let current = self.bounded(info, current, old.current, bounds);
+        Slot { base, current }
+    }
+
+    /// What an attribute's modifiers make of a base.
+    #[inline(always)]
+    pub(super) fn combined(&mut self, who: ActorIndex, attribute: u32, base: f32) -> f32 {
+        let mut mods = self.state(who).effects.mods().of(attribute);
+        if mods.next_live(None).is_some() {
+            self.on_modifiers_needed(who, attribute);
+            mods = self.state(who).effects.mods().of(attribute);
+        }
+        mods.combine(base)
     }
 
     /// The minimum wins where the bounds cross.
-    #[inline]
-    fn bounded(
-        &mut self,
-        info: &AttributeInfo,
-        value: f32,
-        old: f32,
-        (min, max): (f32, f32),
-    ) -> f32 {
-        if value.is_finite() && min <= value && value <= max {
-            // Adding zero turns -0 into 0, so that equal values have equal bits.
-            return value + 0.0;
-        }
-        self.clamped(info, value, old, (min, max))
+    #[inline(always)]
+    fn bounded(&mut self, info: &AttributeInfo, value: f32, old: f32, bounds: (f32, f32)) -> f32 {
+        within(value, bounds).unwrap_or_else(|| self.clamped(info, value, old, bounds))
     }
 
     #[inline(never)]
@@ -317,13 +356,13 @@ impl Run<'_> {
         }
         for i in len..self.store.undo.len() {
             let Undo { who, attribute, .. } = self.store.undo[i];
-            self.on_modifiers_needed(who, self.state(who).effects.mods().of(attribute));
+            self.on_modifiers_needed(who, attribute);
         }
         self.store.undo.truncate(len);
     }
 
     /// Ends a change, after which its writes stand.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn commit_attributes(&mut self) {
         if self.schema.attributes.any_history {
             self.record_history();

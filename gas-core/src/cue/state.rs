@@ -1,7 +1,5 @@
 //! How an actor's lasting cues are sent, announced and saved.
 
-use thin_vec::ThinVec;
-
 use super::{Cue, CuePhase, LiveCue};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
@@ -9,13 +7,21 @@ use crate::handle::{ActorId, ActorIndex, Id};
 use crate::net::{Meter, TrackedList};
 use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record};
+use crate::save::{LoadError, NameKind, Names, Restoring, record, require_distinct};
 use crate::schema::SchemaData;
-use crate::state::{Diff, Part, Received, walled};
+use crate::state::{Diff, Part, Received, Roster, Row, walled};
 
 walled! {
-    /// Oldest first.
-    Cues(pub(super) ThinVec<LiveCue>)
+/// Oldest first.
+Cues(pub(super) Roster<LiveCue>) }
+
+impl Row for LiveCue {
+    type Group = ();
+
+    #[inline]
+    fn key(&self) -> u64 {
+        self.id.0
+    }
 }
 
 record! {
@@ -58,7 +64,7 @@ impl Part for Cues {
             }
         }
         let local = before.iter().filter(|live| live.cue.local);
-        run.store.change::<Self>(who).0.extend(local.cloned());
+        local.for_each(|live| run.store.change::<Self>(who).0.push(live.clone()));
     }
 
     fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
@@ -72,14 +78,21 @@ impl Part for Cues {
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
         let (who, before) = (diff.who, &diff.before.cues);
         for old in before.iter() {
-            if !old.is_among(&run.state(who).cues) {
+            if !run
+                .state(who)
+                .cues
+                .get(old.id.0)
+                .is_some_and(|new| new.is(old))
+            {
                 diff.differs(old.id.0);
                 run.announce_cue(who, CuePhase::Removed, &old.cue);
             }
         }
-        for i in 0..run.state(who).cues.len() {
-            let new = &run.state(who).cues[i];
-            if let Some(old) = before.iter().find(|old| old.is(new)) {
+        for i in 0..run.state(who).cues.places().len() {
+            let Some(new) = &run.state(who).cues.places()[i] else {
+                continue;
+            };
+            if let Some(old) = before.get(new.id.0).filter(|old| old.is(new)) {
                 if old.cue != new.cue {
                     run.announce_revised_cue(who, &new.cue.clone());
                 }
@@ -107,6 +120,7 @@ impl Part for Cues {
         who: ActorIndex,
         saved: Self::Saved,
     ) -> Result<(), LoadError> {
+        require_distinct(saved.iter().map(|cue| cue.id))?;
         for SavedCue { id, since, cue } in saved {
             let found = to.run.schema.tags.find(cue.tag);
             let tag = to.find(NameKind::Tag, cue.tag.hash, found)?;

@@ -1,5 +1,6 @@
 //! The lasting effects on one actor.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -9,10 +10,10 @@ use thin_vec::ThinVec;
 use super::plan::Plan;
 use super::{Prepared, Spec};
 use crate::attribute::{Mods, Watchers};
-use crate::handle::{EffectHandle, Id};
+use crate::handle::{ActorId, EffectHandle, Id};
 use crate::runtime::TimerKind;
 use crate::schema::SchemaData;
-use crate::state::push_sparing;
+use crate::state::{FEW, Roster, Row, push_sparing};
 use crate::time::{FORGIVEN, Fine, due_tick, fine};
 
 bitflags::bitflags! {
@@ -58,7 +59,7 @@ pub(crate) struct ActiveEffect {
 
 impl ActiveEffect {
     /// One stack, applied at `tick`, with no magnitudes yet.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
         id: Id,
         def: u32,
@@ -83,6 +84,13 @@ impl ActiveEffect {
             stack_ends: SmallVec::new(),
             magnitudes: SmallVec::new(),
             spec,
+        }
+    }
+
+    /// Gives each stack a timer of its own.
+    pub(super) fn end_stacks_apart(&mut self) {
+        if let Some(end) = self.end {
+            self.stack_ends.resize(self.stacks as usize, end);
         }
     }
 
@@ -139,10 +147,11 @@ let Self {
 /// Effects keep their slot for life. Which slot they get never affects behaviour: order is by `seq`.
 #[derive(Clone, Default)]
 pub(crate) struct Effects {
-    pub(super) slots: ThinVec<Option<ActiveEffect>>,
-    free: ThinVec<u32>,
+    slots: ThinVec<Place>,
+    /// The last slot to be vacated, if it is still vacant.
+    vacant: u32,
     /// Those with any traits, oldest first.
-    notable: ThinVec<Notable>,
+    notable: Roster<Notable>,
     /// All the traits that they have, and all the tags that they answer to, so that most questions
     /// about them need not leave the actor.
     traits: Traits,
@@ -151,12 +160,71 @@ pub(crate) struct Effects {
     pub(super) watchers: Watchers,
 }
 
+#[derive(Clone)]
+enum Place {
+    Taken(ActiveEffect),
+    /// With the slot that was vacated before it, and how many are vacant with this one.
+    Vacant(u32, u32),
+}
+
 #[derive(Clone, Copy, Debug)]
 struct Notable {
     slot: u32,
-    def: u32,
     traits: Traits,
+    /// See [`Spec::stack_key`].
+    stack: NonZeroU64,
     watched_tags: u64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kind {
+    Stack(NonZeroU64),
+    With(u8),
+}
+
+impl Row for Notable {
+    type Group = Kind;
+
+    fn key(&self) -> u64 {
+        self.slot.into()
+    }
+
+    fn groups(&self) -> impl Iterator<Item = Kind> {
+        let kind = |one| match one {
+            Traits::STACKS => Kind::Stack(self.stack),
+            _ => Kind::With(one.bits()),
+        };
+        self.traits.iter().map(kind)
+    }
+
+    #[inline(always)]
+    fn is_in(&self, kind: Kind) -> bool {
+        match kind {
+            Kind::Stack(stack) => self.stack == stack && self.traits.contains(Traits::STACKS),
+            Kind::With(one) => self.traits.bits() & one != 0,
+        }
+    }
+}
+
+impl Spec {
+    /// A hash that is the same for the applications that may join one stack.
+    fn stack_key(&self, def: &Prepared) -> NonZeroU64 {
+        let by_source = def.stacking.as_ref().is_some_and(|it| it.by_source);
+        let source = self.source.filter(|_| by_source).map_or(0, ActorId::bits);
+        NonZeroU64::new(def.id.hash ^ source).unwrap_or(NonZeroU64::MAX)
+    }
+}
+
+/// What is left of an effect that has been taken off its actor.
+pub(super) struct Remains {
+    pub(super) id: Id,
+    pub(super) seq: u64,
+    pub(super) stacks: u32,
+    pub(super) resumes: u32,
+    pub(super) inhibited: bool,
+    pub(super) periodic: bool,
+    pub(super) timed: bool,
+    pub(super) spec: Arc<Spec>,
 }
 
 impl Effects {
@@ -170,48 +238,104 @@ impl Effects {
         &self.watchers
     }
 
-    #[inline]
-    pub(super) fn insert(&mut self, effect: ActiveEffect, plan: &Plan) -> u32 {
-        let slot = self.free.pop().unwrap_or(self.slots.len() as u32);
-        let (traits, watched_tags) = (plan.traits, plan.watched_tags);
-        if !traits.is_empty() {
+    /// Adds an effect, which is built in its slot.
+    #[inline(always)]
+    pub(super) fn insert(&mut self, def: &Prepared, effect: impl FnOnce() -> ActiveEffect) -> u32 {
+        let slot = match self.slots.get(self.vacant as usize) {
+            Some(&Place::Vacant(earlier, _)) => std::mem::replace(&mut self.vacant, earlier),
+            _ => self.grow(),
+        };
+        let place = &mut self.slots[slot as usize];
+        // It is vacant, so there is nothing to drop.
+        std::mem::forget(std::mem::replace(place, Place::Taken(effect())));
+        if !def.plan.traits.is_empty() {
+            self.note(slot, def);
+        }
+        slot
+    }
+
+    fn grow(&mut self) -> u32 {
+        push_sparing(&mut self.slots, Place::Vacant(0, 0));
+        self.slots.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    fn vacancies(&self) -> u32 {
+        match self.slots.get(self.vacant as usize) {
+            Some(&Place::Vacant(_, count)) => count,
+            _ => 0,
+        }
+    }
+
+    fn note(&mut self, slot: u32, def: &Prepared) {
+        let Plan {
+            traits,
+            watched_tags,
+            ..
+        } = def.plan;
+        if let Some(stack) = self.get(slot).map(|effect| effect.spec.stack_key(def)) {
             self.notable.push(Notable {
                 slot,
-                def: effect.def,
                 traits,
+                stack,
                 watched_tags,
             });
             self.traits |= traits;
             self.watched_tags |= watched_tags;
         }
-        match self.slots.get_mut(slot as usize) {
-            Some(vacant) => *vacant = Some(effect),
-            None => push_sparing(&mut self.slots, Some(effect)),
-        }
-        slot
     }
 
-    #[inline]
-    pub(super) fn remove(&mut self, slot: u32, plan: &Plan) -> Option<ActiveEffect> {
-        let effect = self.slots.get_mut(slot as usize)?.take()?;
-        self.free.push(slot);
+    #[inline(always)]
+    pub(super) fn remove(&mut self, slot: u32, plan: &Plan) -> Option<Remains> {
+        let count = self.vacancies();
+        let place = self
+            .slots
+            .get_mut(slot as usize)
+            .filter(|place| matches!(place, Place::Taken(_)))?;
+        let earlier = if count == 0 { u32::MAX } else { self.vacant };
+        let Place::Taken(effect) = std::mem::replace(place, Place::Vacant(earlier, count + 1))
+        else {
+            return None;
+        };
+        self.vacant = slot;
+        let remains = Remains {
+            id: effect.id,
+            seq: effect.seq,
+            stacks: effect.stacks,
+            resumes: effect.resumes,
+            inhibited: effect.inhibited,
+            periodic: effect.period > 0,
+            timed: effect.end.is_some(),
+            spec: effect.spec,
+        };
         if !plan.traits.is_empty() {
-            self.notable.retain(|notable| notable.slot != slot);
-            self.traits = self.notable.iter().map(|notable| notable.traits).collect();
+            self.unnote(slot);
+        }
+        Some(remains)
+    }
+
+    fn unnote(&mut self, slot: u32) {
+        self.notable.remove(slot.into());
+        if self.notable.places().len() <= FEW {
+            self.traits = self.notable.iter().map(|one| one.traits).collect();
             self.watched_tags = self
                 .notable
                 .iter()
                 .fold(0, |all, one| all | one.watched_tags);
+        } else {
+            // Among many, the summary of stacks and of tags may stay too wide.
+            let is_left = |one: &Traits| *one == Traits::STACKS || self.with(*one).next().is_some();
+            self.traits = self.traits.iter().filter(is_left).collect();
         }
-        Some(effect)
     }
 
     pub(super) fn clear(&mut self, specs: &mut Specs) {
-        self.slots
-            .drain(..)
-            .flatten()
-            .for_each(|effect| specs.recycle(effect.spec));
-        self.free.clear();
+        for place in self.slots.drain(..) {
+            if let Place::Taken(effect) = place {
+                specs.recycle(effect.spec);
+            }
+        }
+
         self.notable.clear();
         self.mods.clear();
         self.watchers.clear();
@@ -229,41 +353,51 @@ impl Effects {
         self.watched_tags & tag_bits != 0
     }
 
-    /// Those with a trait, oldest first.
+    /// Those with a trait other than `STACKS`, oldest first.
     #[inline]
-    pub(crate) fn with(&self, traits: Traits) -> impl Iterator<Item = (u32, &ActiveEffect)> {
-        self.notable(traits, None)
+    pub(crate) fn with(&self, one: Traits) -> impl Iterator<Item = (u32, &ActiveEffect)> {
+        self.notable(one, Kind::With(one.bits()))
     }
 
-    /// The same, but with a `def` only those of that definition.
+    /// Those that a spec may stack with, oldest first.
     #[inline]
-    pub(super) fn notable(
+    pub(super) fn stacks_for(
         &self,
-        traits: Traits,
-        def: Option<u32>,
-    ) -> impl Iterator<Item = (u32, &ActiveEffect)> {
-        let all: &[Notable] = if self.any(traits) { &self.notable } else { &[] };
-        let wanted = move |one: &&Notable| {
-            one.traits.intersects(traits) && def.is_none_or(|def| def == one.def)
-        };
-        all.iter()
-            .filter(wanted)
-            .filter_map(|one| Some((one.slot, self.get(one.slot)?)))
+        def: &Prepared,
+        spec: &Spec,
+    ) -> impl Iterator<Item = (u32, &ActiveEffect)> + use<'_> {
+        self.notable(Traits::STACKS, Kind::Stack(spec.stack_key(def)))
+    }
+
+    #[inline(always)]
+    fn notable(&self, one: Traits, kind: Kind) -> impl Iterator<Item = (u32, &ActiveEffect)> {
+        let mut from = self.any(one).then_some(0);
+        std::iter::from_fn(move || {
+            let (at, notable) = self.notable.next_in(kind, from?)?;
+            from = Some(at + 1);
+            Some((notable.slot, self.get(notable.slot)?))
+        })
     }
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.slots.len() - self.free.len()
+        self.slots.len() - self.vacancies() as usize
     }
 
     #[inline]
     pub(crate) fn get(&self, slot: u32) -> Option<&ActiveEffect> {
-        self.slots.get(slot as usize)?.as_ref()
+        match self.slots.get(slot as usize)? {
+            Place::Taken(effect) => Some(effect),
+            Place::Vacant(..) => None,
+        }
     }
 
     #[inline]
     pub(super) fn get_mut(&mut self, slot: u32) -> Option<&mut ActiveEffect> {
-        self.slots.get_mut(slot as usize)?.as_mut()
+        match self.slots.get_mut(slot as usize)? {
+            Place::Taken(effect) => Some(effect),
+            Place::Vacant(..) => None,
+        }
     }
 
     #[inline]
@@ -282,9 +416,13 @@ impl Effects {
 
     /// In no meaningful order.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (u32, &ActiveEffect)> {
-        (0..)
-            .zip(&self.slots)
-            .filter_map(|(slot, effect)| Some((slot, effect.as_ref()?)))
+        self.slots
+            .iter()
+            .enumerate()
+            .filter_map(|(slot, place)| match place {
+                Place::Taken(effect) => Some((slot as u32, effect)),
+                Place::Vacant(..) => None,
+            })
     }
 
     /// Oldest first.
@@ -339,19 +477,26 @@ pub(crate) struct Specs {
 }
 
 impl Specs {
-    #[inline]
+    #[inline(always)]
     pub(super) fn share(&mut self, def: u32, spec: &Spec) -> Arc<Spec> {
+        match self.bare.get(def as usize) {
+            Some(Some(bare)) if spec.is_bare() => bare.clone(),
+            _ => self.copy(def, spec),
+        }
+    }
+
+    fn copy(&mut self, def: u32, spec: &Spec) -> Arc<Spec> {
         if spec.is_bare() {
             let count = self.bare.len().max(def as usize + 1);
             self.bare.resize(count, None);
             return self.bare[def as usize]
-                .get_or_insert_with(|| Arc::new(spec.clone()))
+                .insert(Arc::new(spec.clone()))
                 .clone();
         }
         let Some(mut shared) = self.spare.pop() else {
             return Arc::new(spec.clone());
         };
-        *Arc::make_mut(&mut shared) = spec.clone();
+        Arc::make_mut(&mut shared).assign(spec);
         shared
     }
 

@@ -70,36 +70,78 @@ impl Run<'_> {
     }
 
     /// Fills in an empty `applied`, which is too large to hand back cheaply.
+    #[inline(always)]
     pub(crate) fn apply_into(
         &mut self,
         who: ActorIndex,
         spec: &mut Spec,
         applied: &mut Applied,
     ) -> Result<(), Error> {
-        let (index, def) = View::resolve(self.schema, spec)?;
-        let def = &*def;
+        let index = self.schema.effects.position(spec.effect.hash);
+        let Some(index) = index.filter(|_| spec.built.is_none()) else {
+            return self.apply_unregistered(who, spec, applied);
+        };
+        let def = &self.schema.effects[index as usize];
+        spec.effect = def.id.id;
         self.view().check_spec(def, spec)?;
+        self.apply_checked(who, (index, def), spec, applied, true)
+    }
+
+    #[cold]
+    fn apply_unregistered(
+        &mut self,
+        who: ActorIndex,
+        spec: &mut Spec,
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        let (index, def) = View::resolve(self.schema, spec)?;
+        self.view().check_spec(&def, spec)?;
+        self.apply_checked(who, (index, &def), spec, applied, true)
+    }
+
+    /// Applies a spec that is known to be sound, of the definition with this number. Unless it is
+    /// `measured`, `applied` is not told the changes.
+    fn apply_checked(
+        &mut self,
+        who: ActorIndex,
+        (index, def): (u32, &Prepared),
+        spec: &mut Spec,
+        applied: &mut Applied,
+        measured: bool,
+    ) -> Result<(), Error> {
         let start = self.checkpoint();
         if let Err(error) = self.land(who, index, def, spec, applied) {
             return Err(self.failed_application(who, def, spec, &start, error));
         }
         (applied.count, applied.ends_with_ability) = (1, def.ends_with_ability);
-        let slots = self.state(who).attributes.slots();
-        for undo in self.store.undo[start.undo..]
-            .iter()
-            .filter(|undo| undo.who == who)
-        {
-            // The first write to an attribute has the value that it began with.
-            let attribute = self.schema.attributes.info(undo.attribute).attribute.hash;
-            if applied.changes.iter().all(|change| change.0 != attribute) {
-                let now = slots[undo.position as usize].current;
-                applied.changes.push((attribute, now - undo.old.current));
+        if measured {
+            let slots = self.state(who).attributes.slots();
+            for undo in &self.store.undo[start.undo..] {
+                // The first write to an attribute has the value that it began with.
+                let attribute = self.schema.attributes.info(undo.attribute).attribute.hash;
+                if undo.who == who && applied.changes.iter().all(|change| change.0 != attribute) {
+                    let now = slots[undo.position as usize].current;
+                    applied.changes.push((attribute, now - undo.old.current));
+                }
             }
         }
         if def.plan.sets_off {
             self.follow_application(who, def, spec, applied.handle);
         }
         Ok(())
+    }
+
+    /// Applies a cost or a cooldown, which the schema has checked, and gives the effect that lasts.
+    #[inline(always)]
+    pub(crate) fn apply_payment(
+        &mut self,
+        who: ActorIndex,
+        index: u32,
+        spec: &mut Spec,
+    ) -> Result<Option<EffectHandle>, Error> {
+        let (def, mut applied) = (&self.schema.effects[index as usize], Applied::default());
+        self.apply_checked(who, (index, def), spec, &mut applied, false)?;
+        Ok(applied.handle)
     }
 
     #[inline(always)]
@@ -206,6 +248,7 @@ impl Run<'_> {
         self.queue_linked(who, def, spec, &def.on_apply);
     }
 
+    #[inline(always)]
     pub(super) fn queue_linked(
         &mut self,
         who: ActorIndex,
@@ -213,6 +256,12 @@ impl Run<'_> {
         spec: &Spec,
         effects: &[EffectId],
     ) {
+        if !effects.is_empty() {
+            self.queue_each(who, def, spec, effects);
+        }
+    }
+
+    fn queue_each(&mut self, who: ActorIndex, def: &Prepared, spec: &Spec, effects: &[EffectId]) {
         for &effect in effects {
             let mut linked = spec.linked(effect);
             if self.view().lacks_source(spec) {

@@ -63,9 +63,9 @@ impl<'w> View<'w> {
         Ok((index, DefRef::Registered(def)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_spec(self, def: &Prepared, spec: &Spec) -> Result<(), Error> {
-        if spec.level.is_some()
+        if !spec.level().is_finite()
             || spec.stacks != 1
             || !spec.data.is_empty()
             || spec.context.is_some()
@@ -304,15 +304,20 @@ impl CalcCx<'_> {
     }
 
     /// The magnitude of one stack of each modifier.
-    #[inline]
+    #[inline(always)]
     pub(super) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
         match &self.def.plan.constants {
+            // Most have a few, which are quicker to copy one by one.
+            Some(few) if few.len() <= 4 => {
+                let all = std::array::from_fn(|i| few.get(i).copied().unwrap_or(0.0));
+                Ok(SmallVec::from_buf_and_len(all, few.len()))
+            }
             Some(constants) => Ok(SmallVec::from_slice(constants)),
             None => self.variable_magnitudes(),
         }
     }
 
-    fn variable_magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
+    pub(super) fn variable_magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
         let mut magnitudes = SmallVec::new();
         for modifier in &self.def.modifiers {
             // Whether it counts must be known too.
@@ -348,7 +353,7 @@ impl CalcCx<'_> {
         .map(Some)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn duration(&self, factor: f32) -> Result<Option<Fine>, Error> {
         let given = self.spec.context.as_ref().and_then(|own| own.duration);
         match (&self.def.lifetime, given) {
@@ -362,7 +367,7 @@ impl CalcCx<'_> {
     }
 
     /// 0 if it has none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn period(&self) -> Result<Fine, Error> {
         let given = self.spec.context.as_ref().and_then(|own| own.period);
         match (given, &self.def.period, self.def.plan.period) {

@@ -24,15 +24,16 @@ pub(crate) struct Acting<'a> {
 
 impl Run<'_> {
     /// An error is left in the store's `fault`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn execute(&mut self, who: ActorIndex, acting: &Acting<'_>) {
-        let Acting {
-            def, spec, handle, ..
-        } = *acting;
         let worked_out;
-        let magnitudes = match &def.plan.constants {
+        let magnitudes: &[f32] = match &acting.def.plan.constants {
             Some(constants) => constants,
-            None => match self.view().calc(who, def, spec).magnitudes() {
+            None => match self
+                .view()
+                .calc(who, acting.def, acting.spec)
+                .variable_magnitudes()
+            {
                 Ok(magnitudes) => {
                     worked_out = magnitudes;
                     &worked_out
@@ -40,28 +41,41 @@ impl Run<'_> {
                 Err(error) => return self.store.fail(error),
             },
         };
-        let times = acting.strength * acting.share;
-        for &tag in &def.cues {
-            let first = def.modifiers.first().zip(magnitudes.first());
-            let magnitude = first.map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
-            self.fire_cue(who, def.cue(tag, spec, magnitude), Reach::Everyone);
+        let (def, spec, times) = (acting.def, acting.spec, acting.strength * acting.share);
+        if !def.cues.is_empty() {
+            self.fire_cues(who, acting, magnitudes);
         }
-        let (effect, source) = (spec.effect, spec.source);
         let why = &WriteCause {
-            cause: Cause::Effect { effect, source },
+            cause: Cause::Effect {
+                effect: spec.effect,
+                source: spec.source,
+            },
             acting: Some(acting),
         };
-        for ((modifier, planned), &m) in def
-            .modifiers
-            .iter()
-            .zip(&def.plan.modifiers)
-            .zip(magnitudes)
-        {
-            if !planned.conditional || modifier.counts(spec, self.view().actor_at(who)) {
-                let info = self.schema.attributes.info(planned.place.id);
-                self.execute_modifier(who, info, modifier.op, modifier.op.stacked(m, times), why);
+        for (i, planned) in def.plan.modifiers.iter().enumerate() {
+            if !planned.conditional || def.modifiers[i].counts(spec, self.view().actor_at(who)) {
+                let (info, op) = (self.schema.attributes.info(planned.place.id), planned.op);
+                self.execute_modifier(who, info, op, op.stacked(magnitudes[i], times), why);
             }
         }
+        if !def.executions.is_empty() {
+            self.run_executions(who, def, why);
+        }
+        emit!(self, who => EffectExecuted { effect: spec.effect, handle: acting.handle, source: spec.source });
+    }
+
+    #[inline(never)]
+    fn fire_cues(&mut self, who: ActorIndex, acting: &Acting<'_>, magnitudes: &[f32]) {
+        let (def, times) = (acting.def, acting.strength * acting.share);
+        let first = def.plan.modifiers.first().zip(magnitudes.first());
+        let magnitude = first.map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
+        for &tag in &def.cues {
+            self.fire_cue(who, def.cue(tag, acting.spec, magnitude), Reach::Everyone);
+        }
+    }
+
+    #[inline(never)]
+    fn run_executions(&mut self, who: ActorIndex, def: &Prepared, why: &WriteCause<'_>) {
         for used in &def.executions {
             if let Some(Function::Execution(execute)) = used.function(self.schema)
                 && self.store.fault.is_none()
@@ -78,39 +92,39 @@ impl Run<'_> {
                 }
             }
         }
-        emit!(self, who => EffectExecuted { effect, handle, source });
     }
 
     /// Returns how much the base changed. A modifier on an attribute that the actor lacks is skipped.
-    #[inline]
+    #[inline(always)]
     fn execute_modifier(
         &mut self,
         who: ActorIndex,
         info: &AttributeInfo,
         op: ModifierOp,
-        magnitude: f32,
+        mut magnitude: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        let Some(position) = self.state(who).attributes.position(info.place) else {
-            return 0.0;
-        };
-        let hooks = &info.def.hooks;
-        if self.store.fault.is_some() {
-            return 0.0;
-        }
-        let Some(magnitude) = self
-            .hook(&hooks.before_execute, who, info, why, magnitude)
-            .unwrap_or(Some(magnitude))
+        let (store, hooks) = (&self.state(who).attributes, &info.def.hooks);
+        let Some(position) = store
+            .position(info.place)
+            .filter(|_| self.store.fault.is_none())
         else {
             return 0.0;
         };
-        let old = self.slot(who, position).base;
+        let mut old = store.slots()[position].base;
+        if hooks.before_execute.is_some() {
+            let Some(Some(said)) = self.hook(&hooks.before_execute, who, info, why, magnitude)
+            else {
+                return 0.0;
+            };
+            (magnitude, old) = (said, self.slot(who, position).base);
+        }
         let new = if magnitude.is_finite() {
             op.execute(old, magnitude)
         } else {
             f32::NAN
         };
-        self.set_base(who, info, position, new, why);
+        let change = self.set_base(who, info, position, new, why) - old;
         if old.is_nan() {
             // It is hidden from this client. Only a hook could make that matter to what is not.
             if hooks.after_execute.is_some() {
@@ -118,7 +132,7 @@ impl Run<'_> {
             }
             return 0.0;
         }
-        let change = self.slot(who, position).base - old;
+
         if self.store.fault.is_none() {
             self.after(&hooks.after_execute, who, info, why, change);
         }
@@ -207,7 +221,7 @@ impl ExecutionCx<'_> {
             Err(error) => return Err(error),
         };
         let change = run.execute_modifier(*who, info, op, magnitude, why);
-        run.store.fault.clone().map_or(Ok(change), Err)
+        run.store.check_fault().map(|()| change)
     }
 
     /// Executes a modifier that adds.

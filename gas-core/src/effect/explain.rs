@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::attribute::{Mod, ModifierOp, Place, aggregate, strongest};
+use crate::attribute::{Mod, ModifierOp, Place, strongest};
 use crate::error::Error;
 use crate::handle::{ActorId, EffectHandle};
 use crate::id::{Attribute, EffectId};
@@ -92,8 +92,9 @@ impl ActorRef<'_> {
     pub fn explain(self, attribute: Attribute) -> Result<Explanation, Error> {
         let (slot, table) = (self.slot(attribute)?, &self.view.schema.attributes);
         let info = table.lookup(attribute)?;
-        let all = self.state.effects.mods();
-        let mods = &all[all.of(info.place.id)];
+        let all = self.state.effects.mods().of(info.place.id);
+        let mods = &*all.ordered();
+        let winners = strongest(mods);
         let (min, max) = info.bounds(&self.state.attributes);
         let input = |&place: &Place| {
             Some((
@@ -111,21 +112,20 @@ impl ActorRef<'_> {
                 .filter(|(_, value)| !value.is_nan())
                 .collect(),
             modifiers: (0..mods.len())
-                .filter_map(|i| self.contribution(mods, i))
+                .filter_map(|i| self.contribution(mods, &winners, i))
                 .collect(),
-            unbounded: aggregate(mods, slot.base),
+            unbounded: all.combine(slot.base),
             min: min.is_finite().then_some(min),
             max: max.is_finite().then_some(max),
             current: slot.current,
         })
     }
 
-    fn contribution(self, mods: &[Mod], i: usize) -> Option<Contribution> {
+    fn contribution(self, mods: &[Mod], winners: &[usize], i: usize) -> Option<Contribution> {
         let (schema, m) = (self.view.schema, &mods[i]);
         let effect = self.effect_in(m.slot)?;
         let (def, active) = (effect.def(), effect.active);
         let modifier = def.modifiers.get(usize::from(m.index))?;
-        let winners = strongest(mods);
         let counts = |j: &usize| mods[*j].on && (mods[*j].group == 0 || winners.contains(j));
         let name = |j: usize| Some(self.effect_in(mods[j].slot)?.def().id.clone());
         let last_override = (0..mods.len())

@@ -1,10 +1,9 @@
 //! The indexes that follow from lasting effects: their modifiers by attribute, and their watchers
 //! on the actors that they capture.
 
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::{ActiveEffect, Effects, Prepared, Reading, Side};
+use super::{Effects, Prepared, Reading, Side};
 use crate::attribute::{Mod, Watcher};
 use crate::handle::{ActorId, ActorIndex};
 use crate::runtime::Run;
@@ -17,14 +16,17 @@ impl Run<'_> {
     }
 
     /// Says whether the effect's live captures are free of cycles. A cycle is left in the store's `fault`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_captures(&mut self, who: ActorIndex, def: &Prepared) -> bool {
-        let mut modified = def.plan.modified.iter().filter(|_| def.plan.live_modifiers);
-        let result = modified.try_for_each(|&id| self.check_for_cycle(who, id));
+        !def.plan.live_modifiers || self.check_live_captures(who, def)
+    }
+
+    fn check_live_captures(&mut self, who: ActorIndex, def: &Prepared) -> bool {
+        let result = (def.plan.modified.iter()).try_for_each(|&id| self.check_for_cycle(who, id));
         result.map_err(|error| self.store.fail(error)).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn index_effect(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
         if !def.plan.modified.is_empty() {
             self.index_modifiers(who, slot, def);
@@ -34,23 +36,26 @@ impl Run<'_> {
         }
     }
 
-    /// `effect` is the effect as it was when it was indexed.
-    #[inline]
+    /// The `seq` and the `source` are the effect's when it was indexed.
+    #[inline(always)]
     pub(super) fn unindex_effect(
         &mut self,
         who: ActorIndex,
-        effect: &ActiveEffect,
+        seq: u64,
+        source: impl FnOnce() -> Option<ActorId>,
         def: &Prepared,
     ) {
-        self.unindex_modifiers(who, effect.seq, def);
+        if !def.plan.modified.is_empty() {
+            self.unindex_modifiers(who, seq, def);
+        }
         if def.plan.watches {
-            for watched in self
-                .followed_source(who, effect.spec.source)
-                .into_iter()
-                .chain([who])
-            {
-                self.effect_indexes(watched).watchers.remove(effect.seq);
-            }
+            self.unindex_watchers(who, seq, source());
+        }
+    }
+
+    fn unindex_watchers(&mut self, who: ActorIndex, seq: u64, source: Option<ActorId>) {
+        for watched in self.followed_source(who, source).into_iter().chain([who]) {
+            self.effect_indexes(watched).watchers.remove(seq);
         }
     }
 
@@ -61,49 +66,42 @@ impl Run<'_> {
             .filter(|&source| self.store.follows_captures(who, Some(source)))
     }
 
+    #[inline(always)]
     fn index_modifiers(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
-        for (index, (modifier, planned)) in (0..).zip(def.modifiers.iter().zip(&def.plan.modifiers))
-        {
+        for (index, planned) in def.plan.modifiers.iter().enumerate() {
             let Some(effect) = self.effect_at(who, slot) else {
                 return;
             };
-            let follows_source = || {
-                self.store
-                    .follows_captures(who, effect.spec.source.and_then(|id| self.store.find(id)))
-            };
+            let (op, spec) = (planned.op, &effect.spec);
+            let counts = || def.modifiers[index].counts(spec, self.view().actor_at(who));
             let new = Mod {
                 attribute: planned.place.id,
                 slot,
                 seq: effect.seq,
-                group: modifier.group,
-                magnitude: modifier
-                    .op
-                    .stacked(effect.magnitudes[usize::from(index)], effect.strength(def)),
-                index,
-                channel: modifier.channel,
-                op: modifier.op,
-                on: !effect.inhibited
-                    && (!planned.conditional
-                        || modifier.counts(&effect.spec, self.view().actor_at(who))),
-                live: if planned.follows_source {
-                    follows_source()
-                } else {
-                    planned.follows_target
+                group: planned.group,
+                magnitude: match effect.stacks {
+                    1 => effect.magnitudes[index],
+                    _ => op.stacked(effect.magnitudes[index], effect.strength(def)),
+                },
+                index: index as u16,
+                channel: planned.channel,
+                op,
+                on: !effect.inhibited && (!planned.conditional || counts()),
+                live: match planned.follows_source {
+                    true => (self.store)
+                        .follows_captures(who, spec.source.and_then(|id| self.store.find(id))),
+                    false => planned.follows_target,
                 },
             };
             self.effect_indexes(who).mods.insert(new);
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn unindex_modifiers(&mut self, who: ActorIndex, seq: u64, def: &Prepared) {
-        if def.plan.modified.is_empty() {
-            return;
-        }
         let mods = &mut self.effect_indexes(who).mods;
-        for (index, (modifier, planned)) in (0..).zip(def.modifiers.iter().zip(&def.plan.modifiers))
-        {
-            mods.remove((planned.place.id, modifier.channel, seq, index));
+        for (index, planned) in def.plan.modifiers.iter().enumerate() {
+            mods.remove(planned.place.id, (planned.channel, seq, index as u16));
         }
     }
 
@@ -182,24 +180,23 @@ impl Run<'_> {
                 continue;
             };
             let def = effect.def_ref(self.schema);
-            self.unindex_effect(who, &effect, &def);
+            self.unindex_effect(who, effect.seq, || effect.spec.source, &def);
             self.index_effect(who, slot, &def);
             self.set_timers(who, slot);
         }
     }
 
-    /// Works out again the magnitudes, among an actor's modifiers in `range`, that follow live captures.
-    #[inline]
-    pub(crate) fn follow_live_captures(&mut self, who: ActorIndex, range: Range<usize>) {
-        for i in range {
-            if self.state(who).effects.mods()[i].live {
-                self.follow_live_capture(who, i);
-            }
+    /// Works out again the magnitudes, among an attribute's modifiers, that follow live captures.
+    #[inline(never)]
+    pub(crate) fn follow_live_captures(&mut self, who: ActorIndex, attribute: u32) {
+        let mut after = None;
+        while let Some(&m) = self.state(who).effects.mods.of(attribute).next_live(after) {
+            self.follow_live_capture(who, m);
+            after = Some(m.order());
         }
     }
 
-    fn follow_live_capture(&mut self, who: ActorIndex, i: usize) {
-        let m = self.state(who).effects.mods[i];
+    fn follow_live_capture(&mut self, who: ActorIndex, m: Mod) {
         let Some(effect) = self.effect_at(who, m.slot) else {
             return;
         };
@@ -214,9 +211,10 @@ impl Run<'_> {
                 if let Some(effect) = self.effect_mut(who, m.slot) {
                     effect.magnitudes[index] = new;
                 }
+                let magnitude = m.op.stacked(new, strength);
                 self.effect_indexes(who)
                     .mods
-                    .set_magnitude(i, m.op.stacked(new, strength));
+                    .replace(Mod { magnitude, ..m });
             }
             Err(error) => self.store.fail(error),
         }
@@ -258,12 +256,13 @@ impl Run<'_> {
         let all = &actor.state.effects.mods;
         let mut modifiers = (0..).zip(def.modifiers.iter().zip(&def.plan.modifiers));
         modifiers.any(|(index, (modifier, planned))| {
-            let order = (planned.place.id, modifier.channel, effect.seq, index);
+            let order = (modifier.channel, effect.seq, index);
             let on = || !effect.inhibited && modifier.counts(&effect.spec, actor);
             planned.conditional
                 && all
-                    .binary_search_by_key(&order, Mod::order)
-                    .is_ok_and(|i| all[i].on != on())
+                    .of(planned.place.id)
+                    .get(order)
+                    .is_some_and(|m| m.on != on())
         })
     }
 }

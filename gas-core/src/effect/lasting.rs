@@ -1,5 +1,6 @@
 //! Putting a lasting effect on an actor, and taking it off.
 
+use super::active::Remains;
 use super::{ActiveEffect, Effects, Prepared, Spec, StackExpiry};
 use crate::cue::Reach;
 use crate::error::{Error, Refusal};
@@ -9,7 +10,7 @@ use crate::runtime::{Run, Timer, TimerKind};
 use crate::tag::Holding;
 
 impl Run<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn effect_handle(&self, who: ActorIndex, slot: u32, id: Id) -> EffectHandle {
         EffectHandle {
             actor: self.store.id(who),
@@ -30,7 +31,7 @@ impl Run<'_> {
 
     /// Inserts or stacks an effect that has passed its gates, and says how many stacks that added.
     /// On failure it takes out what it put in, and the caller rolls back the attributes.
-    #[inline]
+    #[inline(never)]
     pub(super) fn land_lasting(
         &mut self,
         who: ActorIndex,
@@ -52,7 +53,7 @@ impl Run<'_> {
         if period > 0 {
             magnitudes.clear();
         }
-        let inhibited = !calc.target().matches(&def.ongoing);
+        let inhibited = !def.ongoing.is_empty() && !calc.target().matches(&def.ongoing);
         self.verdict()?;
 
         // Made even for a stack, so that later ids do not depend on whether there was one.
@@ -61,16 +62,28 @@ impl Run<'_> {
             self.store.pools.specs.share(index, spec),
             self.store.effective_tick,
         );
-        let mut effect = ActiveEffect::new(id, index, shared, tick, duration, period);
-        (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
-        if let Some(stacking) = &def.stacking {
-            effect.stacks = spec.stacks.min(stacking.limit);
-            if let (StackExpiry::Independent, Some(end)) = (stacking.expiry, effect.end) {
-                effect.stack_ends.resize(effect.stacks as usize, end);
+        let stacks = def
+            .stacking
+            .as_ref()
+            .map_or(1, |stacking| spec.stacks.min(stacking.limit));
+        let new = |seq| {
+            let mut effect = ActiveEffect::new(id, index, shared, tick, duration, period);
+            (effect.seq, effect.stacks) = (seq, stacks);
+            (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
+            effect
+        };
+        let apart = def
+            .stacking
+            .as_ref()
+            .is_some_and(|it| it.expiry == StackExpiry::Independent);
+        if let Some(stacking) = &def.stacking
+            && let Some(slot) = self.find_stack(who, def, stacking, spec)
+        {
+            let mut effect = new(0);
+            if apart {
+                effect.end_stacks_apart();
             }
-            if let Some(slot) = self.find_stack(who, index, stacking, spec) {
-                return self.restack(who, slot, def, stacking, effect);
-            }
+            return self.restack(who, slot, def, stacking, effect);
         }
         if self.store.logs_changes()
             && let Some(slot) = self.state(who).effects.find_id(id)
@@ -79,16 +92,24 @@ impl Run<'_> {
             let stacks = self.effect_at(who, slot).map_or(0, |effect| effect.stacks);
             return Ok((self.effect_handle(who, slot, id), stacks));
         }
-        effect.seq = self.store.next_seq();
-        let stacks = effect.stacks;
-        let slot = self.store.change::<Effects>(who).insert(effect, &def.plan);
-        Ok((
-            self.start_effect(who, slot, id, def, spec, inhibited)?,
-            stacks,
-        ))
+        let seq = self.store.next_seq();
+        let effects = self.store.change::<Effects>(who);
+        let slot = effects.insert(def, || new(seq));
+        if apart && let Some(effect) = effects.get_mut(slot) {
+            effect.end_stacks_apart();
+        }
+        let handle = self.start_effect(who, slot, id, def, spec, inhibited)?;
+        if period > 0 {
+            self.set_timer(who, slot, TimerKind::Period);
+        }
+        if duration.is_some() {
+            self.set_timer(who, slot, TimerKind::Expiry);
+        }
+        self.on_effect_started(who, id, def, spec, inhibited);
+        Ok((handle, stacks))
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_effect(
         &mut self,
         who: ActorIndex,
@@ -118,17 +139,21 @@ impl Run<'_> {
             self.take_out(who, slot, def);
             return Err(error);
         }
-        self.set_timers(who, slot);
-        self.on_effect_started(who, id, def, spec, inhibited);
         Ok(handle)
     }
 
     /// Gives the actor an effect's tags and cues.
-    #[inline]
+    #[inline(always)]
     pub(super) fn switch_on(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
         for &tag in &def.plan.grants {
             self.change_tag(who, tag, Holding::Granted, 1);
         }
+        if !def.cues.is_empty() {
+            self.show_cues(who, slot, def);
+        }
+    }
+
+    fn show_cues(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
         for (n, &tag) in (0..).zip(&def.cues) {
             let Some(effect) = self.effect_at(who, slot) else {
                 return;
@@ -138,7 +163,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn switch_off(&mut self, who: ActorIndex, id: Id, resumes: u32, def: &Prepared) {
         for &tag in &def.plan.grants {
             self.change_tag(who, tag, Holding::Granted, -1);
@@ -149,15 +174,15 @@ impl Run<'_> {
     }
 
     /// Takes an effect off its actor, leaving current values to be worked out again.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_out(
         &mut self,
         who: ActorIndex,
         slot: u32,
         def: &Prepared,
-    ) -> Option<ActiveEffect> {
+    ) -> Option<Remains> {
         let effect = self.store.change::<Effects>(who).remove(slot, &def.plan)?;
-        self.unindex_effect(who, &effect, def);
+        self.unindex_effect(who, effect.seq, || effect.spec.source, def);
         if !effect.inhibited {
             self.switch_off(who, effect.id, effect.resumes, def);
         }
@@ -165,7 +190,7 @@ impl Run<'_> {
     }
 
     /// Works out again each attribute that a definition has lasting modifiers on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn refresh_modified(&mut self, who: ActorIndex, def: &Prepared, cause: Cause) {
         let modified = &def.plan.modified;
         if modified.len() > 1
@@ -173,8 +198,9 @@ impl Run<'_> {
         {
             return self.refresh_together(who, modified, cause);
         }
+        let why = cause.into();
         for &id in modified {
-            self.refresh(who, id, &cause.into());
+            self.refresh(who, id, &why);
         }
     }
 

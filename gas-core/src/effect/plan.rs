@@ -1,10 +1,8 @@
 //! What applying a definition takes, worked out once: its names as numbers, its constants, and
 //! which stages it needs at all.
 
-use smallvec::SmallVec;
-
 use super::{Capture, Effect, Lifetime, Magnitude, Side, Timing, Traits};
-use crate::attribute::{Audience, Place};
+use crate::attribute::{Audience, ModifierOp, Place};
 use crate::schema::SchemaData;
 use crate::tag::tag_bit;
 use crate::time::{Fine, SHORTEST};
@@ -28,7 +26,7 @@ pub(crate) struct Plan {
     /// One for each modifier.
     pub(super) modifiers: Vec<PlannedModifier>,
     /// The modifiers' magnitudes, if none depends on the spec.
-    pub(super) constants: Option<SmallVec<[f32; 4]>>,
+    pub(super) constants: Option<Vec<f32>>,
     /// The attributes that it has lasting modifiers on, and whether others depend on any of them.
     pub(super) modified: Vec<u32>,
     pub(super) modifies_inputs: bool,
@@ -46,6 +44,9 @@ pub(crate) struct Plan {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct PlannedModifier {
     pub(super) place: Place,
+    pub(super) op: ModifierOp,
+    pub(super) channel: u8,
+    pub(super) group: u64,
     /// Whether it has a condition on tags.
     pub(super) conditional: bool,
     /// Whether it follows a live capture of the source, and of the target.
@@ -93,7 +94,7 @@ impl Plan {
             watches: effect.ends_with_source || captures.iter().any(|capture| capture.live),
             source_reads: reads(Side::Source),
             target_reads: reads(Side::Target),
-            constants: Some(SmallVec::new()),
+            constants: Some(Vec::new()),
             period: effect.period.as_ref().and_then(length),
             grants: effect
                 .grants
@@ -115,6 +116,9 @@ impl Plan {
             let conditional = !modifier.if_source.is_empty() || !modifier.if_target.is_empty();
             plan.modifiers.push(PlannedModifier {
                 place,
+                op: modifier.op,
+                channel: modifier.channel,
+                group: modifier.group,
                 conditional,
                 follows_source,
                 follows_target,

@@ -342,6 +342,12 @@ impl Prepared {
         }
     }
 
+    /// The numbers of the tags that it grants.
+    #[inline]
+    pub(crate) fn granted_tags(&self) -> &[u32] {
+        &self.plan.grants
+    }
+
     /// Whether the effect has a tag: one that describes it, one that it grants, or its spec's own.
     pub(super) fn carries(
         &self,

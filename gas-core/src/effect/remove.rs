@@ -101,11 +101,9 @@ impl Run<'_> {
         handle: EffectHandle,
         removal: &Removal,
     ) -> Result<(), Error> {
-        let slot = self
-            .state(who)
-            .effects
-            .find(handle)
-            .ok_or(Error::StaleEffect { handle })?;
+        let Some(slot) = self.state(who).effects.find(handle) else {
+            return Err(Error::StaleEffect { handle });
+        };
         self.remove(who, slot, removal);
         Ok(())
     }
@@ -137,7 +135,7 @@ impl Run<'_> {
         self.apart(who, |run| run.end_effect(who, slot, removal));
     }
 
-    #[inline]
+    #[inline(always)]
     fn end_effect(&mut self, who: ActorIndex, slot: u32, removal: &Removal) {
         let Some(active) = self.effect_at(who, slot) else {
             return;
@@ -168,7 +166,7 @@ impl Run<'_> {
             _ => self.queue_linked(who, def, &active.spec, &def.on_early_removal),
         }
         emit!(self, who => EffectRemoved { effect, handle, reason, by });
-        if active.period > 0 || (active.end.is_some() && reason != RemovalReason::Expired) {
+        if active.periodic || (active.timed && reason != RemovalReason::Expired) {
             self.store.timers.abandon();
             self.sweep_timers();
         }

@@ -9,7 +9,7 @@ use crate::runtime::{EffectJob, Label, Run, TimerKind};
 use crate::time::fine;
 
 impl Run<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn review_effects_later(&mut self, who: ActorIndex, changed: u32, flips: u64) {
         let (effects, label) = (
             &self.state(who).effects,

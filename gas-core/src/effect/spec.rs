@@ -240,12 +240,25 @@ impl Spec {
     /// Whether it has been captured, and says nothing but which registered effect it is.
     #[inline]
     pub(super) fn is_bare(&self) -> bool {
-        self.source.is_none()
-            && *self
-                == Self {
-                    captured: Captured::Yes,
-                    ..Self::new(self.effect)
-                }
+        matches!(self, Self {
+            effect: _, built: None, source: None, level: None, stacks: 1, captured: Captured::Yes,
+            ability: 0, source_object: None, context: None, data,
+        } if data.is_empty())
+    }
+
+    /// `clone_from`, without a copy in between.
+    #[inline]
+    pub(super) fn assign(&mut self, other: &Self) {
+        #[rustfmt::skip]
+        let Self { effect, built, source, level, stacks, captured, ability, source_object, context, data } = self;
+        (*effect, *source, *level, *stacks) =
+            (other.effect, other.source, other.level, other.stacks);
+        (*captured, *ability, *source_object) =
+            (other.captured, other.ability, other.source_object);
+        built.clone_from(&other.built);
+        context.clone_from(&other.context);
+        data.clear();
+        other.data.iter().for_each(|&datum| data.push(datum));
     }
 
     pub(super) fn context_mut(&mut self) -> &mut Context {

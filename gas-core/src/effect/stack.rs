@@ -2,7 +2,7 @@
 
 use super::{
     ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
-    StackPeriod, Stacking, Traits,
+    StackPeriod, Stacking,
 };
 use crate::error::{Error, Refusal};
 use crate::event::{Cause, EventKinds, emit, tell_game};
@@ -15,15 +15,16 @@ impl Run<'_> {
     pub(super) fn find_stack(
         &self,
         who: ActorIndex,
-        def: u32,
+        def: &Prepared,
         stacking: &Stacking,
         spec: &Spec,
     ) -> Option<u32> {
         let joins = |old: &ActiveEffect| {
-            (spec.built.is_none() || old.spec.built == spec.built)
+            old.spec.effect == spec.effect
+                && old.spec.built == spec.built
                 && (!stacking.by_source || old.spec.source == spec.source)
         };
-        let mut same = self.state(who).effects.notable(Traits::STACKS, Some(def));
+        let mut same = self.state(who).effects.stacks_for(def, spec);
         same.find(|(_, old)| joins(old)).map(|(slot, _)| slot)
     }
 
@@ -123,7 +124,7 @@ impl Run<'_> {
         new: ActiveEffect,
     ) -> Option<ActiveEffect> {
         let old = std::mem::replace(self.effect_mut(who, slot)?, new);
-        self.unindex_effect(who, &old, def);
+        self.unindex_effect(who, old.seq, || old.spec.source, def);
         self.index_effect(who, slot, def);
         Some(old)
     }

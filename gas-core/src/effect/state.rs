@@ -84,7 +84,7 @@ impl Part for Effects {
             seq = (seq + 1).max(effect.applied << 24);
             effect.seq = seq;
             let def = effect.def_ref(run.schema);
-            effects.insert(effect, &def.plan);
+            effects.insert(&def, || effect);
         }
         run.store.seq = run.store.seq.max(seq);
     }
@@ -373,7 +373,7 @@ impl Restoring<'_, '_> {
         self.run
             .store
             .change::<Effects>(who)
-            .insert(effect, &def.plan);
+            .insert(&def, || effect);
         Ok(())
     }
 }

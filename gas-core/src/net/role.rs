@@ -172,7 +172,7 @@ impl Store {
         self.serving().is_some() && self.actor(who).owner.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn mark_dirty(&mut self, who: ActorIndex, parts: Dirty) {
         if let Kind::Server(serving) = &mut self.role.0 {
             let actor = &mut self.actors[who];
@@ -189,10 +189,18 @@ impl Store {
     }
 
     /// Tells a client's log what the operation in progress changes, to tell corrections from news.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn touch(&mut self, key: u64) {
-        if let Some(replica) = self.replica_mut()
-            && let Some(touched) = &mut replica.touching
+        if let Some(replica) = self.replica_mut() {
+            replica.touch(key);
+        }
+    }
+}
+
+impl Replica {
+    #[inline(never)]
+    fn touch(&mut self, key: u64) {
+        if let Some(touched) = &mut self.touching
             && !touched.contains(&key)
         {
             touched.push(key);

@@ -7,9 +7,8 @@ use crate::event::EventKinds;
 use crate::handle::PlayerId;
 use crate::state::{ActorState, Dirty, Local};
 
-/// The fields are in a fixed order, so that what a read or a tag query needs is on as few cache lines as can be.
 #[derive(Clone)]
-#[repr(C)]
+
 pub(crate) struct Actor {
     /// On a client, it is set on that client's own actors only.
     pub(crate) owner: Option<PlayerId>,
@@ -17,8 +16,7 @@ pub(crate) struct Actor {
     pub(crate) dirty: Dirty,
     /// The kinds of events that tasks are listening for on it.
     pub(crate) listening: EventKinds,
-    /// The generation while it lives, and 0 after, so that one comparison checks a handle.
-    pub(crate) live: u32,
+
     pub(crate) generation: NonZeroU32,
     pub(crate) state: ActorState,
 }
@@ -26,7 +24,6 @@ pub(crate) struct Actor {
 impl Actor {
     pub(crate) fn vacant(generation: NonZeroU32) -> Self {
         Self {
-            live: 0,
             generation,
             listening: EventKinds::empty(),
             dirty: Dirty::empty(),

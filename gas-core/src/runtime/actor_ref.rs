@@ -64,7 +64,7 @@ impl<'w> ActorRef<'w> {
 
     /// The game's id for its body, if it has one.
     pub fn avatar(self) -> Option<u64> {
-        self.state.head.avatar
+        self.state.head.avatar()
     }
 
     /// On the authority, the remote player who owns it. A client is never told.

@@ -138,15 +138,21 @@ impl Cascade {
 
     /// Notes that the current link runs on or changes an actor. Its depth starts again if its chain
     /// has not been there before, which can happen only as often as there are actors.
-    #[inline]
+    #[inline(always)]
     fn reach(&mut self, who: ActorIndex) {
-        if let Some(current) = self.current {
-            let link = &mut self.links[current as usize];
-            if let Some(reached) = self.reached.adding(link.reached, who.0) {
-                (link.reached, link.depth) = (reached, 1);
-            }
-        } else if self.is_busy() {
+        if self.is_busy() {
+            self.reach_in_chain(who);
+        }
+    }
+
+    fn reach_in_chain(&mut self, who: ActorIndex) {
+        let Some(current) = self.current else {
             self.origin = Some(who);
+            return;
+        };
+        let link = &mut self.links[current as usize];
+        if let Some(reached) = self.reached.adding(link.reached, who.0) {
+            (link.reached, link.depth) = (reached, 1);
         }
     }
 
@@ -305,7 +311,7 @@ impl Run<'_> {
     }
 
     /// Ends a change to the actor at `who`: reports its fault, and runs the effect jobs that it queued.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn settle_effects(&mut self, who: ActorIndex) {
         self.close_change(who);
         if !self.store.cascade.effects.is_empty() {
@@ -313,16 +319,21 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn close_change(&mut self, who: ActorIndex) {
         self.store.cascade.idle_review = None;
         self.store.cascade.reach(who);
-        if self.store.fault.is_some()
-            && let Some(error) = self.store.fault.take()
-        {
-            self.report(who, error);
+        if self.store.fault.is_some() {
+            self.report_fault(who);
         }
         self.commit_attributes();
+    }
+
+    #[cold]
+    fn report_fault(&mut self, who: ActorIndex) {
+        if let Some(error) = self.store.fault.take() {
+            self.report(who, *error);
+        }
     }
 
     fn run_effect_jobs(&mut self) {

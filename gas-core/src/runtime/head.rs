@@ -13,11 +13,20 @@ use crate::state::{Diff, Dirty, Part, Received};
 /// The owner is in the [`Actor`](super::Actor) itself, since a rebuild must know it first.
 #[derive(Clone, Default)]
 pub(crate) struct Head {
-    pub(super) avatar: Option<u64>,
+    /// As bytes, which pack closer with the mode.
+    avatar: Option<[u8; 8]>,
     mode: ReplicationMode,
 }
 
 impl Head {
+    pub(super) fn avatar(&self) -> Option<u64> {
+        self.avatar.map(u64::from_ne_bytes)
+    }
+
+    pub(super) fn set_avatar(&mut self, avatar: Option<u64>) {
+        self.avatar = avatar.map(u64::to_ne_bytes);
+    }
+
     #[inline]
     pub(crate) fn mode(&self) -> ReplicationMode {
         self.mode
@@ -78,6 +87,7 @@ impl Part for Head {
 
     fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
         let HeadImage { mode, avatar, .. } = *received;
+        let avatar = avatar.map(u64::to_ne_bytes);
         *run.store.change::<Self>(who) = Self { avatar, mode };
     }
 
@@ -87,11 +97,12 @@ impl Part for Head {
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
-        let Self { avatar, mode } = run.state(diff.who).head;
+        let head = &run.state(diff.who).head;
+        let (avatar, mode) = (head.avatar(), head.mode);
         if mode != diff.before.head.mode && !diff.is_first() {
             tell_game!(run, diff.who => ReplicationChanged { mode });
         }
-        if avatar != diff.before.head.avatar && !diff.is_first() {
+        if avatar != diff.before.head.avatar() && !diff.is_first() {
             emit!(run, diff.who => AvatarChanged { avatar });
         }
     }
@@ -114,7 +125,8 @@ impl Part for Head {
         let actor = &mut to.run.store.actors[who];
         actor.state.head.mode =
             *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
-        (actor.owner, actor.state.head.avatar) = (saved.owner, saved.avatar);
+        actor.owner = saved.owner;
+        actor.state.head.set_avatar(saved.avatar);
         Ok(())
     }
 }

@@ -22,18 +22,10 @@ impl Run<'_> {
                     "a world holds at most {MAX_ACTORS} actors"
                 )));
             }
-            None => {
-                let actors = &mut self.store.actors;
-                if actors.len() == actors.capacity() {
-                    // An actor is large, so doubling would leave much unused.
-                    actors.reserve_exact(actors.len() / 8 + 4);
-                }
-                actors.push(Actor::vacant(NonZeroU32::MIN));
-                ActorIndex(actors.len() as u32 - 1)
-            }
+            None => self.store.add_place(NonZeroU32::MIN),
         };
-        let actor = &mut self.store.actors[who];
-        (actor.live, actor.state.head.avatar) = (actor.generation.get(), avatar);
+        self.store.set_live(who, true);
+        self.store.actors[who].state.head.set_avatar(avatar);
         self.store.mark_dirty(who, Dirty::all());
         Ok(who)
     }
@@ -45,10 +37,11 @@ impl Run<'_> {
             dirty: actor.dirty,
             ..Actor::vacant(actor.generation)
         };
+        self.store.set_live(who, false);
         if (who.get()) < places {
             return self.store.free.push(who);
         }
-        self.store.actors.pop();
+        self.store.remove_last_place();
         self.store
             .timers
             .refile(self.store.now, |timer| timer.who != who);
@@ -85,14 +78,15 @@ impl Run<'_> {
             dirty: actor.dirty,
             ..Actor::vacant(actor.generation)
         };
+        self.store.set_live(who, false);
     }
 
     pub(crate) fn set_avatar(&mut self, who: ActorIndex, avatar: Option<u64>) {
-        if self.state(who).head.avatar == avatar {
+        if self.state(who).head.avatar() == avatar {
             return;
         }
         self.end_selected(who, &Selection::All, Ending::FORCED);
-        self.store.change::<super::Head>(who).avatar = avatar;
+        self.store.change::<super::Head>(who).set_avatar(avatar);
         emit!(self, who => AvatarChanged { avatar });
         if avatar.is_some() {
             self.restart_passives(who);
@@ -112,8 +106,9 @@ impl Run<'_> {
 
     /// Ends the cues and montages of an actor that is going.
     pub(crate) fn clear_presentation(&mut self, who: ActorIndex) {
-        while let Some(live) = self.state(who).cues.first() {
-            self.remove_cue(who, live.id);
+        let cues = self.state(who).cues.iter().map(|live| live.id);
+        for id in cues.collect::<smallvec::SmallVec<[_; 8]>>() {
+            self.remove_cue(who, id);
         }
         if !self.state(who).montages.is_empty() {
             self.clear_montages(who);

@@ -1,7 +1,5 @@
 //! All that a change in one concept sets off in the concepts above it, which it may not call itself.
 
-use std::ops::Range;
-
 use super::{Run, View};
 use crate::effect::{Prepared, Spec};
 use crate::handle::{ActorIndex, Id};
@@ -30,7 +28,7 @@ impl Run<'_> {
     }
 
     /// A tag, or a parent of one, has come or gone.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn on_tag_flipped(&mut self, who: ActorIndex, tag: u32, gained: bool) {
         self.note_flip(who, tag, gained);
         if self.schema.tag_moves_abilities[tag as usize] {
@@ -38,10 +36,10 @@ impl Run<'_> {
         }
     }
 
-    /// The actor's modifiers in `range` must be up to date.
+    /// The actor's modifiers on an attribute must be up to date.
     #[inline]
-    pub(crate) fn on_modifiers_needed(&mut self, who: ActorIndex, range: Range<usize>) {
-        self.follow_live_captures(who, range);
+    pub(crate) fn on_modifiers_needed(&mut self, who: ActorIndex, attribute: u32) {
+        self.follow_live_captures(who, attribute);
     }
 
     /// An attribute set is about to be taken from the actor.

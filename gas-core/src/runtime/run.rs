@@ -145,15 +145,16 @@ impl Run<'_> {
             generation: actor.generation,
             world: self.store.stamp,
         };
-        // With room already there, the event is built in place.
-        if !actor.listening.intersects(kind) && events.fresh.len() != events.fresh.capacity() {
-            events.fresh.push(make(id));
-        } else {
-            self.emit_to_listeners(who, kind, make(id));
+        let heard = actor.listening.intersects(kind);
+        // Unlike `push`, this builds the event in place.
+        events.fresh.extend(std::iter::once_with(|| make(id)));
+        if heard {
+            self.share_last_event(who, kind);
         }
     }
 
     /// Keeps an event for the game, whether or not its actor is still there. Tasks do not hear it.
+    #[inline(always)]
     pub(crate) fn tell_game(&mut self, kind: EventKinds, make: impl FnOnce() -> Event) {
         if !self.store.replaying && self.store.events.kept.intersects(kind) {
             self.store.events.fresh.push(make());
@@ -167,7 +168,7 @@ impl Run<'_> {
     }
 
     /// Opens a window whose ids derive from `origin`, and returns the one to restore.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn open_window(&mut self, origin: u64) -> Window {
         let outer = self.store.window;
         self.store.window.origin = origin;
@@ -175,7 +176,7 @@ impl Run<'_> {
         outer
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn close_window(&mut self, outer: Window) {
         self.store.made.truncate(self.store.window.made_from);
         self.store.window = outer;
@@ -183,13 +184,18 @@ impl Run<'_> {
 
     /// A new id. In a window it depends only on the window, the actor, `what` it is for and how
     /// many like it came before, so a client that skips other changes still makes the server's ids.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn fresh_id(&mut self, who: ActorIndex, what: u64) -> Id {
         let store = &mut *self.store;
         if store.window.origin == 0 {
             store.serial += 1;
             return Id(mix(store.serial, store.id_space()));
         }
+        self.id_in_window(who, what)
+    }
+
+    fn id_in_window(&mut self, who: ActorIndex, what: u64) -> Id {
+        let store = &mut *self.store;
         let mut id = mix(store.window.origin, what ^ u64::from(who.0));
         let made = store.made.get(store.window.made_from..).unwrap_or_default();
         if made.len() >= MATCHED_IDS {

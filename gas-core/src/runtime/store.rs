@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -73,6 +74,9 @@ pub(crate) struct Store {
     /// order the server's effects among its own.
     pub(crate) seq: u64,
     pub(crate) actors: Vec<Actor>,
+    /// Each place's generation while its actor lives, and 0 otherwise. It is apart from the actors, so
+    /// that checking a handle seldom misses the cache.
+    live: Vec<u32>,
     /// Vacant places, reused from the end.
     pub(crate) free: Vec<ActorIndex>,
 
@@ -98,7 +102,7 @@ pub(crate) struct Store {
     pub(crate) made: Vec<u64>,
     pub(crate) undo: Vec<Undo>,
     /// The first error from a place that cannot return one, such as a hook.
-    pub(crate) fault: Option<Error>,
+    pub(crate) fault: Option<Box<Error>>,
     /// Raised on a client when a value hidden from it, or a random roll, was needed.
     pub(crate) unpredictable: Flag,
     /// The actor that is despawning, whose values others have already frozen.
@@ -118,6 +122,7 @@ impl Store {
             serial: 0,
             seq: 0,
             actors: Vec::new(),
+            live: Vec::new(),
             free: Vec::new(),
             timers: Timers::default(),
             eager: Vec::new(),
@@ -139,14 +144,14 @@ impl Store {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, id: ActorId) -> Option<ActorIndex> {
-        let live = self.actors.get(id.index.get())?.live;
+        let live = *self.live.get(id.index.get())?;
         (live == id.generation.get() && (id.world == self.stamp || id.world == 0))
             .then_some(id.index)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn index(&self, id: ActorId) -> Result<ActorIndex, Error> {
         self.find(id).ok_or_else(|| self.not_found(id))
     }
@@ -160,7 +165,7 @@ impl Store {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn id(&self, who: ActorIndex) -> ActorId {
         ActorId {
             index: who,
@@ -171,9 +176,40 @@ impl Store {
 
     pub(crate) fn living(&self) -> impl Iterator<Item = ActorIndex> {
         ActorIndex::below(self.actors.len())
-            .zip(&self.actors)
-            .filter(|(_, actor)| actor.live != 0)
+            .zip(&self.live)
+            .filter(|(_, live)| **live != 0)
             .map(|(who, _)| who)
+    }
+
+    pub(crate) fn is_live(&self, who: ActorIndex) -> bool {
+        self.live.get(who.get()).is_some_and(|&live| live != 0)
+    }
+
+    /// Says whether an actor of the place's generation lives there.
+    pub(crate) fn set_live(&mut self, who: ActorIndex, lives: bool) {
+        self.live[who] = if lives {
+            self.actors[who].generation.get()
+        } else {
+            0
+        };
+    }
+
+    /// Adds a vacant place.
+    pub(crate) fn add_place(&mut self, generation: NonZeroU32) -> ActorIndex {
+        let count = self.actors.len();
+        if count == self.actors.capacity() {
+            // An actor is large, so doubling would leave much unused.
+            self.actors.reserve_exact(count / 32 + 4);
+            self.live.reserve_exact(count / 32 + 4);
+        }
+        self.actors.push(Actor::vacant(generation));
+        self.live.push(0);
+        ActorIndex(count as u32)
+    }
+
+    pub(crate) fn remove_last_place(&mut self) {
+        self.actors.pop();
+        self.live.pop();
     }
 
     #[inline]
@@ -187,7 +223,7 @@ impl Store {
     }
 
     /// The only way to change what is replicated, so that no change goes unreported.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn change<P: Placed>(&mut self, who: ActorIndex) -> &mut P {
         self.mark_dirty(who, P::DIRTY);
         P::of(&mut self.actors[who].state)
@@ -222,8 +258,16 @@ impl Store {
         (self.rng.next_u32() >> 8) as f32 / (1 << 24) as f32
     }
 
+    /// The fault so far, which stays.
+    #[inline]
+    pub(crate) fn check_fault(&self) -> Result<(), Error> {
+        self.fault
+            .as_deref()
+            .map_or(Ok(()), |fault| Err(fault.clone()))
+    }
+
     #[cold]
     pub(crate) fn fail(&mut self, error: Error) {
-        self.fault.get_or_insert(error);
+        self.fault.get_or_insert(Box::new(error));
     }
 }

@@ -196,13 +196,18 @@ impl Run<'_> {
     }
 
     /// Drops the timers of things that have gone, once they are most of all timers.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sweep_timers(&mut self) {
         if self.store.timers.stale > 1024 + self.store.timers.len / 2 {
-            let mut timers = std::mem::take(&mut self.store.timers);
-            timers.sweep(|timer| self.timer_due(timer) == Some(timer.tick));
-            self.store.timers = timers;
+            self.sweep_timers_now();
         }
+    }
+
+    #[cold]
+    fn sweep_timers_now(&mut self) {
+        let mut timers = std::mem::take(&mut self.store.timers);
+        timers.sweep(|timer| self.timer_due(timer) == Some(timer.tick));
+        self.store.timers = timers;
     }
 
     /// When the timer's object is really due, if it is still there.

@@ -31,13 +31,23 @@ pub(super) struct Copies {
     spare: Vec<AnyComponent>,
 }
 
+impl Copies {
+    fn release(&mut self, from: usize) {
+        for (_, backup) in self.list.drain(from..) {
+            if let Backup::Component(copy) = backup {
+                self.spare.push(copy);
+            }
+        }
+    }
+}
+
 enum Backup {
     Actor(Box<(ActorState, Resting)>),
     Component(AnyComponent),
 }
 
 impl Run<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn checkpoint(&mut self) -> Checkpoint {
         let store = &mut *self.store;
         store.unpredictable.take();
@@ -55,17 +65,13 @@ impl Run<'_> {
 
     /// The error, if the work since the last checkpoint failed. On a client, work that needed
     /// what it cannot know fails with [`Error::NotAuthority`], which leaves it to the server.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn verdict(&mut self) -> Result<(), Error> {
         if self.store.unpredictable.take() {
             self.store.fault = None;
             return Err(Error::NotAuthority);
         }
-        if self.store.fault.is_none() {
-            Ok(())
-        } else {
-            self.store.fault.take().map_or(Ok(()), Err)
-        }
+        self.store.fault.take().map_or(Ok(()), |fault| Err(*fault))
     }
 
     #[cold]
@@ -103,7 +109,7 @@ impl Run<'_> {
     }
 
     /// Does all of some work or none. It fails if the work does, or leaves a fault.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn atomically(
         &mut self,
         work: impl FnOnce(&mut Self) -> Result<(), Error>,
@@ -113,11 +119,8 @@ impl Run<'_> {
         if result.is_err() {
             self.roll_back(&start);
         }
-        let Copies { list, spare } = &mut self.store.pools.copies;
-        for (_, backup) in list.drain(start.copies..) {
-            if let Backup::Component(copy) = backup {
-                spare.push(copy);
-            }
+        if self.store.pools.copies.list.len() > start.copies {
+            self.store.pools.copies.release(start.copies);
         }
         result
     }
@@ -156,12 +159,12 @@ impl Run<'_> {
 
     /// Does work that stands whatever a hook says. Its fault is reported, and it neither sees nor
     /// spoils that of the work around it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apart(&mut self, who: ActorIndex, work: impl FnOnce(&mut Self)) {
         let earlier = self.store.fault.take();
         work(self);
         if let Some(error) = std::mem::replace(&mut self.store.fault, earlier) {
-            self.report(who, error);
+            self.report(who, *error);
         }
     }
 }

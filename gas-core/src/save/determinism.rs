@@ -80,8 +80,7 @@ fn pieces(world: &World, who: ActorIndex) -> Result<Vec<(String, Vec<u8>)>, Erro
         format!("the {kind} `{name}`")
     }
     let mut all = Vec::new();
-    let place = world.store.actors.get(who.get());
-    if place.is_none_or(|actor| actor.live == 0) {
+    if !world.store.is_live(who) {
         return Ok(all);
     }
     let actor = world.view().actor_at(who);

@@ -29,7 +29,7 @@ record! {
 
 impl SavedWorld {
     pub(super) fn of(world: &World) -> Self {
-        let (store, places) = (&world.store, world.store.actors.iter());
+        let (store, places) = (&world.store, ActorIndex::below(world.store.actors.len()));
         Self {
             tick_rate: world.schema.tick_rate(),
             now: store.now,
@@ -38,7 +38,7 @@ impl SavedWorld {
             seq: store.seq,
             free: store.free.clone(),
             places: places
-                .map(|actor| (actor.generation, actor.live != 0))
+                .map(|who| (store.actor(who).generation, store.is_live(who)))
                 .collect(),
             parts: PARTS.iter().map(|&part| part.into()).collect(),
         }

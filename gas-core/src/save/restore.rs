@@ -7,7 +7,7 @@ use crate::ability::Broken;
 use crate::handle::{ActorIndex, Id};
 use crate::host::Host;
 use crate::name::{Table, hash_name};
-use crate::runtime::{Actor, MAX_ACTORS, Run, View};
+use crate::runtime::{MAX_ACTORS, Run, View};
 use crate::state::{Diff, Occasion, SavedParts};
 use crate::time::LAST_TICK;
 use crate::world::World;
@@ -122,9 +122,8 @@ impl Restoring<'_, '_> {
         (store.rng, store.free) = (saved.rng, saved.free);
         (store.serial, store.seq) = (saved.serial, saved.seq);
         for (generation, lives) in saved.places {
-            let mut actor = Actor::vacant(generation);
-            actor.live = if lives { generation.get() } else { 0 };
-            store.actors.push(actor);
+            let who = store.add_place(generation);
+            store.set_live(who, lives);
         }
         let living: Vec<_> = store.living().collect();
         for (&who, saved) in living.iter().zip(actors) {

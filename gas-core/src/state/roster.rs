@@ -60,7 +60,7 @@ impl<T: Row> Default for Roster<T> {
 impl<T: Row> Roster<T> {
     /// Oldest first.
     pub(crate) fn iter(&self) -> impl Iterator<Item = &T> {
-        self.places.iter().flatten()
+        self.places.iter().filter_map(Option::as_ref)
     }
 
     /// The rows in order, with at most as many holes among them. A removal may move them.
@@ -79,7 +79,10 @@ impl<T: Row> Roster<T> {
 
     #[inline(always)]
     pub(crate) fn get(&self, key: u64) -> Option<&T> {
-        self.places[self.place(key)?].as_ref()
+        match &self.index {
+            None => self.iter().find(|row| row.key() == key),
+            Some(index) => self.places[index.place(key)?].as_ref(),
+        }
     }
 
     pub(crate) fn get_mut(&mut self, key: u64) -> Option<&mut T> {
@@ -121,9 +124,19 @@ impl<T: Row> Roster<T> {
     #[inline]
     pub(crate) fn remove(&mut self, key: u64) -> Option<T> {
         let at = self.place(key)?;
-        let Some(index) = &mut self.index else {
-            return self.places.remove(at);
-        };
+        if self.index.is_none() {
+            let is_last = at + 1 == self.places.len();
+            return if is_last {
+                self.places.pop()?
+            } else {
+                self.places.remove(at)
+            };
+        }
+        self.remove_indexed(key, at)
+    }
+
+    fn remove_indexed(&mut self, key: u64, at: usize) -> Option<T> {
+        let index = self.index.as_mut()?;
         let row = self.places[at].take()?;
         index.keys.remove(&key);
         for group in row.groups() {

@@ -78,7 +78,7 @@ impl Run<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn announce_flip(&mut self, who: ActorIndex, id: u32, gained: bool) {
         let tag = &self.schema.tags.info(id).tag.id;
         match gained {

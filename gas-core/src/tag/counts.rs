@@ -69,15 +69,25 @@ impl TagCounts {
     /// Whether it holds a tag in any of some ranges. It has no branch on the answers, which a
     /// processor could not predict.
     #[inline(always)]
-    pub(super) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
-        if self.rows.len() > MAX_ROWS {
-            return families.any(|family| self.search(family));
-        }
+    pub(crate) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
         let mut found = [0; ROW];
-        for Range { start, end } in families {
-            for row in &self.rows {
-                for (found, held) in found.iter_mut().zip(row) {
-                    *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
+        let mut compare = |row: &[u32; ROW], Range { start, end }: Range<u32>| {
+            for (found, held) in found.iter_mut().zip(row) {
+                *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
+            }
+        };
+        match &self.rows[..] {
+            &[row] => {
+                for family in families {
+                    compare(&row, family)
+                }
+            }
+            rows if rows.len() > MAX_ROWS => return families.any(|family| self.search(family)),
+            rows => {
+                for family in families {
+                    for row in rows {
+                        compare(row, family.clone());
+                    }
                 }
             }
         }
@@ -155,7 +165,7 @@ impl TagCounts {
     }
 
     /// Changes a count, never below zero.
-    #[inline]
+    #[inline(always)]
     pub(super) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> Counted {
         let (i, len) = (self.position(tag), self.counts.len());
         let id = |i: usize| self.ids().get(i).copied().unwrap_or(NONE);
@@ -169,14 +179,22 @@ impl TagCounts {
         match (was_held, is_held) {
             (true, true) => self.counts[i] = counts,
             (true, false) => {
-                self.counts.remove(i);
+                if i + 1 == len {
+                    self.counts.pop();
+                } else {
+                    self.counts.remove(i);
+                }
                 let ids = self.rows.as_flattened_mut();
                 (i..len - 1).for_each(|i| ids[i] = ids[i + 1]);
                 ids[len - 1] = NONE;
                 self.rows.truncate((len - 1).div_ceil(ROW));
             }
             (false, true) => {
-                self.counts.insert(i, counts);
+                if i == len {
+                    self.counts.push(counts);
+                } else {
+                    self.counts.insert(i, counts);
+                }
                 if len.is_multiple_of(ROW) {
                     self.rows.push([NONE; ROW]);
                 }

@@ -1,7 +1,7 @@
 //! The tasks that listen to an actor's events.
 
 use super::Stir;
-use crate::event::{Event, EventKinds};
+use crate::event::EventKinds;
 use crate::handle::{ActorIndex, Id};
 use crate::runtime::{AbilityJob, Label, Run};
 use crate::state::{FEW, Roster, Row};
@@ -81,20 +81,23 @@ impl Run<'_> {
         self.queue_ability(task.owner, Label::Ability(task.ability), job);
     }
 
+    /// Queues the newest event for the tasks that listen, and takes it back unless the game keeps its kind.
     #[inline(never)]
-    pub(crate) fn emit_to_listeners(&mut self, who: ActorIndex, kind: EventKinds, event: Event) {
+    pub(crate) fn share_last_event(&mut self, who: ActorIndex, kind: EventKinds) {
         let mut listening = EventKinds::empty();
         for i in 0..self.local(who).listeners.places().len() {
             if let Some(listener) = self.local(who).listeners.places()[i] {
                 listening |= listener.kinds;
-                if listener.kinds.intersects(kind) {
+                if listener.kinds.intersects(kind)
+                    && let Some(event) = self.store.events.fresh.last()
+                {
                     self.wake_later(listener, Stir::Event(event.clone()));
                 }
             }
         }
         self.store.actors[who].listening = listening;
-        if self.store.events.kept.intersects(kind) {
-            self.store.events.fresh.push(event);
+        if !self.store.events.kept.intersects(kind) {
+            self.store.events.fresh.pop();
         }
     }
 }

@@ -107,6 +107,9 @@ pub(super) fn block(
     let checks = methods
         .iter()
         .any(|method| matches!(method.role, Role::Hook(hook) if hook.is_check));
+    let ends = methods
+        .iter()
+        .any(|method| matches!(method.role, Role::Hook(hook) if hook.name == "on_end"));
     let mention = mention(ty, &generics);
     quote! {
         #mention
@@ -117,6 +120,7 @@ pub(super) fn block(
         impl #impl_generics #krate::__private::Steps for #ty #where_clause {
             const STEPS: &'static [&'static ::core::primitive::str] = &[#names];
             const __CHECKS: ::core::primitive::bool = #checks;
+            const __ENDS: ::core::primitive::bool = #ends;
 
             #hooks
 

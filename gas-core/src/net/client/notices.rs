@@ -136,13 +136,13 @@ impl Run<'_> {
             NetPolicy::LocalOnly if by_tag && self.has_lost_its_tag(who, def) => return,
             // The server revoked it as it passed it on.
             NetPolicy::LocalOnly if grant.leaving => {
-                self.start(who, grant, Side::Solo, false, &attempt)
+                self.start(who, grant, Side::Solo, false, attempt.id, &attempt)
             }
             NetPolicy::LocalOnly => {
                 self.activate_or_report(who, attempt);
                 return;
             }
-            _ => self.start(who, grant, Side::Driver, true, &attempt),
+            _ => self.start(who, grant, Side::Driver, true, attempt.id, &attempt),
         };
         if let Err(error) = started {
             self.report_step(who, ability, error);

@@ -10,7 +10,7 @@ use crate::handle::{ActorIndex, Id, PlayerId, PredictionKey, SpawnHandle};
 use crate::host::Host;
 use crate::net::client::replica::{Doubt, Logged, Replica};
 use crate::net::shared::message::{News, Notice, Rejection, key_origin};
-use crate::runtime::{Actor, Mode, Op, Run, Window};
+use crate::runtime::{Mode, Op, Run, Window};
 use crate::state::{ActorState, Diff, Occasion};
 use crate::world::World;
 
@@ -209,18 +209,18 @@ impl Run<'_> {
             let own = confirmed.image.parts.head.own;
             Some((generation, own, confirmed.as_of.tick))
         });
-        if self.store.actors.len() <= who.get() {
-            let vacant = Actor::vacant(NonZeroU32::MIN);
-            self.store.actors.resize(who.get() + 1, vacant);
+        while self.store.actors.len() <= who.get() {
+            self.store.add_place(NonZeroU32::MIN);
         }
         let actor = self.store.actor(who);
-        let same = found.is_some_and(|(generation, ..)| generation.get() == actor.live);
+        let lives = self.store.is_live(who);
+        let same = lives && found.is_some_and(|(generation, ..)| generation == actor.generation);
         let was_own = actor.owner.is_some();
         self.store.window = UNDOING;
         if was_own && !(same && found.is_some_and(|(_, own, _)| own)) {
             self.disown(who);
         }
-        if !same && self.store.actor(who).live != 0 {
+        if !same && lives {
             // What is still in the log came too late for the server to do it.
             self.unlog(true, |_, logged| logged.actor.index == who);
             self.clear_presentation(who);
@@ -233,8 +233,8 @@ impl Run<'_> {
             return;
         };
         let actor = &mut self.store.actors[who];
-        (actor.live, actor.generation) = (generation.get(), generation);
-        actor.owner = own.then_some(PlayerId::new(0));
+        (actor.generation, actor.owner) = (generation, own.then_some(PlayerId::new(0)));
+        self.store.set_live(who, true);
         if let Some(replica) = self.store.replica_mut().filter(|_| own)
             && let Err(position) = replica.own.binary_search(&who)
         {

@@ -29,15 +29,18 @@ crate::state::walled! {
 impl Run<'_> {
     /// Notes the tags that an effect grants and blocks, as it ends, is inhibited or loses one of its
     ///  `stacks`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_ready(&mut self, who: ActorIndex, def: &Prepared, stacks: u32) {
         // A pool of charges matters when it is empty, and when its last recharge ends.
         let has_charges = |stacking: &Stacking| {
             stacking.expiry == StackExpiry::RemoveOne && (2..stacking.limit).contains(&stacks)
         };
         if self.store.has_player(who) && !def.stacking.as_ref().is_some_and(has_charges) {
-            self.note_gone(who, def.grants.iter().copied().map(Obstacle::Held));
-            self.note_gone(who, def.blocks.iter().copied().map(Obstacle::Blocking));
+            let held = def.grants.iter().copied().map(Obstacle::Held);
+            self.note_gone(
+                who,
+                held.chain(def.blocks.iter().copied().map(Obstacle::Blocking)),
+            );
         }
     }
 
@@ -62,6 +65,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn note_gone(&mut self, who: ActorIndex, obstacles: impl Iterator<Item = Obstacle>) {
         let tick = self.store.effective_tick;
         let oldest = self.store.now.saturating_sub(self.store.grace());

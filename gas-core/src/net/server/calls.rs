@@ -23,8 +23,9 @@ pub fn serve(world: &mut World, grace_ticks: u32, client_wait_ticks: u32) -> u32
     let store = &mut world.store;
     let abandoned = store.with_serving(|serving| take(&mut serving.abandoned));
     let dirty = store.living().collect();
-    for actor in &mut store.actors {
-        actor.dirty.set(Dirty::all(), actor.live != 0);
+    for who in ActorIndex::below(store.actors.len()) {
+        let lives = store.is_live(who);
+        store.actors[who].dirty.set(Dirty::all(), lives);
     }
     store.role.0 = Kind::Server(Box::new(Serving {
         original: Original(true),
@@ -137,7 +138,10 @@ pub fn index_of(actor: ActorId) -> u32 {
 /// The actor in a place.
 #[inline]
 pub fn actor_at(world: &World, index: u32) -> Option<ActorId> {
-    (world.store.actors.get(index as usize)?.live != 0).then(|| world.store.id(ActorIndex(index)))
+    world
+        .store
+        .is_live(ActorIndex(index))
+        .then(|| world.store.id(ActorIndex(index)))
 }
 
 /// The player who owns an actor.

@@ -96,9 +96,7 @@ impl Run<'_> {
         let mut result = Ok(());
         if let Route::Run(side) = route {
             let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
-            let mut attempt = attempt.clone();
-            attempt.id = id;
-            result = self.start(who, grant, side, commanded, &attempt);
+            result = self.start(who, grant, side, commanded, id, attempt);
         } else if route == Route::Forward && self.store.is_authority() {
             self.revoke_if_leaving(who, grant.id);
         }
