@@ -45,6 +45,8 @@ pub enum Cause {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text explains its fields")]
+// With a tag of one byte, fields are packed so that copying them in stalls the processor.
+#[repr(u32)]
 pub enum Event {
     /// An actor was spawned, or came into this client's view.
     #[non_exhaustive]
@@ -100,16 +102,16 @@ pub enum Event {
     EffectApplied {
         actor: ActorId,
         effect: EffectId,
-        handle: Option<EffectHandle>,
         source: Option<ActorId>,
+        handle: Option<EffectHandle>,
     },
     /// An instant effect, or one period of a lasting one, was executed on this machine.
     #[non_exhaustive]
     EffectExecuted {
         actor: ActorId,
         effect: EffectId,
-        handle: Option<EffectHandle>,
         source: Option<ActorId>,
+        handle: Option<EffectHandle>,
     },
     /// The size of a stack changed.
     #[non_exhaustive]

@@ -202,7 +202,9 @@ impl World {
         restore::restore(&mut world, host, Some(self.view()), &body, migration)?;
 
         let (old, new) = (&mut self.store, &mut world.store);
-        old.events.fresh.extend(new.events.iter().cloned());
+        new.events
+            .iter()
+            .for_each(|event| old.events.fresh.push(|| event.clone()));
         new.events = std::mem::take(&mut old.events);
         new.role = std::mem::take(&mut old.role);
         for (old, new) in old.actors.iter().zip(&mut new.actors) {

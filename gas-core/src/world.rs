@@ -86,7 +86,7 @@ impl World {
     }
 
     /// Everything that can be read about an actor.
-    #[inline]
+    #[inline(always)]
     pub fn actor(&self, actor: ActorId) -> Result<ActorRef<'_>, Error> {
         self.view().actor(actor)
     }
@@ -102,7 +102,7 @@ impl World {
     }
 
     /// An actor's values of one set: `world.get::<Vitals>(hero)?.health()`.
-    #[inline]
+    #[inline(always)]
     pub fn get<S: AttributeSet>(&self, actor: ActorId) -> Result<S::View<'_>, Error> {
         self.actor(actor)?.get::<S>()
     }

@@ -240,7 +240,7 @@ impl Run<'_> {
         if base != old_base {
             base = self.rewritten_base(who, info, base, &why);
         }
-        let (old, new) = self.write(who, info, position, base, &why);
+        let (old, new) = self.write(who, info, (position, self.slot(who, position)), base, &why);
         if old != new
             && info
                 .dependents

@@ -114,13 +114,15 @@ impl<'a, S> HookCx<'a, S> {
                 info.attribute
             )));
         }
-        let old = run.slot(*who, position).base;
+        let slot = run.slot(*who, position);
+        let old = slot.base;
         if old.is_nan() {
             run.store.unpredictable.raise();
             return Ok(0.0);
         }
         let sets_off = info.hooked || run.has_dependents(*who, info);
-        let write = |run: &mut Run<'_>| _ = run.set_base(*who, info, position, new(old), why);
+        let write =
+            |run: &mut Run<'_>| _ = run.set_base(*who, info, (position, slot), new(old), why);
         run.nested(*who, Label::Attribute(attribute), sets_off, write)?;
         run.store.check_fault()?;
         Ok(run.slot(*who, position).base - old)

@@ -27,7 +27,9 @@ pub(crate) struct Place {
     pub(crate) index: u16,
 }
 
+/// In this order, the sets share a cache line with the first values.
 #[derive(Debug, Default)]
+#[repr(C)]
 pub(crate) struct AttributeStore {
     /// Each set that the actor has, sorted, with where its slots start.
     pub(super) sets: SmallVec<[(u16, u16); 4]>,

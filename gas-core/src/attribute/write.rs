@@ -8,6 +8,7 @@ use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
 use crate::id::Attribute;
 use crate::runtime::Run;
+use crate::state::Placed;
 
 /// What a slot held before a write. The list tells a caller what changed, and undoes a failed application.
 #[derive(Clone, Copy)]
@@ -43,20 +44,24 @@ impl AttributeInfo {
     #[inline(always)]
     pub(crate) fn bounds_at(&self, store: &AttributeStore, position: usize) -> (f32, f32) {
         let start = position - usize::from(self.place.index);
-        let on = |limit, absent| match limit {
+        let on = |limit: &Limit, absent| match limit {
+            Limit::Constant(value) => *value,
             Limit::Attribute(place) if place.set == self.place.set => {
                 store.slots[start + usize::from(place.index)].current
             }
             _ => limit.on(store, absent),
         };
-        (on(self.min, f32::NEG_INFINITY), on(self.max, f32::INFINITY))
+        (
+            on(&self.min, f32::NEG_INFINITY),
+            on(&self.max, f32::INFINITY),
+        )
     }
 }
 
 /// A value that needs no clamping. Adding zero turns -0 into 0, so that equal values have equal bits.
 #[inline(always)]
 fn within(value: f32, (min, max): (f32, f32)) -> Option<f32> {
-    (value.is_finite() && min <= value && value <= max).then_some(value + 0.0)
+    (value.abs() <= f32::MAX && min <= value && value <= max).then_some(value + 0.0)
 }
 
 impl Run<'_> {
@@ -144,9 +149,10 @@ impl Run<'_> {
                 info.attribute
             )));
         }
-        let base = new(self.slot(who, position).base);
+        let old = self.slot(who, position);
+        let base = new(old.base);
         self.atomically(|run| {
-            run.set_base(who, info, position, base, &Cause::Direct.into());
+            run.set_base(who, info, (position, old), base, &Cause::Direct.into());
             Ok(())
         })
     }
@@ -157,12 +163,15 @@ impl Run<'_> {
         &mut self,
         who: ActorIndex,
         info: &AttributeInfo,
-        position: usize,
-        base: f32,
+        (position, mut old): (usize, Slot),
+        mut base: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        let base = self.rewritten_base(who, info, base, why);
-        self.write_and_spread(who, info, position, base, why)
+        if info.hooked {
+            base = self.rewritten_base(who, info, base, why);
+            old = self.slot(who, position);
+        }
+        self.write_and_spread(who, info, (position, old), base, why)
     }
 
     #[inline(always)]
@@ -187,7 +196,8 @@ impl Run<'_> {
             &self.state(who).attributes,
         );
         if let Some(position) = store.position(info.place) {
-            self.write_and_spread(who, info, position, store.slots[position].base, why);
+            let old = store.slots[position];
+            self.write_and_spread(who, info, (position, old), old.base, why);
         }
     }
 
@@ -196,17 +206,17 @@ impl Run<'_> {
         &mut self,
         who: ActorIndex,
         info: &AttributeInfo,
-        position: usize,
+        slot: (usize, Slot),
         base: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        let (old, new) = self.write(who, info, position, base, why);
-        if old != new && self.has_dependents(who, info) {
+        let (old, new) = self.write(who, info, slot, base, why);
+        if self.has_dependents(who, info) && old != new {
             self.spread(who, info, (old.current, new.current));
         } else if !info.hooked {
             return new.base;
         }
-        self.slot(who, position).base
+        self.slot(who, slot.0).base
     }
 
     #[inline(always)]
@@ -215,19 +225,18 @@ impl Run<'_> {
     }
 
     /// Bounds a base, works out the current value, stores both and announces them. It returns the
-    /// slot before and after. A value that is not finite is a fault, and the old one stays.
+    /// slot before and after, given its position and what it holds. A value that is not finite is a fault, and the old one stays.
     #[inline(always)]
     pub(super) fn write(
         &mut self,
         who: ActorIndex,
         info: &AttributeInfo,
-        position: usize,
+        (position, old): (usize, Slot),
         base: f32,
         why: &WriteCause<'_>,
     ) -> (Slot, Slot) {
         let (store, hooks) = (&mut *self.store, &info.def.hooks);
-        let state = &store.actors[who].state;
-        let old = state.attributes.slots[position];
+        let state = &mut store.actors[who].state;
         if old.base.is_nan() {
             // It is hidden from this client, so whatever follows from it is unpredictable.
             if !info.downstream.is_empty()
@@ -239,8 +248,7 @@ impl Run<'_> {
             return Default::default();
         }
         let bounds = info.bounds_at(&state.attributes, position);
-        let modified =
-            state.effects.mods().may_modify(info.place.id) || hooks.before_change.is_some();
+        let modified = state.effects.mods().may_modify(info.place.id) | info.hooked;
         store.undo.push(Undo {
             who,
             attribute: info.place.id,
@@ -248,10 +256,14 @@ impl Run<'_> {
             old,
         });
         let new = match within(base, bounds) {
-            Some(base) if !modified => Slot::of(base),
+            Some(base) if !modified => {
+                state.attributes.slots[position] = Slot::of(base);
+                store.mark_dirty(who, AttributeStore::DIRTY);
+                Slot::of(base)
+            }
             _ => self.worked_out(who, info, (position, old), base, bounds, why),
         };
-        self.store.change::<AttributeStore>(who).slots[position] = new;
+
         if new.current != old.current && !info.def.meta {
             self.store.touch(info.attribute.hash);
             emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause });
@@ -299,6 +311,7 @@ impl Run<'_> {
             current = self.hook(hook, who, info, why, current).unwrap_or(current);
         }
         let current = self.bounded(info, current, old.current, bounds);
+        self.store.change::<AttributeStore>(who).slots[position] = Slot { base, current };
         Slot { base, current }
     }
 

@@ -63,7 +63,6 @@ impl Applied {
 }
 
 impl Run<'_> {
-    #[inline(always)]
     pub(crate) fn apply(&mut self, who: ActorIndex, spec: &mut Spec) -> Result<Applied, Error> {
         let mut applied = Applied::default();
         self.apply_into(who, spec, &mut applied).map(|()| applied)
@@ -101,6 +100,7 @@ impl Run<'_> {
 
     /// Applies a spec that is known to be sound, of the definition with this number. Unless it is
     /// `measured`, `applied` is not told the changes.
+    #[inline(always)]
     fn apply_checked(
         &mut self,
         who: ActorIndex,
@@ -116,10 +116,11 @@ impl Run<'_> {
         (applied.count, applied.ends_with_ability) = (1, def.ends_with_ability);
         if measured {
             let slots = self.state(who).attributes.slots();
-            for undo in &self.store.undo[start.undo..] {
+            for (i, undo) in self.store.undo[start.undo..].iter().enumerate() {
                 // The first write to an attribute has the value that it began with.
                 let attribute = self.schema.attributes.info(undo.attribute).attribute.hash;
-                if undo.who == who && applied.changes.iter().all(|change| change.0 != attribute) {
+                let mut told = applied.changes.iter();
+                if undo.who == who && (i == 0 || told.all(|change| change.0 != attribute)) {
                     let now = slots[undo.position as usize].current;
                     applied.changes.push((attribute, now - undo.old.current));
                 }
@@ -132,7 +133,6 @@ impl Run<'_> {
     }
 
     /// Applies a cost or a cooldown, which the schema has checked, and gives the effect that lasts.
-    #[inline(always)]
     pub(crate) fn apply_payment(
         &mut self,
         who: ActorIndex,

@@ -111,21 +111,21 @@ impl Run<'_> {
         else {
             return 0.0;
         };
-        let mut old = store.slots()[position].base;
+        let mut old = store.slots()[position];
         if hooks.before_execute.is_some() {
             let Some(Some(said)) = self.hook(&hooks.before_execute, who, info, why, magnitude)
             else {
                 return 0.0;
             };
-            (magnitude, old) = (said, self.slot(who, position).base);
+            (magnitude, old) = (said, self.slot(who, position));
         }
-        let new = if magnitude.is_finite() {
-            op.execute(old, magnitude)
+        let new = if magnitude.abs() <= f32::MAX {
+            op.execute(old.base, magnitude)
         } else {
             f32::NAN
         };
-        let change = self.set_base(who, info, position, new, why) - old;
-        if old.is_nan() {
+        let change = self.set_base(who, info, (position, old), new, why) - old.base;
+        if old.base.is_nan() {
             // It is hidden from this client. Only a hook could make that matter to what is not.
             if hooks.after_execute.is_some() {
                 self.store.unpredictable.raise();
@@ -133,7 +133,7 @@ impl Run<'_> {
             return 0.0;
         }
 
-        if self.store.fault.is_none() {
+        if hooks.after_execute.is_some() && self.store.fault.is_none() {
             self.after(&hooks.after_execute, who, info, why, change);
         }
         if info.def.meta {

@@ -7,8 +7,7 @@ use crate::event::{Event, EventKinds};
 
 #[derive(Clone)]
 pub(crate) struct Events {
-    /// New events go here, because a `Vec` is the quickest to add to.
-    pub(crate) fresh: Vec<Event>,
+    pub(crate) fresh: Fresh,
     /// Those before them, moved here when the game takes events one at a time.
     older: VecDeque<Event>,
     /// How many of the fresh ones `tracing` has been offered.
@@ -17,10 +16,94 @@ pub(crate) struct Events {
     pub(crate) limit: usize,
 }
 
+/// New events. It writes over old ones, because `Vec::push` builds an event and then copies it, and
+/// events are much of what an application costs.
+#[derive(Default)]
+pub(crate) struct Fresh {
+    places: Vec<Event>,
+    len: usize,
+}
+
+const BLANK: Event = Event::Overflowed { lost: 0 };
+
+impl Fresh {
+    #[inline(always)]
+    pub(crate) fn push(&mut self, make: impl FnOnce() -> Event) {
+        let len = self.len;
+        let place = if len < self.places.len() {
+            &mut self.places[len]
+        } else {
+            self.grow()
+        };
+        if !matches!(
+            place,
+            Event::AttributeChanged { .. }
+                | Event::EffectApplied { .. }
+                | Event::EffectExecuted { .. }
+                | Event::EffectRemoved { .. }
+                | Event::TagAdded { .. }
+                | Event::TagRemoved { .. }
+                | Event::AbilityActivated { .. }
+                | Event::AbilityCommitted { .. }
+                | Event::AbilityEnded { .. }
+        ) {
+            clear(place);
+        }
+        // Those kinds own nothing, nor does a blank, so there is nothing to drop.
+        std::mem::forget(std::mem::replace(place, make()));
+        self.len = len + 1;
+    }
+
+    #[cold]
+    fn grow(&mut self) -> &mut Event {
+        self.places.push_mut(BLANK)
+    }
+
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        self.len = self.len.min(len);
+    }
+
+    fn drain(&mut self) -> impl Iterator<Item = Event> {
+        let taken = &mut self.places[..std::mem::take(&mut self.len)];
+        taken
+            .iter_mut()
+            .map(|event| std::mem::replace(event, BLANK))
+    }
+}
+
+#[inline(never)]
+fn clear(place: &mut Event) {
+    *place = BLANK;
+}
+
+impl Clone for Fresh {
+    fn clone(&self) -> Self {
+        Self {
+            places: self.to_vec(),
+            len: self.len,
+        }
+    }
+}
+
+impl std::ops::Deref for Fresh {
+    type Target = [Event];
+
+    #[inline]
+    fn deref(&self) -> &[Event] {
+        &self.places[..self.len]
+    }
+}
+
 impl Default for Events {
     fn default() -> Self {
         Self {
-            fresh: Vec::new(),
+            fresh: Fresh::default(),
             older: VecDeque::new(),
             traced: 0,
             kept: EventKinds::default(),
@@ -40,13 +123,13 @@ impl Events {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &Event> {
-        self.older.iter().chain(&self.fresh)
+        self.older.iter().chain(self.fresh.iter())
     }
 
     #[inline]
     pub(crate) fn drain(&mut self) -> impl Iterator<Item = Event> {
         self.traced = 0;
-        self.older.drain(..).chain(self.fresh.drain(..))
+        self.older.drain(..).chain(self.fresh.drain())
     }
 
     #[inline]
@@ -55,7 +138,7 @@ impl Events {
             each(&event);
         }
         self.fresh.iter().for_each(each);
-        self.fresh.clear();
+        self.fresh.truncate(0);
         self.traced = 0;
     }
 
@@ -65,7 +148,7 @@ impl Events {
     }
 
     fn age(&mut self) {
-        self.older.extend(self.fresh.drain(..));
+        self.older.extend(self.fresh.drain());
         self.traced = 0;
     }
 

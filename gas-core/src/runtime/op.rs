@@ -72,7 +72,7 @@ impl Run<'_> {
         applied: &mut Applied,
     ) -> Result<(), Error> {
         let who = self.store.index(actor)?;
-        let (source, ability) = (spec.source, spec.ability);
+
         if self.store.logs_changes() {
             *applied = self.predict(who, Op::Apply(spec.clone()))?;
         } else {
@@ -81,7 +81,7 @@ impl Run<'_> {
             result?;
         }
         if applied.ends_with_ability {
-            self.bind_to_step(source, ability, applied);
+            self.bind_to_step(spec.source, spec.ability, applied);
             self.settle_effects(who);
         }
         Ok(())

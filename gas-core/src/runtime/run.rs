@@ -76,7 +76,14 @@ impl Run<'_> {
         mut self,
         work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let result = work(&mut self);
+        match work(&mut self) {
+            Ok(value) => self.finish_call().map(|()| value),
+            Err(error) => Err(self.fail_call(error)),
+        }
+    }
+
+    #[inline(always)]
+    fn finish_call(&mut self) -> Result<(), Error> {
         if self.store.cascade.is_busy() || self.store.timers.any_due() {
             self.settle();
             if let Some(error) = self.store.cascade.finish() {
@@ -85,7 +92,12 @@ impl Run<'_> {
             }
         }
         self.rest();
-        result
+        Ok(())
+    }
+
+    #[cold]
+    fn fail_call(&mut self, error: Error) -> Error {
+        self.finish_call().err().unwrap_or(error)
     }
 
     #[inline]
@@ -146,8 +158,7 @@ impl Run<'_> {
             world: self.store.stamp,
         };
         let heard = actor.listening.intersects(kind);
-        // Unlike `push`, this builds the event in place.
-        events.fresh.extend(std::iter::once_with(|| make(id)));
+        events.fresh.push(|| make(id));
         if heard {
             self.share_last_event(who, kind);
         }
@@ -157,7 +168,7 @@ impl Run<'_> {
     #[inline(always)]
     pub(crate) fn tell_game(&mut self, kind: EventKinds, make: impl FnOnce() -> Event) {
         if !self.store.replaying && self.store.events.kept.intersects(kind) {
-            self.store.events.fresh.push(make());
+            self.store.events.fresh.push(make);
         }
     }
 

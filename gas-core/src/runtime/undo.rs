@@ -71,6 +71,14 @@ impl Run<'_> {
             self.store.fault = None;
             return Err(Error::NotAuthority);
         }
+        if self.store.fault.is_none() {
+            return Ok(());
+        }
+        self.take_fault()
+    }
+
+    #[cold]
+    fn take_fault(&mut self) -> Result<(), Error> {
         self.store.fault.take().map_or(Ok(()), |fault| Err(*fault))
     }
 

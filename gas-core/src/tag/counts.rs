@@ -56,6 +56,20 @@ pub(crate) struct TagCounts {
     counts: ThinVec<[u32; 3]>,
 }
 
+#[inline(always)]
+fn any_within(rows: &[[u32; ROW]], families: impl Iterator<Item = Range<u32>>) -> bool {
+    // Half a row is what one instruction compares on any processor.
+    let mut found = [0; ROW / 2];
+    for Range { start, end } in families {
+        for half in rows.as_flattened().as_chunks::<{ ROW / 2 }>().0 {
+            for (found, held) in found.iter_mut().zip(half) {
+                *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
+            }
+        }
+    }
+    found.iter().fold(0, |any, found| any | found) != 0
+}
+
 impl TagCounts {
     #[inline]
     fn ids(&self) -> &[u32] {
@@ -70,28 +84,11 @@ impl TagCounts {
     /// processor could not predict.
     #[inline(always)]
     pub(crate) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
-        let mut found = [0; ROW];
-        let mut compare = |row: &[u32; ROW], Range { start, end }: Range<u32>| {
-            for (found, held) in found.iter_mut().zip(row) {
-                *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
-            }
-        };
         match &self.rows[..] {
-            &[row] => {
-                for family in families {
-                    compare(&row, family)
-                }
-            }
-            rows if rows.len() > MAX_ROWS => return families.any(|family| self.search(family)),
-            rows => {
-                for family in families {
-                    for row in rows {
-                        compare(row, family.clone());
-                    }
-                }
-            }
+            &[row] => any_within(&[row], families),
+            rows if rows.len() > MAX_ROWS => families.any(|family| self.search(family)),
+            rows => any_within(rows, families),
         }
-        found.iter().fold(0, |any, found| any | found) != 0
     }
 
     #[inline]

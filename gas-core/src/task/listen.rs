@@ -97,7 +97,8 @@ impl Run<'_> {
         }
         self.store.actors[who].listening = listening;
         if !self.store.events.kept.intersects(kind) {
-            self.store.events.fresh.pop();
+            let fresh = &mut self.store.events.fresh;
+            fresh.truncate(fresh.len() - 1);
         }
     }
 }

@@ -40,7 +40,7 @@ impl World {
         Spawning::new(self, None)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run<R>(&mut self, work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>) -> Result<R, Error> {
         self.call(&mut (), work)
     }
@@ -58,7 +58,7 @@ impl WithHost<'_> {
         Spawning::new(self.world, Some(self.host))
     }
 
-    #[inline]
+    #[inline(always)]
     fn run<R>(&mut self, work: impl FnOnce(&mut Run<'_>) -> Result<R, Error>) -> Result<R, Error> {
         self.world.call(self.host, work)
     }
@@ -192,12 +192,17 @@ on_both! {
 
     /// Applies an effect, by its id or as a [`Spec`], and says what changed. If the rules refuse
     /// it, the error is [`Error::Refused`].
-    #[inline]
+    #[inline(always)]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
         let mut spec = effect.into();
         let mut applied = Applied::default();
-        self.run(|run| run.submit_effect(target, &mut spec, &mut applied))?;
+        self.apply_into(&mut spec, target, &mut applied)?;
         Ok(applied)
+    }
+
+    /// It is not generic, so that a game compiles it once.
+    fn apply_into(&mut self, spec: &mut Spec, target: ActorId, applied: &mut Applied) -> Result<(), Error> {
+        self.run(|run| run.submit_effect(target, spec, applied))
     }
 
     /// Ends a lasting effect early.
