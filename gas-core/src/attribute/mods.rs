@@ -58,6 +58,9 @@ impl Mods {
 
     #[inline(always)]
     pub(crate) fn of(&self, attribute: u32) -> ModsOf<'_> {
+        if !self.may_modify(attribute) {
+            return ModsOf::Few(&[]);
+        }
         match self.crowd(attribute) {
             Some(crowd) => ModsOf::Many(&self.crowds[crowd]),
             None => ModsOf::Few(&self.list[self.range(attribute)]),
