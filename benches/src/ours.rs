@@ -28,5 +28,7 @@ mod stats;
 pub(crate) use attributes::{Scene, damage, derived, memory, modifier, read, tags};
 pub(crate) use cooldowns::{Cooldowns, activate};
 pub(crate) use loaded::{Loaded, clone, state_hash};
+#[cfg(feature = "recent")]
+pub(crate) use loaded::travel;
 pub(crate) use network::{Network, Replicated};
 pub(crate) use stats::{Stats, stats};

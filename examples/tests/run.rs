@@ -31,3 +31,8 @@ fn the_effects_example_ends_in_immunity() {
 fn the_damage_example_ends_in_death() {
     assert_prints(env!("CARGO_BIN_EXE_damage"), "the knight is dead");
 }
+
+#[test]
+fn the_campaign_example_keeps_its_gold() {
+    assert_prints(env!("CARGO_BIN_EXE_campaign"), "100 coins, 0 potions");
+}

@@ -12,12 +12,12 @@ pub(crate) use state::{Components, SavedComponent};
 use state::{find, search};
 
 use crate::attribute::{Audience, NotifyCx};
+use crate::codec::{Encode, Encoded};
 use crate::delta::{Change, DecodeError, FastArray, ItemId, Reader, Replicate, Stamps, Writer};
 use crate::error::Error;
 use crate::event::emit;
 use crate::handle::ActorIndex;
 use crate::name::hash_name;
-use crate::payload::{decode, encode};
 use crate::runtime::{ActorRef, Op, Run};
 use crate::schema::SchemaData;
 
@@ -87,11 +87,11 @@ impl<T: ArrayItem> Component for FastArray<T> {
 }
 
 /// A component with its type erased. Methods that take another expect the same type.
-pub(crate) trait Erased: Any + Send + Sync {
+pub(crate) trait Erased: Any + Encode + Send + Sync {
     fn boxed_clone(&self) -> Box<dyn Erased>;
     /// Says whether `other` was of the same type.
     fn assign(&mut self, other: &dyn Erased) -> bool;
-    fn encode(&self) -> Result<Vec<u8>, Error>;
+
     fn same(&self, other: &dyn Erased) -> bool;
     fn write(&self, w: &mut Writer<'_>);
     fn track(&mut self, new: &dyn Erased, stamps: &mut Stamps, version: u32) -> bool;
@@ -111,10 +111,6 @@ impl<C: Component> Erased for C {
 
     fn assign(&mut self, other: &dyn Erased) -> bool {
         cast(other).map(|other| self.clone_from(other)).is_some()
-    }
-
-    fn encode(&self) -> Result<Vec<u8>, Error> {
-        encode(C::NAME, self)
     }
 
     fn same(&self, other: &dyn Erased) -> bool {
@@ -183,7 +179,7 @@ pub(crate) struct ComponentInfo {
     pub(crate) name: &'static str,
     pub(crate) audience: Audience,
     type_id: std::any::TypeId,
-    decode: fn(&[u8]) -> Boxed<Error>,
+    decode: fn(&Encoded) -> Boxed<Error>,
     read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
     notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
 }
@@ -194,7 +190,7 @@ impl ComponentInfo {
             name: C::NAME,
             audience: C::AUDIENCE,
             type_id: std::any::TypeId::of::<C>(),
-            decode: |bytes| Ok(Box::new(decode::<C>(C::NAME, bytes)?)),
+            decode: |saved| Ok(Box::new(saved.decode::<C>(C::NAME)?)),
             read: |r| Ok(Box::new(C::read(r)?)),
             notify: |cx, old, new| C::rep_notify(cx, old.and_then(cast), new.and_then(cast)),
         }

@@ -4,6 +4,7 @@ mod active;
 mod adapt;
 mod apply;
 mod calculation;
+mod carry;
 mod cues;
 mod def;
 mod edit;

@@ -6,8 +6,9 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::num::NonZeroU32;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
+use crate::codec::Translation;
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
 
 /// An actor's place in its world. Unlike an [`ActorId`] it is not checked, and a later actor may reuse it.
@@ -46,7 +47,7 @@ impl<T> std::ops::IndexMut<ActorIndex> for Vec<T> {
 }
 
 /// An actor: anything that has attributes, tags, effects or abilities.
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize)]
 pub struct ActorId {
     pub(crate) index: ActorIndex,
     pub(crate) generation: NonZeroU32,
@@ -54,6 +55,22 @@ pub struct ActorId {
     /// of the state: a decoded handle has 0, which any world accepts.
     #[serde(skip)]
     pub(crate) world: u32,
+}
+
+impl<'de> Deserialize<'de> for ActorId {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct ActorId {
+            index: ActorIndex,
+            generation: NonZeroU32,
+        }
+        let ActorId { index, generation } = ActorId::deserialize(deserializer)?;
+        Ok(Translation::actor(Self {
+            index,
+            generation,
+            world: 0,
+        }))
+    }
 }
 
 impl ActorId {
@@ -121,8 +138,16 @@ impl Replicate for ActorId {
 }
 
 /// An id made by hashing its origin, so that a client and the server make the same one.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub(crate) struct Id(pub(crate) u64);
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Id(u64);
+        Ok(Translation::id(Self(Id::deserialize(deserializer)?.0)))
+    }
+}
 
 impl Id {
     pub(crate) const NONE: Self = Self(0);

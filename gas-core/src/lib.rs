@@ -32,6 +32,7 @@ extern crate self as gas_core;
 
 mod ability;
 mod attribute;
+mod codec;
 mod component;
 mod cue;
 mod curve;
@@ -93,7 +94,7 @@ pub use name::Named;
 pub use net::{PredictionWindow, Rejection, ReplicationMode};
 pub use payload::{AnyPayload, Payload};
 pub use runtime::ActorRef;
-pub use save::{LoadError, Migration, NameKind, Nondeterminism};
+pub use save::{Importing, LoadError, Migration, NameKind, Nondeterminism};
 pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
 pub use tag::{TagQuery, TagSet};
 pub use time::{Interval, Span, secs, ticks};
@@ -120,7 +121,8 @@ pub mod prelude {
 /// change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::ability::{Accepts, Arg, State, Steps};
+    pub use crate::ability::{Accepts, Arg, Erased, State, Steps};
     pub use crate::attribute::SetRef;
     pub use crate::net::exports as core_net;
+    pub use crate::save::Shift;
 }

@@ -108,11 +108,11 @@ macro_rules! name_id {
 
         impl serde::Serialize for $name {
             fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                if serializer.is_human_readable() {
+                if serializer.is_human_readable() && !$crate::codec::fixed::in_named_save() {
                     let kind = if self.name.is_empty() { $kind } else { "" };
                     serializer.collect_str(&format_args!("{kind}{self}"))
                 } else {
-                    (self.hash ^ const { $crate::name::wire_salt($kind) }).to_le_bytes().serialize(serializer)
+                    $crate::codec::fixed::serialize(&(self.hash ^ const { $crate::name::wire_salt($kind) }), serializer)
                 }
             }
         }
@@ -149,8 +149,8 @@ pub(crate) fn deserialize_hash<'de, D: serde::Deserializer<'de>>(
     salt: u64,
 ) -> Result<u64, D::Error> {
     use serde::Deserialize;
-    if !deserializer.is_human_readable() {
-        return <[u8; 8]>::deserialize(deserializer).map(|bytes| u64::from_le_bytes(bytes) ^ salt);
+    if !deserializer.is_human_readable() || crate::codec::fixed::in_named_save() {
+        return crate::codec::fixed::deserialize(deserializer).map(|hash| hash ^ salt);
     }
     let text = String::deserialize(deserializer)?;
     let hash = (text.strip_prefix(kind).unwrap_or(&text))

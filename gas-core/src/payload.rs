@@ -1,9 +1,10 @@
 //! A game's own data on events, effect contexts, cues, targets and spawns.
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
+use crate::codec::{Bytes, Encode, Encoded, Purpose, Translation, decode_as, fixed, untranslated};
 use crate::delta::Replicate;
 use crate::error::Error;
 use crate::name::hash_name;
@@ -14,6 +15,7 @@ pub(crate) const MAX_PAYLOAD: usize = 4096;
 /// A game's own data, carried by an event, effect, cue, target or spawn.
 ///
 /// It is held encoded, at most 4,096 bytes, so it saves and replicates without being registered.
+/// [Register it](crate::SchemaBuilder::payload) if its fields may change or it holds handles.
 /// What a client sends must fit in a packet with its command: about 900 bytes.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a payload",
@@ -25,10 +27,34 @@ pub trait Payload: Serialize + DeserializeOwned {
 }
 
 /// A [`Payload`] of any type, or none.
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize, Replicate)]
+#[derive(Debug, Default, PartialEq, Replicate)]
 pub struct AnyPayload {
+    /// The hash of its name, with every bit flipped if it is encoded by name.
     pub(crate) kind: u64,
-    pub(crate) bytes: SmallVec<[u8; 24]>,
+    pub(crate) bytes: Bytes,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "AnyPayload")]
+struct Stored {
+    kind: u64,
+    #[serde(with = "fixed::list")]
+    bytes: Bytes,
+}
+
+impl Serialize for AnyPayload {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Self { kind, bytes } =
+            Translation::payload_to_write(self).unwrap_or_else(|| self.clone());
+        Stored { kind, bytes }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for AnyPayload {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let Stored { kind, bytes } = Stored::deserialize(deserializer)?;
+        Ok(Translation::payload_read(Self { kind, bytes }))
+    }
 }
 
 /// Nearly all are empty, and those are copied with every grant and cue.
@@ -58,17 +84,21 @@ impl AnyPayload {
 
     /// Encodes a payload. One that cannot be encoded is an error of the call that is given it.
     pub fn new<T: Payload>(value: &T) -> Self {
-        Self::encode(const { hash_name(T::NAME, false) }, T::NAME, value)
+        Self::of(
+            const { hash_name(T::NAME, false) },
+            T::NAME,
+            value.encode(T::NAME, Purpose::Packet),
+        )
     }
 
-    pub(crate) fn encode(kind: u64, name: &str, value: &impl Serialize) -> Self {
-        let reason = match postcard::to_extend(value, SmallVec::new()) {
-            Ok(bytes) if bytes.len() <= MAX_PAYLOAD => return Self { kind, bytes },
-            Ok(bytes) => format!(
+    pub(crate) fn of(hash: u64, name: &str, encoded: Result<Encoded, Error>) -> Self {
+        let reason = match encoded {
+            Ok(encoded) if encoded.bytes.len() <= MAX_PAYLOAD => return Self::join(hash, encoded),
+            Ok(Encoded { bytes, .. }) => format!(
                 "`{name}` takes {} bytes, and the limit is {MAX_PAYLOAD}",
                 bytes.len()
             ),
-            Err(error) => format!("`{name}` cannot be encoded: {error}"),
+            Err(error) => error.to_string(),
         };
         Self {
             kind: BROKEN,
@@ -76,10 +106,28 @@ impl AnyPayload {
         }
     }
 
+    pub(crate) fn join(hash: u64, Encoded { by_name, bytes }: Encoded) -> Self {
+        Self {
+            kind: if by_name { !hash } else { hash },
+            bytes,
+        }
+    }
+
+    /// The hash of its name, and its value. Unless that hash `is_known`, it counts as encoded by position.
+    pub(crate) fn split(self, is_known: impl FnOnce(u64) -> bool) -> (u64, Encoded) {
+        let (by_name, Self { kind, bytes }) = (is_known(!self.kind), self);
+        (
+            if by_name { !kind } else { kind },
+            Encoded { by_name, bytes },
+        )
+    }
+
     /// The payload, if it is a `T`.
     pub fn get<T: Payload>(&self) -> Option<T> {
-        (self.kind == const { hash_name(T::NAME, false) })
-            .then(|| decode(T::NAME, &self.bytes).ok())?
+        let hash = const { hash_name(T::NAME, false) };
+        [hash, !hash]
+            .contains(&self.kind)
+            .then(|| decode_as(T::NAME, self.kind != hash, &self.bytes).ok())?
     }
 
     /// Whether there is no payload.
@@ -98,21 +146,25 @@ impl AnyPayload {
     }
 }
 
-/// Encodes a game's value. `name` is for the error.
-pub(crate) fn encode(name: &str, value: &impl Serialize) -> Result<Vec<u8>, Error> {
-    postcard::to_allocvec(value)
-        .map_err(|error| Error::invalid(format!("`{name}` cannot be encoded: {error}")))
+/// What the schema keeps of a registered payload's type.
+#[derive(Clone)]
+pub(crate) struct PayloadInfo {
+    pub(crate) name: &'static str,
+    /// From the form that it is held in to the form that is saved, and back.
+    pub(crate) save: fn(&Encoded) -> Result<Encoded, Error>,
+    pub(crate) load: fn(&Encoded) -> Result<AnyPayload, Error>,
 }
 
-/// Decodes a game's value, which must use all of the bytes. `name` is for the error.
-pub(crate) fn decode<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, Error> {
-    match postcard::take_from_bytes(bytes) {
-        Ok((value, [])) => Ok(value),
-        Ok(_) => Err(Error::invalid(format!(
-            "the data of `{name}` is longer than its type"
-        ))),
-        Err(error) => Err(Error::invalid(format!(
-            "the data of `{name}` does not fit its type: {error}"
-        ))),
+impl PayloadInfo {
+    pub(crate) fn of<T: Payload>() -> Self {
+        Self {
+            name: T::NAME,
+            save: |held| untranslated(|| held.decode::<T>(T::NAME))?.encode(T::NAME, Purpose::Save),
+            load: |saved| {
+                let value: T = saved.decode(T::NAME)?;
+                let payload = untranslated(|| AnyPayload::new(&value));
+                payload.check().map(|()| payload)
+            },
+        }
     }
 }

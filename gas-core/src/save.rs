@@ -12,26 +12,34 @@
 //! | | the body: see [`format2`] |
 //! | 8 | XXH3 of all before it |
 //!
-//! Numbers are little-endian. The state hash is XXH3 of the body without its list of names.
+//! Numbers are little-endian. The state hash is XXH3 of the body without its list of names, and with
+//! the game's own types encoded by position. An [`export`] has the same frame.
 
 mod determinism;
+mod export;
 mod format1;
 mod format2;
+mod import;
 mod migration;
 mod names;
 mod record;
 mod restore;
+mod shift;
 mod upgrade;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use determinism::Nondeterminism;
+pub(crate) use export::Departure;
+pub(crate) use import::Arrival;
+pub use import::Importing;
 pub use migration::{Migration, NameKind};
+pub use shift::Shift;
 
 use crate::error::Error;
 use crate::handle::ActorIndex;
 use crate::host::Host;
-use crate::payload::encode;
+
 use crate::schema::Schema;
 use crate::world::{WithHost, World};
 pub(crate) use names::Names;
@@ -43,7 +51,7 @@ const MAGIC: &[u8; 8] = b"GAS-SAVE";
 const VERSION: u32 = 2;
 const HEADER: usize = 32;
 
-/// Why a save did not load, or a schema did not reload. Nothing has changed.
+/// Why a save did not load, an export did not import, or a schema did not reload. Nothing has changed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text explains its fields")]
@@ -51,6 +59,9 @@ pub enum LoadError {
     /// It does not begin as a save does.
     #[error("this is not a gas save")]
     NotASave,
+    /// It does not begin as an export does.
+    #[error("this is not a gas export")]
+    NotAnExport,
     /// It has `actual` bytes of the `expected`.
     #[error("the save is cut short: it has {actual} of {expected} bytes")]
     #[non_exhaustive]
@@ -102,25 +113,27 @@ impl LoadError {
 
 impl World {
     fn body(&self) -> Result<Vec<u8>, Error> {
-        let mut names = Names::new(&self.schema.0, true);
-        let state = format2::write(self, &mut names)?;
-        Ok([encode("the names", &names.list())?, state].concat())
+        Names::body(&self.schema, |names| format2::write(self, names))
+    }
+
+    /// A body between its header and its checksum.
+    fn frame(&self, magic: &[u8; 8], stamp: u32, body: &[u8]) -> Vec<u8> {
+        let mut bytes = Vec::with_capacity(HEADER + body.len() + 8);
+        bytes.extend(magic);
+        bytes.extend(VERSION.to_le_bytes());
+        bytes.extend((body.len() as u64).to_le_bytes());
+        bytes.extend(self.schema.hash().to_le_bytes());
+        bytes.extend(stamp.to_le_bytes());
+        bytes.extend(body);
+        bytes.extend(xxh3_64(&bytes).to_le_bytes());
+        bytes
     }
 
     /// The whole world as bytes, abilities in mid-cast included. Undrained events are not saved.
     /// It fails on a client, or if the game's own state does not encode.
     pub fn save(&self) -> Result<Vec<u8>, Error> {
         self.store.require_authority()?;
-        let body = self.body()?;
-        let mut bytes = Vec::with_capacity(HEADER + body.len() + 8);
-        bytes.extend(MAGIC);
-        bytes.extend(VERSION.to_le_bytes());
-        bytes.extend((body.len() as u64).to_le_bytes());
-        bytes.extend(self.schema.hash().to_le_bytes());
-        bytes.extend(self.store.stamp.to_le_bytes());
-        bytes.extend(body);
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        Ok(bytes)
+        Ok(self.frame(MAGIC, self.store.stamp, &self.body()?))
     }
 
     /// A hash of all that a save holds. Equal worlds have equal hashes on every machine and in
@@ -153,7 +166,7 @@ impl World {
         migration: &Migration,
         host: &mut dyn Host,
     ) -> Result<Self, LoadError> {
-        let (body, stamp) = open(bytes)?;
+        let (body, stamp) = open(MAGIC, bytes, LoadError::NotASave)?;
         let mut world = Self::new(schema);
         world.store.stamp = stamp;
         restore::restore(&mut world, host, None, &body, migration)?;
@@ -164,8 +177,8 @@ impl World {
     /// Swaps the schema of a running world, wholly or not at all, as if by saving and loading.
     ///
     /// Effects already applied keep their time, period and stacks, and take on their new modifiers,
-    /// tags and cues. What changes gives events. An ability whose configured
-    /// values changed starts from them, unless it is running. A client forgets all that it knew,
+    /// tags and cues. What changes gives events. An ability takes on the configured values that
+    /// changed, and keeps its other fields. A client forgets all that it knew,
     /// and gas-net has it connect again.
     pub fn reload(&mut self, schema: Schema) -> Result<(), LoadError> {
         self.reload_with(schema, &Migration::new())
@@ -242,9 +255,13 @@ fn parse<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> Result<(T, &[u8]), Loa
 }
 
 /// Checks a save's frame, and gives its body and its world's stamp.
-fn open(bytes: &[u8]) -> Result<(Body<'_>, u32), LoadError> {
-    if bytes.is_empty() || !MAGIC.starts_with(&bytes[..bytes.len().min(MAGIC.len())]) {
-        return Err(LoadError::NotASave);
+fn open<'b>(
+    magic: &[u8; 8],
+    bytes: &'b [u8],
+    otherwise: LoadError,
+) -> Result<(Body<'b>, u32), LoadError> {
+    if bytes.is_empty() || !magic.starts_with(&bytes[..bytes.len().min(magic.len())]) {
+        return Err(otherwise);
     }
     let actual = bytes.len() as u64;
     let number = |offset: usize, size: usize| {

@@ -20,6 +20,7 @@ use crate::error::Error;
 use crate::id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
 use crate::montage::Montage;
 use crate::name::{Named, Table};
+use crate::payload::PayloadInfo;
 use crate::tag::{TagQuery, TagTree};
 use crate::task::TaskInfo;
 use crate::time::{Fine, Interval};
@@ -53,6 +54,7 @@ pub(crate) struct SchemaData {
     pub(crate) montages: Table<(Named<MontageId>, Montage)>,
     pub(crate) tasks: Table<TaskInfo>,
     pub(crate) components: Table<ComponentInfo>,
+    pub(crate) payloads: Table<PayloadInfo>,
     /// By tag: whether some ability is triggered or cancelled by it.
     pub(crate) tag_moves_abilities: Vec<bool>,
     pub(crate) client_events: Vec<Tag>,

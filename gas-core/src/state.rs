@@ -21,7 +21,7 @@ use crate::handle::ActorIndex;
 use crate::montage::{Cursors, Montages};
 use crate::net::{Meter, Obstacles, Tracker};
 use crate::runtime::{ActorRef, Head, Run};
-use crate::save::{LoadError, Names, Restoring};
+use crate::save::{Arrival, Departure, LoadError, Names, Restoring};
 use crate::schema::SchemaData;
 use crate::tag::TagCounts;
 use crate::task::Listeners;
@@ -69,6 +69,13 @@ pub(crate) trait Part: Default + Clone {
         who: ActorIndex,
         saved: Self::Saved,
     ) -> Result<(), LoadError>;
+
+    /// Moves what was exported to the clock of the world that imports it: every tick, length of time
+    /// and `seq`. Handles and ids have been mapped already.
+    fn carry<'s>(saved: &'s mut Self::Saved, to: &mut Arrival<'s>);
+
+    /// Makes what was saved do without the actors that an export leaves behind.
+    fn depart(_: ActorRef<'_>, _: &mut Self::Saved, _: &mut Departure) {}
 
     /// Builds the indexes that depend on other parts, once all of an actor's are installed.
     fn after_install(_: &mut Run<'_>, _: ActorIndex) {}
@@ -223,8 +230,7 @@ macro_rules! parts {
 
             /// Appends each part, and tells `ended` where it ends.
             pub(crate) fn write(&self, out: &mut Vec<u8>, mut ended: impl FnMut(usize)) -> postcard::Result<()> {
-                $(*out = postcard::to_extend(&self.$name, std::mem::take(out))?;
-                ended(out.len());)*
+                $(postcard::to_io(&self.$name, &mut *out)?; ended(out.len());)*
                 Ok(())
             }
 
@@ -241,6 +247,14 @@ macro_rules! parts {
             pub(crate) fn restore(self, to: &mut Restoring<'_, '_>, who: ActorIndex) -> Result<(), LoadError> {
                 $(<$part>::restore(to, who, self.$name)?;)*
                 Ok(())
+            }
+
+            pub(crate) fn depart(&mut self, actor: ActorRef<'_>, from: &mut Departure) {
+                $(<$part>::depart(actor, &mut self.$name, from);)*
+            }
+
+            pub(crate) fn carry<'s>(&'s mut self, to: &mut Arrival<'s>) {
+                $(<$part>::carry(&mut self.$name, to);)*
             }
 
             pub(crate) fn after_restore(to: &mut Restoring<'_, '_>) -> Result<(), LoadError> {

@@ -79,6 +79,10 @@ pub trait Task: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
     fn stop(&mut self, cx: &mut TaskCx<'_>) {
         _ = cx;
     }
+
+    /// Moves the ticks that a built-in task keeps to the clock of the world that imports it.
+    #[doc(hidden)]
+    fn __shift(&mut self, _: &crate::save::Shift) {}
 }
 
 /// Why a task is being polled.

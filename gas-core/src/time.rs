@@ -30,6 +30,12 @@ pub(crate) fn due_tick(time: Fine) -> u64 {
     (time.saturating_add(TICK - 1 - FORGIVEN).max(0) / TICK) as u64
 }
 
+/// How long ago a tick was. In an imported actor it can be before tick 0, and has then wrapped round.
+#[inline]
+pub(crate) fn ticks_since(then: u64, now: u64) -> u64 {
+    now.wrapping_sub(then).cast_signed().max(0).cast_unsigned()
+}
+
 /// `length × factor`, kept within the longest length.
 pub(crate) fn scale(length: Fine, factor: f64) -> Fine {
     ((length as f64 * factor + 0.5) as Fine).clamp(-LONGEST, LONGEST)

@@ -247,3 +247,64 @@ fn a_count_of_stacks_is_never_turned_into_as_many_timers() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn an_export_that_is_cut_changed_or_newer_says_so() {
+    let (export, mut w) = (fixtures::PARTY.bytes(), World::new(schema()));
+    let mut error = |bytes: &[u8]| w.import(bytes).ids().unwrap_err();
+    for length in 1..export.len() {
+        assert!(matches!(
+            error(&export[..length]),
+            LoadError::Truncated { .. }
+        ));
+        let mut changed = export.clone();
+        changed[length] ^= 1;
+        assert!(length < 20 || matches!(error(&changed), LoadError::Damaged { .. }));
+    }
+    assert!(matches!(
+        error(b"GAS-EXPT\x03\0\0\0"),
+        LoadError::Newer { version: 3, .. }
+    ));
+    assert_eq!(
+        World::load(schema(), &export).err(),
+        Some(LoadError::NotASave)
+    );
+}
+
+#[test]
+fn a_mutated_export_under_a_right_checksum_changes_nothing_or_can_be_played() -> Outcome {
+    let count = std::env::var("GAS_MUTATIONS").map_or(Ok(500), |count| count.parse())?;
+    let worlds = [duel()?.0, World::new(tuned(&[]).tick_rate(25).build()?)];
+    let mut opened = 0;
+    for fixture in &fixtures::ALL[..3] {
+        let home = fixture.load()?;
+        let export = home.export(Vec::from_iter(home.actors().map(|actor| actor.id())))?;
+        for seed in 0..count {
+            let (mut dice, mut mutant) = (
+                Player::new(seed, fixtures::cast(&home)),
+                body(&export).to_vec(),
+            );
+            mutate(&mut mutant, &mut dice);
+            let (bytes, mut w) = (reframe(&export, &mutant), worlds[dice.roll(2)].clone());
+            let (before, passed, mut ids) =
+                (w.state_hash(), ticks([0.0, 30.0][dice.roll(2)]), None);
+            let memory =
+                allocation_counter::measure(|| ids = w.import(&bytes).after(passed).ids().ok());
+            assert!(memory.bytes_max < 100 * bytes.len() as u64, "{memory:?}");
+            let Some(ids) = ids else {
+                assert_eq!(w.state_hash(), before, "{} {seed}", fixture.name);
+                continue;
+            };
+            opened += 1;
+            let mut player = Player::new(seed, std::array::from_fn(|i| ids[i % ids.len()]));
+            (0..6).for_each(|_| _ = player.step(&mut w));
+            (0..45).for_each(|_| w.with(&mut Field::default()).tick());
+            w.save()?;
+        }
+    }
+    assert!(
+        opened > count / 4,
+        "only {opened} got as far as being played"
+    );
+    Ok(())
+}

@@ -128,3 +128,23 @@ fn on_small_world<T>(work: impl Fn(&World) -> T + 'static) -> Side {
         })
     })
 }
+
+/// One loaded actor of so many is exported, or imported and despawned.
+#[cfg(feature = "recent")]
+pub(crate) fn travel(actors: usize, import: bool) -> Side {
+    let mut game = Loaded::new();
+    (0..actors).for_each(|_| game.spawn());
+    let bytes = game.world.export(game.actors[0]).unwrap();
+    Box::new(move || {
+        each_actor(0..100, |n| {
+            if import {
+                let copy = game.world.import(&bytes).id().unwrap();
+                game.world.despawn(copy).unwrap();
+                game.read_events();
+            } else {
+                black_box(game.world.export(game.actors[n]).unwrap());
+            }
+            0.0
+        })
+    })
+}

@@ -9,7 +9,7 @@ use crate::handle::{ActorIndex, Id};
 use crate::id::{BundleId, SetId};
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record};
+use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Part, Received, walled};
 
@@ -81,6 +81,8 @@ impl Part for Bundles {
         found.for_each(|(id, _)| names.add(NameKind::Bundle, id.name()));
         Ok(actor.state.bundles.to_vec())
     }
+
+    fn carry(_: &mut Self::Saved, _: &mut Arrival<'_>) {}
 
     fn restore(
         to: &mut Restoring<'_, '_>,

@@ -225,7 +225,7 @@ impl AbilityDef {
     /// The values that its grants start with, instead of `A::default()`.
     pub fn configure<A: Ability>(self, values: &A) -> Self {
         Self {
-            config: super::steps::configuration(values),
+            config: super::steps::configuration(A::ID.name, values),
             ..self
         }
     }

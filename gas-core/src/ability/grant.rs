@@ -41,7 +41,7 @@ impl Grant {
     /// An ability whose state starts as `values`, instead of the default.
     pub fn configured<A: Ability>(values: A) -> Self {
         Self {
-            config: configuration(&values),
+            config: configuration(A::ID.name, &values),
             ..Self::new::<A>()
         }
     }

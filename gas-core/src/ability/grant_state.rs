@@ -1,16 +1,19 @@
 //! How an actor's grants are sent, announced and saved, with the state of those that are not running.
 
 use super::grant::Details;
-use super::{Body, Granted, Instancing};
+use super::steps::configuration;
+use super::{Body, Granted, Instancing, SavedState};
+use crate::codec::Encoded;
 use crate::delta::DecodeError;
 use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
 use crate::net::{Meter, TrackedList, expect};
-use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
+use crate::save::{
+    Arrival, LoadError, NameKind, Names, Restoring, record, require, require_distinct,
+};
 use crate::schema::SchemaData;
 use crate::state::{ActorState, Diff, Part, Received, Roster, Row, walled};
 
@@ -45,18 +48,10 @@ record! {
         /// Absent if the grant chose none.
         input: Option<u32>,
         source_object: Option<u64>,
-        config: AnyPayload,
+        config: Option<Encoded>,
         effect: Id,
         activate: bool,
         leaving: bool,
-    }
-}
-
-record! {
-    SavedState {
-        fields: Vec<u8>,
-        /// The configured values that it started from.
-        values: Vec<u8>,
     }
 }
 
@@ -138,15 +133,15 @@ impl Part for Grants {
             let info = grant.info(actor.view.schema);
             let resting = actor.local().resting.get(grant.state_key());
             let resting = resting.filter(|_| info.def.instancing == Instancing::PerActor);
-            let state = resting.map(|it| it.1.encode()).transpose()?.map(|fields| {
-                names.add_ids_in(&fields);
-                let values = grant.values(info).bytes.to_vec();
-                SavedState { fields, values }
-            });
-            Ok((grant.save(actor.view.schema, names), state))
+            let state = resting
+                .map(|it| SavedState::of(&*it.1, grant, info, names))
+                .transpose()?;
+            Ok((grant.save(actor.view.schema, names)?, state))
         };
         actor.state.grants.iter().map(save).collect()
     }
+
+    fn carry(_: &mut Self::Saved, _: &mut Arrival<'_>) {}
 
     fn restore(
         to: &mut Restoring<'_, '_>,
@@ -160,11 +155,10 @@ impl Part for Grants {
                 continue;
             };
             let info = grant.info(to.run.schema);
-            // A resting ability starts afresh if the values that it is configured with have changed.
-            let state = state.filter(|state| *state.values == *grant.values(info).bytes);
+
             let keeps_state = keeps_state && info.def.instancing == Instancing::PerActor;
             if let Some(state) = state.filter(|_| keeps_state) {
-                let body = (info.code.decode)(&state.fields).map_err(changed_fields)?;
+                let body = to.retuned(&grant, &state)?;
                 let resting = &mut to.run.store.local_mut(who).resting.0;
                 resting.push(Rested(grant.state_key(), body));
             }
@@ -187,29 +181,31 @@ impl Granted {
             && self.details().config.check().is_ok()
     }
 
-    pub(super) fn save<'w>(&self, schema: &'w SchemaData, names: &mut Names<'w>) -> SavedGrant {
-        let details = self.details();
-        let name = &self.info(schema).id;
+    pub(super) fn save<'w>(
+        &self,
+        schema: &'w SchemaData,
+        names: &mut Names<'w>,
+    ) -> Result<SavedGrant, Error> {
+        let (details, info) = (self.details(), self.info(schema));
+        let name = &info.id;
         names.add(NameKind::Ability, name.name());
-        names.add_ids_in(&details.config.bytes);
-        SavedGrant {
+        let config = match &details.config {
+            none if none.is_none() => None,
+            config if !names.is_save() => Some(Encoded::by_position(&config.bytes)),
+            config => Some(names.encode(name.name(), info.code.create(config)?.fields())?),
+        };
+        Ok(SavedGrant {
             id: self.id,
             ability: name.id,
             level: self.level,
             input: details.input,
             source_object: details.source_object,
-            config: details.config.clone(),
+            config,
             effect: details.effect,
             activate: self.activate,
             leaving: self.leaving,
-        }
+        })
     }
-}
-
-pub(super) fn changed_fields(error: Error) -> LoadError {
-    LoadError::incompatible(format!(
-        "{error}; if the ability's fields changed, drop its `NameKind::AbilityState` with a `Migration`"
-    ))
 }
 
 impl Restoring<'_, '_> {
@@ -222,7 +218,12 @@ impl Restoring<'_, '_> {
         };
         let info = &schema.abilities[ability as usize];
         let keeps_state = !self.migration.drops_state(self.saved_name(&info.id));
-        let config = Some(saved.config).filter(|_| keeps_state);
+        let config = saved
+            .config
+            .filter(|_| keeps_state)
+            .map(|config| self.body(info, &config))
+            .transpose()?;
+        let config = config.map(|body| configuration(info.id.name(), &*body));
         let details = Details {
             input: saved.input,
             source_object: saved.source_object,
@@ -233,10 +234,6 @@ impl Restoring<'_, '_> {
         let mut grant = Granted::new(schema, ability, saved.level, details);
         (grant.id, grant.activate, grant.leaving) = (saved.id, saved.activate, saved.leaving);
         require(grant.is_valid(schema), "a grant")?;
-        let config = &grant.details().config;
-        if !config.is_none() {
-            info.code.create(config).map_err(changed_fields)?;
-        }
         Ok(Some((grant, keeps_state)))
     }
 }

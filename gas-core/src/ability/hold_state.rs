@@ -6,9 +6,9 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
-use super::grant_state::{SavedGrant, changed_fields};
+use super::grant_state::SavedGrant;
 use super::input::{BufferedPress, HeldInput};
-use super::{Activation, Bound, Ending, GameplayEvent, Hold};
+use super::{Activation, Bound, Ending, GameplayEvent, Hold, SavedState};
 use crate::delta::DecodeError;
 use crate::error::Error;
 use crate::event::emit;
@@ -16,9 +16,11 @@ use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
+use crate::save::{
+    Arrival, LoadError, NameKind, Names, Restoring, record, require, require_distinct,
+};
 use crate::schema::SchemaData;
-use crate::state::{Diff, Part, Received, walled};
+use crate::state::{Diff, Occasion, Part, Received, walled};
 use crate::task::SavedTask;
 use crate::time::LAST_TICK;
 
@@ -71,7 +73,7 @@ record! {
     SavedActivation {
         id: Id,
         grant: SavedGrant,
-        state: Vec<u8>,
+        state: SavedState,
         event: Option<GameplayEvent>,
         tasks: Vec<SavedTask>,
         bound: Vec<Bound>,
@@ -126,8 +128,17 @@ impl Part for Holds {
         lines.extend(shared.map(|hold| format!("{} {:?}", name(hold), hold.activation)));
     }
 
-    fn announce(_: &mut Run<'_>, _: &mut Diff<'_>) {
-        // Each machine announces the activations that it runs, and the grant tells of the rest.
+    fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
+        // Otherwise each machine announces the activations that it runs, and the grant tells of the rest.
+        if matches!(diff.occasion, Occasion::Import) {
+            for hold in run.state(diff.who).holds.to_vec() {
+                let (ability, activation) = (
+                    run.schema.abilities[hold.ability as usize].id.id,
+                    run.activation_handle(diff.who, hold.activation),
+                );
+                emit!(run, diff.who => AbilityActivated { ability, activation });
+            }
+        }
     }
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
@@ -165,8 +176,26 @@ impl Part for Holds {
         Ok(())
     }
 
+    fn carry<'s>(saved: &'s mut Self::Saved, to: &mut Arrival<'s>) {
+        let shift = to.shift.paused();
+        saved
+            .held
+            .iter_mut()
+            .for_each(|held| held.1 = shift.past(held.1));
+        saved
+            .buffered
+            .iter_mut()
+            .for_each(|press| press.1 = to.shift.tick(press.1));
+        for running in &mut saved.activations {
+            (running.started, running.tick) =
+                (shift.tick(running.started), shift.tick(running.tick));
+            to.seqs
+                .extend(running.tasks.iter_mut().map(|task| &mut task.seq));
+        }
+    }
+
     fn after_restore(to: &mut Restoring<'_, '_>) -> Result<(), LoadError> {
-        to.run.index_tasks();
+        to.run.index_tasks(&to.actors);
         Ok(())
     }
 }
@@ -184,8 +213,10 @@ let Self {
             by_input, cancellable, stay, predicts_others, ending: _, ran_out: _, step_unpredictable: _, link: _,
         } = *self;
         let (schema, info) = (actor.view.schema, grant.info(actor.view.schema));
-        let state = body.as_ref().map_or(Ok(Vec::new()), |body| body.encode())?;
-        names.add_ids_in(&state);
+        let state = body
+            .as_deref()
+            .map(|body| SavedState::of(body, grant, info, names));
+        let state = state.transpose()?.unwrap_or_default();
         let tasks = tasks.iter().map(|task| task.save(schema, info, names));
         let mut holds = actor.state.holds.iter();
         // What has already ended is dropped from the list at no fixed time, so it is no part of the state.
@@ -193,7 +224,7 @@ let Self {
         Ok(SavedActivation {
             id,
             tasks: tasks.collect::<Result<_, _>>()?,
-            grant: grant.save(schema, names),
+            grant: grant.save(schema, names)?,
             state,
             event: event.as_deref().cloned(),
             bound: bound.copied().collect(),
@@ -236,9 +267,25 @@ impl Restoring<'_, '_> {
             Ok(position.map(|step| step as u16))
         };
         let (mut tasks, mut whole) = (SmallVec::new(), self.run.granted(who, grant.id).is_some());
+        // Time that has passed brings a run as far as its first timer, unless it keeps step with a montage.
+        let plays = saved
+            .bound
+            .iter()
+            .any(|bound| matches!(bound, Bound::Play(_)));
+        let first = saved.tasks.iter().filter_map(|task| task.timer).min();
+        let shift = self.shift.map(|shift| {
+            if plays {
+                shift.paused()
+            } else {
+                shift.until(first)
+            }
+        });
         for task in &saved.tasks {
-            let waiting = find_step(&task.step)?.map_or(Ok(None), |step| self.task(task, step))?;
-            whole &= waiting.is_some() && !self.drops_any_in(&task.state);
+            // What it watches has stayed behind.
+            whole &= shift.is_none() || self.run.store.find(task.listens.1).is_some();
+            let waiting = find_step(&task.step)?
+                .map_or(Ok(None), |step| self.task(task, step, shift.as_ref()))?;
+            whole &= waiting.is_some() && !self.drops_any_in(&task.state.bytes);
             tasks.extend(waiting);
         }
         let last_step = saved.last_step.map_or(Ok(None), |name| find_step(&name))?;
@@ -249,7 +296,7 @@ impl Restoring<'_, '_> {
         self.run.store.change::<Holds>(who).push(hold);
         let activation = Activation {
             id,
-            body: Some((info.code.decode)(&saved.state).map_err(changed_fields)?),
+            body: Some(self.retuned(&grant, &saved.state)?),
             grant,
             event: saved.event.map(Arc::new),
             tasks,
@@ -273,6 +320,19 @@ impl Restoring<'_, '_> {
 }
 
 impl Run<'_> {
+    /// How many stacks of an effect end with the activations of some actors.
+    pub(crate) fn stacks_lent_by(&self, actors: &[ActorIndex], effect: Id) -> u32 {
+        let running = actors
+            .iter()
+            .flat_map(|&who| self.local(who).running.iter());
+        running
+            .flat_map(|running| &running.bound)
+            .fold(0, |sum: u32, bound| match bound {
+                Bound::Effect(handle, stacks) if handle.id == effect => sum.saturating_add(*stacks),
+                _ => sum,
+            })
+    }
+
     /// Ends the activations that a load has broken, and starts again those that are passives.
     pub(crate) fn end_broken(&mut self, mut all: Vec<Broken>) {
         all.sort_by_key(|broken| broken.remains.is_some());

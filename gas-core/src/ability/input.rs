@@ -9,7 +9,7 @@ use crate::error::Error;
 use crate::handle::{ActorId, ActorIndex, Id};
 use crate::runtime::Run;
 use crate::task::{Stir, Stirred};
-use crate::time::due_tick;
+use crate::time::{due_tick, ticks_since};
 
 /// The most inputs that an actor can hold down at once.
 const MAX_HELD: usize = 64;
@@ -122,7 +122,7 @@ impl Run<'_> {
             }
             Signal::Release(input) => {
                 if let Some(position) = held.iter().position(|held| held.input == input) {
-                    let held = tick.saturating_sub(held.remove(position).since);
+                    let held = ticks_since(held.remove(position).since, tick);
                     let bound = |grant: &Granted| grant.input(schema) == Some(input);
                     self.stir_all(who, &Stir::Released(held), bound);
                 }

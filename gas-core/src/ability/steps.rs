@@ -8,11 +8,12 @@ use serde::de::DeserializeOwned;
 
 use super::context::RawCx;
 use super::{AbilityCx, AbilityDef, CheckCx, TargetData};
+use crate::codec::{Encode, Encoded, Purpose, decode_as, merge};
 use crate::effect::{Magnitude, Timing};
 use crate::error::{Error, Refusal};
 use crate::id::AbilityId;
 use crate::name::hash_name;
-use crate::payload::{AnyPayload, decode, encode};
+use crate::payload::AnyPayload;
 
 /// What a step returns. An error cancels the ability.
 pub type AbilityResult = Result<(), Error>;
@@ -39,23 +40,26 @@ pub trait Ability: Steps + State + Default {
 #[allow(missing_docs)]
 pub trait State: Clone + Send + Sync + 'static {
     // Methods instead of serde supertraits, whose own errors would replace the message above.
-    fn __encode(&self, name: &'static str) -> Result<Vec<u8>, Error>;
-    fn __decode(name: &'static str, bytes: &[u8]) -> Result<Self, Error>;
-    fn __payload(&self, name: &'static str) -> AnyPayload;
+    fn __erased(&self) -> Erased<'_>;
+    fn __decode(name: &'static str, by_name: bool, bytes: &[u8]) -> Result<Self, Error>;
+    fn __merge(&self, old: &Self, new: &Self) -> Option<Self>;
 }
+
+/// State that can be encoded.
+pub struct Erased<'a>(pub(crate) &'a dyn Encode);
 
 #[diagnostic::do_not_recommend]
 impl<T: Clone + Serialize + DeserializeOwned + Send + Sync + 'static> State for T {
-    fn __encode(&self, name: &'static str) -> Result<Vec<u8>, Error> {
-        encode(name, self)
+    fn __erased(&self) -> Erased<'_> {
+        Erased(self)
     }
 
-    fn __decode(name: &'static str, bytes: &[u8]) -> Result<Self, Error> {
-        decode(name, bytes)
+    fn __decode(name: &'static str, by_name: bool, bytes: &[u8]) -> Result<Self, Error> {
+        decode_as(name, by_name, bytes)
     }
 
-    fn __payload(&self, name: &'static str) -> AnyPayload {
-        AnyPayload::encode(1, name, self)
+    fn __merge(&self, old: &Self, new: &Self) -> Option<Self> {
+        merge(self, old, new)
     }
 }
 
@@ -190,7 +194,9 @@ pub(crate) trait Body: Any + Send + Sync {
     -> Result<(), Refusal>;
     /// Starts again from configured values, or from the default.
     fn reset(&mut self, config: &AnyPayload) -> Result<(), Error>;
-    fn encode(&self) -> Result<Vec<u8>, Error>;
+    /// Takes on each value that differs between two configurations.
+    fn retune(&mut self, old: &dyn Body, new: &dyn Body);
+    fn fields(&self) -> &dyn Encode;
     fn boxed_clone(&self) -> Box<dyn Body>;
 }
 
@@ -229,13 +235,20 @@ impl<A: Ability> Body for A {
         *self = if config.is_none() {
             A::default()
         } else {
-            A::__decode(A::ID.name, &config.bytes)?
+            A::__decode(A::ID.name, config.kind != CONFIG, &config.bytes)?
         };
         Ok(())
     }
 
-    fn encode(&self) -> Result<Vec<u8>, Error> {
-        self.__encode(A::ID.name)
+    fn retune(&mut self, old: &dyn Body, new: &dyn Body) {
+        let [old, new] = [old, new].map(|body| (body as &dyn Any).downcast_ref());
+        if let Some(merged) = old.zip(new).and_then(|(old, new)| self.__merge(old, new)) {
+            *self = merged;
+        }
+    }
+
+    fn fields(&self) -> &dyn Encode {
+        self.__erased().0
     }
 
     fn boxed_clone(&self) -> Box<dyn Body> {
@@ -243,11 +256,14 @@ impl<A: Ability> Body for A {
     }
 }
 
-pub(super) fn configuration<A: Ability>(values: &A) -> AnyPayload {
-    values.__payload(A::ID.name)
+/// Configured values are held as a payload, with this for the hash of its name.
+const CONFIG: u64 = 1;
+
+pub(super) fn configuration(name: &str, values: &dyn Body) -> AnyPayload {
+    AnyPayload::of(CONFIG, name, values.fields().encode(name, Purpose::Packet))
 }
 
-type Decode = fn(&[u8]) -> Result<Box<dyn Body>, Error>;
+type Decode = fn(&Encoded) -> Result<Box<dyn Body>, Error>;
 
 /// What the schema keeps of an ability's type.
 #[derive(Clone, Copy)]
@@ -267,7 +283,7 @@ impl Code {
             steps: A::STEPS,
             checks: A::__CHECKS,
             ends: A::__ENDS,
-            decode: |bytes| Ok(Box::new(A::__decode(A::ID.name, bytes)?)),
+            decode: |it| Ok(Box::new(A::__decode(A::ID.name, it.by_name, &it.bytes)?)),
             default: || Box::new(A::default()),
         }
     }
@@ -277,7 +293,7 @@ impl Code {
         if config.is_none() {
             Ok((self.default)())
         } else {
-            (self.decode)(&config.bytes)
+            (self.decode)(&config.clone().split(|hash| hash == CONFIG).1)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Working out every attribute again under changed definitions.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::{Limit, Slot, rescaled};
 use crate::event::{Cause, emit};
@@ -14,12 +14,12 @@ const MAX_VISITS: usize = 256;
 impl Run<'_> {
     /// Goes over each actor until its values stand still, and over those that follow it when they
     /// move. Every pass starts from the saved bases, so no bound that holds only in between sticks.
-    pub(crate) fn revalue(&mut self) -> Result<(), LoadError> {
+    /// No other actor may follow the `actors`.
+    pub(crate) fn revalue(&mut self, actors: &[ActorIndex]) -> Result<(), LoadError> {
         let slots = |run: &Self, who| run.state(who).attributes.slots.clone();
-        let places = ActorIndex::below(self.store.actors.len());
-        let saved: Vec<_> = places.map(|who| slots(self, who)).collect();
-        let mut queue: VecDeque<_> = self.store.living().collect();
-        let mut queued = vec![true; saved.len()];
+        let saved: BTreeMap<_, _> = actors.iter().map(|&who| (who, slots(self, who))).collect();
+        let mut queue: VecDeque<_> = actors.iter().copied().collect();
+        let mut queued: BTreeSet<_> = actors.iter().copied().collect();
         let mut visits_left = MAX_VISITS * queue.len();
         while let Some(who) = queue.pop_front() {
             visits_left = visits_left.checked_sub(1).ok_or_else(|| {
@@ -28,9 +28,9 @@ impl Run<'_> {
                     "attributes follow one another without end, on {actor}"
                 ))
             })?;
-            queued[who] = false;
+            queued.remove(&who);
             let last = slots(self, who);
-            self.revalue_actor(who, &saved[who])?;
+            self.revalue_actor(who, &saved[&who])?;
             if self.state(who).attributes.slots != last {
                 let followers = self
                     .state(who)
@@ -38,11 +38,11 @@ impl Run<'_> {
                     .watchers()
                     .iter()
                     .map(|watcher| watcher.target);
-                let unqueued = |&who: &ActorIndex| !std::mem::replace(&mut queued[who], true);
+                let unqueued = |&who: &ActorIndex| queued.insert(who);
                 queue.extend(followers.chain([who]).filter(unqueued));
             }
         }
-        for (who, saved) in (0..).map(ActorIndex).zip(&saved) {
+        for (&who, saved) in &saved {
             self.announce_values(who, saved);
         }
         Ok(())

@@ -10,7 +10,7 @@ use crate::handle::ActorIndex;
 use crate::id::{Attribute, SetId};
 use crate::net::{Meter, expect};
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require};
+use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record, require};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Part, Received};
 use crate::time::LAST_TICK;
@@ -162,6 +162,13 @@ impl Part for AttributeStore {
             values,
             history: actor.local().history.iter().map(past).collect(),
         })
+    }
+
+    fn carry(saved: &mut Self::Saved, to: &mut Arrival<'_>) {
+        saved
+            .history
+            .iter_mut()
+            .for_each(|past| past.1 = to.shift.tick(past.1));
     }
 
     fn restore(

@@ -3,6 +3,7 @@
 use thin_vec::ThinVec;
 
 use super::{AnyComponent, Erased};
+use crate::codec::Encoded;
 use crate::delta::{DecodeError, Reader, Replicate, Stamps, Writer};
 use crate::error::Error;
 use crate::event::tell_game;
@@ -10,7 +11,7 @@ use crate::handle::ActorIndex;
 use crate::name::hash_name;
 use crate::net::{Meter, Tracker, expect};
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record};
+use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Part, Received, walled};
 
@@ -21,8 +22,7 @@ walled! {
 
 record! {
     SavedComponent {
-        name: String,
-        bytes: Vec<u8>,
+        name: String, value: Encoded,
     }
 }
 
@@ -111,14 +111,17 @@ impl Part for Components {
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let save = |component: &AnyComponent| {
             let name = component.info(actor.view.schema).name;
-            let bytes = component.value.encode()?;
             names.add(NameKind::Component, name);
-            names.add_ids_in(&bytes);
-            let name = name.into();
-            Ok(SavedComponent { name, bytes })
+            let value = names.encode(name, &*component.value)?;
+            Ok(SavedComponent {
+                name: name.into(),
+                value,
+            })
         };
         actor.state.components.iter().map(save).collect()
     }
+
+    fn carry(_: &mut Self::Saved, _: &mut Arrival<'_>) {}
 
     fn restore(
         to: &mut Restoring<'_, '_>,
@@ -131,7 +134,12 @@ impl Part for Components {
                 continue;
             };
             let info = &table[kind as usize];
-            let value = (info.decode)(&saved.bytes).map_err(LoadError::incompatible)?;
+            let value = to.read(
+                NameKind::Component,
+                [&saved.name, info.name],
+                &saved.value,
+                info.decode,
+            )?;
             let components = &mut to.run.store.change::<Self>(who).0;
             let Err(position) = search(components, kind) else {
                 let reason = format!("an actor has `{}` twice", info.name);

@@ -7,7 +7,7 @@ use crate::handle::{ActorId, ActorIndex, Id};
 use crate::net::{Meter, TrackedList};
 use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require_distinct};
+use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record, require_distinct};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Part, Received, Roster, Row, walled};
 
@@ -113,6 +113,12 @@ impl Part for Cues {
             SavedCue { id, since, cue }
         };
         Ok(actor.state.cues.iter().cloned().map(save).collect())
+    }
+
+    fn carry(saved: &mut Self::Saved, to: &mut Arrival<'_>) {
+        saved
+            .iter_mut()
+            .for_each(|cue| cue.since = to.shift.tick(cue.since));
     }
 
     fn restore(

@@ -31,7 +31,11 @@ impl Prepared {
 impl ActiveEffect {
     /// The id of its `n`th cue. Each showing has its own, since a client shows an id only once.
     pub(super) fn cue_id(id: Id, resumes: u32, n: u64) -> Id {
-        id.child(u64::from(resumes) << 32 | n)
+        id.child(Self::cue_number(resumes, n))
+    }
+
+    pub(super) fn cue_number(resumes: u32, n: u64) -> u64 {
+        u64::from(resumes) << 32 | n
     }
 
     /// The ids of more cues than an effect ever has, for finding those of an older definition.

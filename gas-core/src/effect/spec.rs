@@ -40,7 +40,7 @@ pub(super) const UNKNOWN: f32 = 2.0;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Datum {
     /// The name hash of a tag or an attribute.
-    #[serde(with = "postcard::fixint::le")]
+    #[serde(with = "crate::codec::fixed")]
     pub(crate) key: u64,
     pub(crate) fact: Fact,
     pub(crate) value: f32,

@@ -8,15 +8,17 @@ use super::{
     ActiveEffect, Captured, Context, Datum, Effects, Fact, Prepared, RemovalReason, Side, Spec,
 };
 use crate::attribute::Audience;
+use crate::codec::{decode, encode};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, Id};
 use crate::id::{Attribute, EffectId, Tag};
 use crate::net::{Meter, TrackedList, expect};
-use crate::payload::{decode, encode};
 use crate::runtime::{ActorRef, Run, TimerKind, View};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require, require_distinct};
+use crate::save::{
+    Arrival, Departure, LoadError, NameKind, Names, Restoring, record, require, require_distinct,
+};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Part, Received};
 use crate::tag::Holding;
@@ -201,6 +203,19 @@ impl Part for Effects {
             .try_for_each(|effect| to.effect(who, effect))
     }
 
+    fn carry<'s>(saved: &'s mut Self::Saved, to: &mut Arrival<'s>) {
+        for effect in saved {
+            effect.carry(to.schema, &to.shift);
+            to.seqs.push(&mut effect.seq);
+        }
+    }
+
+    fn depart(actor: ActorRef<'_>, saved: &mut Self::Saved, from: &mut Departure) {
+        for ((_, effect), saved) in actor.state.effects.ordered().into_iter().zip(saved) {
+            effect.depart(actor.view, saved, from);
+        }
+    }
+
     fn after_install(run: &mut Run<'_>, who: ActorIndex) {
         // They were put in from the first slot on.
         for slot in 0..run.state(who).effects.len() as u32 {
@@ -223,7 +238,7 @@ impl Part for Effects {
                 .iter()
                 .map(move |(slot, effect)| (effect.seq, who, slot, effect.inhibited))
         };
-        let mut all: Vec<_> = store.living().flat_map(effects).collect();
+        let mut all: Vec<_> = to.actors.iter().copied().flat_map(effects).collect();
         all.sort_unstable();
         for (_, who, slot, was_inhibited) in all {
             if to.changed {

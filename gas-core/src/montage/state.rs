@@ -14,10 +14,10 @@ use crate::handle::{ActorIndex, Id};
 use crate::id::{MontageId, Tag};
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require};
+use crate::save::{Arrival, Departure, LoadError, NameKind, Names, Restoring, record, require};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Occasion, Part, Received, walled};
-use crate::time::{Fine, LONGEST, TICK, fine};
+use crate::time::{FORGIVEN, Fine, LONGEST, TICK, fine, scale};
 
 walled! {
     /// By slot.
@@ -77,6 +77,8 @@ record! {
         /// Absent once it is over.
         cursor: Option<SavedCursor>,
         steered: Option<SavedSteering>,
+        /// That of its timeline, to find the same place at another tick rate.
+        length: Fine,
     }
 }
 
@@ -153,6 +155,24 @@ impl Part for Montages {
             let unfinished = local.cursors.iter().filter(|old| !old.done);
             return unfinished.for_each(|old| run.announce_reloaded(diff, old));
         }
+        if let Occasion::Import = diff.occasion {
+            for cursor in run
+                .local(diff.who)
+                .cursors
+                .to_vec()
+                .iter()
+                .filter(|cursor| !cursor.done)
+            {
+                let timeline = cursor.playing.timeline(run.schema);
+                let open = cursor
+                    .open
+                    .iter()
+                    .map(|&window| MontageSignal::WindowOpened(timeline.window(window).tag));
+                let signals = [MontageSignal::Started].into_iter().chain(open).collect();
+                run.announce_montage(diff.who, cursor.playing.name(run.schema), signals, false);
+            }
+            return;
+        }
         let key = |playing: &Playing| (playing.jumps, playing.stopped);
         for old in diff.before.montages.iter() {
             let now = run.state(diff.who).montages.with_id(old.id);
@@ -166,6 +186,51 @@ impl Part for Montages {
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let montages = actor.state.montages.iter();
         Ok(montages.map(|playing| playing.save(actor, names)).collect())
+    }
+
+    fn depart(actor: ActorRef<'_>, saved: &mut Self::Saved, _: &mut Departure) {
+        for play in saved
+            .iter_mut()
+            .filter(|play| play.cursor.is_none() && !play.stopped)
+        {
+            // One that has finished stays just within the section that it ended in.
+            play.position = actor
+                .montage(play.slot)
+                .map_or(0, |it| (it.position.length - 1).max(0));
+        }
+    }
+
+    /// A montage goes on from where it was, however much time has passed.
+    fn carry<'s>(saved: &'s mut Self::Saved, to: &mut Arrival<'s>) {
+        let shift = to.shift.paused();
+        for play in saved {
+            // Its anchor may lie before the new world began, so it is put down again where the play is now.
+            play.tick = shift.now();
+            let Some(cursor) = &mut play.cursor else {
+                play.stopped = true;
+                continue;
+            };
+            let played = fine(shift.then()).saturating_sub(cursor.time);
+            play.position = cursor
+                .position
+                .saturating_add(scale(played, f64::from(play.rate)))
+                .max(0);
+            cursor.time = shift.time(cursor.time);
+            let found = to.schema.montages.find(play.montage.hash);
+            if let Some((_, def)) = found.filter(|_| shift.changes_rate()) {
+                // A little further, so that rounding cannot put it before a notify that it has just passed.
+                play.position = scale(
+                    play.position,
+                    def.timeline.length as f64 / play.length as f64,
+                ) + FORGIVEN / 2;
+                (cursor.position, cursor.time, cursor.passed) =
+                    (play.position, fine(shift.now()), 0);
+            }
+            for heard in play.steered.iter_mut().flat_map(|own| &mut own.heard) {
+                heard.1 = shift.time(heard.1);
+            }
+            to.seqs.push(&mut cursor.seq);
+        }
     }
 
     fn restore(
@@ -275,6 +340,7 @@ impl Playing {
             local,
             cursor: cursor.map(save_cursor),
             steered: steered.as_ref().map(save_steering),
+            length: timeline.length,
         }
     }
 }

@@ -183,9 +183,9 @@ impl Store {
         }
     }
 
-    /// For a place that no longer exists.
-    pub(crate) fn forget_dirty(&mut self, who: ActorIndex) {
-        self.with_serving(|serving| serving.dirty.retain(|&dirty| dirty != who));
+    /// For when there are only so many places left.
+    pub(crate) fn forget_dirty(&mut self, places: usize) {
+        self.with_serving(|serving| serving.dirty.retain(|dirty| dirty.get() < places));
     }
 
     /// Tells a client's log what the operation in progress changes, to tell corrections from news.

@@ -122,7 +122,7 @@ impl Cascade {
         (self.effects.len(), self.abilities.len())
     }
 
-    pub(super) fn truncate(&mut self, (effects, abilities): (usize, usize)) {
+    pub(crate) fn truncate(&mut self, (effects, abilities): (usize, usize)) {
         self.idle_review = None;
         self.effects.truncate(effects);
         self.abilities.truncate(abilities);

@@ -6,7 +6,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, PlayerId};
 use crate::net::{ReplicationMode, Tracked};
-use crate::save::{LoadError, Names, Restoring, record};
+use crate::save::{Arrival, LoadError, Names, Restoring, record};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Dirty, Part, Received};
 
@@ -115,6 +115,8 @@ impl Part for Head {
             avatar: actor.avatar(),
         })
     }
+
+    fn carry(_: &mut Self::Saved, _: &mut Arrival<'_>) {}
 
     fn restore(
         to: &mut Restoring<'_, '_>,

@@ -30,22 +30,28 @@ impl Run<'_> {
         Ok(who)
     }
 
-    /// Takes back a place whose handle no one has seen. There were `places` before it was taken.
-    pub(crate) fn unoccupy(&mut self, who: ActorIndex, places: usize) {
-        let actor = &mut self.store.actors[who];
-        *actor = Actor {
-            dirty: actor.dirty,
-            ..Actor::vacant(actor.generation)
-        };
-        self.store.set_live(who, false);
-        if (who.get()) < places {
-            return self.store.free.push(who);
+    /// Takes back places whose handles no one has seen, given in the order they were taken. There
+    /// were so many `places` before.
+    pub(crate) fn unoccupy(&mut self, taken: &[ActorIndex], places: usize) {
+        for &who in taken.iter().rev() {
+            let actor = &mut self.store.actors[who];
+            *actor = Actor {
+                dirty: actor.dirty,
+                ..Actor::vacant(actor.generation)
+            };
+            self.store.set_live(who, false);
+            if who.get() < places {
+                self.store.free.push(who);
+            } else {
+                self.store.remove_last_place();
+            }
         }
-        self.store.remove_last_place();
-        self.store
-            .timers
-            .refile(self.store.now, |timer| timer.who != who);
-        self.store.forget_dirty(who);
+        if taken.iter().any(|who| who.get() >= places) {
+            self.store
+                .timers
+                .refile(self.store.now, |timer| timer.who.get() < places);
+            self.store.forget_dirty(places);
+        }
     }
 
     pub(crate) fn despawn(&mut self, who: ActorIndex) {

@@ -8,6 +8,7 @@ use std::num::NonZeroU32;
 
 use super::names::Names;
 use super::{LoadError, record, require};
+use crate::codec::encode;
 use crate::error::Error;
 use crate::handle::ActorIndex;
 use crate::state::{PARTS, SavedParts};
@@ -40,21 +41,28 @@ impl SavedWorld {
             places: places
                 .map(|who| (store.actor(who).generation, store.is_live(who)))
                 .collect(),
-            parts: PARTS.iter().map(|&part| part.into()).collect(),
+            parts: part_names(),
         }
     }
 }
 
 /// All of the body but the names, which it collects.
 pub(super) fn write<'w>(world: &'w World, names: &mut Names<'w>) -> Result<Vec<u8>, Error> {
-    let failed = |error| Error::invalid(format!("the world cannot be encoded: {error}"));
-    let mut bytes = postcard::to_allocvec(&SavedWorld::of(world)).map_err(failed)?;
+    let mut bytes = encode("the world", &SavedWorld::of(world))?;
     for actor in world.actors() {
-        SavedParts::of(actor, names)?
-            .write(&mut bytes, |_| {})
-            .map_err(failed)?;
+        write_actor(&SavedParts::of(actor, names)?, &mut bytes)?;
     }
     Ok(bytes)
+}
+
+pub(super) fn write_actor(saved: &SavedParts, bytes: &mut Vec<u8>) -> Result<(), Error> {
+    saved
+        .write(bytes, |_| {})
+        .map_err(|error| Error::invalid(format!("an actor cannot be encoded: {error}")))
+}
+
+pub(super) fn part_names() -> Vec<String> {
+    PARTS.iter().map(|&part| part.into()).collect()
 }
 
 /// Gives the world, and its actors one at a time, so that a save cannot claim memory that it does not fill.
@@ -67,14 +75,24 @@ pub(super) fn read(
     ),
     LoadError,
 > {
-    let (mut world, mut rest): (SavedWorld, _) = super::parse(bytes)?;
-    let parts = std::mem::take(&mut world.parts);
+    let (mut world, rest): (SavedWorld, _) = super::parse(bytes)?;
+    let living = world.places.iter().filter(|place| place.1).count();
+    let actors = read_actors(std::mem::take(&mut world.parts), living, rest)?;
+    Ok((world, actors))
+}
+
+/// So many actors, each with these `parts`, which must use all of the bytes.
+pub(super) fn read_actors(
+    parts: Vec<String>,
+    count: usize,
+    mut rest: &[u8],
+) -> Result<impl Iterator<Item = Result<SavedParts, LoadError>>, LoadError> {
     if let Some(part) = parts.iter().find(|part| !PARTS.contains(&part.as_str())) {
         return Err(LoadError::incompatible(format!(
             "it has `{part}`, from a later release of gas: update the game"
         )));
     }
-    let mut left = world.places.iter().filter(|place| place.1).count();
+    let mut left = count;
     require(
         parts.len() <= PARTS.len() && (left > 0 || rest.is_empty()),
         "its length",
@@ -87,6 +105,5 @@ pub(super) fn read(
         left -= 1;
         require(left > 0 || rest.is_empty(), "its length").map(|()| saved)
     };
-    let living = world.places.iter().filter(|place| place.1).count();
-    Ok((world, (0..living).map(move |_| actor())))
+    Ok((0..count).map(move |_| actor()))
 }

@@ -2,11 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::panic::RefUnwindSafe;
+use std::sync::Arc;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::LoadError;
 use super::names::NameList;
+use crate::codec::{Encode, Encoded, Purpose, untranslated};
+use crate::error::Error;
 use crate::id::{AbilityId, Attribute, Tag};
 use crate::name::{Named, hash_name, wire_salt};
 use crate::schema::SchemaData;
@@ -35,9 +40,11 @@ pub enum NameKind {
     Montage,
     /// A bundle. What it gave stays.
     Bundle,
-    /// The fields of an ability, by the ability's old or new name. Drop it when they have changed:
-    /// its grants start again from their defaults, and its activations are gone.
+    /// The fields of an ability, by the ability's old or new name. If it is dropped, its grants
+    /// start again from their defaults, and its activations are gone.
     AbilityState,
+    /// A payload. Whatever carried a dropped one stays, with none.
+    Payload,
 }
 
 impl NameKind {
@@ -54,6 +61,7 @@ impl NameKind {
             Self::Component => "component",
             Self::Montage => "montage",
             Self::Bundle => "bundle",
+            Self::Payload => "payload",
             Self::AbilityState => "state of the ability",
         }
     }
@@ -69,12 +77,29 @@ impl fmt::Display for NameKind {
     }
 }
 
-/// What to do, when loading, about names that the schema no longer has. Chains of renames are followed.
+/// What to do, when loading, about names and types that the schema no longer has. Chains of renames are followed.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Migration {
     /// By kind and hash: the old name, and the new one unless it is dropped.
     rules: BTreeMap<(NameKind, u64), (String, Option<String>)>,
+    /// In the order they were given.
+    conversions: Vec<Conversion>,
+}
+
+type Convert = dyn Fn(&Encoded) -> Result<Encoded, Error> + Send + Sync + RefUnwindSafe;
+
+#[derive(Clone)]
+struct Conversion {
+    kind: NameKind,
+    name: String,
+    convert: Arc<Convert>,
+}
+
+impl fmt::Debug for Conversion {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "a conversion of the {} `{}`", self.kind, self.name)
+    }
 }
 
 impl Migration {
@@ -95,6 +120,69 @@ impl Migration {
         self.rules
             .insert((kind, kind.hash(name)), (name.into(), None));
         self
+    }
+
+    /// Reads a `Component`, `AbilityState`, `Task` or registered `Payload` as the type that it was saved
+    /// as, and turns that into a newer one. The `name` is its old or its new one. Several conversions
+    /// of one type run in the order they are given.
+    pub fn convert<Old, New>(
+        mut self,
+        kind: NameKind,
+        name: &str,
+        convert: impl Fn(Old) -> New + Send + Sync + RefUnwindSafe + 'static,
+    ) -> Self
+    where
+        Old: DeserializeOwned,
+        New: Serialize + DeserializeOwned,
+    {
+        let (name, label) = (name.to_owned(), name.to_owned());
+        let convert = Arc::new(move |saved: &Encoded| {
+            let old = saved.decode(&label)?;
+            untranslated(|| convert(old).encode(&label, Purpose::Save))
+        });
+        self.conversions.push(Conversion {
+            kind,
+            name,
+            convert,
+        });
+        self
+    }
+
+    /// Those of a type, given the hashes of its old and its new name.
+    pub(crate) fn conversions(
+        &self,
+        kind: NameKind,
+        names: [u64; 2],
+    ) -> impl Iterator<Item = &Convert> {
+        let fits = move |it: &&Conversion| it.kind == kind && names.contains(&kind.hash(&it.name));
+        self.conversions.iter().filter(fits).map(|it| &*it.convert)
+    }
+
+    /// Fails if a conversion could never run.
+    fn check_conversions(&self, schema: &SchemaData) -> Result<(), LoadError> {
+        use NameKind::{Ability, AbilityState, Component, Payload, Task};
+        for it in &self.conversions {
+            let now = self.resolve(
+                if it.kind == AbilityState {
+                    Ability
+                } else {
+                    it.kind
+                },
+                &it.name,
+            )?;
+            let known = now.is_none_or(|now| schema.current_hash(it.kind, &now).is_some());
+            if !known || !matches!(it.kind, AbilityState | Component | Payload | Task) {
+                return Err(LoadError::incompatible(format!(
+                    "the migration has {it:?}, which is no registered component, ability, task or payload"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The name of a payload that is renamed or dropped.
+    pub(crate) fn payload_name(&self, hash: u64) -> Option<&str> {
+        Some(&self.rules.get(&(NameKind::Payload, hash))?.0)
     }
 
     /// The rule for a name, or for the set or ability that it is part of.
@@ -181,6 +269,7 @@ impl Plan {
         names: &NameList,
         migration: &Migration,
     ) -> Result<Self, LoadError> {
+        migration.check_conversions(schema)?;
         let (mut plan, mut gone) = (Self::default(), Vec::new());
         let listed = names.iter().map(|(kind, name)| (*kind, name, true));
         // A rule's own name may occur only inside the game's state, where the save does not list it.
@@ -314,6 +403,7 @@ impl SchemaData {
             NameKind::Component => self.components.find(hash).is_some(),
             NameKind::Montage => self.montages.find(hash).is_some(),
             NameKind::Bundle => self.bundles.find(hash).is_some(),
+            NameKind::Payload => self.payloads.find(hash).is_some(),
         };
         exists.then_some(hash)
     }

@@ -1,9 +1,13 @@
 //! From what a save holds to a world. Nothing in it is believed.
 
+use std::rc::Rc;
+
 use super::format2::{self, SavedWorld};
 use super::migration::Plan;
-use super::{LoadError, Migration, NameKind, parse, upgrade};
+use super::{LoadError, Migration, NameKind, Shift, parse, upgrade};
 use crate::ability::Broken;
+use crate::codec::{Encoded, Translation};
+use crate::error::Error;
 use crate::handle::{ActorIndex, Id};
 use crate::host::Host;
 use crate::name::{Table, hash_name};
@@ -22,6 +26,11 @@ pub(crate) struct Restoring<'r, 'a> {
     /// This actor's effects that are dropped, and their cues, for later parts to leave out what they brought.
     pub(crate) dropped: Vec<Id>,
     pub(crate) broken: Vec<Broken>,
+    /// The actors that are being restored.
+    pub(crate) actors: Vec<ActorIndex>,
+    /// In an import, how its clock differs.
+    pub(crate) shift: Option<Shift>,
+    pub(super) translation: Rc<Translation>,
 }
 
 impl std::ops::Deref for Restoring<'_, '_> {
@@ -43,6 +52,12 @@ pub(crate) fn require_distinct(ids: impl Iterator<Item = Id>) -> Result<(), Load
     require(ids.is_sorted_by(|a, b| a < b), "an id")
 }
 
+fn unfit(kind: NameKind, error: Error) -> LoadError {
+    LoadError::incompatible(format!(
+        "{error}; give a new field `#[serde(default)]`, or have a `Migration` convert or drop this `NameKind::{kind:?}`"
+    ))
+}
+
 /// A save's body, with what its header says of it.
 pub(super) struct Body<'b> {
     pub(super) format: u32,
@@ -58,29 +73,45 @@ pub(super) fn restore(
     body: &Body<'_>,
     migration: &Migration,
 ) -> Result<(), LoadError> {
-    let (names, rest) = match body.format {
-        1 => upgrade::names(body.bytes)?,
-        _ => parse(body.bytes)?,
-    };
-    let plan = Plan::new(&world.schema.0, &names, migration)?;
-    let mut rest = rest.to_vec();
-    plan.rename_in(&mut rest);
-    let changed = body.schema_hash != world.schema.hash() || plan.changes_anything;
     let restore = |run: &mut Run<'_>| {
-        let to = Restoring {
+        let (to, rest) = Restoring::open(run, body, migration)?;
+        match body.format {
+            1 => upgrade::world(&rest).and_then(|(saved, actors)| to.world(saved, actors, shown)),
+            _ => format2::read(&rest).and_then(|(saved, actors)| to.world(saved, actors, shown)),
+        }
+    };
+    world
+        .call(host, |run| Ok(restore(run)))
+        .map_err(LoadError::incompatible)?
+}
+
+impl<'r, 'a> Restoring<'r, 'a> {
+    /// Reads the names that a body starts with, and gives the rest of it under their new names.
+    pub(super) fn open(
+        run: &'r mut Run<'a>,
+        body: &Body<'_>,
+        migration: &'r Migration,
+    ) -> Result<(Self, Vec<u8>), LoadError> {
+        let (names, rest) = match body.format {
+            1 => upgrade::names(body.bytes)?,
+            _ => parse(body.bytes)?,
+        };
+        let plan = Plan::new(run.schema, &names, migration)?;
+        let mut rest = rest.to_vec();
+        plan.rename_in(&mut rest);
+        let to = Self {
+            changed: body.schema_hash != run.schema.hash || plan.changes_anything,
+            translation: Translation::reading(run.shared, migration, None),
             run,
             plan,
             migration,
-            changed,
             dropped: Vec::new(),
             broken: Vec::new(),
+            actors: Vec::new(),
+            shift: None,
         };
-        Ok(match body.format {
-            1 => upgrade::world(&rest).and_then(|(saved, actors)| to.world(saved, actors, shown)),
-            _ => format2::read(&rest).and_then(|(saved, actors)| to.world(saved, actors, shown)),
-        })
-    };
-    world.call(host, restore).map_err(LoadError::incompatible)?
+        Ok((to, rest))
+    }
 }
 
 impl Restoring<'_, '_> {
@@ -97,10 +128,56 @@ impl Restoring<'_, '_> {
         })
     }
 
+    /// Decodes a value of the game's, given its name in the save and its name now.
+    pub(crate) fn read<T>(
+        &self,
+        kind: NameKind,
+        names: [&str; 2],
+        saved: &Encoded,
+        decode: fn(&Encoded) -> Result<T, Error>,
+    ) -> Result<T, LoadError> {
+        let names = names.map(|name| hash_name(name, false));
+        self.translation
+            .read(kind, names, saved, decode)
+            .map_err(|error| unfit(kind, error))
+    }
+
+    /// The next of a body's actors, with its handles and payloads translated.
+    pub(super) fn next_actor(
+        &self,
+        actors: &mut impl Iterator<Item = Result<SavedParts, LoadError>>,
+    ) -> Result<SavedParts, LoadError> {
+        let next = self
+            .translation
+            .over(|| actors.next())
+            .map_err(|error| unfit(NameKind::Payload, error))?;
+        next.unwrap_or_else(|| Err(LoadError::damaged("an actor is missing")))
+    }
+
+    pub(super) fn actor(&mut self, who: ActorIndex, saved: SavedParts) -> Result<(), LoadError> {
+        self.dropped.clear();
+        saved.restore(self, who)
+    }
+
+    /// Ends and starts what a change to the game calls for, once nothing can fail any more.
+    pub(super) fn finish(self) {
+        self.run.end_broken(self.broken);
+        for who in self.actors {
+            // Ability code has run, and may have despawned it.
+            if self.run.store.is_live(who) {
+                self.run.revoke_unlisted(who);
+                self.run.review_after_load(who);
+            }
+            // Reactions without end are the game's fault, and no reason to refuse its save.
+            self.run.settle();
+            self.run.report_cascade(who);
+        }
+    }
+
     fn world(
         mut self,
         saved: SavedWorld,
-        actors: impl Iterator<Item = Result<SavedParts, LoadError>>,
+        mut actors: impl Iterator<Item = Result<SavedParts, LoadError>>,
         shown: Option<View<'_>>,
     ) -> Result<(), LoadError> {
         let (was, is) = (saved.tick_rate, self.run.schema.tick_rate);
@@ -125,29 +202,22 @@ impl Restoring<'_, '_> {
             let who = store.add_place(generation);
             store.set_live(who, lives);
         }
-        let living: Vec<_> = store.living().collect();
-        for (&who, saved) in living.iter().zip(actors) {
-            self.dropped.clear();
-            saved?.restore(&mut self, who)?;
+        self.actors = store.living().collect();
+        for who in self.actors.clone() {
+            let saved = self.next_actor(&mut actors)?;
+            self.actor(who, saved)?;
         }
         SavedParts::after_restore(&mut self)?;
         if !self.changed {
             return Ok(());
         }
-        for (&who, before) in living.iter().zip(shown.iter().cycle()) {
+        for (&who, before) in self.actors.iter().zip(shown.iter().cycle()) {
             let occasion = Occasion::Reload(self.migration, before.store.local(who));
             let diff = &mut Diff::new(who, occasion, before.store.state(who), before.schema);
             crate::state::announce(self.run, diff);
         }
-        self.run.revalue()?;
-        self.run.end_broken(self.broken);
-        for who in living {
-            self.run.revoke_unlisted(who);
-            self.run.review_after_load(who);
-            // Reactions without end are the game's fault, and no reason to refuse its save.
-            self.run.settle();
-            self.run.report_cascade(who);
-        }
+        self.run.revalue(&self.actors)?;
+        self.finish();
         Ok(())
     }
 }

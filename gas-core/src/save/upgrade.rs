@@ -15,9 +15,11 @@ use super::names::NameList;
 use super::{LoadError, format1, parse, require};
 use crate::ability::{Bound, SavedActivation, SavedGrant, SavedRunning, SavedState, Worn};
 use crate::attribute::SavedAttributes;
+use crate::codec::{Encoded, untranslated};
 use crate::component::SavedComponent;
 use crate::cue::SavedCue;
 use crate::effect::SavedEffect;
+use crate::error::Error;
 use crate::montage::{SavedCursor, SavedMontage};
 use crate::runtime::SavedHead;
 use crate::state::SavedParts;
@@ -67,17 +69,24 @@ pub(super) fn world(
     reason = "a part that is added later is empty in these saves"
 )]
 fn actor(mut old: format1::Actor) -> Result<SavedParts, LoadError> {
-    for saved in old
+    let tasks = old
         .running
         .iter_mut()
-        .flat_map(|running| &mut running.tasks)
-    {
-        let state = std::mem::take(&mut saved.state);
-        saved.state = task::state(&saved.kind, state).map_err(LoadError::damaged)?;
-    }
+        .flat_map(|running| &mut running.tasks);
+    // Their payloads are translated when the tasks are read.
+    untranslated(|| {
+        tasks.into_iter().try_for_each(|saved| {
+            saved.state = task::state(&saved.kind, std::mem::take(&mut saved.state))?;
+            Ok(())
+        })
+    })
+    .map_err(|error: Error| LoadError::damaged(error))?;
     let tag = |(tag, loose, local)| SavedTag { tag, loose, local };
     let cue = |(id, since, cue)| SavedCue { id, since, cue };
-    let component = |(name, bytes)| SavedComponent { name, bytes };
+    let component = |(name, bytes): (_, Vec<u8>)| SavedComponent {
+        name,
+        value: bytes.upgrade(),
+    };
     Ok(SavedParts {
         head: SavedHead {
             owner: old.owner.upgrade(),
@@ -125,7 +134,7 @@ structs! {
     Grant => SavedGrant {
         id, ability, level, input, source_object, config, effect, activate, leaving
     }
-    State => SavedState { fields, values }
+
     Bundle => Worn { bundle, sets, grants, effects }
     Activation => SavedActivation {
         id, grant, state, event, tasks, bound, started, tick, steps, last_step, waits, cooled,
@@ -136,10 +145,43 @@ structs! {
     }
     Montage => SavedMontage {
         id, montage, slot, rate, tick, position, jumps, links, stopped, local, cursor
-    } + { steered: None }
+    } + { steered: None, length: 0 }
     Cursor => SavedCursor { seq, time, position, section, passed, open, blending }
 }
 
 enums! {
     Bound => Bound { Effect(a, b), Cue(a), Play(a) }
+}
+
+/// Format 1 encodes the game's types by position.
+impl Upgrade<Encoded> for Vec<u8> {
+    fn upgrade(self) -> Encoded {
+        Encoded::by_position(&self)
+    }
+}
+
+/// A grant's configured values.
+impl Upgrade<Option<Encoded>> for format1::AnyPayload {
+    fn upgrade(self) -> Option<Encoded> {
+        (self.kind != 0).then(|| self.bytes.upgrade())
+    }
+}
+
+impl Upgrade<SavedState> for format1::State {
+    fn upgrade(self) -> SavedState {
+        SavedState {
+            fields: self.fields.upgrade(),
+            values: Some(self.values.upgrade()),
+        }
+    }
+}
+
+/// A running ability's fields, which were saved without what they started from.
+impl Upgrade<SavedState> for Vec<u8> {
+    fn upgrade(self) -> SavedState {
+        SavedState {
+            fields: self.upgrade(),
+            values: None,
+        }
+    }
 }

@@ -4,7 +4,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use super::{Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
-use crate::ability::{Ability, AbilityDef, AbilityInfo, Bundle, TagRelation};
+use crate::ability::{Ability, AbilityDef, AbilityInfo, Bundle, TagRelation, TargetData};
 use crate::attribute::{AttributeSet, Attributes, SetDef};
 use crate::component::{Component, ComponentInfo};
 use crate::curve::Curve;
@@ -14,6 +14,7 @@ use crate::effect::{
 use crate::id::{AbilityId, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
 use crate::montage::Montage;
 use crate::name::{Named, Table};
+use crate::payload::{Payload, PayloadInfo};
 use crate::tag::TagTree;
 use crate::task::{self, Task, TaskInfo};
 
@@ -63,6 +64,7 @@ pub struct SchemaBuilder {
     montages: Vec<(Named<MontageId>, Montage)>,
     tasks: Vec<TaskInfo>,
     components: Vec<ComponentInfo>,
+    payloads: Vec<PayloadInfo>,
 }
 
 impl SchemaBuilder {
@@ -85,6 +87,7 @@ impl SchemaBuilder {
             montages: Vec::new(),
             tasks: task::built_in(),
             components: Vec::new(),
+            payloads: vec![PayloadInfo::of::<TargetData>()],
         }
     }
 
@@ -237,6 +240,12 @@ impl SchemaBuilder {
         self
     }
 
+    /// Registers a payload, so that saves hold it by field name and an import maps its handles.
+    pub fn payload<T: Payload>(mut self) -> Self {
+        self.payloads.push(PayloadInfo::of::<T>());
+        self
+    }
+
     /// The kind and name of everything registered so far, and the tag redirects, for gas-data to check files against.
     #[doc(hidden)]
     #[allow(clippy::type_complexity, reason = "two lists of pairs, for one caller")]
@@ -359,6 +368,7 @@ impl SchemaBuilder {
             montages: problems.table("montage", &mut self.montages, |(id, _)| id.name()),
             tasks: problems.table("task", &mut self.tasks, |info| info.name),
             components: problems.table("component", &mut self.components, |info| info.name),
+            payloads: problems.table("payload", &mut self.payloads, |info| info.name),
             client_events: take(&mut self.client_events),
             common_tags: take(&mut self.common_tags),
             tag_redirects: take(&mut self.tag_redirects),

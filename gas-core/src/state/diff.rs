@@ -12,6 +12,8 @@ use crate::schema::SchemaData;
 pub(crate) enum Occasion<'a> {
     /// It has come into a client's view.
     FirstSight,
+    /// It has come from another world.
+    Import,
     /// A client has rebuilt it. The keys are those of what the predictions which have just left
     /// the log had changed.
     Rebuilt(&'a [(ActorIndex, u64)]),
@@ -50,7 +52,7 @@ impl<'a> Diff<'a> {
     }
 
     pub(crate) fn is_first(&self) -> bool {
-        matches!(self.occasion, Occasion::FirstSight)
+        matches!(self.occasion, Occasion::FirstSight | Occasion::Import)
     }
 
     pub(crate) fn is_reload(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::effect::{Effect, Modifier, Spec};
 /// A name's hash as eight fixed bytes, so that a migration can find it.
 #[derive(Serialize, Deserialize)]
 #[serde(transparent)]
-struct FixedBytes(#[serde(with = "postcard::fixint::le")] u64);
+struct FixedBytes(#[serde(with = "crate::codec::fixed")] u64);
 
 stored! {
     Spec {

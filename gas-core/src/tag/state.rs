@@ -8,7 +8,7 @@ use crate::handle::ActorIndex;
 use crate::id::Tag;
 use crate::net::{Meter, TrackedList};
 use crate::runtime::{ActorRef, Run};
-use crate::save::{LoadError, Migration, NameKind, Names, Restoring, record};
+use crate::save::{Arrival, LoadError, Migration, NameKind, Names, Restoring, record};
 use crate::schema::SchemaData;
 use crate::state::{Diff, Occasion, Part, Received};
 
@@ -93,6 +93,8 @@ impl Part for TagCounts {
         });
         Ok(saved.inspect(|saved| names.add_tag(saved.tag)).collect())
     }
+
+    fn carry(_: &mut Self::Saved, _: &mut Arrival<'_>) {}
 
     fn restore(
         to: &mut Restoring<'_, '_>,

@@ -7,7 +7,7 @@ use crate::event::emit;
 use crate::net::{Order, TaskName};
 use crate::payload::{AnyPayload, Payload};
 use crate::runtime::{Timer, TimerKind, Window};
-use crate::time::{TICK, due_tick};
+use crate::time::{TICK, due_tick, ticks_since};
 
 /// Marks the [`AbilityCx`] of a [`Task`](super::Task).
 #[non_exhaustive]
@@ -110,7 +110,7 @@ impl TaskCx<'_> {
         let input = self.this().grant.input(self.raw.run.schema)?;
         let mut held = self.raw.run.local(self.raw.who).inputs.held.iter();
         let since = held.find(|it| it.input == input)?.since;
-        Some(self.now().saturating_sub(since))
+        Some(ticks_since(since, self.now()))
     }
 
     /// Whether pressing its input is what started the ability.

@@ -4,22 +4,23 @@ use std::any::Any;
 
 use super::{Poll, Task, TaskCx, Wake};
 use crate::ability::Arg;
+use crate::codec::{Encode, Encoded};
 use crate::error::Error;
 use crate::event::EventKinds;
 use crate::handle::ActorId;
-use crate::payload::{decode, encode};
 use crate::runtime::Run;
+use crate::save::Shift;
 
 /// What is done with a task's answer and its output. It says whether a step was resumed.
 type Then<'t> =
     dyn FnMut(&mut Run<'_>, Result<Poll<()>, Error>, Arg<'_>) -> Result<bool, Error> + 't;
 
-pub(crate) trait AnyTask: Any + Send + Sync {
+pub(crate) trait AnyTask: Any + Encode + Send + Sync {
     /// The output is lent to `then`, so that a waiting task needs no room for one.
     fn poll(&mut self, cx: TaskCx<'_>, wake: Wake<'_>, then: &mut Then<'_>) -> Result<bool, Error>;
     fn progress(&self, now: u64) -> Option<f32>;
     fn stop(&mut self, cx: &mut TaskCx<'_>);
-    fn encode(&self) -> Result<Vec<u8>, Error>;
+    fn shift(&mut self, shift: &Shift);
     fn boxed_clone(&self) -> Box<dyn AnyTask>;
 }
 
@@ -55,8 +56,8 @@ impl<T: Task> AnyTask for T {
         Task::stop(self, cx);
     }
 
-    fn encode(&self) -> Result<Vec<u8>, Error> {
-        encode(T::NAME, self)
+    fn shift(&mut self, shift: &Shift) {
+        self.__shift(shift);
     }
 
     fn boxed_clone(&self) -> Box<dyn AnyTask> {
@@ -64,7 +65,7 @@ impl<T: Task> AnyTask for T {
     }
 }
 
-type Decode = fn(&[u8]) -> Result<Box<dyn AnyTask>, Error>;
+type Decode = fn(&Encoded) -> Result<Box<dyn AnyTask>, Error>;
 
 #[derive(Clone)]
 pub(crate) struct TaskInfo {
@@ -76,7 +77,7 @@ impl TaskInfo {
     pub(crate) fn of<T: Task>() -> Self {
         Self {
             name: T::NAME,
-            decode: |bytes| Ok(Box::new(decode::<T>(T::NAME, bytes)?)),
+            decode: |saved| Ok(Box::new(saved.decode::<T>(T::NAME)?)),
         }
     }
 }

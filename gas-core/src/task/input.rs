@@ -6,7 +6,8 @@ use super::{Poll, Task, TaskCx, Wait, Wake};
 use crate::ability::{Ability, AbilityCx};
 use crate::error::Error;
 use crate::payload::Payload;
-use crate::time::{Interval, ticks};
+use crate::save::Shift;
+use crate::time::{Interval, ticks, ticks_since};
 
 /// The task of [`AbilityCx::wait_press`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,9 +30,13 @@ impl Task for WaitPress {
             Wake::Pressed => {}
             _ => return Ok(Poll::Pending),
         }
-        let waited = cx.now().saturating_sub(self.since);
+        let waited = ticks_since(self.since, cx.now());
         self.since = cx.now();
         cx.interval(ticks(waited as f64)).map(Poll::Ready)
+    }
+
+    fn __shift(&mut self, shift: &Shift) {
+        self.since = shift.past(self.since);
     }
 }
 

@@ -7,7 +7,8 @@ use crate::ability::{Ability, AbilityCx};
 use crate::error::Error;
 use crate::handle::ActorId;
 use crate::host::Request;
-use crate::time::Span;
+use crate::save::Shift;
+use crate::time::{Span, ticks_since};
 
 /// Asks the engine to move an actor, as far as it can.
 #[derive(Clone, Copy, Debug)]
@@ -158,7 +159,7 @@ impl Task for Motion {
                 (self.ticks, self.start) = (cx.interval(self.span)?.exact_ticks().max(1.0), now)
             }
             Wake::Timer => {
-                let elapsed = now.saturating_sub(self.start) as f64;
+                let elapsed = ticks_since(self.start, now) as f64;
                 let by = self.step(cx, self.moved, elapsed.min(self.ticks))?;
                 self.moved = elapsed;
                 if by.iter().any(|d| !d.is_finite()) {
@@ -179,7 +180,12 @@ impl Task for Motion {
     }
 
     fn progress(&self, now: u64) -> Option<f32> {
-        (self.ticks > 0.0).then(|| (now.saturating_sub(self.start) as f64 / self.ticks) as f32)
+        (self.ticks > 0.0).then(|| (ticks_since(self.start, now) as f64 / self.ticks) as f32)
+    }
+
+    fn __shift(&mut self, shift: &Shift) {
+        self.start = shift.past(self.start);
+        (self.ticks, self.moved) = (shift.ticks(self.ticks), shift.ticks(self.moved));
     }
 }
 

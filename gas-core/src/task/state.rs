@@ -2,18 +2,19 @@
 
 use super::Waiting;
 use crate::ability::AbilityInfo;
+use crate::codec::Encoded;
 use crate::error::Error;
 use crate::event::EventKinds;
-use crate::handle::ActorId;
+use crate::handle::{ActorId, ActorIndex};
 use crate::runtime::{Run, Timer, TimerKind};
-use crate::save::{LoadError, NameKind, Names, Restoring, record, require};
+use crate::save::{LoadError, NameKind, Names, Restoring, Shift, record, require};
 use crate::schema::SchemaData;
 
 record! {
     SavedTask {
         id: u64,
         kind: String,
-        state: Vec<u8>,
+        state: Encoded,
         step: String,
         seq: u64,
         timer: Option<u64>,
@@ -39,10 +40,11 @@ let Self {
         } = *self;
         let kind = schema.tasks[kind as usize].name;
         let step = ability.code.steps[usize::from(step)];
-        let state = task.as_ref().map_or(Ok(Vec::new()), |task| task.encode())?;
+        let state = task.as_deref().map(|task| names.encode(kind, task));
+        let state = state.transpose()?.unwrap_or_default();
         names.add(NameKind::Task, kind);
         names.add_step(ability.id.name(), step);
-        names.add_ids_in(&state);
+
         Ok(SavedTask {
             id,
             kind: kind.into(),
@@ -60,15 +62,32 @@ let Self {
 }
 
 impl Restoring<'_, '_> {
-    /// The task, unless its kind is dropped.
-    pub(crate) fn task(&self, saved: &SavedTask, step: u16) -> Result<Option<Waiting>, LoadError> {
+    /// The task, unless its kind is dropped. In an import it is on the old clock until `shift` moves it.
+    pub(crate) fn task(
+        &self,
+        saved: &SavedTask,
+        step: u16,
+        shift: Option<&Shift>,
+    ) -> Result<Option<Waiting>, LoadError> {
         let (table, store) = (&self.run.schema.tasks, &self.run.store);
         let Some(kind) = self.find_named(NameKind::Task, &saved.kind, table)? else {
             return Ok(None);
         };
-        let in_time = saved.timer.is_none_or(|tick| tick >= store.now);
+        let timer = saved
+            .timer
+            .map(|tick| shift.map_or(tick, |shift| shift.timer(tick)));
+        let in_time = timer.is_none_or(|tick| tick >= store.now);
         require(in_time && saved.seq <= store.seq, "the timer of a task")?;
-        let task = (table[kind as usize].decode)(&saved.state).map_err(LoadError::incompatible)?;
+        let info = &table[kind as usize];
+        let mut task = self.read(
+            NameKind::Task,
+            [&saved.kind, info.name],
+            &saved.state,
+            info.decode,
+        )?;
+        if let Some(shift) = shift {
+            task.shift(shift);
+        }
         let kinds = EventKinds::from_bits_truncate(saved.listens.0);
         Ok(Some(Waiting {
             id: saved.id,
@@ -76,7 +95,7 @@ impl Restoring<'_, '_> {
             task: Some(task),
             step,
             seq: saved.seq,
-            timer: saved.timer,
+            timer,
             listens: (kinds, saved.listens.1),
             fired: saved.fired,
             started: true,
@@ -91,10 +110,10 @@ impl Restoring<'_, '_> {
 }
 
 impl Run<'_> {
-    /// Sets every task's timer and listener, oldest first.
-    pub(crate) fn index_tasks(&mut self) {
+    /// Sets the timer and the listener of every task of some actors, oldest first.
+    pub(crate) fn index_tasks(&mut self, actors: &[ActorIndex]) {
         let mut all = Vec::new();
-        for who in self.store.living() {
+        for &who in actors {
             for (position, running) in self.local(who).running.iter().enumerate() {
                 let tasks = running.tasks.iter().enumerate();
                 all.extend(tasks.map(|(index, task)| (task.seq, who, position, index, task.timer)));

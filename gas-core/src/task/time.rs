@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Poll, Task, TaskCx, Wait, Wake};
 use crate::ability::{Ability, AbilityCx};
 use crate::error::Error;
-use crate::time::Span;
+use crate::save::Shift;
+use crate::time::{Span, ticks_since};
 
 /// Counts whole periods from a start, so that fractions of a tick do not add up to drift.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -41,14 +42,18 @@ impl Clock {
             _ => return Ok(false),
         }
         if self.done == 0 || more(self.done) {
-            cx.wake_at(self.start as f64 + self.ticks * (f64::from(self.done) + 1.0));
+            cx.wake_at(self.start.cast_signed() as f64 + self.ticks * (f64::from(self.done) + 1.0));
         }
         Ok(self.done > 0)
     }
 
+    fn shift(&mut self, shift: &Shift) {
+        (self.start, self.ticks) = (shift.past(self.start), shift.ticks(self.ticks));
+    }
+
     fn periods(&self, now: u64) -> f64 {
         if self.ticks > 0.0 {
-            now.saturating_sub(self.start) as f64 / self.ticks
+            ticks_since(self.start, now) as f64 / self.ticks
         } else {
             0.0
         }
@@ -76,6 +81,10 @@ impl Task for Delay {
 
     fn progress(&self, now: u64) -> Option<f32> {
         Some((self.0.periods(now) - f64::from(self.0.done)) as f32)
+    }
+
+    fn __shift(&mut self, shift: &Shift) {
+        self.0.shift(shift);
     }
 }
 
@@ -105,6 +114,10 @@ impl Task for Repeat {
 
     fn progress(&self, now: u64) -> Option<f32> {
         Some((self.clock.periods(now) / f64::from(self.times)) as f32)
+    }
+
+    fn __shift(&mut self, shift: &Shift) {
+        self.clock.shift(shift);
     }
 }
 

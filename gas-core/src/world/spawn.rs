@@ -3,6 +3,7 @@
 use super::World;
 use crate::ability::{Ability, Grant};
 use crate::attribute::SetValues;
+use crate::codec::encode;
 use crate::component::{AnyComponent, Component};
 use crate::effect::Spec;
 use crate::error::Error;
@@ -11,7 +12,6 @@ use crate::handle::{ActorId, ActorIndex, PlayerId};
 use crate::host::Host;
 use crate::id::{BundleId, Tag};
 use crate::net::ReplicationMode;
-use crate::payload::encode;
 use crate::runtime::{Op, Run, View};
 use crate::schema::SchemaData;
 
@@ -125,7 +125,7 @@ impl<'a> Spawning<'a> {
             if let Err(error) = run.add_parts(who, self.parts) {
                 run.clear_effects(who);
                 run.roll_back(&start);
-                run.unoccupy(who, places);
+                run.unoccupy(&[who], places);
                 return Err(error);
             }
             run.settle_effects(who);

@@ -35,7 +35,7 @@ impl Run<'_> {
     }
 
     /// Lets go of what the last party held down or steered, and has each task turn to the new one.
-    pub(in crate::net) fn hand_over(&mut self, who: ActorIndex) {
+    pub(crate) fn hand_over(&mut self, who: ActorIndex) {
         self.store.local_mut(who).inputs.buffered.clear();
         for input in self.held_inputs(who) {
             _ = self.signal(who, Signal::Release(input), false);

@@ -4,9 +4,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::convert::{Upgrade, enums, structs};
+use crate::codec::{decode, encode};
 use crate::error::Error;
 use crate::montage::Play;
-use crate::payload::{decode, encode};
 use crate::save::format1;
 use crate::task::{
     Clock, Delay, EffectCondition, Motion, Path, PlayMontage, Repeat, TagCondition, WaitAbility,

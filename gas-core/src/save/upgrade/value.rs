@@ -4,6 +4,7 @@ use rand_pcg::Pcg32;
 
 use super::convert::{Upgrade, enums, structs};
 use crate::ability::{GameplayEvent, TargetData, TargetEntry};
+use crate::codec::Translation;
 use crate::cue::{Cue, ShownTo};
 use crate::handle::{ActorId, ActorIndex, CueHandle, EffectHandle, Hint, Id, PlayHandle, PlayerId};
 use crate::hit::Hit;
@@ -21,7 +22,7 @@ structs! {
     Handle => CueHandle { actor, id }
     Handle => PlayHandle { actor, id }
     Span => Span { amount, unit }
-    AnyPayload => AnyPayload { kind, bytes }
+
     Hit => Hit { actor, point, normal }
     TargetData => TargetData { entries }
     TagSet => TagSet { tags }
@@ -88,5 +89,14 @@ impl Upgrade<Pcg32> for format1::Generator {
 impl Upgrade<ActorIndex> for u32 {
     fn upgrade(self) -> ActorIndex {
         ActorIndex(self)
+    }
+}
+
+impl Upgrade<AnyPayload> for format1::AnyPayload {
+    fn upgrade(self) -> AnyPayload {
+        Translation::payload_read(AnyPayload {
+            kind: self.kind,
+            bytes: self.bytes.into(),
+        })
     }
 }
