@@ -27,8 +27,11 @@ mod stats;
 
 pub(crate) use attributes::{Scene, damage, derived, memory, modifier, read, tags};
 pub(crate) use cooldowns::{Cooldowns, activate};
-pub(crate) use loaded::{Loaded, clone, state_hash};
 #[cfg(feature = "recent")]
 pub(crate) use loaded::travel;
+pub(crate) use loaded::{Loaded, clone, state_hash};
 pub(crate) use network::{Network, Replicated};
 pub(crate) use stats::{Stats, stats};
+
+#[cfg(feature = "recent")]
+pub(crate) mod bodies;

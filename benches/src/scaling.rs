@@ -41,10 +41,17 @@ const CASES: &[Case] = &[
         cooldown,
     ),
     #[cfg(feature = "recent")]
-("loaded actors", 1_000, "exporting one", |n| ours::travel(n, false)),
-#[cfg(feature = "recent")]
-("loaded actors", 1_000, "importing one, and despawning it", |n| ours::travel(n, true)),
-(EFFECTS, 10, "`damage`", |n| {
+    ("loaded actors", 1_000, "exporting one", |n| {
+        ours::travel(n, false)
+    }),
+    #[cfg(feature = "recent")]
+    (
+        "loaded actors",
+        1_000,
+        "importing one, and despawning it",
+        |n| ours::travel(n, true),
+    ),
+    (EFFECTS, 10, "`damage`", |n| {
         ours::damage(carrying(n, Stats::ARMOR))
     }),
     (EFFECTS, 10, "`modifier`, on another attribute", |n| {

@@ -52,7 +52,7 @@ pub(crate) type Bytes = SmallVec<[u8; 24]>;
 
 record! {
     /// A game's value in a save.
-    #[derive(Clone, Default, PartialEq)]
+    #[derive(Clone, Debug, Default, PartialEq, crate::delta::Replicate)]
     Encoded {
         by_name: bool,
         bytes: Bytes,
@@ -207,4 +207,15 @@ pub(crate) fn encode(name: &str, value: &impl Serialize) -> Result<Vec<u8>, Erro
 /// Decodes what [`encode`] gave, which must use all of the bytes.
 pub(crate) fn decode<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, Error> {
     decode_as(name, false, bytes)
+}
+
+/// A value as text, for people.
+pub(crate) fn show(name: &str, value: &dyn Encode) -> String {
+    match value.encode(name, Purpose::Save) {
+        Ok(encoded) if encoded.by_name => {
+            tree(&encoded.bytes).map_or_else(|cause| cause, |tree| tree.to_string())
+        }
+        Ok(encoded) => format!("{:?}", encoded.bytes),
+        Err(error) => error.to_string(),
+    }
 }

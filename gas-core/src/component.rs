@@ -210,6 +210,9 @@ impl<'w> ActorRef<'w> {
     /// One of its components.
     pub fn component<C: Component>(self) -> Result<&'w C, Error> {
         let kind = self.view.schema.component_kind::<C>()?;
+        if !C::AUDIENCE.includes(true) {
+            self.reveal();
+        }
         let found = find(&self.state.components, kind);
         found.and_then(|found| cast(&*found.value)).ok_or_else(|| {
             if self.view.store.hides(C::AUDIENCE, self.who) {

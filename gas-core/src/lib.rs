@@ -121,8 +121,16 @@ pub mod prelude {
 /// change in any release.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::ability::{Accepts, Arg, Erased, State, Steps};
+    pub use crate::ability::{Accepts, Arg, Erased, Field, Replicated, State, Steps};
     pub use crate::attribute::SetRef;
     pub use crate::net::exports as core_net;
     pub use crate::save::Shift;
+
+    /// What `async` bodies are compiled against.
+    pub mod body {
+        pub use crate::task::body::{
+            Flow, Site, blank, cursor, paused, probe, probe_slot, result, same_type, start, take,
+            wait,
+        };
+    }
 }

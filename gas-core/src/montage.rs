@@ -19,7 +19,7 @@ pub use steering::Steering;
 use crate::id::Tag;
 
 /// What a playing montage reached. Each playing has exactly one end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum MontageSignal {
     /// It began, or came into this client's view.

@@ -10,7 +10,7 @@ mod shared;
 pub(crate) use role::Role;
 pub(crate) use server::backdating::Obstacles;
 pub use shared::message::Rejection;
-pub(crate) use shared::message::{News, Order, TaskName, Waking};
+pub(crate) use shared::message::{News, Order, Resumed, TaskName, Waking};
 pub(crate) use shared::route::Route;
 pub(crate) use shared::tracked::{Meter, Tracked, TrackedList, Tracker, expect};
 

@@ -25,6 +25,6 @@ pub(crate) use cascade::{AbilityJob, EffectJob, Label};
 pub use life::MAX_ACTORS;
 pub(crate) use op::Op;
 pub(crate) use run::{Mode, Run, Window};
-pub(crate) use store::Store;
+pub(crate) use store::{Flag, Pools, Store};
 pub(crate) use timers::{Timer, TimerKind};
 pub(crate) use undo::Checkpoint;

@@ -201,6 +201,7 @@ impl World {
                 crate::net::exports::disconnected(self);
             }
             (self.schema, self.store.pools) = (schema, Default::default());
+            self.store.marks().map(std::mem::take);
             return Ok(());
         }
         let mut world = Self::new(schema);

@@ -1,10 +1,12 @@
 //! Tasks: what an ability waits for between its steps.
 //!
-//! An ability waits through its context, as in `cx.wait_delay(secs(1.0)).then(Self::FIRE)`. The
+//! An ability waits through its context, as in `cx.wait_delay(secs(1.0)).await` or `.then(Self::FIRE)`. The
 //! types here are the tasks behind those methods and what they give, and the parts for writing a
 //! [`Task`] of the game's own. The built-in tasks are written the same way.
 
+pub(crate) mod body;
 mod context;
+mod copies;
 mod erased;
 mod input;
 mod listen;
@@ -24,7 +26,7 @@ use serde::de::DeserializeOwned;
 
 pub use context::{TaskCx, Tasking};
 pub(crate) use erased::{AnyTask, TaskInfo, Waiting};
-pub use input::{WaitConfirm, WaitPress, WaitRelease, WaitSync};
+pub use input::{WaitConfirm, WaitPress, WaitRecast, WaitRelease, WaitSync};
 pub(crate) use listen::Listeners;
 pub use montage::PlayMontage;
 pub(crate) use motion::Path;
@@ -152,6 +154,7 @@ pub(crate) fn built_in() -> Vec<TaskInfo> {
         WaitTarget,
         PlayMontage,
         WaitSpawn,
-        Motion
+        Motion,
+        WaitRecast
     ]
 }

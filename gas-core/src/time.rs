@@ -126,7 +126,7 @@ impl From<std::time::Duration> for Span {
 
 /// A length of time that gas reports, readable in ticks or in seconds. It prints in seconds, or
 /// in ticks if the schema has one tick a second, as a turn-based game should.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Interval {
     pub(crate) length: Fine,
     pub(crate) rate: u32,

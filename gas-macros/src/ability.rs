@@ -6,7 +6,7 @@ mod expand;
 mod parse;
 
 use proc_macro2::{Ident, TokenStream};
-use syn::{DeriveInput, Expr, Path, Type};
+use syn::{DeriveInput, Expr, Member, Path, Type};
 
 use self::duration::Duration;
 use crate::errors::Errors;
@@ -32,6 +32,15 @@ struct Ability<'a> {
     /// The options that choose a word.
     policies: Vec<(&'static Policy, &'static str)>,
     flags: Vec<&'static str>,
+    replicated: Vec<Replicated<'a>>,
+}
+
+/// A field whose value the server sends to the owner.
+struct Replicated<'a> {
+    option: Ident,
+    member: Member,
+    ty: &'a Type,
+    rep_notify: Option<(Ident, Expr)>,
 }
 
 struct Cost {

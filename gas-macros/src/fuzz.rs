@@ -146,7 +146,7 @@ fn ability_survives_any_input() {
         #[gas(name = "Fire", tags(A, B), requires(A), blocked_by(B), trigger(event = A, granted))]
         #[gas(cost(V::MANA = 20), custom_cost(Ammo), cooldown = "1.5s", charges = 2, input_buffer = "8 ticks")]
         #[gas(instancing = per_actor, retriggerable, net = local_predicted, security = server_ends)]
-        struct Fireball { shots: u8 }
+        struct Fireball { #[gas(replicate, rep_notify = f)] shots: u8 }
     };
     survives(crate::ability::derive, is_item, &valid);
 }
@@ -166,6 +166,31 @@ fn ability_steps_survives_any_input() {
     };
     survives(
         |item| crate::steps::attribute(quote!(crate = gas), item),
+        is_item,
+        &valid,
+    );
+}
+
+#[test]
+fn an_async_body_survives_any_input() {
+    let valid = quote! {
+        impl Volley {
+            async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+                let Some(mut x) = cx.wait_press().timeout(T).named("a").await else { return Ok(()) };
+                let y;
+                'outer: for (i, j) in list() {
+                    while let Some(n) = x.pop() {
+                        y = f(n, self.swing(cx, i).await?) || race! { a = cx.wait() => a, _ = cx.wait() => { break 'outer } };
+                    }
+                    for n in cx.wait().each() { if n > j { continue 'outer } }
+                }
+                match x { A(a) if a => loop { break cx.wait().await }, _ => g("{y}", |z| z) }
+            }
+            async fn swing(&self, cx: &mut AbilityCx<Self>, _: u8) -> Result<u8, Error> { Ok(cx.wait().await) }
+        }
+    };
+    survives(
+        |item| crate::steps::attribute(quote!(), item),
         is_item,
         &valid,
     );

@@ -76,6 +76,9 @@ pub fn derive_attribute_set(input: TokenStream) -> TokenStream {
 /// | Network | `net = local_predicted \| local_only \| server_initiated \| server_only` |
 /// | Trust | `security = client_or_server \| server_starts \| server_ends \| server_only`, `ignore_client_cancel`, `steering = limited \| free \| forbidden` |
 /// | Names | `name = "Fireball"`, `crate = path` |
+///
+/// On a field, `#[gas(replicate)]` sends the server's value to the owner, and `rep_notify = f` calls
+/// `fn(&Self, &mut NotifyCx, old)` there when it changes.
 #[proc_macro_derive(Ability, attributes(gas))]
 pub fn derive_ability(input: TokenStream) -> TokenStream {
     ability::derive(input.into()).into()
@@ -87,6 +90,17 @@ pub fn derive_ability(input: TokenStream) -> TokenStream {
 /// have `can_activate`, `validate_target` and `on_end`. Every other method is a step. It has the
 /// signature of `activate`, with one more argument if it wants the result of its task. A step
 /// `hit` gets the constant `Self::HIT`, to pass to `then`.
+///
+/// `activate` may be `async`. It is compiled to steps, so there is no future and no executor.
+///
+/// | In an `async` body | Gives |
+/// |---|---|
+/// | `cx.wait_target().await` | The last output of any task |
+/// | `cx.wait_press().timeout(secs(1.0)).await` | `None` if the time runs out |
+/// | `cx.wait_target().named("aim").await` | The same, at a place that saves know by name |
+/// | `race! { a = cx.wait_press() => .., b = cx.wait_release() => .. }` | The result of the arm whose task finishes first |
+/// | `for n in cx.wait_repeat(secs(1.0), 3).each() { .. }` | Each output in turn |
+/// | `self.swing(cx, 2).await` | What another `async` method of the block returns |
 ///
 /// On a method, `#[gas(skip)]` marks a helper that is not a step, and `#[gas(name = "hit")]` pins
 /// the name used in saves. `#[ability_steps(crate = path)]` says where `gas-core` is, if it was

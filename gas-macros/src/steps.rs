@@ -4,6 +4,7 @@ mod bodies;
 mod check;
 mod expand;
 mod parse;
+mod straight;
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -27,7 +28,12 @@ struct Method<'a> {
 
 enum Role {
     Hook(&'static Hook),
-    Step { name: LitStr, constant: Ident },
+    Step {
+        name: LitStr,
+        constant: Ident,
+    },
+    /// An `async` method for a body to await.
+    Helper,
 }
 
 /// A method that gas knows by its name.
@@ -116,7 +122,10 @@ pub(crate) fn attribute(args: TokenStream, input: TokenStream) -> TokenStream {
         return errors.before(original(&[]));
     }
     let mut block = parse::block(args, &item, &mut errors);
+    bodies::check_hidden(&mut block, &mut errors);
     check::block(&mut block, &mut errors);
-    let (original, generated) = (original(&block.methods), expand::block(&block));
+    let compiled = straight::compile(&block.methods, &block.krate, &mut errors);
+    check::site_names(&block, &compiled.sites, &mut errors);
+    let (original, generated) = (original(&block.methods), expand::block(&block, &compiled));
     errors.before(quote!(#original #generated))
 }

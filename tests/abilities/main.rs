@@ -29,6 +29,7 @@ mod motion;
 mod own_tasks;
 mod patches;
 mod paying;
+mod refitting;
 mod relations;
 mod reloading;
 mod spawning;

@@ -64,6 +64,27 @@ impl Bolt {
     }
 }
 
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+pub struct Volley;
+
+#[ability_steps]
+impl Volley {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        let target = cx.wait_target().await;
+        for gap in [1.0, 2.0] {
+            self.aim(cx, gap).await;
+            cx.apply(HIT, &target)?;
+        }
+        Ok(())
+    }
+
+    async fn aim(&mut self, cx: &mut AbilityCx<Self>, gap: f64) {
+        for _ in 0..2 {
+            cx.wait_press().timeout(ticks(gap)).await;
+        }
+    }
+}
+
 /// Waits until its target's health changes.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
 pub struct Watch;
@@ -96,7 +117,8 @@ pub fn new_world() -> World {
         .effect(CHILL, chill.add(Body::SPEED, -1.0))
         .ability::<Jab>()
         .ability::<Bolt>()
-        .ability::<Watch>();
+        .ability::<Watch>()
+        .ability::<Volley>();
     World::new(schema.build().unwrap())
 }
 

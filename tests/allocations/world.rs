@@ -167,3 +167,16 @@ fn six_used_grants_of_which_one_is_waiting_hold_under_a_thousand_bytes() {
     let each = held.bytes_current as usize / actors.len() - size_of::<GameplayEvent>();
     assert!(each < 1000, "{each} bytes");
 }
+
+#[test]
+fn a_body_with_locals_loops_and_a_helper() {
+    let (world, hero) = repeat(|world, hero, _| {
+        if world.now() == 0 {
+            world.grant::<Volley>(hero).unwrap();
+        }
+        world.activate::<Volley>(hero).unwrap();
+        world.supply_target(hero, hero).unwrap();
+        (0..6).for_each(|_| world.tick());
+    });
+    assert_eq!(world.value(hero, Body::HEALTH).unwrap(), FULL - 1_800.0);
+}

@@ -59,12 +59,8 @@ impl Reload {
             .ok_or(Refusal::custom("nothing to reload"))
     }
 
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.wait_delay(secs(1.5)).then(Self::REFILL);
-        Ok(())
-    }
-
-    fn refill(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_delay(secs(1.5)).await;
         cx.update_component(|gun: &mut Gun| {
             gun.loaded = gun.reserve.min(CLIP);
             gun.reserve -= gun.loaded;

@@ -14,13 +14,11 @@ struct Plating;
 
 #[ability_steps]
 impl Plating {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.wait_delay(secs(4.0)).repeat().then(Self::GROW);
-        Ok(())
-    }
-
-    fn grow(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.apply_self(PLATE).map(drop)
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        loop {
+            cx.wait_delay(secs(4.0)).await;
+            cx.apply_self(PLATE)?;
+        }
     }
 }
 

@@ -16,20 +16,18 @@ struct Beam;
 
 #[ability_steps]
 impl Beam {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         cx.commit_cost()?;
         // The cue and the task end with the ability, whatever ends it.
         cx.add_cue(tag::CUE_BEAM)?;
-        cx.wait_repeat(secs(0.25), 12).then(Self::PULSE);
-        Ok(())
-    }
-
-    fn pulse(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        if cx.value(Vitals::MANA)? < UPKEEP {
-            return cx.end();
+        for _ in cx.wait_repeat(secs(0.25), 12).each() {
+            if cx.value(Vitals::MANA)? < UPKEEP {
+                break;
+            }
+            cx.add_base(Vitals::MANA, -UPKEEP)?;
+            cx.apply(amount(DAMAGE, 8.0), cx.target())?;
         }
-        cx.add_base(Vitals::MANA, -UPKEEP)?;
-        cx.apply(amount(DAMAGE, 8.0), cx.target()).map(drop)
+        cx.end()
     }
 
     fn on_end(&mut self, cx: &mut AbilityCx<Self>, _cancelled: bool) -> AbilityResult {

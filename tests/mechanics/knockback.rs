@@ -30,7 +30,7 @@ struct Tumble;
 
 #[ability_steps]
 impl Tumble {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         let push = cx
             .granting_effect()
             .and_then(|effect| effect.spec().payload());
@@ -39,11 +39,7 @@ impl Tumble {
         };
         let share = 1.0 - cx.value(Footing::RESISTANCE)?;
         cx.wait_motion(Motion::force(velocity.map(|v| v * share), secs(0.4)))
-            .then(Self::LAND);
-        Ok(())
-    }
-
-    fn land(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            .await;
         // The effect takes this ability with it.
         let effect = cx.granting_effect().map(|effect| effect.handle());
         effect.map_or(Ok(()), |effect| cx.remove_effect(effect))

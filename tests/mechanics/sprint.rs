@@ -36,12 +36,10 @@ struct Sprint;
 
 #[ability_steps]
 impl Sprint {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.wait_release().then(Self::STOP);
-        cx.apply_self(FAST).and(cx.apply_self(DRAIN)).map(drop)
-    }
-
-    fn stop(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.apply_self(FAST)?;
+        cx.apply_self(DRAIN)?;
+        cx.wait_release().await;
         cx.end()
     }
 

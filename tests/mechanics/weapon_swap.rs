@@ -61,13 +61,9 @@ mod tests {
 
     #[ability_steps]
     impl Whirl {
-        fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
             cx.commit()?;
-            cx.wait_delay(secs(1.0)).then(Self::FINISH);
-            Ok(())
-        }
-
-        fn finish(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+            cx.wait_delay(secs(1.0)).await;
             cx.end()
         }
     }

@@ -180,7 +180,7 @@ fn stage_tasks() -> Outcome<World> {
 
 #[test]
 fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
-    assert_eq!(motions_run_on(TASKS.load()?)?, 14_329_878_474_710_201_325);
+    assert_eq!(motions_run_on(TASKS.load()?)?, 7_915_547_012_878_037_349);
     motions_run_on(TASKS_2.load()?).map(drop)
 }
 
@@ -315,7 +315,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 3_343_682_094_662_395_143);
+    assert_eq!(w.state_hash(), 12_234_493_886_609_129_489);
     Ok(())
 }
 

@@ -47,6 +47,15 @@ pub(crate) const ALL: &[Workload] = &[
     both!("can_activate_yes", Nanos, side(&[Step::Ready])),
     both!("can_activate_no", Nanos, side(&[Step::Cooling])),
     both!("read_loaded", Nanos, side(&[Step::Read])),
+    // The floor of an `async` body is the same ability in named steps.
+    #[cfg(feature = "recent")]
+    Workload {
+        name: "async_body",
+        unit: Unit::Nanos,
+        gas: ours::bodies::volley::<ours::bodies::Straight>,
+        floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
+        peer: None,
+    },
     gas_alone("clone", ours::clone),
     gas_alone("state_hash", ours::state_hash),
     both!("heap_fresh", Bytes, memory(Age::Fresh, BYTES)),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{
-    AbilityInfo, Ending, GameplayEvent, Granted, Hold, Instancing, Link, NetPolicy, Selection, Side,
+    AbilityInfo, Ending, GameplayEvent, Granted, Hold, Instancing, Link, NetPolicy, Outcome,
+    Selection, Side,
 };
 use crate::error::{Error, Refusal};
 use crate::event::emit;
@@ -35,6 +36,10 @@ pub(crate) struct Attempt {
     pub(crate) by_input: bool,
     /// Whether a refusal goes unannounced.
     pub(crate) quiet: bool,
+    /// On a server: how the client's copy came out, if that ran its course at once.
+    pub(crate) expected: Option<Outcome>,
+    /// Whether `validate_target` has changed the event.
+    pub(crate) amended: bool,
 }
 
 impl Attempt {
@@ -47,6 +52,8 @@ impl Attempt {
             initiator: Initiator::Game,
             by_input: false,
             quiet: false,
+            expected: None,
+            amended: false,
         }
     }
 
@@ -134,6 +141,14 @@ impl Run<'_> {
         if self.store.window.local && info.def.net != NetPolicy::LocalOnly {
             attempt.initiator = Initiator::Game;
         }
+        if let Some(event) = &attempt.event
+            && attempt.initiator == Initiator::Game
+            && info.def.net != NetPolicy::LocalOnly
+            && !self.store.is_authority()
+        {
+            let event = self.vetted(who, event)?;
+            attempt.event = Some(self.store.share_event(event));
+        }
         self.not_before_ready(who, info);
         let result = match self.admit(who, &grant, info, &mut attempt) {
             Ok(route) => self.dispatch(who, grant, route, &attempt),
@@ -180,6 +195,7 @@ impl Run<'_> {
             if target != event.target {
                 let event = GameplayEvent::clone(event).with_target(target);
                 attempt.event = Some(self.store.share_event(event));
+                attempt.amended = true;
             }
         }
         Ok(route)
@@ -203,9 +219,9 @@ impl Run<'_> {
         }
         let local = self.store.local_mut(who);
         local.inputs.unbuffer(grant.id);
-        let body = match local.resting.0.remove(grant.state_key()) {
-            Some(rested) => rested.1,
-            None => info.code.create(grant.values(info))?,
+        let (secret, body) = match local.resting.0.remove(grant.state_key()) {
+            Some(rested) => (rested.is_secret(), rested.body),
+            None => (false, info.code.create(grant.values(info))?),
         };
         let hold = Hold::new(id, &grant, info, true);
         let announced = attempt.initiator != Initiator::Client { predicted: true };
@@ -220,11 +236,16 @@ impl Run<'_> {
             commanded,
             announced: announced && side == Side::Follower,
             root_key: self.store.window.key,
+            secret: secret || attempt.amended,
+            expected: attempt.expected,
             ..Link::default()
         };
         let running = &mut self.store.local_mut(who).running.0;
         let mut position = running.len();
         running.push(activation);
+        if side == Side::Driver {
+            self.mark(who, position, self.store.window.key, None);
+        }
         let displaces = position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty());
         let noticed = displaces || !self.passes_unnoticed(who, info);
         let outer = noticed.then(|| self.enter(who, position, 0, 0));

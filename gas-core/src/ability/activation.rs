@@ -7,7 +7,10 @@ use thin_vec::ThinVec;
 
 use super::context::RawCx;
 use super::end::ability_ended;
-use super::{AbilityInfo, AbilityResult, Body, Ending, GameplayEvent, Granted, Holds, NetPolicy};
+use super::{
+    AbilityInfo, AbilityResult, Body, Ending, GameplayEvent, Granted, Holds, NetPolicy, Outcome,
+    Trail,
+};
 use crate::delta::Replicate;
 use crate::effect::Applied;
 use crate::error::Error;
@@ -19,6 +22,7 @@ use crate::name::mix;
 use crate::runtime::{Mode, Op, Run, View, Window};
 use crate::tag::Holding;
 use crate::task::Waiting;
+use crate::task::body::Frame;
 
 /// This machine's part in an activation.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -97,6 +101,8 @@ pub(crate) struct Activation {
     pub(super) body: Option<Box<dyn Body>>,
     pub(super) event: Option<Arc<GameplayEvent>>,
     pub(crate) tasks: SmallVec<[Waiting; 1]>,
+    /// The locals of its `async` body.
+    pub(crate) frame: Option<Box<Frame>>,
     pub(crate) bound: ThinVec<Bound>,
     pub(super) started: u64,
     /// The effective tick of its last step.
@@ -135,6 +141,15 @@ pub(crate) struct Link {
     /// The prediction key that it began under, and the newest that a step of it ran under.
     pub(crate) root_key: u64,
     pub(crate) key: u64,
+    pub(crate) trail: Trail,
+    /// On a server: its fields may hold what the client could not have worked out.
+    pub(crate) secret: bool,
+    /// On a server: how the client's copy came out, if that ran its course at once.
+    pub(crate) expected: Option<Outcome>,
+    /// On a client: its last step looked at another actor or tripped over something hidden, or it
+    /// failed. Either way the server's copy may well go on.
+    pub(crate) guessed: bool,
+    pub(crate) failed: bool,
 }
 
 impl Activation {
@@ -144,7 +159,7 @@ impl Activation {
         #[rustfmt::skip]
  let Self {
             id: _, grant: _, body: _, event: _, started: _, by_input: _, cancellable: _, link: _,
-            tasks: _, bound: _, waits, tick, steps, last_step, cooled, stay, predicts_others, ending,
+            tasks: _, frame: _, bound: _, waits, tick, steps, last_step, cooled, stay, predicts_others, ending,
             step_unpredictable, ran_out,
         } = self;
         waits.clear();
@@ -375,10 +390,17 @@ impl Run<'_> {
         };
         activation.step_unpredictable = false;
         self.store.unpredictable.take();
+        let before = self
+            .store
+            .is_networked()
+            .then(|| self.before_code(who, position, &*body));
         let mut mistake = None;
         let cx = self.raw_cx(who, position, usize::MAX, &mut mistake);
         let result = code(&mut *body, cx);
         self.activation_mut(who, position).body = Some(body);
+        if let Some(before) = before {
+            self.after_code(who, position, &before);
+        }
         self.excuse_unpredictable(who, position, mistake.map_or(result, Err))
             .unwrap_or(Ok(()))
     }
@@ -419,6 +441,7 @@ impl Run<'_> {
         let asked = failed.then_some(Ending::own(true)).or(activation.ending);
         if asked.is_some() || idle {
             activation.ran_out = asked.is_none();
+            activation.link.failed = failed;
             self.finish(who, position, asked.unwrap_or(Ending::own(false)));
         }
     }

@@ -18,8 +18,8 @@ use crate::schema::{Checker, SchemaData};
 #[must_use]
 pub struct Bundle {
     pub(crate) sets: Vec<SetValues>,
-    grants: Vec<Grant>,
-    effects: Vec<Spec>,
+    pub(super) grants: Vec<Grant>,
+    pub(super) effects: Vec<Spec>,
 }
 
 impl Bundle {
@@ -64,7 +64,7 @@ impl Bundle {
 }
 
 impl SchemaData {
-    fn bundle(&self, id: BundleId) -> Result<&Bundle, Error> {
+    pub(super) fn bundle(&self, id: BundleId) -> Result<&Bundle, Error> {
         let found = self.bundles.find(id.hash).map(|(_, bundle)| bundle);
         found.ok_or_else(|| id.unregistered())
     }
@@ -95,7 +95,12 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn put_on(&mut self, who: ActorIndex, bundle: &Bundle, worn: &mut Worn) -> Result<(), Error> {
+    pub(super) fn put_on(
+        &mut self,
+        who: ActorIndex,
+        bundle: &Bundle,
+        worn: &mut Worn,
+    ) -> Result<(), Error> {
         self.back_up_actor(who);
         let mut sets = Vec::new();
         for set in &bundle.sets {
@@ -143,7 +148,7 @@ impl Run<'_> {
     }
 
     /// The game may already have taken away some of what the bundle gave.
-    fn take_off(&mut self, who: ActorIndex, worn: &Worn) {
+    pub(super) fn take_off(&mut self, who: ActorIndex, worn: &Worn) {
         for &grant in &worn.grants {
             _ = self.revoke(who, grant);
         }

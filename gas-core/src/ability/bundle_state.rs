@@ -2,6 +2,7 @@
 
 use thin_vec::ThinVec;
 
+use super::Listing;
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::tell_game;
@@ -18,21 +19,31 @@ walled! {
     Bundles(pub(super) ThinVec<Worn>)
 }
 
+/// What a bundle gave an actor.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct Worn {
+    pub(super) bundle: BundleId,
+    pub(super) sets: Vec<SetId>,
+    /// In the order that the bundle lists them.
+    pub(super) grants: Vec<Id>,
+    /// Each effect, with the stacks that the bundle added to it.
+    pub(super) effects: Vec<(Id, u32)>,
+}
+
 record! {
-    /// What a bundle gave an actor. It is saved as it is.
-    #[derive(Clone, Debug, PartialEq, Replicate)]
-    Worn {
+    SavedBundle {
         bundle: BundleId,
         sets: Vec<SetId>,
         grants: Vec<Id>,
-        /// Each effect, with the stacks that the bundle added to it.
         effects: Vec<(Id, u32)>,
+        /// It follows from the schema, so a hash does without it.
+        listing: Option<Listing> = None,
     }
 }
 
 impl Part for Bundles {
     type Sent = TrackedList<Worn>;
-    type Saved = Vec<Worn>;
+    type Saved = Vec<SavedBundle>;
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
         let bundles = actor.state.bundles.iter().cloned();
@@ -79,7 +90,24 @@ impl Part for Bundles {
         let (worn, known) = (actor.state.bundles.iter(), &actor.view.schema.bundles);
         let found = worn.filter_map(|worn| known.find(worn.bundle.hash));
         found.for_each(|(id, _)| names.add(NameKind::Bundle, id.name()));
-        Ok(actor.state.bundles.to_vec())
+        let save = |worn: &Worn| {
+            let Worn {
+                bundle,
+                sets,
+                grants,
+                effects,
+            } = worn.clone();
+            let listed = known.find(bundle.hash).filter(|_| names.is_save());
+            let listing = listed.map(|(_, bundle)| bundle.listing(actor.view.schema));
+            SavedBundle {
+                bundle,
+                sets,
+                grants,
+                effects,
+                listing,
+            }
+        };
+        Ok(actor.state.bundles.iter().map(save).collect())
     }
 
     fn carry(_: &mut Self::Saved, _: &mut Arrival<'_>) {}
@@ -90,13 +118,29 @@ impl Part for Bundles {
         saved: Self::Saved,
     ) -> Result<(), LoadError> {
         let schema = to.run.schema;
-        for mut worn in saved {
+        for SavedBundle {
+            bundle,
+            sets,
+            grants,
+            effects,
+            listing,
+        } in saved
+        {
+            let mut worn = Worn {
+                bundle,
+                sets,
+                grants,
+                effects,
+            };
             let hash = worn.bundle.hash;
             let found = to.find(NameKind::Bundle, hash, schema.bundles.find(hash))?;
             if found.is_some() {
                 let known = |set: &SetId| schema.attributes.set_id(*set).is_ok();
                 worn.sets.retain(known);
                 to.run.store.change::<Self>(who).0.push(worn);
+                if let Some(listing) = listing.filter(|_| to.changed) {
+                    to.plan_refit(who, bundle, listing);
+                }
             }
         }
         Ok(())

@@ -134,7 +134,12 @@ impl<'a> CheckCx<'a> {
         if plan.checks_parties || plan.blocked_by.any_on(owner) || !plan.requires.all_on(owner) {
             self.check_parties()?;
         }
-        let (tags, schema) = (&info.def.tags, owner.view.schema);
+        self.check_blocking_effects(info)
+    }
+
+    #[inline(always)]
+    fn check_blocking_effects<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
+        let (owner, tags, schema) = (self.owner, &info.def.tags, self.owner.view.schema);
         if tags.is_empty() {
             return Ok(());
         }
@@ -219,7 +224,7 @@ impl<'a> CheckCx<'a> {
             let own = running.find(|it| it.grant.state_key() == key)?;
             own.body.as_ref()
         };
-        match local.resting.get(key).map(|it| &it.1).or_else(running) {
+        match local.resting.get(key).map(|it| &it.body).or_else(running) {
             Some(body) => check(&**body, self),
             None => check(&*info.code.create(self.grant.values(info))?, self),
         }
@@ -282,6 +287,29 @@ impl Run<'_> {
         );
         cx.event = running.event.as_deref();
         (cx, running)
+    }
+
+    /// Whether anything but a running ability itself would block it from starting.
+    pub(crate) fn blocks_recast(&mut self, who: ActorIndex, position: usize) -> bool {
+        let (cx, running) = self.checker_at(who, position);
+        let (info, tree) = (cx.info(), &cx.owner.view.schema.tags);
+        let held_by_others = |&tag: &Tag| {
+            let own = info
+                .def
+                .owned_tags
+                .iter()
+                .filter(|&&own| tree.overlaps(&[own], &[tag]));
+            cx.owner.tag_count(tag) as usize > own.count()
+        };
+        let mut others = cx
+            .owner
+            .state
+            .holds
+            .iter()
+            .filter(|hold| hold.activation != running.id);
+        info.def.blocked_by.iter().any(held_by_others)
+            || cx.check_blocking_effects::<()>(info).is_err()
+            || others.any(|hold| cx.is_blocked_by(hold))
     }
 
     pub(crate) fn validate_target(

@@ -7,7 +7,9 @@ mod presentation;
 use std::marker::PhantomData;
 
 use super::activation::Bound;
-use super::{AbilityInfo, AbilityResult, Activation, Ending, GameplayEvent, NetPolicy, TargetData};
+use super::{
+    AbilityInfo, AbilityResult, Activation, Ending, GameplayEvent, NetPolicy, Side, TargetData,
+};
 use crate::attribute::AttributeSet;
 use crate::cue::Reach;
 use crate::effect::EffectRef;
@@ -99,12 +101,40 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// The actor that has the ability.
     pub fn owner(&self) -> ActorRef<'_> {
-        self.raw.run.view().actor_at(self.raw.who)
+        ActorRef {
+            watched: self.is_watched(),
+            ..self.raw.run.view().actor_at(self.raw.who)
+        }
     }
 
-    /// Any actor.
+    /// Whether this is the server's copy of an ability that a client runs too.
+    #[inline]
+    fn is_watched(&self) -> bool {
+        self.raw.run.store.window.player.is_some()
+    }
+
+    /// Notes a read of something that the client's copy may not have.
+    #[inline]
+    fn reveal(&self) {
+        if self.is_watched() {
+            self.raw.run.store.witness.0.raise();
+        }
+    }
+
+    /// Any actor. If a client cannot see it, that client leaves the rest of the step to the server.
     pub fn actor(&self, actor: ActorId) -> Result<ActorRef<'_>, Error> {
-        self.raw.run.view().actor(actor)
+        if actor == self.owner_id() {
+            return self.raw.run.view().actor(actor).map(|_| self.owner());
+        }
+        let store = &self.raw.run.store;
+        if self.this().link.side != Side::Solo {
+            store.witness.0.raise();
+        }
+        self.raw
+            .run
+            .view()
+            .actor(actor)
+            .inspect_err(|_| _ = store.cannot_know())
     }
 
     /// The owner's values of one set.
@@ -156,17 +186,20 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// Whether this machine has the last word. Few abilities need to ask.
     pub fn is_authority(&self) -> bool {
+        self.reveal();
         self.raw.run.store.is_authority()
     }
 
     /// Asks the engine something. A request that no host answers is an error that names it.
     pub fn ask<R: Request>(&mut self, request: R) -> Result<R::Answer, Error> {
+        self.reveal();
         crate::host::ask(self.raw.run.host, request)
     }
 
     /// A number from 0 up to 1, from the world's seeded generator. A client has none: there this
     /// gives 0.5, and leaves the rest of the step's changes to the server.
     pub fn random(&mut self) -> f32 {
+        self.reveal();
         let roll = self.raw.run.store.random();
         self.raw.run.note_unpredictable();
         roll
@@ -257,8 +290,13 @@ impl<A> AbilityCx<'_, A> {
 
     /// A client leaves an actor that it cannot see to the server.
     fn on(&mut self, actor: ActorId, op: Op) -> AbilityResult {
-        match self.raw.run.submit(actor, op) {
-            Err(Error::StaleActor { .. }) if !self.is_authority() => Ok(()),
+        match self
+            .raw
+            .run
+            .submit(actor, op)
+            .inspect_err(|_| self.reveal())
+        {
+            Err(Error::StaleActor { .. }) if !self.raw.run.store.sees_all_actors() => Ok(()),
             other => other.map(drop),
         }
     }

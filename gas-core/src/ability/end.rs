@@ -250,9 +250,17 @@ impl Run<'_> {
             && self.local(who).resting.get(key).is_none()
             && (keeps || body.reset(grant.values(info)).is_ok())
         {
-            self.store.local_mut(who).resting.0.push(Rested(key, body));
+            let secret = activation.link.secret || activation.link.side == Side::Solo;
+            self.store
+                .local_mut(who)
+                .resting
+                .0
+                .push(Rested::new(key, body, secret));
         }
         activation.event = None;
+        if let Some(frame) = activation.frame.take() {
+            frame.retire(&mut self.store.pools, activation.grant.ability);
+        }
         self.store.pools.activations.push(activation);
     }
 }

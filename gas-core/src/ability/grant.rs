@@ -235,7 +235,7 @@ impl Granted {
     /// server can give one id to two abilities.
     #[inline]
     pub(super) fn state_key(&self) -> u64 {
-        self.id.0 ^ u64::from(self.ability).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        (self.id.0 ^ u64::from(self.ability).wrapping_mul(0x9e37_79b9_7f4a_7c15)) & !1
     }
 
     /// The values that its state starts with.

@@ -2,9 +2,9 @@
 
 use super::grant::Details;
 use super::steps::configuration;
-use super::{Body, Granted, Instancing, SavedState};
+use super::{Body, Granted, Instancing, SavedState, Values};
 use crate::codec::Encoded;
-use crate::delta::DecodeError;
+use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, Id};
@@ -27,16 +27,39 @@ walled! {
     Resting(pub(super) Roster<Rested>)
 }
 
-/// A grant's [`state_key`](Granted::state_key), and its state.
 #[derive(Clone)]
-pub(crate) struct Rested(pub(super) u64, pub(super) Box<dyn Body>);
+pub(crate) struct Rested {
+    /// Its grant's [`state_key`](Granted::state_key), whose lowest bit is spare for [`is_secret`](Self::is_secret).
+    key: u64,
+    pub(super) body: Box<dyn Body>,
+}
+
+impl Rested {
+    #[inline]
+    pub(super) fn new(key: u64, body: Box<dyn Body>, secret: bool) -> Self {
+        Self {
+            key: key | u64::from(secret),
+            body,
+        }
+    }
+
+    /// Whether it may hold what the owner's client could not have worked out.
+    #[inline]
+    pub(super) fn is_secret(&self) -> bool {
+        self.key & 1 == 1
+    }
+
+    pub(super) fn keep_secret(&mut self) {
+        self.key |= 1;
+    }
+}
 
 impl Row for Rested {
     type Group = ();
 
     #[inline]
     fn key(&self) -> u64 {
-        self.0
+        self.key & !1
     }
 }
 
@@ -55,29 +78,55 @@ record! {
     }
 }
 
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct SentGrant {
+    pub(crate) grant: Granted,
+    pub(crate) fields: Values,
+}
+
 impl Part for Grants {
-    type Sent = TrackedList<Granted>;
+    type Sent = TrackedList<SentGrant>;
     type Saved = Vec<(SavedGrant, Option<SavedState>)>;
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        let grants = actor.state.grants.iter().cloned();
-        own && sent.follow(version, grants, |grant| grant.id)
+        let grants = actor.state.grants.iter().map(|grant| SentGrant {
+            grant: grant.clone(),
+            fields: actor.replicated_fields(grant),
+        });
+        own && sent.follow(version, grants, |it| it.grant.id)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
-        expect(received.values().all(|it| it.is_valid(schema)), "grant")
+        expect(
+            received.values().all(|it| it.grant.is_valid(schema)),
+            "grant",
+        )
     }
 
     fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
         let grants = &mut run.store.change::<Self>(who).0;
         grants.clear();
-        received.values().for_each(|it| grants.push(it.clone()));
+        received
+            .values()
+            .for_each(|it| grants.push(it.grant.clone()));
+        run.store.doubt_fields();
     }
 
     fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
         let line = |grant: &Granted| format!("{} {grant:?}", grant.info(actor.view.schema).id);
         let grants = actor.state.grants.iter().filter(|_| own != Some(false));
-        lines.extend(grants.map(line));
+        for grant in grants {
+            lines.push(line(grant));
+            let info = grant.info(actor.view.schema);
+            for (field, value) in info
+                .code
+                .replicated
+                .iter()
+                .zip(actor.replicated_fields(grant))
+            {
+                lines.push(format!("{}.{} = {value:?}", info.id, field.name()));
+            }
+        }
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
@@ -134,7 +183,7 @@ impl Part for Grants {
             let resting = actor.local().resting.get(grant.state_key());
             let resting = resting.filter(|_| info.def.instancing == Instancing::PerActor);
             let state = resting
-                .map(|it| SavedState::of(&*it.1, grant, info, names))
+                .map(|it| SavedState::of(&*it.body, grant, info, names))
                 .transpose()?;
             Ok((grant.save(actor.view.schema, names)?, state))
         };
@@ -160,7 +209,7 @@ impl Part for Grants {
             if let Some(state) = state.filter(|_| keeps_state) {
                 let body = to.retuned(&grant, &state)?;
                 let resting = &mut to.run.store.local_mut(who).resting.0;
-                resting.push(Rested(grant.state_key(), body));
+                resting.push(Rested::new(grant.state_key(), body, true));
             }
             to.run.store.change::<Self>(who).0.push(grant);
         }
@@ -169,7 +218,9 @@ impl Part for Grants {
     }
 
     fn measure(sent: &Self::Sent, meter: &mut Meter<'_>) {
-        sent.measure(meter, "ability", |schema, it| it.info(schema).id.name());
+        sent.measure(meter, "ability", |schema, it| {
+            it.grant.info(schema).id.name()
+        });
     }
 }
 

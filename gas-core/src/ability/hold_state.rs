@@ -22,6 +22,7 @@ use crate::save::{
 use crate::schema::SchemaData;
 use crate::state::{Diff, Occasion, Part, Received, walled};
 use crate::task::SavedTask;
+use crate::task::body::SavedFrame;
 use crate::time::LAST_TICK;
 
 walled! {
@@ -88,6 +89,7 @@ record! {
         blocking: bool,
         stay: bool,
         predicts_others: bool,
+        frame: Option<SavedFrame> = None,
     }
 }
 
@@ -131,7 +133,8 @@ impl Part for Holds {
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
         // Otherwise each machine announces the activations that it runs, and the grant tells of the rest.
         if matches!(diff.occasion, Occasion::Import) {
-            for hold in run.state(diff.who).holds.to_vec() {
+            for position in 0..run.state(diff.who).holds.len() {
+                let hold = run.state(diff.who).holds[position];
                 let (ability, activation) = (
                     run.schema.abilities[hold.ability as usize].id.id,
                     run.activation_handle(diff.who, hold.activation),
@@ -210,7 +213,7 @@ impl Activation {
         #[rustfmt::skip]
 let Self {
             id, ref grant, ref body, ref event, ref tasks, ref bound, started, tick, steps, last_step, ref waits, cooled,
-            by_input, cancellable, stay, predicts_others, ending: _, ran_out: _, step_unpredictable: _, link: _,
+            by_input, cancellable, stay, predicts_others, ending: _, ran_out: _, step_unpredictable: _, link: _, frame: _,
         } = *self;
         let (schema, info) = (actor.view.schema, grant.info(actor.view.schema));
         let state = body
@@ -225,6 +228,7 @@ let Self {
             id,
             tasks: tasks.collect::<Result<_, _>>()?,
             grant: grant.save(schema, names)?,
+            frame: self.save_frame(info, names)?,
             state,
             event: event.as_deref().cloned(),
             bound: bound.copied().collect(),
@@ -266,7 +270,10 @@ impl Restoring<'_, '_> {
             let position = info.code.steps.iter().position(|&step| now == Some(step));
             Ok(position.map(|step| step as u16))
         };
-        let (mut tasks, mut whole) = (SmallVec::new(), self.run.granted(who, grant.id).is_some());
+        let (mut tasks, mut whole) = (
+            SmallVec::<[crate::task::Waiting; 1]>::new(),
+            self.run.granted(who, grant.id).is_some(),
+        );
         // Time that has passed brings a run as far as its first timer, unless it keeps step with a montage.
         let plays = saved
             .bound
@@ -289,6 +296,30 @@ impl Restoring<'_, '_> {
             tasks.extend(waiting);
         }
         let last_step = saved.last_step.map_or(Ok(None), |name| find_step(&name))?;
+        let mut body = self.retuned(&grant, &saved.state)?;
+        let mut frame = None;
+        if let Some(saved) = &saved.frame {
+            let calls = saved.calls.iter().map(|call| find_step(call));
+            let calls = calls.collect::<Result<Option<_>, _>>()?;
+            whole &= calls.is_some()
+                && !saved
+                    .locals
+                    .iter()
+                    .any(|local| self.drops_any_in(&local.1.bytes));
+            let calls = calls.filter(|_| whole);
+            frame = calls
+                .map(|calls| self.frame(info, &mut *body, &tasks, calls, saved))
+                .transpose()?;
+        } else if whole
+            && let Some(task) = tasks
+                .iter()
+                .find(|task| usize::from(task.step) < info.code.sites)
+        {
+            let (ability, step) = (&info.id, info.code.steps[usize::from(task.step)]);
+            return Err(LoadError::incompatible(format!(
+                "`{ability}.{step}` was a step, and is now a wait; have a `Migration` drop this `NameKind::Step` to cancel it"
+            )));
+        }
         self.broken.extend((!whole).then_some(broken));
         let hold = Hold::new(id, &grant, info, saved.blocking);
         let owned = &info.def.owned_tags;
@@ -296,7 +327,8 @@ impl Restoring<'_, '_> {
         self.run.store.change::<Holds>(who).push(hold);
         let activation = Activation {
             id,
-            body: Some(self.retuned(&grant, &saved.state)?),
+            body: Some(body),
+            frame,
             grant,
             event: saved.event.map(Arc::new),
             tasks,
@@ -373,6 +405,7 @@ impl Running {
                 continue;
             };
             running.link = before.link;
+            running.link.secret = true;
             for task in &mut running.tasks {
                 if let Some(old) = before.tasks.iter().find(|old| old.id == task.id) {
                     (task.awaits_client, task.wants_target) = (old.awaits_client, old.wants_target);

@@ -103,7 +103,10 @@ impl Run<'_> {
             _ => {}
         }
         self.forward_signal(who, signal)?;
-        self.signal(who, signal, false)
+        let key = self.store.window.key;
+        self.signal(who, signal, false)?;
+        self.claim_resumed(key);
+        Ok(())
     }
 
     pub(crate) fn signal(

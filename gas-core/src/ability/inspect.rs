@@ -106,6 +106,23 @@ impl<'w> GrantRef<'w> {
         CheckCx::new(self.actor, self.granted, host).check(info)
     }
 
+    /// A copy of its fields, if it is an `A` and is between steps: those of its oldest run, or else
+    /// those that the next will start with.
+    pub fn state<A: Ability>(self) -> Option<A> {
+        self.actor.reveal();
+        let copy = |body: &dyn super::Body| (body as &dyn Any).downcast_ref().cloned();
+        match self.actor.local().fields(self.granted) {
+            Some(body) => copy(body),
+            None => copy(
+                &*self
+                    .info()
+                    .code
+                    .create(self.granted.values(self.info()))
+                    .ok()?,
+            ),
+        }
+    }
+
     /// Its cooldown and charges. Of several cooldowns, the one that ends last.
     pub fn cooldown(self) -> Cooldown {
         let (actor, info, View { schema, store }) = (self.actor, self.info(), self.actor.view);
@@ -147,7 +164,10 @@ impl fmt::Display for GrantRef<'_> {
                 write!(f, ": running, after `{}`", running.step())?;
                 running.waiting().try_for_each(|(task, step)| {
                     write!(f, ", {} -> `{step}`", task.trim_start_matches("gas."))
-                })
+                })?;
+                running
+                    .locals()
+                    .try_for_each(|(name, value)| write!(f, ", {name} = {value}"))
             }
             _ if self.is_active() => f.write_str(": running on the server"),
             (None, Ok(())) => f.write_str(": ready"),
@@ -160,6 +180,13 @@ impl fmt::Debug for GrantRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// A wait with no name is known by its method and its number, then `@` and a hash of the method.
+fn without_hash(step: &str) -> &str {
+    step.split_once('@')
+        .filter(|(place, _)| place.contains('#'))
+        .map_or(step, |(place, _)| place)
 }
 
 /// An ability that is running on this machine.
@@ -193,7 +220,8 @@ impl<'w> ActivationRef<'w> {
     /// The name of the step that ran last.
     pub fn step(self) -> &'static str {
         let step = self.activation.last_step.map(usize::from);
-        (step.and_then(|step| self.info().code.steps.get(step))).unwrap_or(&"activate")
+        step.and_then(|step| self.info().code.steps.get(step))
+            .map_or("activate", |step| without_hash(step))
     }
 
     /// The name of each task that it waits for, and of the step which that resumes.
@@ -203,9 +231,17 @@ impl<'w> ActivationRef<'w> {
         tasks.map(move |task| {
             (
                 kinds[task.kind as usize].name,
-                steps[usize::from(task.step)],
+                without_hash(steps[usize::from(task.step)]),
             )
         })
+    }
+
+    /// The name and the value of each variable that its `async` body keeps across the wait that it is at.
+    pub fn locals(self) -> impl Iterator<Item = (&'static str, String)> {
+        self.actor.reveal();
+        self.activation
+            .locals(self.info())
+            .map(|(name, value)| (name, crate::codec::show(name, value)))
     }
 
     /// How far along its first task that can tell is, from 0 to 1: a cast bar.
@@ -216,6 +252,7 @@ impl<'w> ActivationRef<'w> {
 
     /// Its state, if it is an `A` and is between steps.
     pub fn state<A: Ability>(self) -> Option<&'w A> {
+        self.actor.reveal();
         (self.activation.body.as_deref()? as &dyn Any).downcast_ref()
     }
 }

@@ -7,13 +7,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::context::RawCx;
-use super::{AbilityCx, AbilityDef, CheckCx, TargetData};
+use super::{AbilityCx, AbilityDef, CheckCx, Replicated, TargetData};
 use crate::codec::{Encode, Encoded, Purpose, decode_as, merge};
 use crate::effect::{Magnitude, Timing};
 use crate::error::{Error, Refusal};
 use crate::id::AbilityId;
 use crate::name::hash_name;
 use crate::payload::AnyPayload;
+use crate::task::body::{self, Flow, Frame, Loading};
 
 /// What a step returns. An error cancels the ability.
 pub type AbilityResult = Result<(), Error>;
@@ -30,6 +31,10 @@ pub trait Ability: Steps + State + Default {
 
     /// What it declares apart from its code.
     fn definition() -> AbilityDef;
+
+    /// Its fields that are marked `replicate`.
+    #[doc(hidden)]
+    const __REPLICATED: &'static [&'static dyn Replicated] = &[];
 }
 
 /// What lets an ability in mid-cast be cloned, saved and hashed.
@@ -78,6 +83,21 @@ pub trait Steps: Sized + 'static {
     #[doc(hidden)]
     const __ENDS: bool = true;
 
+    /// How many of the steps, from the first, are places in an `async` body.
+    #[doc(hidden)]
+    const __SITES: usize = 0;
+
+    /// The `async` body. It starts if it is given `Some(())`, and otherwise goes on.
+    #[doc(hidden)]
+    fn __body(
+        _: &mut Self,
+        _: Option<()>,
+        _: &mut Flow<'_>,
+        _: Option<&mut AbilityCx<'_, Self>>,
+    ) -> AbilityResult {
+        Ok(())
+    }
+
     fn activate(this: &mut Self, cx: &mut AbilityCx<'_, Self>) -> AbilityResult;
 
     fn resume(
@@ -111,9 +131,14 @@ pub struct Step<A, F> {
 impl<A, F> Step<A, F> {
     #[doc(hidden)]
     pub const fn __new(name: &'static str) -> Self {
+        Self::hashed(name, hash_name(name, false))
+    }
+
+    #[inline]
+    pub(crate) const fn hashed(name: &'static str, hash: u64) -> Self {
         Self {
             name,
-            hash: hash_name(name, false),
+            hash,
             marker: PhantomData,
         }
     }
@@ -197,7 +222,16 @@ pub(crate) trait Body: Any + Send + Sync {
     /// Takes on each value that differs between two configurations.
     fn retune(&mut self, old: &dyn Body, new: &dyn Body);
     fn fields(&self) -> &dyn Encode;
+    /// Decodes the locals that its `async` body needs at a wait.
+    fn load<'l>(
+        &mut self,
+        frame: &'l mut Frame,
+        site: usize,
+        loading: Loading<'l>,
+    ) -> AbilityResult;
     fn boxed_clone(&self) -> Box<dyn Body>;
+    /// Becomes a copy of another of its type.
+    fn assign(&mut self, other: &dyn Body);
 }
 
 impl Clone for Box<dyn Body> {
@@ -212,7 +246,11 @@ impl<A: Ability> Body for A {
     }
 
     fn resume(&mut self, cx: RawCx<'_>, step: usize, arg: Arg<'_>) -> AbilityResult {
-        Steps::resume(self, &mut AbilityCx::new(cx), step, arg)
+        if step < A::__SITES {
+            body::resume(self, &mut AbilityCx::new(cx), step, arg)
+        } else {
+            Steps::resume(self, &mut AbilityCx::new(cx), step, arg)
+        }
     }
 
     fn on_end(&mut self, cx: RawCx<'_>, cancelled: bool) -> AbilityResult {
@@ -251,8 +289,23 @@ impl<A: Ability> Body for A {
         self.__erased().0
     }
 
+    fn load<'l>(
+        &mut self,
+        frame: &'l mut Frame,
+        site: usize,
+        loading: Loading<'l>,
+    ) -> AbilityResult {
+        body::load(self, frame, site, loading)
+    }
+
     fn boxed_clone(&self) -> Box<dyn Body> {
         Box::new(self.clone())
+    }
+
+    fn assign(&mut self, other: &dyn Body) {
+        if let Some(other) = (other as &dyn Any).downcast_ref() {
+            self.clone_from(other);
+        }
     }
 }
 
@@ -269,9 +322,12 @@ type Decode = fn(&Encoded) -> Result<Box<dyn Body>, Error>;
 #[derive(Clone, Copy)]
 pub(crate) struct Code {
     pub(crate) steps: &'static [&'static str],
+    /// How many of those, from the first, are places in an `async` body.
+    pub(crate) sites: usize,
+    pub(crate) replicated: &'static [&'static dyn Replicated],
     pub(super) decode: Decode,
     /// Whether it has checks of its own, which need its state.
-    pub(super) checks: bool,
+    pub(crate) checks: bool,
     /// Whether it has an `on_end`.
     pub(super) ends: bool,
     default: fn() -> Box<dyn Body>,
@@ -281,6 +337,8 @@ impl Code {
     pub(super) fn of<A: Ability>() -> Self {
         Self {
             steps: A::STEPS,
+            sites: A::__SITES,
+            replicated: A::__REPLICATED,
             checks: A::__CHECKS,
             ends: A::__ENDS,
             decode: |it| Ok(Box::new(A::__decode(A::ID.name, it.by_name, &it.bytes)?)),

@@ -157,6 +157,11 @@ impl AbilityInfo {
         if def.retriggerable && def.instancing != Instancing::PerActor {
             checker.fault("is retriggerable, which needs one state per actor");
         }
+        let keeps_fields =
+            def.instancing == Instancing::PerActor && def.net != NetPolicy::LocalOnly;
+        if !self.code.replicated.is_empty() && !keeps_fields {
+            checker.fault("replicates a field, which needs one state per actor, on the server");
+        }
         let payments = def.cost_effects.len() + def.custom_costs.len() + def.cooldown_effects.len();
         if def.net == NetPolicy::LocalOnly && payments > 0 {
             checker.fault("is local only, so the server would never hear of its cost or cooldown");

@@ -48,8 +48,9 @@ impl Run<'_> {
     ) -> Option<Result<T, Error>> {
         self.note_unpredictable();
         if result.is_err() && self.activation(who, position).step_unpredictable {
-            let ending = &mut self.activation_mut(who, position).ending;
-            ending.get_or_insert(Ending::own(false));
+            let activation = self.activation_mut(who, position);
+            activation.ending.get_or_insert(Ending::own(false));
+            activation.link.guessed |= !matches!(result, Err(Error::Refused(_)));
             return None;
         }
         Some(result)

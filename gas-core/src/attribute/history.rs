@@ -75,6 +75,7 @@ impl ActorRef<'_> {
     /// The current value of an attribute at the end of one of the last 256 ticks, to replay the
     /// game's own movement. The attribute must be declared with `history`.
     pub fn value_at(self, attribute: Attribute, tick: u64) -> Result<f32, Error> {
+        self.reveal();
         let info = self.view.schema.attributes.lookup(attribute)?;
         let now = self.view.store.now;
         if !info.def.history {

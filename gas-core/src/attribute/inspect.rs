@@ -18,6 +18,7 @@ impl<'w> ActorRef<'w> {
                 slots,
                 view: self.view,
                 set,
+                watched: self.watched,
             })),
             None => Err(Self::no_set(self.view, self.who, S::ID)),
         }
@@ -43,6 +44,7 @@ impl<'w> ActorRef<'w> {
             slots,
             view: self.view,
             set,
+            watched: self.watched,
         }
     }
 
@@ -58,12 +60,14 @@ impl<'w> ActorRef<'w> {
     /// The current value of an attribute.
     #[inline]
     pub fn value(self, attribute: Attribute) -> Result<f32, Error> {
+        self.note_read(attribute);
         self.slot(attribute).map(|slot| slot.current)
     }
 
     /// The base value of an attribute.
     #[inline]
     pub fn base(self, attribute: Attribute) -> Result<f32, Error> {
+        self.note_read(attribute);
         self.slot(attribute).map(|slot| slot.base)
     }
 
@@ -120,6 +124,7 @@ impl<'w> ActorRef<'w> {
 
     /// Each attribute that can be read here, with its current value, by set.
     pub fn attributes(self) -> impl Iterator<Item = (&'w Named<Attribute>, f32)> {
+        self.reveal();
         self.slots()
             .filter(|(_, slot)| !slot.current.is_nan())
             .map(|(info, slot)| (&info.attribute, slot.current))

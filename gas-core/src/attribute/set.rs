@@ -50,6 +50,7 @@ pub struct SetRef<'w> {
     pub(super) slots: &'w [Slot],
     pub(super) view: View<'w>,
     pub(super) set: u16,
+    pub(super) watched: bool,
 }
 
 impl SetRef<'_> {
@@ -68,11 +69,28 @@ impl SetRef<'_> {
     /// A value hidden from this client reads as its default, and spoils any prediction that used it.
     #[inline]
     fn known(self, i: usize, value: f32) -> f32 {
+        if self.watched {
+            note_read(self.view, self.set, i);
+        }
         if value.is_nan() {
             hidden(self.view, self.set, i)
         } else {
             value
         }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn note_read(view: View<'_>, set: u16, i: usize) {
+    if view
+        .schema
+        .attributes
+        .of_set(set)
+        .get(i)
+        .is_some_and(|info| !info.def.audience.includes(true))
+    {
+        view.store.witness.0.raise();
     }
 }
 

@@ -1,5 +1,7 @@
 //! Applying an effect: gates, then insertion or execution, then what it sets off.
 
+use std::sync::Arc;
+
 use smallvec::SmallVec;
 
 use super::{Acting, Captured, Fact, Overflow, Prepared, Removal, RemovalReason, Spec, Traits};
@@ -7,7 +9,7 @@ use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
 use crate::id::{Attribute, EffectId};
-use crate::runtime::{Checkpoint, Op, Run, View};
+use crate::runtime::{Checkpoint, Flag, Op, Run, View};
 
 /// What an application did.
 ///
@@ -21,27 +23,40 @@ pub struct Applied {
     pub(crate) ends_with_ability: bool,
     /// Each attribute's name hash, and how much its current value changed.
     pub(super) changes: SmallVec<[(u64, f32); 3]>,
+    /// What to raise when it is read, if a client could not know it, and whether it has a target
+    /// besides the owner.
+    pub(crate) witness: Option<(Arc<Flag>, bool)>,
 }
 
 impl Applied {
     /// The lasting effect, or the stack that it joined. With several targets, the last one's.
     #[inline]
     pub fn handle(&self) -> Option<EffectHandle> {
+        self.note_read(false);
         self.handle
     }
 
     /// How many targets took the effect.
     pub fn count(&self) -> usize {
+        self.note_read(false);
         self.count as usize
     }
 
     /// How much the target's current value really changed, after hooks and bounds. With several
     /// targets, the sum.
     pub fn change(&self, attribute: Attribute) -> f32 {
+        self.note_read(true);
         self.changes
             .iter()
             .find(|change| change.0 == attribute.hash)
             .map_or(0.0, |change| change.1)
+    }
+
+    #[inline]
+    fn note_read(&self, always: bool) {
+        if let Some((flag, _)) = self.witness.as_ref().filter(|witness| always || witness.1) {
+            flag.raise();
+        }
     }
 
     /// The effect and how many of its stacks are to end with the ability that applied it, if any are.

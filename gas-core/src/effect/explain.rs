@@ -90,6 +90,7 @@ pub struct Explanation {
 impl ActorRef<'_> {
     /// How an attribute's current value came about.
     pub fn explain(self, attribute: Attribute) -> Result<Explanation, Error> {
+        self.reveal();
         let (slot, table) = (self.slot(attribute)?, &self.view.schema.attributes);
         let info = table.lookup(attribute)?;
         let all = self.state.effects.mods().of(info.place.id);

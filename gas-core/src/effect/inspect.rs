@@ -40,6 +40,7 @@ impl<'w> EffectRef<'w> {
 
     /// The spec of its newest application: level, source, values and context.
     pub fn spec(self) -> &'w Spec {
+        self.actor.reveal();
         &self.active.spec
     }
 

@@ -10,7 +10,7 @@ use crate::id::{EffectId, Tag};
 use crate::runtime::{Op, Run};
 
 /// Why a lasting effect ended. Only [`Expired`](Self::Expired) is a natural end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum RemovalReason {
     /// Its time ran out.

@@ -166,7 +166,7 @@ impl MontageOp {
 }
 
 /// A montage that has just been started.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Playback {
     handle: PlayHandle,
     length: Interval,

@@ -2,9 +2,9 @@
 //! narrow questions here, each about one thing that differs.
 
 use super::ReplicationMode;
-use super::client::replica::Replica;
+use super::client::replica::{MISPREDICTED, Replica};
 use super::server::serving::Serving;
-use crate::ability::{Activation, Side};
+use crate::ability::{Activation, Marks, Side};
 use crate::attribute::Audience;
 use crate::error::{Error, Refusal};
 use crate::handle::{ActorIndex, PlayerId};
@@ -90,6 +90,30 @@ impl Store {
     #[inline]
     pub(crate) fn is_authority(&self) -> bool {
         !self.is_client()
+    }
+
+    /// Whether abilities here may have a copy or an owner on another machine.
+    #[inline]
+    pub(crate) fn is_networked(&self) -> bool {
+        !matches!(self.role.0, Kind::Alone)
+    }
+
+    /// What a client remembers of its recent runs.
+    pub(crate) fn marks(&mut self) -> Option<&mut Marks> {
+        self.replica_mut().map(|replica| &mut replica.marks)
+    }
+
+    /// Has a client compare its replicated fields with the server's when it next reconciles.
+    pub(crate) fn doubt_fields(&mut self) {
+        self.with_replica(|replica| replica.fields_stale = true);
+    }
+
+    /// Has a client announce a correction of an actor, whatever its rebuilt view shows.
+    pub(crate) fn mispredicted(&mut self, who: ActorIndex) {
+        self.with_replica(|replica| {
+            replica.staged.push(who);
+            replica.suspects.push((who, MISPREDICTED));
+        });
     }
 
     pub(crate) fn require_authority(&self) -> Result<(), Error> {

@@ -32,6 +32,7 @@ impl<'w> View<'w> {
             view: self,
             who,
             state: self.state(who),
+            watched: false,
         }
     }
 
@@ -53,6 +54,8 @@ pub struct ActorRef<'w> {
     pub(crate) view: View<'w>,
     pub(crate) who: ActorIndex,
     pub(crate) state: &'w ActorState,
+    /// Whether the server's copy of a predicted ability is reading, so that hidden reads are noted.
+    pub(crate) watched: bool,
 }
 
 impl<'w> ActorRef<'w> {
@@ -69,6 +72,7 @@ impl<'w> ActorRef<'w> {
 
     /// On the authority, the remote player who owns it. A client is never told.
     pub fn owner(self) -> Option<PlayerId> {
+        self.reveal();
         self.view.store.known_owner(self.who)
     }
 

@@ -43,6 +43,8 @@ pub(crate) enum Op {
     Spawned(Id),
     /// The engine's own state paid a cost of an ability. It is logged to be refunded.
     EnginePaid(Payment, usize),
+    /// A step changed a replicated field of a grant. While it is logged, the field keeps the client's value.
+    ChangedField(Id, usize),
 }
 
 impl Run<'_> {
@@ -143,6 +145,9 @@ impl Run<'_> {
             Op::Montage(op, by) => self.change_montage(who, op, *by)?,
             Op::Component(kind, value) => self.put_component(who, *kind, value.clone()),
             Op::ChangeComponent(kind, change) => _ = self.change_erased(who, *kind, &**change),
+            Op::ChangedField(grant, field) => {
+                self.store.touch(crate::ability::field_key(*grant, *field))
+            }
             Op::Spawned(_) | Op::EnginePaid(..) => {}
         }
         Ok(Applied::default())

@@ -14,7 +14,7 @@ use super::events::Events;
 use super::timers::Timers;
 use super::undo::Copies;
 use super::{Actor, Window};
-use crate::ability::{Activation, GameplayEvent};
+use crate::ability::{Activation, GameplayEvent, Witness};
 use crate::attribute::{Search, Undo};
 use crate::error::Error;
 use crate::handle::{ActorId, ActorIndex};
@@ -23,7 +23,7 @@ use crate::state::{ActorState, Local, Placed};
 use crate::task::AnyTask;
 
 /// A flag that readers can raise.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Flag(AtomicBool);
 
 impl Flag {
@@ -35,6 +35,10 @@ impl Flag {
     #[inline]
     pub(crate) fn take(&mut self) -> bool {
         std::mem::take(self.0.get_mut())
+    }
+
+    pub(crate) fn take_shared(&self) -> bool {
+        self.0.swap(false, Ordering::Relaxed)
     }
 }
 
@@ -51,6 +55,10 @@ pub(crate) struct Pools {
     pub(crate) activations: Vec<Box<Activation>>,
     /// By kind of task.
     pub(crate) tasks: Vec<Vec<Box<dyn AnyTask>>>,
+    /// Both by ability.
+    #[allow(clippy::vec_box)]
+    pub(crate) frames: Vec<Vec<Box<crate::task::body::Frame>>>,
+    pub(crate) bodies: Vec<Vec<Box<dyn crate::ability::Body>>>,
     pub(crate) events: VecDeque<Arc<GameplayEvent>>,
     pub(crate) search: Search,
     pub(crate) specs: crate::effect::Specs,
@@ -105,6 +113,7 @@ pub(crate) struct Store {
     pub(crate) fault: Option<Box<Error>>,
     /// Raised on a client when a value hidden from it, or a random roll, was needed.
     pub(crate) unpredictable: Flag,
+    pub(crate) witness: Witness,
     /// The actor that is despawning, whose values others have already frozen.
     pub(crate) leaving: Option<ActorIndex>,
 
@@ -136,6 +145,7 @@ impl Store {
             undo: Vec::new(),
             fault: None,
             unpredictable: Flag::default(),
+            witness: Witness::default(),
             leaving: None,
 
             replaying: false,

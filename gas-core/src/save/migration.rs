@@ -30,7 +30,8 @@ pub enum NameKind {
     Effect,
     /// An ability. Its steps, cost and cooldown are renamed or dropped with it.
     Ability,
-    /// A step, as `Ability.step`. Dropping it cancels the activations that wait for it.
+    /// A step or a named wait, as `Ability.step`. Dropping it cancels the activations that wait for
+    /// it. The name of an `async` method, as in `Ability.activate`, drops its waits that have no name.
     Step,
     /// A task. Dropping it cancels the activations that wait for it.
     Task,
@@ -191,6 +192,12 @@ impl Migration {
             |kind: NameKind, name| Some(self.rules.get(&(kind, kind.hash(name)))?.1.as_deref());
         if let Some(new) = rule(kind, name) {
             return Some(new.map(Into::into));
+        }
+        // The waits that have no name go with their method.
+        if let Some((method, _)) = name.split_once('#').filter(|_| kind == NameKind::Step)
+            && rule(kind, method) == Some(None)
+        {
+            return Some(None);
         }
         let (head, tail) = name.rsplit_once('.')?;
         Some(match kind {

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use super::format2::{self, SavedWorld};
 use super::migration::Plan;
 use super::{LoadError, Migration, NameKind, Shift, parse, upgrade};
-use crate::ability::Broken;
+use crate::ability::{Broken, Refit};
 use crate::codec::{Encoded, Translation};
 use crate::error::Error;
 use crate::handle::{ActorIndex, Id};
 use crate::host::Host;
+
 use crate::name::{Table, hash_name};
 use crate::runtime::{MAX_ACTORS, Run, View};
 use crate::state::{Diff, Occasion, SavedParts};
@@ -26,11 +27,12 @@ pub(crate) struct Restoring<'r, 'a> {
     /// This actor's effects that are dropped, and their cues, for later parts to leave out what they brought.
     pub(crate) dropped: Vec<Id>,
     pub(crate) broken: Vec<Broken>,
+    pub(crate) refits: Vec<Refit>,
     /// The actors that are being restored.
     pub(crate) actors: Vec<ActorIndex>,
     /// In an import, how its clock differs.
     pub(crate) shift: Option<Shift>,
-    pub(super) translation: Rc<Translation>,
+    pub(crate) translation: Rc<Translation>,
 }
 
 impl std::ops::Deref for Restoring<'_, '_> {
@@ -107,6 +109,7 @@ impl<'r, 'a> Restoring<'r, 'a> {
             migration,
             dropped: Vec::new(),
             broken: Vec::new(),
+            refits: Vec::new(),
             actors: Vec::new(),
             shift: None,
         };
@@ -162,6 +165,11 @@ impl Restoring<'_, '_> {
     /// Ends and starts what a change to the game calls for, once nothing can fail any more.
     pub(super) fn finish(self) {
         self.run.end_broken(self.broken);
+        for refit in &self.refits {
+            if self.run.store.is_live(refit.who) {
+                self.run.refit_bundle(refit);
+            }
+        }
         for who in self.actors {
             // Ability code has run, and may have despawned it.
             if self.run.store.is_live(who) {

@@ -13,7 +13,7 @@ mod value;
 use super::format2::SavedWorld;
 use super::names::NameList;
 use super::{LoadError, format1, parse, require};
-use crate::ability::{Bound, SavedActivation, SavedGrant, SavedRunning, SavedState, Worn};
+use crate::ability::{Bound, SavedActivation, SavedBundle, SavedGrant, SavedRunning, SavedState};
 use crate::attribute::SavedAttributes;
 use crate::codec::{Encoded, untranslated};
 use crate::component::SavedComponent;
@@ -135,11 +135,11 @@ structs! {
         id, ability, level, input, source_object, config, effect, activate, leaving
     }
 
-    Bundle => Worn { bundle, sets, grants, effects }
+    Bundle => SavedBundle { bundle, sets, grants, effects } + { listing: None }
     Activation => SavedActivation {
         id, grant, state, event, tasks, bound, started, tick, steps, last_step, waits, cooled,
         by_input, cancellable, blocking, stay, predicts_others
-    }
+    } + { frame: None }
     Task => SavedTask {
         id, kind, state, step, seq, timer, listens, fired, repeats, racing, partner
     }

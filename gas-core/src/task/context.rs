@@ -139,8 +139,11 @@ impl TaskCx<'_> {
     /// Drops repeated actors from a target, and checks it against the ability's target tags and, on
     /// the authority, its `validate_target`.
     pub fn validate_target(&mut self, target: &mut TargetData) -> Result<(), Error> {
-        self.raw
-            .run
-            .validate_target(self.raw.who, self.raw.position, target)
+        let (who, position) = (self.raw.who, self.raw.position);
+        let given = (self.follows_client() && self.info().code.checks).then(|| target.clone());
+        self.raw.run.validate_target(who, position, target)?;
+        // What the server has made of it is no longer what the client sent.
+        self.this_mut().link.secret |= given.is_some_and(|given| given != *target);
+        Ok(())
     }
 }

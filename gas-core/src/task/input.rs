@@ -40,6 +40,31 @@ impl Task for WaitPress {
     }
 }
 
+/// The task of [`AbilityCx::wait_recast`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WaitRecast {
+    press: WaitPress,
+}
+
+impl Task for WaitRecast {
+    const NAME: &str = "gas.recast";
+    type Output = Interval;
+
+    fn poll(&mut self, cx: &mut TaskCx<'_>, wake: Wake<'_>) -> Result<Poll<Interval>, Error> {
+        if matches!(wake, Wake::Start) {
+            self.press.since = cx.now();
+        }
+        if cx.raw.run.blocks_recast(cx.raw.who, cx.raw.position) {
+            return Ok(Poll::Pending);
+        }
+        self.press.poll(cx, wake)
+    }
+
+    fn __shift(&mut self, shift: &Shift) {
+        self.press.__shift(shift);
+    }
+}
+
 /// The task of [`AbilityCx::wait_release`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -119,6 +144,14 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
     /// Waits for the ability's input to be pressed, and gives the time waited. A buffered press counts at once.
     pub fn wait_press(&mut self) -> Wait<'_, 'a, A, WaitPress> {
         self.wait(WaitPress { since: 0 })
+    }
+
+    /// Like [`wait_press`](Self::wait_press), but a press does not count while a tag, an effect or
+    /// another ability would block this one from starting. Its own tags do not block it.
+    pub fn wait_recast(&mut self) -> Wait<'_, 'a, A, WaitRecast> {
+        self.wait(WaitRecast {
+            press: WaitPress { since: 0 },
+        })
     }
 
     /// Waits for the ability's input to be released, and gives the time that it was held. If the

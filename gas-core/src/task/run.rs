@@ -102,6 +102,7 @@ impl Run<'_> {
         let Some(position) = self.running(who, id) else {
             return Stirred::Ignored;
         };
+        let (key, mut copy) = (self.store.window.key, self.copy_before_key(who, position));
         let activation = self.activation_mut(who, position);
         let (ability, steps, last_tick) =
             (activation.grant.ability, activation.steps, activation.tick);
@@ -120,6 +121,7 @@ impl Run<'_> {
         let queued = self.store.cascade.lengths();
         let outer = self.enter(who, position, steps, part);
         self.start_predicting(who, position);
+        let entered_key = self.store.window.key;
         let mut mistake = None;
         let cx = AbilityCx::new(self.raw_cx(who, position, index, &mut mistake));
         let result = code.poll(cx, stir.wake(), &mut |run, polled, output| {
@@ -142,10 +144,19 @@ impl Run<'_> {
                 run.activation_mut(who, position).ending = Some(Ending::FORCED);
             }
             let poll = polled?;
-            if resumes && !stopped {
+            let resumes = resumes && !stopped;
+            match run.activation(who, position).link.side {
+                Side::Solo => {}
+                Side::Follower => run.follow_poll(who, (position, index), stir, resumes),
+                Side::Driver => {
+                    let copy = copy.take().filter(|_| resumes).map(|copy| (key, copy));
+                    run.drive_poll(who, (position, index), stir, copy, entered_key);
+                }
+            }
+            if resumes {
                 run.resume(who, (position, index), poll, stir, output)?;
             }
-            Ok(resumes && !stopped)
+            Ok(resumes)
         });
         let waiting = &mut self.activation_mut(who, position).tasks[index];
         waiting.task = Some(code);
@@ -177,13 +188,25 @@ impl Run<'_> {
         stir: &Stir,
         output: Arg<'_>,
     ) -> Result<(), Error> {
-        let (step, cause) = self.activation_mut(who, position).decide_race(index, poll);
+        let (step, cause) = {
+            let sites = self
+                .activation(who, position)
+                .grant
+                .info(self.schema)
+                .code
+                .sites;
+            self.activation_mut(who, position)
+                .decide_race(index, poll, sites)
+        };
         let running = self.activation(who, position);
         let (id, side, task) = (running.id, running.link.side, &running.tasks[index]);
         let (task, fired, over) = (task.id, task.fired, task.over);
         if matches!(stir, Stir::Start) && !over {
             // It has answered to the state that those events led to.
             self.store.cascade.forget_events((id, task));
+        }
+        if side != Side::Solo {
+            self.activation_mut(who, position).link.trail.add_step(step);
         }
         if side == Side::Follower {
             self.pass_on(who, position, (task, fired), stir);
@@ -203,7 +226,7 @@ impl Run<'_> {
     }
 
     /// Drops a task in a window of its own, and gives its id.
-    fn retire_task(&mut self, who: ActorIndex, position: usize, index: usize) -> u64 {
+    pub(super) fn retire_task(&mut self, who: ActorIndex, position: usize, index: usize) -> u64 {
         let activation = self.activation(who, position);
         let (steps, id) = (activation.steps, activation.tasks[index].id);
         let outer = self.enter(who, position, steps, id);
@@ -241,16 +264,19 @@ impl Run<'_> {
 
 impl Activation {
     /// Marks what is over now that a task fires, and gives the step that it resumes and its cause.
-    fn decide_race(&mut self, index: usize, poll: Poll<()>) -> (u16, u64) {
+    /// The steps below `sites` are an `async` body's, whose tasks race until one is over.
+    fn decide_race(&mut self, index: usize, poll: Poll<()>, sites: usize) -> (u16, u64) {
         let winner = &mut self.tasks[index];
         winner.fired = winner.fired.wrapping_add(1);
         winner.over = poll == Poll::Last(()) || (poll == Poll::Ready(()) && !winner.repeats);
         let (id, step, racing) = (winner.id, winner.step, winner.racing);
         let partner = winner.partner.filter(|_| winner.over);
+        let moves_body = winner.over && usize::from(step) < sites;
         // The oldest task in the race stands for it, so both sides agree though different ones won.
         let mut oldest = None;
         for other in &mut self.tasks {
-            let rival = racing && other.racing && other.partner != Some(id);
+            let rival = (racing && other.racing && other.partner != Some(id))
+                || (moves_body && usize::from(other.step) < sites);
             let loses = other.id != id && (rival || Some(other.id) == partner);
             other.over |= loses;
             if loses || other.id == id {

@@ -16,8 +16,9 @@ pub struct TaskId(u64);
 
 type Timeout<A> = (Span, Step<A, fn()>);
 
-/// A task that has yet to be given a step.
-#[must_use = "nothing waits for this task: give it a step with `.then(Self::STEP)`"]
+/// A task that has yet to be given a step with [`then`](Self::then), or to be awaited in an
+/// [`async` body](macro@crate::ability_steps).
+#[must_use = "nothing waits for this task: give it a step with `.then(Self::STEP)`, or `.await` it"]
 pub struct Wait<'c, 'a, A, T> {
     cx: &'c mut RawCx<'a>,
     pub(super) task: T,
@@ -88,7 +89,11 @@ fn add<A: Ability, T: Task>(
     };
     let watched = match actor.map_or(Ok(who), |actor| cx.run.store.index(actor)) {
         Ok(watched) => watched,
-        Err(error) => return cx.fail(error),
+        Err(error) => {
+            // A client may only be unable to see it.
+            cx.run.store.cannot_know();
+            return cx.fail(error);
+        }
     };
     let run = &mut cx.run;
     let pool = run.store.pools.tasks.get_mut(kind as usize);

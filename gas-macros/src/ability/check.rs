@@ -12,6 +12,7 @@ pub(super) fn ability(ability: &Ability<'_>, errors: &mut Errors) {
     check_cooldown(ability, errors);
     check_lifetime(ability, errors);
     check_network(ability, errors);
+    check_replicated(ability, errors);
 }
 
 impl Ability<'_> {
@@ -62,6 +63,7 @@ fn check_state(ability: &Ability<'_>, errors: &mut Errors) {
     };
     for attrs in fields
         .iter()
+        .filter(|_| !variants.is_empty())
         .map(|field| &field.attrs)
         .chain(variants.iter().map(|variant| &variant.attrs))
     {
@@ -202,5 +204,20 @@ fn check_network(ability: &Ability<'_>, errors: &mut Errors) {
             );
         }
         _ => {}
+    }
+}
+
+fn check_replicated(ability: &Ability<'_>, errors: &mut Errors) {
+    let problem = match (ability.policy("instancing"), ability.policy("net")) {
+        (Some("per_activation"), _) => {
+            "a `per_activation` ability keeps no fields between runs; use `instancing = per_actor`"
+        }
+        (_, Some("local_only")) => {
+            "the server never runs a `local_only` ability, so it has no value to send; use `net = local_predicted`"
+        }
+        _ => return,
+    };
+    for field in &ability.replicated {
+        errors.at(&field.option, format!("{problem}, or remove `replicate`"));
     }
 }

@@ -2,7 +2,7 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::{Path, parse_quote};
 
-use super::{Ability, Cost, Duration};
+use super::{Ability, Cost, Duration, Replicated};
 use crate::literal::typed;
 use crate::names::variant;
 
@@ -18,6 +18,7 @@ pub(super) fn ability(ability: &Ability<'_>) -> TokenStream {
     }
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let calls = [tags(ability), costs(ability), settings(ability)];
+    let replicated = replicated(ability);
     quote! {
         #[automatically_derived]
         impl #impl_generics #krate::Ability for #ident #type_generics #where_clause {
@@ -26,6 +27,8 @@ pub(super) fn ability(ability: &Ability<'_>) -> TokenStream {
             fn definition() -> #krate::AbilityDef {
                 #krate::AbilityDef::new() #(#calls)*
             }
+
+            #replicated
         }
     }
 }
@@ -117,4 +120,42 @@ fn duration(duration: &Duration, krate: &Path) -> TokenStream {
         Duration::Ticks(ticks) => quote!(#krate::ticks(#ticks)),
         Duration::Expr(expr) => expr.to_token_stream(),
     }
+}
+
+fn replicated(
+    Ability {
+        krate, replicated, ..
+    }: &Ability<'_>,
+) -> Option<TokenStream> {
+    let private = quote!(#krate::__private);
+    let fields = replicated.iter().map(
+        |Replicated {
+             member,
+             ty,
+             rep_notify,
+             ..
+         }| {
+            let name = crate::errors::text(member);
+            let notify = rep_notify.as_ref().map_or(
+                quote!(::core::option::Option::None),
+                |(option, hook)| {
+                    let hook = typed(
+                        option,
+                        quote!(fn(&Self, &mut #krate::NotifyCx<'_>, #ty)),
+                        hook,
+                    );
+                    quote!(::core::option::Option::Some(#hook))
+                },
+            );
+            quote! {
+                &#private::Field::<Self, #ty> {
+                    name: #name,
+                    get: |__this| &__this.#member,
+                    set: |__this, __value| __this.#member = __value,
+                    notify: #notify,
+                }
+            }
+        },
+    );
+    (!replicated.is_empty()).then(|| quote!(const __REPLICATED: &'static [&'static dyn #private::Replicated] = &[#(#fields),*];))
 }

@@ -1,7 +1,7 @@
 use proc_macro2::Ident;
-use syn::{DeriveInput, Expr};
+use syn::{Data, DeriveInput, Expr};
 
-use super::{Ability, Cost, Duration, Policy};
+use super::{Ability, Cost, Duration, Policy, Replicated};
 use crate::errors::{Errors, text};
 use crate::literal::{Float, is_literal, ungroup, whole};
 use crate::names::plain;
@@ -42,7 +42,7 @@ static ABILITY: Place = Place {
         "name = \"Fireball\"",
         "crate = my_gas",
     ],
-    neighbours: &[&TRIGGER],
+    neighbours: &[&TRIGGER, &FIELD],
 };
 static TRIGGER: Place = Place {
     name: "`trigger(..)`",
@@ -55,8 +55,14 @@ static TRIGGER: Place = Place {
     ],
     neighbours: &[&ABILITY],
 };
+static FIELD: Place = Place {
+    name: "a field of the ability",
+    examples: &["replicate", "rep_notify = Self::shots_changed"],
+    neighbours: &[&ABILITY],
+};
+
 pub(super) static STATE: Place = Place {
-    name: "an ability's state",
+    name: "the state of an ability that is an enum",
     examples: &[],
     neighbours: &[&ABILITY],
 };
@@ -156,8 +162,39 @@ pub(super) fn ability<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Abilit
             .into_iter()
             .filter(|name| options.flag(name, errors))
             .collect(),
+        replicated: replicated(input, errors),
         options,
     }
+}
+
+fn replicated<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Vec<Replicated<'a>> {
+    let Data::Struct(data) = &input.data else {
+        return Vec::new();
+    };
+    let fields = data.fields.iter().zip(data.fields.members());
+    let replicated = fields.filter_map(|(field, member)| {
+        let options = Options::new(&field.attrs, &FIELD, errors);
+        let hook = options.once("rep_notify", errors);
+        if let Some(hook) = hook.filter(|_| !options.mentions("replicate")) {
+            errors.at(
+                hook,
+                "`rep_notify` runs when the server's value arrives; add `replicate`",
+            );
+        }
+        let rep_notify = hook.and_then(|hook| Some((hook.name.clone(), hook.value(errors)?)));
+        let option = options
+            .flag("replicate", errors)
+            .then(|| options.first("replicate"))??
+            .name
+            .clone();
+        Some(Replicated {
+            option,
+            member,
+            ty: &field.ty,
+            rep_notify,
+        })
+    });
+    replicated.collect()
 }
 
 fn tag(expr: Expr, errors: &mut Errors) -> Option<Expr> {

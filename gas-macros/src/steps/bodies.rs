@@ -4,6 +4,9 @@
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
+use super::Block;
+use crate::errors::Errors;
+
 const MARKER: &str = "__gas_body";
 
 fn refilled(group: &Group, stream: TokenStream) -> TokenTree {
@@ -26,10 +29,15 @@ fn each_body(item: TokenStream, change: impl Fn(&Group) -> TokenTree) -> TokenSt
     })
 }
 
-/// Puts each body inside a macro call, which syn does not look into.
+/// Puts each body that syn refuses inside a macro call, which it does not look into.
 pub(super) fn wrap(item: TokenStream) -> TokenStream {
     let marker = format_ident!("{MARKER}");
-    each_body(item, |body| refilled(body, quote!(#marker! #body)))
+    each_body(item, |body| {
+        match syn::parse2::<syn::Block>(quote!(#body)) {
+            Ok(_) => body.clone().into(),
+            Err(_) => refilled(body, quote!(#marker! #body)),
+        }
+    })
 }
 
 /// Undoes [`wrap`], and leaves other bodies as they are.
@@ -38,4 +46,18 @@ pub(super) fn unwrap(item: TokenStream) -> TokenStream {
         [TokenTree::Ident(marker), _, inner] if marker == MARKER => inner.clone(),
         _ => body.clone().into(),
     })
+}
+
+/// An `async` body has to be read. One that [`wrap`] hid is reported with syn's reason.
+pub(super) fn check_hidden(block: &mut Block<'_>, errors: &mut Errors) {
+    for method in block.methods.iter_mut().filter(|method| method.is_async()) {
+        if let [syn::Stmt::Macro(hidden)] = &method.item.block.stmts[..]
+            && hidden.mac.path.is_ident(MARKER)
+        {
+            method.callable = false;
+            if let Err(reason) = hidden.mac.parse_body_with(syn::Block::parse_within) {
+                errors.push(reason);
+            }
+        }
+    }
 }

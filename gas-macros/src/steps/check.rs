@@ -2,7 +2,7 @@ use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::{ImplItem, ImplItemFn, ReceiverKind, ReturnType, Safety, Type};
 
-use super::{Block, HOOKS, Method, Role, argument_types, is_named};
+use super::{Block, HOOKS, Hook, Method, Role, argument_types, is_named};
 use crate::errors::{Errors, text};
 use crate::names::{are_alternatives, plain};
 
@@ -31,6 +31,10 @@ pub(super) fn block(block: &mut Block<'_>, errors: &mut Errors) {
 }
 
 impl Method<'_> {
+    pub(super) fn is_async(&self) -> bool {
+        self.item.sig.asyncness.is_some()
+    }
+
     pub(super) fn is_activate(&self) -> bool {
         matches!(self.role, Role::Hook(hook) if hook.name == "activate")
     }
@@ -52,6 +56,9 @@ fn remedy(Method { item, role, .. }: &Method<'_>) -> String {
             )
         }
         (Role::Step { .. }, _) => format!("if `{ident}` is a helper, mark it `#[gas(skip)]`"),
+        (Role::Helper, _) => format!(
+            "write `async fn {ident}(&mut self, cx: &mut AbilityCx<Self>, ..)`, or mark it `#[gas(skip)]` if it is a real future"
+        ),
     }
 }
 
@@ -65,6 +72,7 @@ fn signature(Method { item, role, .. }: &Method<'_>) -> Result<(), (TokenStream,
             hook.arguments..=hook.arguments,
         ),
         Role::Step { .. } => ("a step".to_owned(), false, 0..=1),
+        Role::Helper => ("an `async` method".to_owned(), false, 0..=usize::MAX),
     };
     let fail = |tokens: &dyn ToTokens, problem: &str| {
         Err((tokens.to_token_stream(), format!("{subject} {problem}")))
@@ -94,11 +102,16 @@ fn signature(Method { item, role, .. }: &Method<'_>) -> Result<(), (TokenStream,
         Some(_) => {}
         None => return fail(&sig.ident, "needs `self`"),
     }
-    if let Some(keyword) = &sig.asyncness {
-        return fail(
-            keyword,
-            "cannot be `async`: it waits by naming the next step in `.then(..)`",
-        );
+    let may_wait = matches!(
+        role,
+        Role::Helper
+            | Role::Hook(Hook {
+                name: "activate",
+                ..
+            })
+    );
+    if let Some(keyword) = sig.asyncness.filter(|_| !may_wait) {
+        return fail(&keyword, "cannot wait, so it cannot be `async`");
     }
     if let Safety::Unsafe(keyword) = &sig.safety {
         return fail(keyword, "cannot be `unsafe`");
@@ -122,6 +135,7 @@ fn signature(Method { item, role, .. }: &Method<'_>) -> Result<(), (TokenStream,
         _ => {}
     }
     match &sig.output {
+        _ if matches!(role, Role::Helper) => Ok(()),
         ReturnType::Type(_, ty) if ["bool", "Option"].iter().any(|name| is_named(ty, name)) => {
             fail(ty, "must return a result")
         }
@@ -180,6 +194,20 @@ fn check_names(block: &mut Block<'_>, errors: &mut Errors) {
         }
         if keep {
             block.methods.push(method);
+        }
+    }
+}
+
+/// Waits and steps share one list of names.
+pub(super) fn site_names(block: &Block<'_>, sites: &[String], errors: &mut Errors) {
+    for method in &block.methods {
+        if let Role::Step { name, .. } = &method.role
+            && sites.contains(&name.value())
+        {
+            errors.at(
+                name,
+                format!("a wait is also saved as {:?}; rename one", name.value()),
+            );
         }
     }
 }

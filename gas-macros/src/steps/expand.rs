@@ -1,13 +1,15 @@
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{Attribute, ImplItem, ItemImpl, Path, ReceiverKind, parse_quote};
 
+use super::straight::{Compiled, compiled_name};
 use super::{Block, Hook, Method, Role, argument_types};
 use crate::literal::typed;
 use crate::names::{conditions, docs, generated, mention};
 use crate::options::is_gas;
 
-/// The user's block, without the attributes that only this macro understands.
+/// The user's block, without the attributes that only this macro understands, and without the
+/// `async` methods, which are compiled to others.
 ///
 /// Generated code calls each of `methods`, so they cannot stay deprecated. A step's constant is instead.
 pub(super) fn original(item: &ItemImpl, methods: &[Method<'_>]) -> TokenStream {
@@ -26,6 +28,14 @@ pub(super) fn original(item: &ItemImpl, methods: &[Method<'_>]) -> TokenStream {
             )]
         },
     );
+    let compiled = |function: &syn::ImplItemFn| {
+        methods
+            .iter()
+            .any(|method| method.item.sig.ident == function.sig.ident)
+            && function.sig.asyncness.is_some()
+    };
+    item.items
+        .retain(|item| !matches!(item, ImplItem::Fn(function) if compiled(function)));
     for item in &mut item.items {
         if let ImplItem::Fn(method) = item {
             let is_called = methods
@@ -49,6 +59,7 @@ pub(super) fn block(
         krate,
         methods,
     }: &Block<'_>,
+    Compiled { functions, sites }: &Compiled,
 ) -> TokenStream {
     let (ty, mut generics) = (&item.self_ty, item.generics.clone());
     if !generics.params.is_empty() {
@@ -65,10 +76,16 @@ pub(super) fn block(
         mut dispatch,
         mut hooks,
     ] = std::array::from_fn(|_| TokenStream::new());
+    let first_step = sites.len();
     for (index, method) in methods.iter().enumerate() {
         let conditions = conditions(&method.item.attrs);
         let cfg = quote!(#(#[cfg(#conditions)])*);
         match &method.role {
+            Role::Helper => {}
+            Role::Hook(_) if method.is_activate() && method.is_async() && method.callable => {
+                let start = starter(method, krate);
+                hooks.extend(start.iter().map(|function| quote!(#cfg #function)));
+            }
             Role::Hook(hook) => {
                 let forwarder = forwarder(hook, Some(method), krate);
                 hooks.extend(quote!(#cfg #forwarder));
@@ -97,7 +114,7 @@ pub(super) fn block(
                 });
                 names.extend(quote!(#cfg #name,));
                 variants.extend(quote!(#cfg #variant,));
-                dispatch.extend(quote!(#cfg _ if __step == __Step::#variant as ::core::primitive::usize => #call,));
+                dispatch.extend(quote!(#cfg _ if __step == #first_step + __Step::#variant as ::core::primitive::usize => #call,));
             }
         }
     }
@@ -111,14 +128,23 @@ pub(super) fn block(
         .iter()
         .any(|method| matches!(method.role, Role::Hook(hook) if hook.name == "on_end"));
     let mention = mention(ty, &generics);
+    let lints = item.attrs.iter().filter(|attr| {
+        ["allow", "warn", "deny", "forbid"]
+            .iter()
+            .any(|level| attr.path().is_ident(level))
+    });
+    let compiled = (!functions.is_empty())
+        .then(|| quote!(#(#lints)* impl #impl_generics #ty #where_clause { #functions }));
     quote! {
         #mention
 
         impl #impl_generics #ty #where_clause { #constants }
+        #compiled
 
         #[automatically_derived]
         impl #impl_generics #krate::__private::Steps for #ty #where_clause {
-            const STEPS: &'static [&'static ::core::primitive::str] = &[#names];
+            const STEPS: &'static [&'static ::core::primitive::str] = &[#(#sites,)* #names];
+            const __SITES: ::core::primitive::usize = #first_step;
             const __CHECKS: ::core::primitive::bool = #checks;
             const __ENDS: ::core::primitive::bool = #ends;
 
@@ -139,6 +165,41 @@ pub(super) fn block(
             }
         }
     }
+}
+
+/// The methods of `Steps` that run an `async fn activate`.
+fn starter(method: &Method<'_>, krate: &Path) -> [TokenStream; 2] {
+    let (body, option) = (
+        quote!(#krate::__private::body),
+        quote!(::core::option::Option),
+    );
+    let compiled = compiled_name(&method.item.sig.ident);
+    let call = quote!(Self::#compiled(__this, __start, __flow, __cx));
+    let call = typed(
+        &method.item.sig.ident,
+        quote!(#krate::AbilityResult),
+        crate::literal::respan(
+            call,
+            Span::call_site().located_at(method.item.sig.ident.span()),
+        ),
+    );
+    [
+        quote! {
+            fn activate(__this: &mut Self, __cx: &mut #krate::AbilityCx<'_, Self>) -> #krate::AbilityResult {
+                #body::start(__this, __cx)
+            }
+        },
+        quote! {
+            fn __body(
+                __this: &mut Self,
+                __start: #option<()>,
+                __flow: &mut #body::Flow<'_>,
+                __cx: #option<&mut #krate::AbilityCx<'_, Self>>,
+            ) -> #krate::AbilityResult {
+                #call
+            }
+        },
+    ]
 }
 
 /// The method of `Steps` that calls the user's `method`.

@@ -95,6 +95,16 @@ fn method<'a>(
             callable: false,
         });
     }
+    if item.sig.asyncness.is_some() {
+        if let Some(name) = pinned {
+            errors.at(name, "an `async` method has no saved name; name its waits, as in `.named(\"hit\").await`");
+        }
+        return Some(Method {
+            item,
+            role: Role::Helper,
+            callable: true,
+        });
+    }
     let name = pinned.unwrap_or_else(|| LitStr::new(&name, ident.span()));
     Some(Method {
         item,

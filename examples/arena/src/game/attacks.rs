@@ -56,13 +56,9 @@ pub(crate) struct Sights;
 
 #[ability_steps]
 impl Sights {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         cx.apply_self(AIMING)?;
-        cx.wait_release().then(Self::LOWER);
-        Ok(())
-    }
-
-    fn lower(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_release().await;
         cx.end()
     }
 }
@@ -134,13 +130,9 @@ pub(crate) struct Fireball {
 
 #[ability_steps]
 impl Fireball {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         self.blast.throw(cx, &cx.target(), tag::CUE_FIREBALL)?;
-        cx.wait_delay(self.blast.delay).then(Self::LAND);
-        Ok(())
-    }
-
-    fn land(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_delay(self.blast.delay).await;
         self.blast.land(cx, SCORCH)
     }
 }
@@ -153,18 +145,10 @@ pub(crate) struct Meteor {
 
 #[ability_steps]
 impl Meteor {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.wait_target().then(Self::CALL);
-        Ok(())
-    }
-
-    fn call(&mut self, cx: &mut AbilityCx<Self>, target: TargetData) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        let target = cx.wait_target().await;
         self.blast.throw(cx, &target, tag::CUE_METEOR)?;
-        cx.wait_delay(self.blast.delay).then(Self::LAND);
-        Ok(())
-    }
-
-    fn land(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_delay(self.blast.delay).await;
         self.blast.land(cx, IMPACT)
     }
 }

@@ -93,13 +93,11 @@ impl Default for Harden {
 
 #[ability_steps]
 impl Harden {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.wait_delay(self.every).repeat().then(Self::GROW);
-        Ok(())
-    }
-
-    fn grow(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.apply_self(PLATING).map(drop)
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        loop {
+            cx.wait_delay(self.every).await;
+            cx.apply_self(PLATING)?;
+        }
     }
 }
 

@@ -55,16 +55,13 @@ impl Sprint {
         Ok(())
     }
 
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         cx.apply_self(SPRINTING)?;
         cx.apply_self(SPRINT_DRAIN)?;
-        cx.wait_release().then(Self::STOP);
-        cx.wait_at_most(Energy::STAMINA, 0.0).then(Self::STOP);
-        Ok(())
-    }
-
-    fn stop(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.end()
+        race! {
+            _ = cx.wait_release() => cx.end(),
+            _ = cx.wait_at_most(Energy::STAMINA, 0.0) => cx.end(),
+        }
     }
 }
 

@@ -31,7 +31,17 @@ impl<A> AbilityCx<'_, A> {
 
     /// Captures a spec now, with the owner as its source and at the ability's level, to store and apply later.
     pub fn capture(&self, effect: impl Into<Spec>) -> Result<Spec, Error> {
+        self.reveal();
         self.raw.run.view().capture(self.stamped(effect.into()))
+    }
+
+    /// Has reading what an application did count as a hidden read, where it is one.
+    #[inline]
+    fn witnessed(&self, mut applied: Applied, elsewhere: bool) -> Applied {
+        if self.is_watched() {
+            applied.witness = Some((self.raw.run.store.witness.0.clone(), elsewhere));
+        }
+        applied
     }
 
     /// Applies an effect to each target, from the owner and at the ability's level. A target that
@@ -41,12 +51,14 @@ impl<A> AbilityCx<'_, A> {
         effect: impl Into<Spec>,
         targets: impl Targets,
     ) -> Result<Applied, Error> {
-        let (spec, mut all) = (self.capture(effect)?, Applied::default());
+        let spec = self.raw.run.view().capture(self.stamped(effect.into()))?;
+        let (mut all, mut elsewhere) = (Applied::default(), false);
         let (mut targets, mut spec) = (targets.targets().peekable(), Some(spec));
         while let Some((actor, hit)) = targets.next()
 // The last target is given the spec itself.
 && let Some(spec) = spec.take_if(|_| targets.peek().is_none()).or_else(|| spec.clone())
         {
+            elsewhere |= actor.index != self.raw.who;
             match self.apply_stamped(hit.into_iter().fold(spec, Spec::with_hit), actor) {
                 Ok(applied) if all.count() == 0 => all = applied,
                 Ok(applied) => all.merge(&applied),
@@ -54,7 +66,7 @@ impl<A> AbilityCx<'_, A> {
                 Err(error) => return Err(error),
             }
         }
-        Ok(all)
+        Ok(self.witnessed(all, elsewhere))
     }
 
     /// Applies an effect to the owner. A refusal is not an error.
@@ -68,7 +80,12 @@ impl<A> AbilityCx<'_, A> {
         effect: impl Into<Spec>,
         target: ActorId,
     ) -> Result<Applied, Error> {
-        self.apply_stamped(self.stamped(effect.into()), target)
+        let elsewhere = target.index != self.raw.who;
+        if elsewhere {
+            self.reveal();
+        }
+        let applied = self.apply_stamped(self.stamped(effect.into()), target)?;
+        Ok(self.witnessed(applied, elsewhere))
     }
 
     #[inline]
@@ -109,6 +126,9 @@ impl<A> AbilityCx<'_, A> {
         query: impl Into<EffectQuery>,
         removal: Removal,
     ) -> Result<Vec<EffectId>, Error> {
+        if actor.index != self.raw.who {
+            self.reveal();
+        }
         let removal = self.own_removal(removal);
         self.raw.run.remove_matching(actor, &query.into(), removal)
     }
@@ -154,6 +174,9 @@ impl<A> AbilityCx<'_, A> {
         &mut self,
         change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
     ) -> Result<R, Error> {
+        if !C::AUDIENCE.includes(true) {
+            self.reveal();
+        }
         self.raw.run.predict_change(self.raw.who, change)
     }
 

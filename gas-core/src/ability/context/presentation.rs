@@ -1,10 +1,10 @@
 //! A step showing cues and playing montages.
 
 use super::AbilityCx;
-use crate::ability::{AbilityResult, Bound};
+use crate::ability::{AbilityResult, Bound, Side};
 use crate::cue::Cue;
 use crate::error::Error;
-use crate::handle::{ActorId, CueHandle, PlayHandle};
+use crate::handle::{ActorId, ActorIndex, CueHandle, PlayHandle};
 use crate::montage::{MontageOp, Play, Playback};
 
 /// Cues and montages.
@@ -13,6 +13,17 @@ impl<A> AbilityCx<'_, A> {
         cue.instigator.get_or_insert(self.owner_id());
         cue.level.get_or_insert(self.level());
         cue
+    }
+
+    /// Adds a cue to the activation's trail, unless a client leaves it to the server.
+    #[inline]
+    fn note_cue(&mut self, who: ActorIndex, cue: &Cue) {
+        if self.this().link.side != Side::Solo {
+            self.raw.run.note_unpredictable();
+            if !cue.local && !self.raw.run.leaves_to_server(who) {
+                self.this_mut().link.trail.add_cue(cue.tag);
+            }
+        }
     }
 
     /// Shows a cue on the owner once.
@@ -24,12 +35,16 @@ impl<A> AbilityCx<'_, A> {
     pub fn fire_cue_on(&mut self, actor: ActorId, cue: impl Into<Cue>) -> AbilityResult {
         let (cue, reach) = (self.own_cue(cue.into()), self.reach());
         let who = self.raw.run.store.find(actor);
-        who.map_or(Ok(()), |who| self.raw.run.request_cue(who, cue, reach))
+        who.map_or(Ok(()), |who| {
+            self.note_cue(who, &cue);
+            self.raw.run.request_cue(who, cue, reach)
+        })
     }
 
     /// Shows a cue on the owner until it is removed or the ability ends.
     pub fn add_cue(&mut self, cue: impl Into<Cue>) -> Result<CueHandle, Error> {
         let (cue, reach) = (self.own_cue(cue.into()), self.reach());
+        self.note_cue(self.raw.who, &cue);
         let added = self.raw.run.request_lasting_cue(self.raw.who, cue, reach);
         added.inspect(|&cue| self.bind(Bound::Cue(cue)))
     }

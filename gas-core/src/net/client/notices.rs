@@ -22,8 +22,14 @@ impl Run<'_> {
         while let Some(replica) = self.store.replica()
             && let Some(notice) = replica.notices.get(i)
         {
-            if let News::Ended(ended) = notice.news {
-                self.unlog_unreached(ended, notice.tick);
+            if let News::Ended(ended) = &notice.news {
+                self.unlog_unreached(
+                    &Ended {
+                        fields: None,
+                        ..*ended
+                    },
+                    notice.tick,
+                );
             }
             i += 1;
         }
@@ -31,7 +37,8 @@ impl Run<'_> {
 
     /// Drops what an activation did here that it did not on the server, where it ended at `tick`.
     /// What only cleans up after it stays.
-    fn unlog_unreached(&mut self, ended: Ended, tick: u64) {
+    fn unlog_unreached(&mut self, ended: &Ended, tick: u64) {
+        self.judge(ended.activation, ended.steps, ended.trail);
         self.unlog(true, |_, logged| {
             let ending = logged.window.step == END_STEP;
             let cleans_up = match logged.op {
@@ -159,11 +166,21 @@ impl Run<'_> {
                 cause,
             } => self.catch_up_task(who, activation, (task, fired), cause),
             News::Ended(ended) => {
-                self.unlog_unreached(ended, tick);
+                self.unlog_unreached(&ended, tick);
                 if let Some(position) = self.running(who, ended.activation) {
                     self.activation_mut(who, position).tick = self.store.effective_tick;
                     let (cancelled, by) = (ended.cancelled, Ender::Force);
                     self.finish(who, position, Ending { cancelled, by });
+                }
+                if let Some((grant, fields)) = &ended.fields {
+                    let last_run = self.store.with_replica(|replica| replica.last_run);
+                    self.correct_fields(
+                        who,
+                        ended.activation,
+                        ended.steps,
+                        (*grant, fields),
+                        last_run,
+                    );
                 }
             }
             News::Event { id, event } => {

@@ -11,7 +11,7 @@ use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
 use crate::net::ReplicationMode;
 use crate::net::role::Kind;
-use crate::net::shared::message::{Command, MAX_COMMAND_BYTES, Order, key_origin};
+use crate::net::shared::message::{AFTERWORD_BYTES, Command, MAX_COMMAND_BYTES, Order, key_origin};
 use crate::runtime::{Mode, Op, Run, Window};
 
 impl Run<'_> {
@@ -47,8 +47,13 @@ impl Run<'_> {
         let mut writer = Writer::new(&mut replica.scratch);
         command.write(&mut writer);
         writer.finish();
-        if replica.scratch.len() > MAX_COMMAND_BYTES {
-            let size = replica.scratch.len();
+        let size = replica.scratch.len()
+            + if command.is_activation() {
+                AFTERWORD_BYTES
+            } else {
+                0
+            };
+        if size > MAX_COMMAND_BYTES {
             return Err(Error::invalid(format!(
                 "a command to the server takes {size} bytes, and the limit is {MAX_COMMAND_BYTES}"
             )));
@@ -134,6 +139,7 @@ impl Run<'_> {
         self.set_subject(who);
         self.store
             .with_replica(|replica| replica.touching = Some(SmallVec::new()));
+        let shown = self.store.shown();
         let result = self.perform(who, &mut op.clone());
         self.settle_effects(who);
         if matches!(result, Ok(_) | Err(Error::NotAuthority | Error::Refused(_))) {
@@ -146,6 +152,7 @@ impl Run<'_> {
             return result;
         };
         let touched = replica.touching.take().unwrap_or_default();
+        let shown = replica.shown_since(shown);
         match result {
             Err(Error::NotAuthority) => return Ok(Applied::default()),
             Ok(_) | Err(Error::Refused(Refusal::StackLimit { .. })) => replica.log.push(Logged {
@@ -155,6 +162,7 @@ impl Run<'_> {
                 op,
                 made,
                 touched,
+                shown,
                 doubt,
             }),
             Err(_) => {}

@@ -8,7 +8,7 @@ use crate::ability::{Ending, Inputs, Selection, Side};
 use crate::event::{Event, EventKinds, emit};
 use crate::handle::{ActorIndex, Id, PlayerId, PredictionKey, SpawnHandle};
 use crate::host::Host;
-use crate::net::client::replica::{Doubt, Logged, Replica};
+use crate::net::client::replica::{Doubt, Logged, MISPREDICTED, Replica};
 use crate::net::shared::message::{News, Notice, Rejection, key_origin};
 use crate::runtime::{Mode, Op, Run, Window};
 use crate::state::{ActorState, Diff, Occasion};
@@ -35,14 +35,23 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
         run.weigh_doubts();
         run.retire_confirmed();
         run.show_one_shots(true);
+        let suspects = run.suspect_fields();
         run.rebuild_staged();
         run.hear_notices();
+        run.sync_fields(&suspects);
         run.rebuild_staged();
         for who in SmallVec::<[_; 8]>::from_slice(run.store.own_actors()) {
             run.report_lost_copies(who);
         }
         run.show_one_shots(false);
         run.end_keys();
+        let settled = run.store.with_replica(|replica| {
+            replica
+                .keys
+                .front()
+                .map_or(u64::MAX, |oldest| oldest.key - 1)
+        });
+        run.forget_marks(settled);
         Ok(())
     });
 }
@@ -128,10 +137,84 @@ impl Run<'_> {
             doomed.extend(ids);
             self.run_reactions(who);
         }
-        self.unlog(true, |_, logged| {
-            lost || rejected.contains(&logged.window.key)
-                || doomed.contains(&logged.window.activation)
+        self.store.window = UNDOING;
+        let rewound = self.rewind(|id, key| rejected.contains(&key) || doomed.contains(&id));
+        let is_undone = |window: &Window| {
+            rewound
+                .iter()
+                .any(|&(id, key)| id == window.activation && key <= window.key)
+        };
+        // A step that runs again makes the same ids.
+        self.store.with_replica(|replica| {
+            replica.unsee(|it| is_undone(&it.window) && !doomed.contains(&it.window.activation))
         });
+        self.unlog(true, |_, Logged { window, .. }| {
+            lost || is_undone(window)
+                || rejected.contains(&window.key)
+                || doomed.contains(&window.activation)
+        });
+        self.store.window = Window::CLOSED;
+        if let Some(&who) = self.store.own_actors().first() {
+            self.run_reactions(who);
+        }
+    }
+
+    /// What the predictions that have just left the log had changed, if any field is replicated.
+    fn suspect_fields(&mut self) -> SmallVec<[(ActorIndex, u64); 16]> {
+        let replicates = self
+            .store
+            .replica()
+            .is_some_and(|it| !it.suspects.is_empty())
+            && self
+                .schema
+                .abilities
+                .iter()
+                .any(|info| !info.code.replicated.is_empty());
+        self.store.with_replica(|replica| {
+            if replicates {
+                replica.suspects[..].into()
+            } else {
+                SmallVec::new()
+            }
+        })
+    }
+
+    /// Gives replicated fields the server's values. It follows the notices, since the server's
+    /// state already includes the steps that those have just run.
+    fn sync_fields(&mut self, suspects: &[(ActorIndex, u64)]) {
+        if !self
+            .store
+            .with_replica(|replica| std::mem::take(&mut replica.fields_stale))
+        {
+            return;
+        }
+        for who in SmallVec::<[_; 8]>::from_slice(self.store.own_actors()) {
+            let (Some(replica), actor) = (self.store.replica(), self.store.id(who)) else {
+                return;
+            };
+            let sent = replica
+                .confirmed(who)
+                .into_iter()
+                .flat_map(|it| it.image.parts.grants.values());
+            let sent = sent
+                .filter(|sent| !sent.fields.is_empty())
+                .map(|sent| (sent.grant.id, sent.fields.clone()));
+            let predicted = replica.log.iter().filter_map(|logged| match logged.op {
+                Op::ChangedField(grant, field) if logged.actor == actor => Some((grant, field)),
+                _ => None,
+            });
+            let (sent, predicted): (SmallVec<[_; 4]>, SmallVec<[_; 16]>) =
+                (sent.collect(), predicted.collect());
+            for (grant, fields) in sent {
+                self.receive_fields(
+                    who,
+                    grant,
+                    &fields,
+                    |field| predicted.contains(&(grant, field)),
+                    |key| suspects.contains(&(who, key)),
+                );
+            }
+        }
     }
 
     /// Tells the server of each ability that goes on there though this client's copy is over, as
@@ -141,7 +224,7 @@ impl Run<'_> {
         let lost = holds.filter(|&id| self.running(who, id).is_none() && self.store.has_seen(id));
         for activation in lost.collect::<SmallVec<[_; 4]>>() {
             self.store.window = Window::CLOSED;
-            self.report_done(who, activation, 0, 0);
+            self.report_done(who, activation, 0, 0, false);
         }
         self.store.window = Window::CLOSED;
     }
@@ -268,7 +351,7 @@ impl Run<'_> {
         let mut diff = Diff::new(who, occasion, before, self.schema);
         crate::state::announce(self, &mut diff);
         self.notify_attributes(&diff);
-        let corrected = diff.corrected;
+        let corrected = diff.differs(MISPREDICTED) || diff.corrected;
         drop(diff);
         if corrected {
             emit!(self, who => Corrected {});
@@ -298,6 +381,7 @@ impl Run<'_> {
         for id in orphans.collect::<SmallVec<[_; 4]>>() {
             self.store.window = UNDOING;
             self.end_activation(who, id, Ending::FORCED);
+            self.rewind(|activation, _| activation == id);
             self.unlog(true, |_, logged| logged.window.activation == id);
         }
     }

@@ -4,11 +4,11 @@ use std::collections::{HashSet, VecDeque};
 
 use smallvec::SmallVec;
 
-use crate::ability::END_STEP;
+use crate::ability::{END_STEP, Marks};
 use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
 use crate::id::AbilityId;
 use crate::net::role::Kind;
-use crate::net::shared::message::{Command, Notice, OneShot, Rejection};
+use crate::net::shared::message::{Command, Notice, OneShot, Order, Rejection};
 use crate::net::shared::update::Image;
 use crate::runtime::{ActorRef, Op, Store, Window};
 use crate::state::{ActorState, ReceivedParts};
@@ -20,6 +20,9 @@ pub(crate) const MAX_KEYS: usize = 512;
 pub(crate) const MAX_LOG: usize = 8192;
 /// How many ids of cues, events, activations and plays are remembered, to show each once.
 const MAX_SEEN: usize = 8192;
+
+/// Among the suspects of an actor, it stands for an ability that did here what it did not on the server.
+pub(in crate::net) const MISPREDICTED: u64 = crate::name::hash_name("gas.mispredicted", false);
 
 /// A command, ready to send.
 #[derive(Clone, Debug)]
@@ -45,6 +48,8 @@ pub(crate) struct Logged {
     /// The ids that its window had made before it.
     pub(in crate::net) made: SmallVec<[u64; 4]>,
     pub(in crate::net) touched: Touched,
+    /// The cues and plays that it showed.
+    pub(in crate::net) shown: SmallVec<[Id; 2]>,
     pub(in crate::net) doubt: Doubt,
 }
 
@@ -117,6 +122,9 @@ pub(crate) struct Replica {
     pub(in crate::net) notices: VecDeque<Notice>,
     pub(in crate::net) one_shots: Vec<OneShot>,
     pub(in crate::net) corrections: u64,
+    pub(in crate::net) marks: Marks,
+    /// Whether a replicated field may differ from what the server has sent.
+    pub(in crate::net) fields_stale: bool,
     /// What the operation in progress has changed, while one is being predicted.
     pub(in crate::net) touching: Option<Touched>,
     /// The actor that is being predicted on, advanced or replayed.
@@ -145,6 +153,28 @@ impl Replica {
         self.seen_order.reserve(MAX_SEEN);
     }
 
+    /// What has been shown since [`Store::shown`] gave `count`.
+    pub(super) fn shown_since(&self, count: usize) -> SmallVec<[Id; 2]> {
+        self.seen_order
+            .iter()
+            .rev()
+            .take(self.seen_count.saturating_sub(count))
+            .copied()
+            .collect()
+    }
+
+    /// Lets what some logged operations showed be shown again.
+    pub(super) fn unsee(&mut self, chosen: impl Fn(&Logged) -> bool) {
+        for id in self
+            .log
+            .iter()
+            .filter(|logged| chosen(logged))
+            .flat_map(|logged| &logged.shown)
+        {
+            self.seen.remove(id);
+        }
+    }
+
     pub(in crate::net) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
         self.confirmed.get(who.get())?.as_deref()
     }
@@ -158,6 +188,16 @@ impl Store {
     /// On a client, what the server has said of an actor.
     pub(in crate::net) fn confirmed(&self, who: ActorIndex) -> Option<&Confirmed> {
         self.replica()?.confirmed(who)
+    }
+
+    /// The order of a command that is still to be sent, for adding what has come of it.
+    pub(in crate::net) fn unsent(&mut self, key: u64) -> Option<&mut Order> {
+        let outgoing = self
+            .replica_mut()?
+            .outbox
+            .iter_mut()
+            .rfind(|it| it.key == key)?;
+        Some(&mut outgoing.command.order)
     }
 
     fn pending_keys(&self) -> impl Iterator<Item = &PendingKey> {

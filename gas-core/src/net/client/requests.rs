@@ -3,7 +3,7 @@
 use crate::ability::{GameplayEvent, Signal};
 use crate::error::{Error, Refusal};
 use crate::handle::{ActorIndex, Id};
-use crate::net::Order;
+use crate::net::{Order, Resumed};
 use crate::runtime::Run;
 
 impl Run<'_> {
@@ -12,7 +12,7 @@ impl Run<'_> {
         who: ActorIndex,
         signal: Signal,
     ) -> Result<(), Refusal> {
-        let order = Order::Signal(signal);
+        let order = Order::Signal(signal, None);
         if self.store.is_paused() && !order.lets_go() {
             return Err(Refusal::Paused);
         }
@@ -21,6 +21,18 @@ impl Run<'_> {
             _ = self.command(who, order, 0, None);
         }
         Ok(())
+    }
+
+    /// Adds to the command of a signal the step that it has resumed here, for the server to match.
+    pub(crate) fn claim_resumed(&mut self, key: u64) {
+        let resumed = self.store.marks().and_then(|marks| marks.resumed_by(key));
+        if let Some(Order::Signal(_, claim)) = self.store.unsent(key) {
+            *claim = resumed.map(|(activation, steps, step)| Resumed {
+                activation,
+                steps,
+                step,
+            });
+        }
     }
 
     pub(crate) fn forward_event(

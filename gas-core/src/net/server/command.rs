@@ -6,7 +6,9 @@ use crate::event::emit;
 use crate::handle::{ActorIndex, Id, PlayerId};
 use crate::host::Host;
 use crate::net::PredictionWindow;
-use crate::net::shared::message::{Command, Order, Rejection, Request, TaskName, key_origin};
+use crate::net::shared::message::{
+    Command, Order, Rejection, Request, Resumed, TaskName, key_origin,
+};
 use crate::payload::AnyPayload;
 use crate::runtime::{Run, Window};
 use crate::task::{Stir, Stirred};
@@ -106,15 +108,22 @@ impl Run<'_> {
                 task,
                 payload,
             } => return self.deliver_message(who, *activation, *task, payload, patient),
-            &Order::Done { activation, steps } => {
-                return Ok(self.go_on_alone(who, activation, patient.then_some(steps)));
+            &Order::Done {
+                activation,
+                steps,
+                blind,
+            } => {
+                return Ok(self.go_on_alone(who, activation, patient.then_some(steps), blind));
             }
             &Order::End {
                 activation,
                 cancelled,
                 steps,
             } => return self.end_for_client(who, activation, cancelled, patient.then_some(steps)),
-            Order::Signal(signal) => self.signal(who, *signal, true)?,
+            Order::Signal(signal, None) => self.signal(who, *signal, true)?,
+            &Order::Signal(signal, Some(claim)) => {
+                return self.resume_for_client(who, signal, claim, patient);
+            }
             Order::Event(event) if self.schema.takes_from_client(event) => {
                 self.send_event(who, self.vetted(who, event)?)?
             }
@@ -135,6 +144,35 @@ impl Run<'_> {
     fn follower(&self, who: ActorIndex, id: Id) -> Option<&Activation> {
         let running = self.activation(who, self.running(who, id)?);
         (running.link.side == Side::Follower).then_some(running)
+    }
+
+    /// Input that resumed a step on the client is rejected unless that step runs here too, or has.
+    fn resume_for_client(
+        &mut self,
+        who: ActorIndex,
+        signal: Signal,
+        claim: Resumed,
+        patient: bool,
+    ) -> Result<bool, Error> {
+        let before = self
+            .follower(who, claim.activation)
+            .map(|running| running.steps);
+        if patient && before.is_some_and(|steps| steps < claim.steps) {
+            return Ok(false);
+        }
+        self.signal(who, signal, true)?;
+        let grant = self
+            .follower(who, claim.activation)
+            .map(|running| running.grant.id);
+        let mut buffered = self.local(who).inputs.buffered.iter();
+        // The copies may have come here by a different number of steps.
+        let just_now = before.map(|steps| Resumed { steps, ..claim });
+        let ran =
+            self.store.has_resumed(claim) || just_now.is_some_and(|it| self.store.has_resumed(it));
+        if ran || buffered.any(|press| Some(press.grant) == grant) {
+            return Ok(true);
+        }
+        Err(Error::invalid("the ability is not waiting for that"))
     }
 
     fn deliver_message(
@@ -166,7 +204,7 @@ impl Run<'_> {
         match *order {
             _ if order.lets_go() => return Ok(()),
             // The key is down all the same.
-            Order::Signal(Signal::Press(input)) => _ = self.hold_input(who, input, true),
+            Order::Signal(Signal::Press(input), _) => _ = self.hold_input(who, input, true),
             // The client's copy has gone on, and cannot give its answer again.
             Order::Message {
                 activation, task, ..
@@ -184,7 +222,11 @@ impl Run<'_> {
     }
 
     /// A client's event, as coming from its own actor and naming each target once.
-    fn vetted(&self, who: ActorIndex, event: &GameplayEvent) -> Result<GameplayEvent, Error> {
+    pub(crate) fn vetted(
+        &self,
+        who: ActorIndex,
+        event: &GameplayEvent,
+    ) -> Result<GameplayEvent, Error> {
         event.check(self.schema)?;
         let mut event = event.clone();
         (event.instigator, event.to_owner) = (Some(self.store.id(who)), false);
@@ -206,6 +248,7 @@ impl Run<'_> {
             event: event.map(|event| self.store.share_event(event)),
             initiator: Initiator::Client { predicted },
             by_input: request.by_input,
+            expected: request.outcome,
             ..Attempt::by_game(request.grant)
         };
         let grant = self.granted(who, attempt.grant).cloned();
@@ -219,8 +262,9 @@ impl Run<'_> {
     }
 
     /// The server's copy goes on without the client's, unless it waits for an answer from there.
+    /// If the client's was `blind`, it asks the player for those instead.
     /// It says whether that is settled; `steps` is as in [`end_for_client`](Self::end_for_client).
-    fn go_on_alone(&mut self, who: ActorIndex, id: Id, steps: Option<u32>) -> bool {
+    fn go_on_alone(&mut self, who: ActorIndex, id: Id, steps: Option<u32>, blind: bool) -> bool {
         let Some(position) = self.running(who, id) else {
             return true;
         };
@@ -231,6 +275,10 @@ impl Run<'_> {
         }
         if steps.is_some_and(|steps| running.steps < steps) {
             return false;
+        }
+        if blind && running.yields_to_client(self.schema) {
+            self.take_over(who, position);
+            return true;
         }
         let running = self.activation_mut(who, position);
         running.link.client_done = true;
@@ -262,7 +310,7 @@ impl Run<'_> {
         }
         if info.def.ignore_client_cancel {
             // Calling it an end makes no difference.
-            return Ok(self.go_on_alone(who, id, None));
+            return Ok(self.go_on_alone(who, id, None, false));
         }
         if !running.cancellable {
             return Err(Refusal::Uncancellable.into());

@@ -21,13 +21,14 @@ impl Run<'_> {
         for i in 0..self.local(who).running.len() {
             let running = self.activation(who, i);
             if running.link.side == Side::Follower && !running.link.commanded {
-                self.tell_owner(who, News::ended(running, true));
+                self.tell_owner(who, News::ended(running, true, None));
             }
         }
         self.tell_owner(who, News::Disowned);
         for id in self.store.drop_driver(who) {
             self.end_activation(who, id, Ending::FORCED);
         }
+        self.keep_fields_secret(who);
         self.store.actors[who].owner = owner;
         self.store.mark_dirty(who, crate::state::Dirty::all());
         emit!(self, who => OwnerChanged { is_local: owner.is_none() });
@@ -52,6 +53,16 @@ impl Run<'_> {
         let tasks = solo.flat_map(|solo| solo.tasks.iter().map(|task| (solo.id, task.id)));
         for (activation, task) in tasks.collect::<SmallVec<[_; 8]>>() {
             self.poll_task(who, activation, task, &Stir::HandedOver);
+        }
+    }
+
+    /// Has an activation go on without its client's copy. It asks the player for what it needs.
+    pub(in crate::net) fn take_over(&mut self, who: ActorIndex, position: usize) {
+        let running = self.activation_mut(who, position);
+        running.link.side = Side::Solo;
+        let (id, tasks) = (running.id, running.tasks.iter().map(|task| task.id));
+        for task in tasks.collect::<SmallVec<[_; 8]>>() {
+            self.poll_task(who, id, task, &Stir::HandedOver);
         }
     }
 

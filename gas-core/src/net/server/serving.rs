@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::cue::{Cue, LiveCue};
 use crate::handle::{ActorId, ActorIndex, Id, PlayerId};
 use crate::net::role::Kind;
-use crate::net::shared::message::{News, Notice, OneShot};
+use crate::net::shared::message::{News, Notice, OneShot, Resumed};
 use crate::runtime::{Run, Store};
 
 /// How many windows wait for the game to enter them.
@@ -36,6 +36,8 @@ pub(crate) struct Serving {
     pub(in crate::net) changing_hands: Vec<ActorId>,
     /// The origins of the windows that clients opened and the game has yet to enter, oldest first.
     pub(in crate::net) windows: VecDeque<u64>,
+    /// The steps that the copies of clients' abilities have run lately, with their ticks, oldest first.
+    pub(in crate::net) resumed: VecDeque<(Resumed, u64)>,
     pub(in crate::net) grace: u64,
     pub(in crate::net) client_wait: u64,
     /// While a command runs, the tick that its player was looking at.
@@ -76,6 +78,11 @@ impl Store {
         serving.windows.remove(position)
     }
 
+    pub(in crate::net) fn has_resumed(&self, step: Resumed) -> bool {
+        self.serving()
+            .is_some_and(|serving| serving.resumed.iter().rev().any(|it| it.0 == step))
+    }
+
     pub(crate) fn client_wait(&self) -> u64 {
         self.serving().map_or(0, |serving| serving.client_wait)
     }
@@ -87,6 +94,14 @@ impl Store {
 }
 
 impl Run<'_> {
+    pub(crate) fn note_resumed(&mut self, step: Resumed) {
+        let (now, oldest) = (self.store.now, self.recent_past());
+        self.store.with_serving(|serving| {
+            while serving.resumed.pop_front_if(|it| it.1 < oldest).is_some() {}
+            serving.resumed.push_back((step, now));
+        });
+    }
+
     pub(crate) fn tell_owner(&mut self, who: ActorIndex, news: News) {
         self.tell_owner_about(who, self.store.id(who), news);
     }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::ability::{Activation, GameplayEvent, Granted, Signal, TargetData};
+use crate::ability::{Activation, GameplayEvent, Granted, Outcome, Signal, TargetData, Trail};
+use crate::codec::Encoded;
 use crate::cue::{Cue, CueImage};
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
 use crate::error::{Error, Refusal};
@@ -15,6 +16,8 @@ use crate::schema::{Schema, SchemaData};
 
 /// The most bytes that a command encodes to.
 pub const MAX_COMMAND_BYTES: usize = 1000;
+/// How much of that is kept for what a client adds to a command once it has predicted it.
+pub(in crate::net) const AFTERWORD_BYTES: usize = 12;
 const MAX_REASON_BYTES: usize = 160;
 
 /// Which task of an activation a message is for.
@@ -25,11 +28,20 @@ pub(crate) struct TaskName {
     pub(crate) step: u16,
 }
 
+/// A step that an activation ran, after so many `steps`.
+#[derive(Clone, Copy, Debug, PartialEq, Replicate)]
+pub(crate) struct Resumed {
+    pub(crate) activation: Id,
+    pub(crate) steps: u32,
+    pub(crate) step: u16,
+}
+
 /// What a command asks for.
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) enum Order {
     Activate(Request),
-    Signal(Signal),
+    /// Input, and the step that it resumed on the client, if any.
+    Signal(Signal, Option<Resumed>),
     Message {
         activation: Id,
         task: TaskName,
@@ -39,6 +51,8 @@ pub(crate) enum Order {
     Done {
         activation: Id,
         steps: u32,
+        /// Whether it stopped at something that the client cannot see.
+        blind: bool,
     },
     End {
         activation: Id,
@@ -59,6 +73,8 @@ pub(crate) struct Request {
     pub(in crate::net) event: Option<GameplayEvent>,
     pub(in crate::net) by_input: bool,
     pub(in crate::net) predicted: bool,
+    /// How the client's copy came out, if it ran its course at once.
+    pub(in crate::net) outcome: Option<Outcome>,
 }
 
 impl Order {
@@ -73,7 +89,7 @@ impl Order {
     /// Whether it releases, ends or cancels something. Dropping one would leave an ability running.
     pub(in crate::net) fn lets_go(&self) -> bool {
         match self {
-            Self::Signal(signal) => matches!(signal, Signal::Release(_) | Signal::Decline),
+            Self::Signal(signal, _) => matches!(signal, Signal::Release(_) | Signal::Decline),
             other => matches!(other, Self::End { .. } | Self::Done { .. }),
         }
     }
@@ -96,7 +112,7 @@ impl Command {
     /// Whether it is input, an answer or an end, which a running ability may be waiting for.
     pub fn is_awaited(&self) -> bool {
         match &self.order {
-            Order::Signal(_) | Order::Message { .. } | Order::Target(_) => true,
+            Order::Signal(..) | Order::Message { .. } | Order::Target(_) => true,
             other => other.lets_go(),
         }
     }
@@ -168,11 +184,14 @@ pub(crate) struct Start {
 }
 
 /// The server's copy of an activation has ended, after so many `steps`.
-#[derive(Clone, Copy, Debug, PartialEq, Replicate)]
+#[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) struct Ended {
     pub(in crate::net) activation: Id,
     pub(in crate::net) steps: u32,
     pub(in crate::net) cancelled: bool,
+    pub(in crate::net) trail: Trail,
+    /// Its grant and the fields that it left, unless the client could not have worked them out.
+    pub(in crate::net) fields: Option<(Id, Encoded)>,
 }
 
 /// What a notice says.
@@ -219,11 +238,17 @@ impl News {
         Self::Event { id, event }
     }
 
-    pub(in crate::net) fn ended(running: &Activation, cancelled: bool) -> Self {
+    pub(in crate::net) fn ended(
+        running: &Activation,
+        cancelled: bool,
+        fields: Option<Encoded>,
+    ) -> Self {
         Self::Ended(Ended {
             activation: running.id,
             steps: running.steps,
             cancelled,
+            trail: running.link.trail,
+            fields: fields.map(|fields| (running.grant.id, fields)),
         })
     }
 }

@@ -76,6 +76,7 @@ impl Run<'_> {
                 event: event(),
                 by_input: attempt.by_input,
                 predicted: route != Route::Forward,
+                outcome: None,
             });
             id = self.command(who, order, self.store.outer_window.key, Some(grant.ability))?;
         } else if id == Id::NONE {
@@ -112,20 +113,42 @@ impl Run<'_> {
         ending: Ending,
     ) {
         let (id, steps, link) = (activation.id, activation.steps, &activation.link);
-        // One that the client asked for, and that ran its course in its first step, did so on both sides.
+        // If one that the client asked for ran its course in its first step, the request says how.
         let at_once = steps <= 1 && activation.waits.is_empty() && !activation.stay;
-        if link.commanded && at_once && ending == Ending::own(false) && !link.unpredictable {
+        let at_once = link.commanded && at_once && ending == Ending::own(false);
+        let info = activation.grant.info(self.schema);
+        if link.side == Side::Follower {
+            if !(at_once && activation.came_out_as_expected(info)) {
+                self.tell_owner(
+                    who,
+                    News::ended(
+                        activation,
+                        ending.cancelled,
+                        activation.fields_to_tell(info),
+                    ),
+                );
+            }
             return;
         }
-        if link.side == Side::Follower {
-            return self.tell_owner(who, News::ended(activation, ending.cancelled));
+        self.mark_end(activation);
+        if at_once && let Some(Order::Activate(request)) = self.store.unsent(link.root_key) {
+            request.outcome = Some(activation.outcome(info));
+        }
+        if at_once && !link.unpredictable {
+            return;
         }
         let predicting = !self.store.window.behind && self.store.window.mode == Mode::Open;
-        let may_end = activation.grant.info(self.schema).security.client_ends();
+        let may_end = info.security.client_ends();
         if ending.by == Ender::Itself && (link.unpredictable || predicting) && may_end {
             // The server's copy usually ends by itself; this is for when it took another path.
-            if link.unpredictable || activation.ran_out {
-                return self.report_done(who, id, steps, link.root_key);
+            if link.unpredictable || link.guessed || link.failed || activation.ran_out {
+                return self.report_done(
+                    who,
+                    id,
+                    steps,
+                    link.root_key,
+                    link.unpredictable && link.guessed,
+                );
             }
             let order = Order::end(id, ending.cancelled, steps);
             _ = self.command(who, order, link.root_key, None);
@@ -139,10 +162,20 @@ impl Run<'_> {
         activation: Id,
         steps: u32,
         base: u64,
+        blind: bool,
     ) {
         let reported = activation.child(u64::MAX);
         if self.store.see_first(reported) {
-            _ = self.command(who, Order::Done { activation, steps }, base, None);
+            _ = self.command(
+                who,
+                Order::Done {
+                    activation,
+                    steps,
+                    blind,
+                },
+                base,
+                None,
+            );
         }
     }
 }

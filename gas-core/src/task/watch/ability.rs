@@ -11,7 +11,7 @@ use crate::tag::TagQuery;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 
 /// An ability that activated or committed.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AbilityNews {
     /// Which ability.

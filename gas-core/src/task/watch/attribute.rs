@@ -11,7 +11,7 @@ use crate::id::Attribute;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 
 /// A change of a current value.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AttributeChange {
     /// The value before.

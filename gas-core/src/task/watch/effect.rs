@@ -11,7 +11,7 @@ use crate::id::EffectId;
 use crate::task::{Poll, Task, TaskCx, Wait, Wake};
 
 /// What happened to an effect.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EffectNews {
     /// Its definition.

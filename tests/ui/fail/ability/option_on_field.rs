@@ -2,9 +2,10 @@ use gas_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
-struct Fireball {
-    #[gas(replicate)]
-    shots: u32,
+enum Fireball {
+    #[default]
+    Idle,
+    Firing(#[gas(replicate)] u32),
 }
 
 #[ability_steps]

@@ -1,0 +1,17 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Fireball {
+    #[gas(rep_notify = changed)]
+    shots: u32,
+}
+
+#[ability_steps]
+impl Fireball {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.end()
+    }
+}
+
+fn main() {}

@@ -1,0 +1,18 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Volley;
+
+#[ability_steps]
+impl Volley {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        let target = cx.target();
+        let first = &target;
+        cx.wait_delay(secs(1.0)).await;
+        cx.apply(EffectId::new("Hit"), first)?;
+        Ok(())
+    }
+}
+
+fn main() {}

@@ -1,0 +1,17 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Volley;
+
+#[ability_steps]
+impl Volley {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        for _ in (0..9).step_by(2) {
+            cx.wait_delay(secs(1.0)).await;
+        }
+        Ok(())
+    }
+}
+
+fn main() {}

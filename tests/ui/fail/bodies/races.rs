@@ -1,0 +1,23 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Volley;
+
+#[ability_steps]
+impl Volley {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        race! { () = cx.wait_delay(secs(1.0)) => {} }
+        race! {
+            _ = cx.wait_press().await => {}
+            () = self.swing(cx) => {}
+        }
+        Ok(())
+    }
+
+    async fn swing(&mut self, cx: &mut AbilityCx<Self>) {
+        cx.wait_delay(secs(1.0)).await;
+    }
+}
+
+fn main() {}

@@ -1,0 +1,18 @@
+use gas_core::prelude::*;
+use serde::{Deserialize, Serialize};
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Volley;
+
+#[ability_steps]
+impl Volley {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        match cx.level() {
+            1.0 if cx.wait_confirm().await => {}
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+fn main() {}
