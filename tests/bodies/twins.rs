@@ -204,7 +204,7 @@ twins! { branches_and_loops_are_values, 9,
                 }
                 9
             };
-            log(found + loop { break cx.wait_repeat(T, 3).await });
+            log(found + loop { if let 3 = cx.wait_repeat(T, 3).await { break 3 } });
         }
         let Some(n) = stack.pop().flatten() else {
             cx.wait_delay(T).await;

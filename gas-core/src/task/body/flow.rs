@@ -105,8 +105,11 @@ pub fn blank<T: Blank>() -> T {
 pub(crate) struct Loading<'l> {
     /// The name of the kind of task that was saved.
     pub(crate) task: &'l str,
-    pub(crate) read: &'l dyn Fn(&str, Decode) -> Result<Box<dyn Kept>, Error>,
+    pub(crate) read: &'l Read<'l>,
 }
+
+/// Decodes the saved local of a name.
+type Read<'l> = dyn Fn(&str, Decode) -> Result<Box<dyn Kept>, Error> + 'l;
 
 /// One run of a body, from its start or a wait to its end or the next wait.
 pub struct Flow<'f> {
