@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 pub(crate) use state::{Components, SavedComponent};
 use state::{find, search};
 
-use crate::attribute::{Audience, NotifyCx};
+use crate::attribute::{Audience, HookCx, NotifyCx};
 use crate::codec::{Encode, Encoded};
 use crate::delta::{Change, DecodeError, FastArray, ItemId, Reader, Replicate, Stamps, Writer};
 use crate::error::Error;
@@ -220,6 +220,18 @@ impl<'w> ActorRef<'w> {
             }
             Error::missing(self.id(), "component", C::NAME)
         })
+    }
+}
+
+impl<S> HookCx<'_, S> {
+    /// Changes a component of the target at once. If the application fails, that is undone with the rest.
+    pub fn update_component<C: Component, R>(
+        &mut self,
+        change: impl FnOnce(&mut C) -> R,
+    ) -> Result<R, Error> {
+        let (run, who) = (&mut self.raw.run, self.raw.who);
+        run.back_up_component(who, run.schema.component_kind::<C>()?);
+        run.change_component(who, change)
     }
 }
 

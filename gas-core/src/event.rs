@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::ability::GameplayEvent;
 use crate::cue::{Cue, CuePhase};
-use crate::effect::RemovalReason;
+use crate::effect::{Credit, RemovalReason};
 use crate::error::{Error, Refusal};
 use crate::handle::{
     ActivationHandle, ActorId, EffectHandle, GrantHandle, PlayHandle, PredictionKey, SpawnHandle,
@@ -22,10 +22,12 @@ pub enum Cause {
     /// The game set its base, or added or removed a set.
     Direct,
     /// An `effect` from `source` was executed, applied, stacked, edited or switched on or off.
+    /// The `credit` says who that counts for.
     #[non_exhaustive]
     Effect {
         effect: EffectId,
         source: Option<ActorId>,
+        credit: Credit,
     },
     /// A lasting `effect` expired or was removed.
     #[non_exhaustive]
@@ -37,6 +39,16 @@ pub enum Cause {
     Replicated,
     /// The server reported otherwise than this client predicted.
     Correction,
+}
+
+impl Cause {
+    /// Who the change counts for. It is empty unless an effect caused it.
+    pub fn credit(self) -> Credit {
+        match self {
+            Self::Effect { credit, .. } => credit,
+            _ => Credit::default(),
+        }
+    }
 }
 
 /// Something that happened. Get them from [`World::drain_events`](crate::World::drain_events).
@@ -111,6 +123,7 @@ pub enum Event {
         actor: ActorId,
         effect: EffectId,
         source: Option<ActorId>,
+        credit: Credit,
         handle: Option<EffectHandle>,
     },
     /// The size of a stack changed.

@@ -62,22 +62,23 @@ mod world;
 
 pub use ability::{
     Ability, AbilityCx, AbilityDef, AbilityResult, ActivationRef, Bundle, CheckCx, Cooldown, Cost,
-    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Security, Step,
-    TagRelation, TargetData, Targets, Trigger,
+    CostCx, Exclusive, GameplayEvent, Grant, GrantRef, Instancing, NetPolicy, Preview, Security,
+    Step, TagRelation, TargetData, Targets, Trigger,
 };
 pub use attribute::{
     AttributeDef, AttributeSet, AttributeValues, Audience, Bound, HookCx, ModifierOp, Notify,
-    NotifyCx, SetDef, SetValues,
+    NotifyCx, SetDef, SetValues, Threshold,
 };
 pub use component::{ArrayItem, Component};
 pub use cue::{Cue, CueHandlers, CuePhase};
 pub use curve::Curve;
 pub use delta::{FastArray, ItemId, Replicate};
 pub use effect::{
-    Applied, CalcCx, Capture, Contribution, CustomMagnitude, Effect, EffectEdit, EffectGrant,
-    EffectQuery, EffectRef, Executing, Execution, ExecutionCx, Explanation, InterceptCx,
-    Interceptor, Magnitude, Modifier, OnRemoval, Overflow, Removal, RemovalReason, Requirement,
-    Resume, Silence, Spec, StackDuration, StackExpiry, StackPeriod, Stacking, Timing,
+    Applied, CalcCx, Capture, Contribution, Credit, CustomMagnitude, Effect, EffectEdit,
+    EffectGrant, EffectQuery, EffectRef, Executing, Execution, ExecutionCx, Explanation,
+    InterceptCx, Interceptor, Magnitude, Modifier, OnRemoval, Overflow, Removal, RemovalReason,
+    Requirement, Resume, Silence, Spec, StackDuration, StackExpiry, StackPeriod, StackWinner,
+    Stacking, Timing,
 };
 pub use error::{Error, Party, Refusal};
 pub use event::{Cause, Event, EventKinds};
@@ -93,12 +94,12 @@ pub use montage::{Montage, MontageSignal, MontageState, Play, Playback, Steering
 pub use name::Named;
 pub use net::{PredictionWindow, Rejection, ReplicationMode};
 pub use payload::{AnyPayload, Payload};
-pub use runtime::ActorRef;
+pub use runtime::{ActorRef, WhatIf};
 pub use save::{Importing, LoadError, Migration, NameKind, Nondeterminism};
 pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
 pub use tag::{TagQuery, TagSet};
 pub use time::{Interval, Span, secs, ticks};
-pub use world::{Spawning, WithHost, World};
+pub use world::{Spawning, Summoning, WithHost, World};
 
 /// What most game code needs: `use gas_core::prelude::*;`.
 pub mod prelude {

@@ -195,6 +195,11 @@ impl World {
         migration: &Migration,
         host: &mut dyn Host,
     ) -> Result<(), LoadError> {
+        if self.store.imagined.is_some() {
+            return Err(LoadError::incompatible(
+                "a what-if cannot change its schema",
+            ));
+        }
         if !self.is_authority() {
             if schema.hash() != self.schema.hash() {
                 crate::net::exports::welcome(self, host, self.store.stamp, 0, 1, 0, self.now());

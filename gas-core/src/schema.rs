@@ -41,7 +41,13 @@ impl ReactionLimits {
     };
 }
 
+pub(crate) const DEFAULT_HISTORY: u64 = 256;
+
 pub(crate) struct SchemaData {
+    /// How many ticks back a value is known.
+    pub(crate) history: u64,
+    /// Those of one tag are together.
+    pub(crate) thresholds: Vec<(Tag, crate::attribute::Threshold)>,
     pub(crate) tick_rate: u32,
     pub(crate) reaction_limits: ReactionLimits,
     pub(crate) tags: TagTree,

@@ -303,6 +303,7 @@ pub(crate) struct Local {
     pub(crate) cursors: Cursors,
     pub(crate) history: History,
     pub(crate) obstacles: Obstacles,
+    pub(crate) family: Option<Box<crate::runtime::Family>>,
 }
 
 /// Adds to a list of large items of which most actors have few, so it grows by less than a `Vec` would.

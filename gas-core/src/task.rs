@@ -77,6 +77,13 @@ pub trait Task: Clone + Serialize + DeserializeOwned + Send + Sync + 'static {
         None
     }
 
+    /// Falls behind by so many ticks, for [`postpone`](crate::AbilityCx::postpone), and says whether it
+    /// can. If so, its timer is moved by as much.
+    fn postpone(&mut self, ticks: u64) -> bool {
+        _ = ticks;
+        false
+    }
+
     /// Runs once when it ends, whether it finished or not.
     fn stop(&mut self, cx: &mut TaskCx<'_>) {
         _ = cx;

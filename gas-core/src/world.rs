@@ -7,7 +7,7 @@ mod window;
 use std::fmt;
 
 pub use calls::WithHost;
-pub use spawn::Spawning;
+pub use spawn::{Spawning, Summoning};
 
 use crate::ability::Ability;
 use crate::attribute::AttributeSet;

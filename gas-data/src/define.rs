@@ -186,9 +186,17 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
     let relations = section("relations")
         .flat_map(Item::list)
         .filter_map(|item| item.table(|table| ability::relation(table, names)));
-    let setting = |key, most| whole_setting(key, most, section(key));
+    let thresholds = section("thresholds")
+        .flat_map(Item::list)
+        .filter_map(|item| item.table(|table| attribute::threshold(table, names)));
+    let history = only(section("history"), "history", quantity::span);
+    let setting = |key, most| only(section(key), key, |item| item.whole(1, most));
     let builder = builder
         .each(relations, SchemaBuilder::relation)
+        .each(thresholds, |builder, (tag, threshold)| {
+            builder.tag_while(tag, threshold)
+        })
+        .each(history, SchemaBuilder::history)
         .each(
             section("client_events").flat_map(|list| names.tags(list)),
             SchemaBuilder::client_event,
@@ -247,9 +255,13 @@ fn declare_generated(tuning: &Entry<'_>, names: &mut Names) {
     }
 }
 
-/// A number from 1 to `most`, on which all the files that give it must agree.
-fn whole_setting<'a>(key: &str, most: u32, items: impl Iterator<Item = Item<'a>>) -> Option<u32> {
-    let mut values = items.filter_map(|item| Some((item.whole(1, most)?, item)));
+/// A setting on which all the files that give it must agree.
+fn only<'a, T: PartialEq>(
+    items: impl Iterator<Item = Item<'a>>,
+    key: &str,
+    read: impl Fn(Item<'a>) -> Option<T>,
+) -> Option<T> {
+    let mut values = items.filter_map(|item| Some((read(item)?, item)));
     let (value, first) = values.next()?;
     for (_, other) in values.filter(|(other, _)| *other != value) {
         other

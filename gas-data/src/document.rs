@@ -90,7 +90,7 @@ impl Contents {
     }
 }
 
-const SECTIONS: [&str; 13] = [
+const SECTIONS: [&str; 15] = [
     "attributes",
     "effects",
     "abilities",
@@ -101,6 +101,8 @@ const SECTIONS: [&str; 13] = [
     "tick_rate",
     "max_reaction_depth",
     "max_reactions",
+    "history",
+    "thresholds",
     "scenario",
     "actors",
     "steps",

@@ -41,6 +41,7 @@ pub fn tags(input: TokenStream) -> TokenStream {
 /// | `default = 100` | The starting base value. Otherwise 0. |
 /// | `min = 0`, `max = max_health` | A bound: a number, a field of this set, or `Other::ATTRIBUTE`. |
 /// | `keep_ratio` | Keep the same share of `max` when that attribute changes. |
+/// | `starts_full` | Start at `max`, whatever gives that. |
 /// | `meta` | A scratch value for one execution, such as incoming damage. |
 /// | `history` | Remember recent values. |
 /// | `derived(from(a, Other::B), with = f)` | Compute the base value as `f(a, b)`. |
@@ -70,7 +71,7 @@ pub fn derive_attribute_set(input: TokenStream) -> TokenStream {
 /// | Other abilities | `blocks(..)`, `cancels(..)`, `cancelled_by(..)`, `uncancellable`, `exclusive = replaceable \| blocking` |
 /// | Triggers | `trigger(event = TAG, tag_added = TAG, tag_present = TAG, granted, input_held)` |
 /// | Cost | `cost(Vitals::MANA = 20)`, `cost_effect = EFFECT`, `custom_cost(Type)` |
-/// | Cooldown | `cooldown = "1.5s"`, `cooldown_tag = TAG`, `cooldown_effect = EFFECT`, `charges = 2` |
+/// | Cooldown | `cooldown = "1.5s"`, `cooldown_tag = TAG`, `cooldown_effect = EFFECT`, `charges = 2`, `extra_charges = Stats::CHARGES`, `remeasured` |
 /// | Input | `input = 1`, `input_buffer = "8 ticks"` |
 /// | Instances | `instancing = stateless \| per_actor \| per_activation`, `retriggerable` |
 /// | Network | `net = local_predicted \| local_only \| server_initiated \| server_only` |

@@ -75,6 +75,7 @@ pub(crate) enum Bound {
     Effect(EffectHandle, u32),
     Cue(CueHandle),
     Play(PlayHandle),
+    Pet(ActorId),
 }
 
 impl Bound {
@@ -88,6 +89,7 @@ impl Bound {
                 on(cue.actor).is_some_and(|it| it.state.cues.get(cue.id.0).is_some())
             }
             Bound::Play(play) => view.playing(play).is_some(),
+            Bound::Pet(pet) => on(pet).is_some(),
         }
     }
 }
@@ -240,7 +242,7 @@ impl Run<'_> {
     }
 
     /// Has something end with an activation.
-    pub(super) fn bind(&mut self, who: ActorIndex, position: usize, item: Bound) {
+    pub(crate) fn bind(&mut self, who: ActorIndex, position: usize, item: Bound) {
         let mut bound = std::mem::take(&mut self.activation_mut(who, position).bound);
         // What has ended in the meantime is dropped, so that a long activation does not grow.
         if bound.len() == bound.capacity() {
@@ -415,9 +417,14 @@ impl Run<'_> {
         code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
     ) -> AbilityResult {
         let id = self.activation(who, position).grant.id;
-        let level = self.granted(who, id).map(|grant| grant.level);
+        let now = self
+            .granted(who, id)
+            .map(|grant| (grant.level, grant.details().extra_charges));
         let activation = self.activation_mut(who, position);
-        activation.grant.level = level.unwrap_or(activation.grant.level);
+        if let Some((level, extra_charges)) = now {
+            activation.grant.level = level;
+            activation.grant.set_extra_charges(extra_charges);
+        }
         activation.steps = activation.steps.wrapping_add(1) % END_STEP;
         let step = activation.steps;
         let outer = self.enter(who, position, step, cause);

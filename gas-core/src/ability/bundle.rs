@@ -76,23 +76,59 @@ impl Run<'_> {
         &mut self,
         who: ActorIndex,
         id: BundleId,
+        slot: Option<u64>,
         given: Vec<SetId>,
     ) -> Result<(), Error> {
         let bundle = self.schema.bundle(id)?;
-        if self.view().actor_at(who).has_bundle(id) {
+        if self
+            .state(who)
+            .bundles
+            .iter()
+            .any(|worn| (worn.bundle, worn.slot) == (id, slot))
+        {
             return Ok(());
         }
-
+        let is_new = !self.view().actor_at(who).has_bundle(id);
         let mut worn = Worn {
             bundle: id,
+            slot,
             sets: given,
             grants: Vec::new(),
             effects: Vec::new(),
         };
         self.atomically(|run| run.put_on(who, bundle, &mut worn))?;
         self.store.change::<Bundles>(who).0.push(worn);
-        tell_game!(self, who => BundleChanged { bundle: id, held: true });
+        if is_new {
+            tell_game!(self, who => BundleChanged { bundle: id, held: true });
+        }
         Ok(())
+    }
+
+    /// The new bundle comes before the old one goes, so that what both give never lapses, and
+    /// attributes are worked out once, from what is left.
+    pub(crate) fn equip(
+        &mut self,
+        who: ActorIndex,
+        slot: u64,
+        new: Option<BundleId>,
+    ) -> Result<(), Error> {
+        let old = self
+            .state(who)
+            .bundles
+            .iter()
+            .find(|worn| worn.slot == Some(slot))
+            .map(|worn| worn.bundle);
+        let Some(old) = old.filter(|&old| Some(old) != new) else {
+            return new.map_or(Ok(()), |new| {
+                self.grant_bundle(who, new, Some(slot), Vec::new())
+            });
+        };
+        self.in_one_step(who, |run| {
+            new.map_or(Ok(()), |new| {
+                run.grant_bundle(who, new, Some(slot), Vec::new())
+            })?;
+            run.revoke_bundle(who, old, Some(slot))
+        })
     }
 
     pub(super) fn put_on(
@@ -173,13 +209,20 @@ impl Run<'_> {
         }
     }
 
-    pub(crate) fn revoke_bundle(&mut self, who: ActorIndex, id: BundleId) -> Result<(), Error> {
+    pub(crate) fn revoke_bundle(
+        &mut self,
+        who: ActorIndex,
+        id: BundleId,
+        slot: Option<u64>,
+    ) -> Result<(), Error> {
         self.schema.bundle(id)?;
         let mut bundles = self.state(who).bundles.iter();
-        if let Some(position) = bundles.position(|worn| worn.bundle == id) {
+        if let Some(position) = bundles.position(|worn| (worn.bundle, worn.slot) == (id, slot)) {
             let worn = self.store.change::<Bundles>(who).0.remove(position);
             self.take_off(who, &worn);
-            tell_game!(self, who => BundleChanged { bundle: id, held: false });
+            if !self.view().actor_at(who).has_bundle(id) {
+                tell_game!(self, who => BundleChanged { bundle: id, held: false });
+            }
         }
         Ok(())
     }

@@ -23,6 +23,8 @@ walled! {
 #[derive(Clone, Debug, PartialEq, Replicate)]
 pub(crate) struct Worn {
     pub(super) bundle: BundleId,
+    /// The slot that it is equipped in, or `None` if it was granted.
+    pub(super) slot: Option<u64>,
     pub(super) sets: Vec<SetId>,
     /// In the order that the bundle lists them.
     pub(super) grants: Vec<Id>,
@@ -38,6 +40,7 @@ record! {
         effects: Vec<(Id, u32)>,
         /// It follows from the schema, so a hash does without it.
         listing: Option<Listing> = None,
+        slot: Option<u64> = None,
     }
 }
 
@@ -47,7 +50,7 @@ impl Part for Bundles {
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
         let bundles = actor.state.bundles.iter().cloned();
-        own && sent.follow(version, bundles, |worn| worn.bundle)
+        own && sent.follow(version, bundles, |worn| (worn.bundle, worn.slot))
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -66,21 +69,27 @@ impl Part for Bundles {
         for worn in actor.state.bundles.iter().filter(|_| own != Some(false)) {
             let name = actor.view.schema.bundles.find(worn.bundle.hash);
             let sets: Vec<_> = worn.sets.iter().map(|set| set.hash).collect();
-            let gave = (sets, &worn.grants, &worn.effects);
+            let gave = (worn.slot, sets, &worn.grants, &worn.effects);
             lines.push(format!("{:?} gave {gave:?}", name.map(|found| &found.0)));
         }
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
         let (who, before) = (diff.who, &diff.before.bundles);
-        for &Worn { bundle, .. } in before.iter() {
-            if !run.view().actor_at(who).has_bundle(bundle) {
+        for (i, &Worn { bundle, .. }) in before.iter().enumerate() {
+            if before[..i].iter().all(|other| other.bundle != bundle)
+                && !run.view().actor_at(who).has_bundle(bundle)
+            {
                 tell_game!(run, who => BundleChanged { bundle, held: false });
             }
         }
         for i in 0..run.state(who).bundles.len() {
             let bundle = run.state(who).bundles[i].bundle;
-            if before.iter().all(|old| old.bundle != bundle) {
+            if before
+                .iter()
+                .chain(&run.state(who).bundles[..i])
+                .all(|old| old.bundle != bundle)
+            {
                 tell_game!(run, who => BundleChanged { bundle, held: true });
             }
         }
@@ -93,6 +102,7 @@ impl Part for Bundles {
         let save = |worn: &Worn| {
             let Worn {
                 bundle,
+                slot,
                 sets,
                 grants,
                 effects,
@@ -105,6 +115,7 @@ impl Part for Bundles {
                 grants,
                 effects,
                 listing,
+                slot,
             }
         };
         Ok(actor.state.bundles.iter().map(save).collect())
@@ -124,10 +135,12 @@ impl Part for Bundles {
             grants,
             effects,
             listing,
+            slot,
         } in saved
         {
             let mut worn = Worn {
                 bundle,
+                slot,
                 sets,
                 grants,
                 effects,
@@ -139,7 +152,7 @@ impl Part for Bundles {
                 worn.sets.retain(known);
                 to.run.store.change::<Self>(who).0.push(worn);
                 if let Some(listing) = listing.filter(|_| to.changed) {
-                    to.plan_refit(who, bundle, listing);
+                    to.plan_refit(who, (bundle, slot), listing);
                 }
             }
         }

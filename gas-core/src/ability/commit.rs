@@ -27,7 +27,7 @@ pub(crate) struct Payment {
 
 impl Payment {
     #[inline]
-    fn of(grant: &Granted, cost: bool, cooldown: bool) -> Self {
+    pub(super) fn of(grant: &Granted, cost: bool, cooldown: bool) -> Self {
         Self {
             ability: grant.ability,
             level: grant.level,
@@ -62,7 +62,12 @@ impl Payment {
         }
     }
 
-    fn captured(&self, view: View<'_>, who: ActorIndex, def: &Prepared) -> Result<Spec, Error> {
+    pub(super) fn captured(
+        &self,
+        view: View<'_>,
+        who: ActorIndex,
+        def: &Prepared,
+    ) -> Result<Spec, Error> {
         let mut spec = self.spec(view, who, def);
         view.capture_both(who, def, &mut spec).map(|()| spec)
     }
@@ -95,7 +100,7 @@ impl CheckCx<'_> {
         for (first, tags) in info.plan.cooling.iter().enumerate() {
             if tags.any_on(self.owner) {
                 return self.check_held(
-                    info.def.charges.filter(|_| first == 0),
+                    self.grant.max_charges(info).filter(|_| first == 0),
                     &info.plan.cooling[first..],
                 );
             }
@@ -106,10 +111,11 @@ impl CheckCx<'_> {
     /// The owner holds a tag of the first of these cooldowns, which may be a pool of `charges`.
     fn check_held<R: Reason>(&self, charges: Option<u32>, cooling: &[Families]) -> Result<(), R> {
         let (owner, View { schema, store }) = (self.owner, self.owner.view);
-        let left = |end: i64| schema.interval(end - fine(store.effective_tick));
+        let now = fine(store.effective_tick);
+        let left = |end: i64| schema.interval(end - now);
         if let Some(charges) = charges
             && let (spent, Some(next)) = owner.charges_spent(&cooling[0])
-            && let Some(end) = next.end
+            && let Some(end) = next.end_from(now)
         {
             if spent >= charges {
                 return R::refuse(|| Refusal::NoCharges { next: left(end) });
@@ -122,7 +128,9 @@ impl CheckCx<'_> {
             for (i, tags) in cooling.iter().enumerate() {
                 if i == 0 || tags.any_on(owner) {
                     // A tag that no timed effect grants has no end.
-                    let ends = owner.cooling(tags).map(|it| it.end.unwrap_or(i64::MAX));
+                    let ends = owner
+                        .cooling(tags)
+                        .map(|it| it.end_from(now).unwrap_or(i64::MAX));
                     last = last.max(ends.max().unwrap_or(i64::MAX));
                 }
             }
@@ -306,21 +314,28 @@ impl Run<'_> {
             (false, _) => {}
         }
         for &cooldown in info.cooldowns.iter().filter(|_| payment.cooldown) {
-            let def = &schema.effects[cooldown as usize];
-            let charged = info.def.charges.is_some() && cooldown == info.cooldowns[0];
-            let applied =
-                self.apply_payment(who, cooldown, &mut payment.spec(self.view(), who, def));
-            let result = applied.and_then(|handle| match handle {
-                Some(handle) if charged => self.join_pool(who, handle, def, &info.plan.cooling[0]),
-                _ => Ok(()),
-            });
-            match result {
-                // A cooldown of nothing, or one that is waived by name or by its own conditions, is no cooldown.
-                Ok(()) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
-                Err(error) => self.report(who, error),
-            }
+            self.start_cooldown(who, payment, cooldown);
         }
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn start_cooldown(&mut self, who: ActorIndex, payment: &Payment, cooldown: u32) {
+        let (info, def) = (
+            payment.info(self.schema),
+            &self.schema.effects[cooldown as usize],
+        );
+        let charged = info.def.charges.is_some() && cooldown == info.cooldowns[0];
+        let applied = self.apply_payment(who, cooldown, &mut payment.spec(self.view(), who, def));
+        let result = applied.and_then(|handle| match handle {
+            Some(handle) if charged => self.join_pool(who, handle, def, &info.plan.cooling[0]),
+            _ => Ok(()),
+        });
+        match result {
+            // A cooldown of nothing, or one that is waived by name or by its own conditions, is no cooldown.
+            Ok(()) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
+            Err(error) => self.report(who, error),
+        }
     }
 
     /// Puts a charge that was just spent in line behind those of other abilities with its cooldown

@@ -115,7 +115,7 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// Notes a read of something that the client's copy may not have.
     #[inline]
-    fn reveal(&self) {
+    pub(crate) fn reveal(&self) {
         if self.is_watched() {
             self.raw.run.store.witness.0.raise();
         }
@@ -192,7 +192,9 @@ impl<'a, A> AbilityCx<'a, A> {
 
     /// Asks the engine something. A request that no host answers is an error that names it.
     pub fn ask<R: Request>(&mut self, request: R) -> Result<R::Answer, Error> {
-        self.reveal();
+        if size_of::<R::Answer>() > 0 {
+            self.reveal();
+        }
         crate::host::ask(self.raw.run.host, request)
     }
 

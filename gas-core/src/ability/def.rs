@@ -48,6 +48,11 @@ pub struct AbilityDef {
     // Left out at its default, so that a schema which does not use it has the hash that its saves hold.
     #[serde(skip_serializing_if = "Steering::is_default")]
     pub(crate) steering: Steering,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) extra_charges: Option<Attribute>,
+    // The effect that its cooldown becomes has this in its hash.
+    #[serde(skip)]
+    pub(super) remeasured: bool,
 }
 
 macro_rules! tag_lists {
@@ -135,6 +140,7 @@ impl AbilityDef {
             "uncancellable" => self.uncancellable = false,
             "ignore_client_cancel" => self.ignore_client_cancel = false,
             "exclusive" => self.exclusive = None,
+            "remeasured" => self.remeasured = false,
             _ => {}
         }
         self
@@ -162,6 +168,20 @@ impl AbilityDef {
     /// Lets it be used this many times in a row. Each [`cooldown`](Self::cooldown) returns one use.
     pub fn charges(mut self, charges: u32) -> Self {
         self.charges = Some(charges);
+        self
+    }
+
+    /// Adds the whole part of one of the owner's attributes to its [`charges`](Self::charges). The
+    /// attribute is read [for a hit](crate::Capture::for_hit) with the ability's tags. A charge that
+    /// is gained starts empty.
+    pub fn extra_charges(mut self, attribute: Attribute) -> Self {
+        self.extra_charges = Some(attribute);
+        self
+    }
+
+    /// Has each of its charges work out its cooldown when it begins to return, and not when it is spent.
+    pub fn remeasured(mut self) -> Self {
+        self.remeasured = true;
         self
     }
 

@@ -216,7 +216,7 @@ impl Run<'_> {
         self.retire(who, activation, stays.is_some());
     }
 
-    /// Ends the effects, then the cues, then the montages that an activation holds. Any may be gone already.
+    /// Ends the effects, then the cues, then the montages and pets that an activation holds. Any may be gone already.
     pub(super) fn unbind(&mut self, who: ActorIndex, bound: &[Bound]) {
         let by = Some(self.store.id(who));
         for &item in bound {
@@ -232,6 +232,8 @@ impl Run<'_> {
         for &item in bound {
             if let Bound::Play(play) = item {
                 _ = self.steer_montage(play.actor, MontageOp::Stop(play.id));
+            } else if let Bound::Pet(pet) = item {
+                self.despawn_later(pet);
             }
         }
     }

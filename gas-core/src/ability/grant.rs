@@ -89,6 +89,7 @@ impl Grant {
             config: self.config.clone(),
             effect,
             off: None,
+            extra_charges: 0,
         };
         let mut granted = Granted::new(schema, ability, self.level, details);
         (granted.activate, granted.leaving) = (self.activate, self.once);
@@ -110,7 +111,7 @@ impl From<AbilityId> for Grant {
     }
 }
 
-fn check_level(info: &AbilityInfo, level: f32) -> Result<(), Error> {
+pub(super) fn check_level(info: &AbilityInfo, level: f32) -> Result<(), Error> {
     let fault = || Error::not_finite(format!("the level of `{}`", info.id));
     level.is_finite().then_some(()).ok_or_else(fault)
 }
@@ -142,6 +143,8 @@ pub(super) struct Details {
     pub(super) effect: Id,
     /// Set while that effect is inhibited.
     pub(super) off: Option<Off>,
+    /// What an attribute adds to its charges.
+    pub(super) extra_charges: u32,
 }
 
 static NO_DETAILS: Details = Details {
@@ -150,6 +153,7 @@ static NO_DETAILS: Details = Details {
     config: AnyPayload::NONE,
     effect: Id::NONE,
     off: None,
+    extra_charges: 0,
 };
 
 impl Replicate for Arc<Details> {
@@ -220,6 +224,22 @@ impl Granted {
     #[inline]
     pub(super) fn details(&self) -> &Details {
         self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub(super) fn set_extra_charges(&mut self, extra: u32) {
+        if extra != self.details().extra_charges {
+            Arc::make_mut(self.details.get_or_insert_default()).extra_charges = extra;
+        }
+    }
+
+    /// How many charges it has when full, if it has charges.
+    #[inline]
+    pub(super) fn max_charges(&self, info: &AbilityInfo) -> Option<u32> {
+        Some(
+            info.def
+                .charges?
+                .saturating_add(self.details().extra_charges),
+        )
     }
 
     pub(super) fn switch(&mut self, off: Option<Off>) {
@@ -296,11 +316,12 @@ impl Run<'_> {
             .map(|_| GrantHandle { actor, id })
     }
 
-    pub(crate) fn add_grant(&mut self, who: ActorIndex, grant: Granted) {
+    pub(crate) fn add_grant(&mut self, who: ActorIndex, mut grant: Granted) {
         if self.granted(who, grant.id).is_some() {
             return;
         }
         let (info, id) = (grant.info(self.schema), grant.id);
+        grant.set_extra_charges(self.extra_charges(who, info).unwrap_or(0));
         self.store.change::<Grants>(who).0.push(grant);
         self.store.touch(id.0);
         let grant = self.grant_handle(who, id);

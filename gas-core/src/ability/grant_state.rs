@@ -75,6 +75,7 @@ record! {
         effect: Id,
         activate: bool,
         leaving: bool,
+        extra_charges: u32 = 0,
     }
 }
 
@@ -154,6 +155,7 @@ impl Part for Grants {
                     of.input(schema),
                     state.holds.runs(of.id),
                     of.details().off.is_some(),
+                    of.details().extra_charges,
                 )
             };
             let now = details(run.schema, run.state(who), new);
@@ -255,6 +257,7 @@ impl Granted {
             effect: details.effect,
             activate: self.activate,
             leaving: self.leaving,
+            extra_charges: details.extra_charges,
         })
     }
 }
@@ -281,6 +284,7 @@ impl Restoring<'_, '_> {
             config: config.unwrap_or_default(),
             effect: saved.effect,
             off: None,
+            extra_charges: info.def.extra_charges.map_or(0, |_| saved.extra_charges),
         };
         let mut grant = Granted::new(schema, ability, saved.level, details);
         (grant.id, grant.activate, grant.leaving) = (saved.id, saved.activate, saved.leaving);

@@ -32,12 +32,12 @@ pub struct Cooldown {
 /// An ability that an actor has. On a client only that client's own actors have any.
 #[derive(Clone, Copy)]
 pub struct GrantRef<'w> {
-    actor: ActorRef<'w>,
+    pub(super) actor: ActorRef<'w>,
     pub(crate) granted: &'w Granted,
 }
 
 impl<'w> GrantRef<'w> {
-    fn info(self) -> &'w AbilityInfo {
+    pub(super) fn info(self) -> &'w AbilityInfo {
         self.granted.info(self.actor.view.schema)
     }
 
@@ -125,8 +125,18 @@ impl<'w> GrantRef<'w> {
 
     /// Its cooldown and charges. Of several cooldowns, the one that ends last.
     pub fn cooldown(self) -> Cooldown {
+        self.cooldown_of(usize::MAX)
+    }
+
+    /// The same for its own cooldown or charges alone, without a global cooldown that it shares.
+    pub fn own_cooldown(self) -> Cooldown {
+        self.cooldown_of(self.info().def.cooldown.is_some().into())
+    }
+
+    /// Of its first so many cooldowns.
+    fn cooldown_of(self, count: usize) -> Cooldown {
         let (actor, info, View { schema, store }) = (self.actor, self.info(), self.actor.view);
-        let mut cooling = info.plan.cooling.iter();
+        let mut cooling = info.plan.cooling.iter().take(count);
         // Of the charges that are spent, only the next to return counts.
         let (spent, next) = match info.def.charges.and_then(|_| cooling.next()) {
             Some(pool) => actor.charges_spent(pool),
@@ -134,9 +144,9 @@ impl<'w> GrantRef<'w> {
         };
         let effects = cooling.flat_map(|tags| actor.cooling(tags)).chain(next);
         let last = effects.max_by_key(|effect| (effect.end, effect.seq));
-        let left = |tick| Some(last?.end? - fine(tick));
+        let left = |tick| Some(last?.end_from(fine(tick))? - fine(tick));
         let total = || Some(last?.duration?.max(left(store.now)?));
-        let max_charges = info.def.charges.unwrap_or(1);
+        let max_charges = self.granted.max_charges(info).unwrap_or(1);
         Cooldown {
             remaining: schema.interval(left(store.effective_tick).unwrap_or(0)),
             total: schema.interval(total().unwrap_or(0)),
@@ -289,6 +299,15 @@ impl<'w> ActorRef<'w> {
     /// Whether it has a bundle.
     pub fn has_bundle(self, bundle: BundleId) -> bool {
         self.state.bundles.iter().any(|worn| worn.bundle == bundle)
+    }
+
+    /// Its bundles in the order they came, each with its slot if it was [equipped](crate::World::equip).
+    pub fn bundles(self) -> impl Iterator<Item = (&'w Named<BundleId>, Option<u64>)> {
+        let known = &self.view.schema.bundles;
+        self.state
+            .bundles
+            .iter()
+            .filter_map(|worn| Some((&known.find(worn.bundle.hash)?.0, worn.slot)))
     }
 
     /// Its abilities that are running on this machine, oldest first.

@@ -25,6 +25,7 @@ record! {
 pub(crate) struct Refit {
     pub(crate) who: ActorIndex,
     bundle: BundleId,
+    slot: Option<u64>,
     old: Listing,
     /// Whether it gives what is new in it. It does not if a migration has dropped part of it, since
     /// the new may be the same thing by another name.
@@ -32,7 +33,12 @@ pub(crate) struct Refit {
 }
 
 impl Restoring<'_, '_> {
-    pub(super) fn plan_refit(&mut self, who: ActorIndex, bundle: BundleId, old: Listing) {
+    pub(super) fn plan_refit(
+        &mut self,
+        who: ActorIndex,
+        (bundle, slot): (BundleId, Option<u64>),
+        old: Listing,
+    ) {
         let kept = |kind, hash| {
             self.find(kind, hash, Some(()))
                 .is_ok_and(|found| found.is_some())
@@ -49,6 +55,7 @@ impl Restoring<'_, '_> {
         self.refits.push(Refit {
             who,
             bundle,
+            slot,
             old,
             adds,
         });
@@ -104,6 +111,7 @@ impl Run<'_> {
         let Refit {
             who,
             bundle: id,
+            slot,
             ref old,
             adds,
         } = *refit;
@@ -111,13 +119,14 @@ impl Run<'_> {
             .state(who)
             .bundles
             .iter()
-            .position(|worn| worn.bundle == id);
+            .position(|worn| (worn.bundle, worn.slot) == (id, slot));
         let (Some(position), Ok(bundle)) = (position, self.schema.bundle(id)) else {
             return;
         };
         let mut worn = self.store.change::<Bundles>(who).0.remove(position);
         let mut gone = Worn {
             bundle: id,
+            slot,
             sets: Vec::new(),
             grants: Vec::new(),
             effects: Vec::new(),
@@ -264,6 +273,7 @@ impl Run<'_> {
             old.info(self.schema),
         );
         (new.id, new.activate, new.leaving) = (id, old.activate, old.leaving);
+        new.set_extra_charges(old.details().extra_charges);
         if new.level == old_level {
             new.level = old.level;
         }

@@ -46,7 +46,8 @@ impl AbilityInfo {
             def.cost_effects.insert(0, register("cost", cost));
         }
         if (def.cooldown.as_ref()).is_some_and(|timing| timing.amount.constant() == Some(0.0)) {
-            (def.cooldown, def.charges) = (None, None);
+            (def.cooldown, def.charges, def.extra_charges, def.remeasured) =
+                (None, None, None, false);
         }
         let Some(timing) = def.cooldown.clone() else {
             return;
@@ -58,7 +59,13 @@ impl AbilityInfo {
         });
         let mut cooldown = Effect::timed(timing).grants([tag]);
         if let Some(charges) = def.charges {
-            let pool = Stacking::by_target(charges).duration(StackDuration::Keep);
+            let limit = def
+                .extra_charges
+                .map_or(charges, |_| crate::effect::MAX_STACKS);
+            let pool = Stacking {
+                remeasured: def.remeasured,
+                ..Stacking::by_target(limit).duration(StackDuration::Keep)
+            };
             cooldown = cooldown.stacking(pool.expiry(StackExpiry::RemoveOne));
         }
         def.cooldown_effects
@@ -97,6 +104,11 @@ impl AbilityInfo {
         });
     }
 
+    /// The attribute that adds to its charges.
+    pub(crate) fn extra_charges(&self) -> Option<crate::id::Attribute> {
+        self.def.extra_charges
+    }
+
     /// The tags whose coming or going starts or cancels it.
     pub(crate) fn moving_tags(&self) -> impl Iterator<Item = Tag> {
         let triggers = self.def.triggers.iter().filter_map(Trigger::owner_tag);
@@ -108,6 +120,7 @@ impl AbilityInfo {
         for tags in [&def.tags, &def.owned_tags, &def.blocks, &def.cancels] {
             checker.tags(tags);
         }
+        checker.grantable(&def.owned_tags);
         let events = def.triggers.iter().filter_map(Trigger::event_tag);
         checker.tags(&self.moving_tags().chain(events).collect::<Vec<_>>());
         for (required, blocked) in [
@@ -153,6 +166,12 @@ impl AbilityInfo {
         }
         if def.charges.is_some() && def.cooldown.is_none() {
             checker.fault("has charges, but no cooldown to return them");
+        }
+        def.extra_charges
+            .into_iter()
+            .for_each(|attribute| _ = checker.attribute(attribute));
+        if def.charges.is_none() && (def.extra_charges.is_some() || def.remeasured) {
+            checker.fault("has options for its charges, but no charges: give it at least 1");
         }
         if def.retriggerable && def.instancing != Instancing::PerActor {
             checker.fault("is retriggerable, which needs one state per actor");

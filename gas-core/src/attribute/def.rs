@@ -107,6 +107,7 @@ pub struct AttributeDef {
     pub(crate) audience: Audience,
     pub(crate) meta: bool,
     pub(crate) keep_ratio: bool,
+    pub(crate) starts_full: bool,
     pub(super) history: bool,
     pub(crate) derived: Option<(Vec<Attribute>, Formula)>,
     pub(crate) hooks: Hooks,
@@ -124,6 +125,7 @@ impl AttributeDef {
             audience: Audience::Nobody,
             meta: false,
             keep_ratio: false,
+            starts_full: false,
             history: false,
             derived: None,
             hooks: Hooks::default(),
@@ -173,7 +175,15 @@ impl AttributeDef {
         self
     }
 
-    /// Remembers its last 256 ticks, for [`ActorRef::value_at`](crate::ActorRef::value_at).
+    /// Starts it at its maximum, with all that a spawn gives the actor counted, unless it is given
+    /// a value other than its default.
+    pub fn starts_full(mut self) -> Self {
+        self.starts_full = true;
+        self
+    }
+
+    /// Remembers its recent values for [`ActorRef::value_at`](crate::ActorRef::value_at), as far
+    /// back as [`SchemaBuilder::history`](crate::SchemaBuilder::history) says.
     pub fn history(mut self) -> Self {
         self.history = true;
         self

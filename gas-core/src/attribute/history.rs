@@ -10,9 +10,6 @@ use crate::id::Attribute;
 use crate::runtime::{ActorRef, Run, Store};
 use crate::state::walled;
 
-/// How many ticks back a value is known.
-const REMEMBERED: u64 = 256;
-
 /// An attribute's current value before a tick in which it changed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Past {
@@ -27,12 +24,12 @@ walled! {
 }
 
 impl Store {
-    pub(super) fn remember(&mut self, who: ActorIndex, past: Past) {
+    pub(super) fn remember(&mut self, who: ActorIndex, past: Past, remembered: u64) {
         let now = self.now;
         let history = &mut self.local_mut(who).history.0;
         while history
             .front()
-            .is_some_and(|oldest| oldest.tick + REMEMBERED < now)
+            .is_some_and(|oldest| oldest.tick + remembered < now)
         {
             history.pop_front();
         }
@@ -65,6 +62,7 @@ impl Run<'_> {
                         attribute: undo.attribute,
                         before: undo.old.current,
                     },
+                    self.schema.history,
                 );
             }
         }
@@ -72,21 +70,21 @@ impl Run<'_> {
 }
 
 impl ActorRef<'_> {
-    /// The current value of an attribute at the end of one of the last 256 ticks, to replay the
-    /// game's own movement. The attribute must be declared with `history`.
+    /// The current value of an attribute at the end of a [recent](crate::SchemaBuilder::history) tick.
+    /// The attribute must be declared with `history`.
     pub fn value_at(self, attribute: Attribute, tick: u64) -> Result<f32, Error> {
         self.reveal();
         let info = self.view.schema.attributes.lookup(attribute)?;
-        let now = self.view.store.now;
+        let (now, remembered) = (self.view.store.now, self.view.schema.history);
         if !info.def.history {
             return Err(Error::invalid(format!(
                 "`{}` keeps no history: declare it with `history`",
                 info.attribute
             )));
         }
-        if tick > now || now - tick > REMEMBERED {
+        if tick > now || now - tick > remembered {
             return Err(Error::invalid(format!(
-                "tick {tick} is not one of the {REMEMBERED} before tick {now}"
+                "tick {tick} is not one of the {remembered} before tick {now}"
             )));
         }
         let current = self.value(attribute)?;
@@ -132,6 +130,6 @@ impl Run<'_> {
         }
         changed
             .into_iter()
-            .for_each(|past| self.store.remember(who, past));
+            .for_each(|past| self.store.remember(who, past, self.schema.history));
     }
 }

@@ -8,7 +8,7 @@ use super::{AttributeInfo, AttributeStore, SetValues, Slot};
 use crate::error::Error;
 use crate::event::{Cause, tell_game};
 use crate::handle::ActorIndex;
-use crate::id::{CurveId, SetId};
+use crate::id::{Attribute, CurveId, SetId};
 use crate::runtime::Run;
 use crate::schema::SchemaData;
 
@@ -105,6 +105,8 @@ impl Run<'_> {
                 let len = self.schema.attributes.of_set(set).len();
                 self.store.change::<AttributeStore>(who).remove(set, len);
             }
+        } else if announced {
+            self.on_values_settled(who);
         }
         result
     }
@@ -150,7 +152,11 @@ impl Run<'_> {
             let Some(position) = self.state(who).attributes.position(info.place) else {
                 continue;
             };
-            let given = self.slot(who, position).base;
+            let mut given = self.slot(who, position).base;
+            if info.def.starts_full && given == info.def.default {
+                let (_, max) = info.bounds(&self.state(who).attributes);
+                given = if max.is_finite() { max } else { given };
+            }
             if !given.is_nan() {
                 self.start_value(who, info, position, given, false);
             }
@@ -197,6 +203,32 @@ impl Run<'_> {
         self.store.change::<AttributeStore>(who).slots[position] = slot;
     }
 
+    /// The attributes of a new actor that have started full, with their bases.
+    pub(crate) fn started_full(&self, who: ActorIndex) -> Vec<(Attribute, f32)> {
+        let actor = self.view().actor_at(who);
+        let full = actor.slots().filter(|(info, slot)| {
+            info.def.starts_full && slot.base >= info.bounds(&actor.state.attributes).1
+        });
+        full.map(|(info, slot)| (info.attribute.id, slot.base))
+            .collect()
+    }
+
+    /// Raises those to a maximum that has grown. One that something else has changed is left from then on.
+    pub(crate) fn top_up(&mut self, who: ActorIndex, full: &mut Vec<(Attribute, f32)>) {
+        full.retain_mut(|(attribute, last)| {
+            let Ok((info, position)) = self.writable(self.schema, who, *attribute) else {
+                return false;
+            };
+            let (base, (_, max)) = (
+                self.slot(who, position).base,
+                info.bounds(&self.state(who).attributes),
+            );
+            let untouched = base == *last || base >= max;
+            *last = max;
+            untouched && (base >= max || self.set_base_directly(who, *attribute, |_| max).is_ok())
+        });
+    }
+
     /// Updates what, outside some sets, depends on them.
     fn spread_sets(&mut self, who: ActorIndex, sets: &[u16]) {
         let table = &self.schema.attributes;
@@ -222,6 +254,7 @@ impl Run<'_> {
         let id = self.schema.attributes.sets[usize::from(set)].set.id;
         tell_game!(self, who => SetRemoved { set: id });
         self.spread_sets(who, &[set]);
+        self.on_values_settled(who);
         Ok(())
     }
 }

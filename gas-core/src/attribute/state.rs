@@ -209,6 +209,7 @@ impl Part for AttributeStore {
             }
         }
         *to.run.store.change::<Self>(who) = store;
+        to.run.restore_thresholds(who);
         for (attribute, tick, before) in saved.history {
             require(
                 tick <= LAST_TICK && before.is_finite(),

@@ -32,6 +32,8 @@ pub(crate) struct AttributeInfo {
     pub(crate) downstream: Vec<u32>,
     /// Whether a write runs any of its hooks.
     pub(super) hooked: bool,
+    /// Whether a threshold or an ability's charges follow it.
+    pub(crate) followed: bool,
     pub(crate) def: AttributeDef,
 }
 
@@ -61,6 +63,8 @@ pub(crate) struct Attributes {
     pub(crate) sets: Table<SetInfo>,
     pub(crate) infos: Vec<AttributeInfo>,
     pub(super) any_history: bool,
+    /// Whether any attribute has a history or is followed.
+    pub(crate) any_afterwork: bool,
     places: NameMap<Place>,
 }
 
@@ -99,6 +103,7 @@ impl Attributes {
                     dependents: Vec::new(),
                     downstream: Vec::new(),
                     hooked: attribute.hooks.any_on_write(),
+                    followed: false,
                     def: attribute,
                 });
             }
@@ -115,6 +120,7 @@ impl Attributes {
             sets: Table::new(sets, |info| info.set.hash),
             places: NameMap::new(infos.iter().map(|info| (info.attribute.hash, info.place))),
             any_history: infos.iter().any(|info| info.def.history),
+            any_afterwork: infos.iter().any(|info| info.def.history),
             infos,
         };
         for id in 0..table.infos.len() {
@@ -246,6 +252,12 @@ impl Attributes {
         }
     }
 
+    pub(crate) fn mark_followed(&mut self, attribute: Attribute) {
+        if let Some(place) = self.find(attribute) {
+            (self.infos[place.id as usize].followed, self.any_afterwork) = (true, true);
+        }
+    }
+
     #[inline]
     pub(crate) fn find(&self, attribute: Attribute) -> Option<Place> {
         self.places.get(attribute.hash)
@@ -303,6 +315,9 @@ fn check(info: &AttributeInfo, problems: &mut Problems) {
     }
     if def.meta && (def.derived.is_some() || def.default != 0.0) {
         fault("is meta, and so must rest at zero: it cannot be derived or have a default");
+    }
+    if def.starts_full && (def.max.is_none() || def.derived.is_some() || def.meta) {
+        fault("starts full, which needs a max and a base of its own");
     }
     if def.keep_ratio && !matches!(def.max, Some(Bound::Attribute(_))) {
         fault("keeps its ratio, which needs another attribute as its max");

@@ -377,9 +377,26 @@ impl Run<'_> {
     /// Ends a change, after which its writes stand.
     #[inline(always)]
     pub(crate) fn commit_attributes(&mut self) {
-        if self.schema.attributes.any_history {
-            self.record_history();
+        if self.schema.attributes.any_afterwork {
+            return self.commit_with_afterwork();
         }
         self.store.undo.clear();
+    }
+
+    fn commit_with_afterwork(&mut self) {
+        self.record_history();
+        let followed = self
+            .store
+            .undo
+            .iter()
+            .filter(|undo| self.schema.attributes.info(undo.attribute).followed);
+        let mut actors: smallvec::SmallVec<[ActorIndex; 4]> =
+            followed.map(|undo| undo.who).collect();
+        self.store.undo.clear();
+        actors.sort_unstable();
+        actors.dedup();
+        for who in actors {
+            self.on_values_settled(who);
+        }
     }
 }

@@ -14,7 +14,7 @@ use crate::handle::{ActorId, EffectHandle, Id};
 use crate::runtime::TimerKind;
 use crate::schema::SchemaData;
 use crate::state::{FEW, Roster, Row, push_sparing};
-use crate::time::{FORGIVEN, Fine, due_tick, fine};
+use crate::time::{FORGIVEN, Fine, LAST_TICK, due_tick, fine};
 
 bitflags::bitflags! {
     /// The reasons for which an effect has to be found among an actor's others.
@@ -38,6 +38,8 @@ pub(crate) struct ActiveEffect {
     pub(super) def: u32,
     pub(crate) stacks: u32,
     pub(crate) inhibited: bool,
+    /// Whether its clock is stopped: see [`super::pause`].
+    pub(super) paused: bool,
     /// How many periods it has executed.
     pub(super) executions: u32,
     /// How many times it has resumed after being inhibited.
@@ -74,6 +76,7 @@ impl ActiveEffect {
             def,
             stacks: 1,
             inhibited: false,
+            paused: false,
             executions: 0,
             resumes: 0,
             applied: tick,
@@ -99,7 +102,7 @@ impl ActiveEffect {
         #[rustfmt::skip]
 let Self {
             id, seq, inhibited, executions, resumes, applied,
-            def: _, stacks: _, duration: _, end: _, period: _, next: _, stack_ends: _, magnitudes: _, spec: _,
+            def: _, paused: _, stacks: _, duration: _, end: _, period: _, next: _, stack_ends: _, magnitudes: _, spec: _,
         } = *stack;
         Self {
             id,
@@ -122,6 +125,17 @@ let Self {
     /// The tick of its next period or its next expiry.
     #[inline]
     pub(crate) fn due(&self, kind: TimerKind) -> Option<u64> {
+        let tick = self.due_by_own_clock(kind)?;
+        // A paused effect has something due only when it has been advanced, and then at once.
+        if self.paused {
+            (tick <= LAST_TICK).then_some(0)
+        } else {
+            Some(tick)
+        }
+    }
+
+    #[inline(always)]
+    fn due_by_own_clock(&self, kind: TimerKind) -> Option<u64> {
         if kind == TimerKind::Expiry {
             return self.stack_ends.first().copied().or(self.end).map(due_tick);
         }

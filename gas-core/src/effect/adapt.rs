@@ -21,6 +21,10 @@ impl Run<'_> {
                 def.id
             )));
         }
+        if effect.paused && def.paused_by.is_empty() {
+            effect.set_paused(false, fine(view.store.now));
+        }
+        let now = effect.clock(fine(view.store.now));
         for capture in &def.captures {
             let actor = if capture.side == Side::Source {
                 view.source_of(&effect.spec)
@@ -62,7 +66,7 @@ impl Run<'_> {
             magnitudes
         };
         if (period > 0) != (effect.period > 0) {
-            (effect.period, effect.next) = (period, fine(view.store.now) + period);
+            (effect.period, effect.next) = (period, now + period);
         }
         effect.stacks = effect.stacks.clamp(
             1,
@@ -89,7 +93,7 @@ impl Run<'_> {
         if effect.inhibited && def.ongoing.is_empty() {
             // It no longer answers to tags, so no review would ever resume it.
             effect.inhibited = false;
-            effect.next = fine(view.store.now) + effect.period;
+            effect.next = now + effect.period;
             self.restore_tags(who, &def.grants, Holding::Granted);
         }
 

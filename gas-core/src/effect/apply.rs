@@ -172,13 +172,14 @@ impl Run<'_> {
             self.view().capture_both(who, def, spec)?;
         }
         spec.captured = Captured::Yes;
+        self.view().credit_master(spec);
         let gated = def.plan.gated || self.state(who).effects.any(Traits::GUARDS);
         let duration_scale = if gated {
             self.pass_gates(who, def, spec)?
         } else {
             1.0
         };
-        if def.plan.live_timing {
+        if def.plan.keeps_scale {
             spec.put(0, Fact::DurationScale, duration_scale);
         }
         if !def.is_instant() {

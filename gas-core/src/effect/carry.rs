@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::pause::STOPPED;
 use super::{ActiveEffect, Removal, RemovalReason, SavedEffect, Side, StackExpiry};
 use crate::handle::ActorIndex;
 use crate::runtime::{Run, View};
@@ -21,14 +22,43 @@ impl ActiveEffect {
             .source_of(&self.spec)
             .filter(|source| !from.takes(source.id()))
         {
-            for &capture in def
-                .captures
-                .iter()
-                .filter(|it| it.live && it.side == Side::Source)
-            {
-                if let Some(value) = capture.read(source) {
-                    Arc::make_mut(&mut saved.spec).put_capture(capture, value);
-                }
+            def.freeze(&mut saved.spec, source);
+        }
+    }
+}
+
+impl super::Effects {
+    /// Makes a copy do without the sources that are not `taken` with it, as if they had despawned.
+    /// Its watchers are left to be indexed again.
+    pub(crate) fn cut_off(&mut self, view: View<'_>, taken: impl Fn(ActorIndex) -> bool) {
+        self.watchers.clear();
+        for slot in self.ordered_slots() {
+            let Some(effect) = self.get_mut(slot) else {
+                continue;
+            };
+            let source = effect
+                .spec
+                .source
+                .and_then(|source| view.store.find(source));
+            if let Some(source) = source.filter(|&source| !taken(source)) {
+                effect
+                    .def_ref(view.schema)
+                    .freeze(&mut effect.spec, view.actor_at(source));
+            }
+        }
+    }
+}
+
+impl super::Prepared {
+    /// Stores in a spec what its live captures of its source read now.
+    fn freeze(&self, spec: &mut Arc<super::Spec>, source: crate::runtime::ActorRef<'_>) {
+        for &capture in self
+            .captures
+            .iter()
+            .filter(|it| it.live && it.side == Side::Source)
+        {
+            if let Some(value) = capture.read(source) {
+                Arc::make_mut(spec).put_capture(capture, value);
             }
         }
     }
@@ -52,6 +82,17 @@ impl SavedEffect {
         let expiry = def.and_then(|def| Some(def.stacking.as_ref()?.expiry));
         let (now, mut over) = (fine(shift.now()), false);
         self.applied = shift.tick(self.applied);
+        if self.paused {
+            // No time passes for it, but the tick rate may differ.
+            let carried = |time: Fine| STOPPED + shift.length(time.saturating_sub(STOPPED));
+            self.stack_ends
+                .iter_mut()
+                .for_each(|end| *end = carried(*end));
+            for (length, time) in self.timed.iter_mut().chain(&mut self.periodic) {
+                (*length, *time) = (shift.length(*length), carried(*time));
+            }
+            return;
+        }
         self.stack_ends
             .iter_mut()
             .for_each(|end| *end = shift.time(*end).max(now));

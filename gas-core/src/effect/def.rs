@@ -125,6 +125,7 @@ pub struct Effect {
     pub(crate) requires: TagQuery,
     pub(crate) ongoing: TagQuery,
     pub(crate) removed_by: TagQuery,
+    pub(crate) paused_by: TagQuery,
     pub(crate) requirements: Vec<Calculation>,
     pub(crate) immune_to: Vec<EffectQuery>,
     pub(crate) interceptors: Vec<Calculation>,
@@ -299,6 +300,21 @@ impl Effect {
             TagQuery::any([self.removed_by, query.into()])
         };
         Self { removed_by, ..self }
+    }
+
+    /// Stops its clock while the target's tags pass the query. It stays active, but no time runs
+    /// and no period comes, except by [`EffectEdit::advance`](crate::EffectEdit::advance).
+    pub fn paused_by(self, query: impl Into<TagQuery>) -> Self {
+        Self {
+            paused_by: query.into(),
+            ..self
+        }
+    }
+
+    /// Stops its clock for good, so that it ages only by [`EffectEdit::advance`](crate::EffectEdit::advance),
+    /// such as on each of its bearer's turns.
+    pub fn paused(self) -> Self {
+        self.paused_by(TagQuery::all([] as [Tag; 0]))
     }
 
     /// Applies only if the game's own requirement passes.

@@ -20,6 +20,7 @@ enum Edit {
     Level(f32),
     Remaining(Span),
     Shift(Span, i64),
+    Advance(Span),
     Period(Span),
     Stacks(u32),
     Value(Tag, f32),
@@ -45,6 +46,13 @@ impl EffectEdit {
     /// Takes from the time that it has left. With none left it expires.
     pub fn shorten(span: Span) -> Self {
         Self(Edit::Shift(span, -1))
+    }
+
+    /// Moves its clock on, as if that much time had passed for it alone, even if it is paused. The
+    /// periods in that time are executed, and what is left over after a stack or a charge ends
+    /// counts towards the next.
+    pub fn advance(span: Span) -> Self {
+        Self(Edit::Advance(span))
     }
 
     /// Sets its period, keeping the progress through the current one.
@@ -99,7 +107,10 @@ impl Run<'_> {
         effect: &mut ActiveEffect,
         edit: &Edit,
     ) -> Result<(), Error> {
-        let (now, rate) = (fine(self.store.effective_tick), self.schema.tick_rate);
+        let (now, rate) = (
+            effect.clock(fine(self.store.effective_tick)),
+            self.schema.tick_rate,
+        );
         let length = |span: Span, least, part: &str| {
             span.at_least(least, rate, || format!("the {part} of `{}`", def.id))
         };
@@ -124,6 +135,7 @@ impl Run<'_> {
                 let by = end.and(length(span, 0, "change of time"))? * sign;
                 effect.move_ends(|end| (end + by).clamp(now, now + LONGEST));
             }
+            Edit::Advance(span) => effect.advance(def, length(span, 0, "change of time")?, now)?,
             Edit::Period(_) if effect.period == 0 => {
                 return Err(Error::invalid(format!("`{}` has no period", def.id)));
             }

@@ -28,7 +28,7 @@ impl Capture {
     fn read_at(self, actor: ActorRef<'_>, place: crate::attribute::Place) -> Option<f32> {
         let slot = actor.state.attributes.get(place)?;
         Some(match self.reading {
-            Reading::Current => slot.current,
+            Reading::Current | Reading::Hit => slot.current,
             Reading::Base => slot.base,
             Reading::Bonus => slot.current - slot.base,
         })
@@ -129,7 +129,12 @@ impl<'w> View<'w> {
     pub(crate) fn capture(self, mut spec: Spec) -> Result<Spec, Error> {
         let (_, def) = Self::resolve(self.schema, &mut spec)?;
         self.check_spec(&def, &spec)?;
+        let is_new = spec.captured != Captured::Yes;
         self.capture_source(&def, &mut spec)?;
+        if is_new && def.plan.reads_hit {
+            self.capture_for_hit(None, &def, &mut spec);
+        }
+        self.credit_master(&mut spec);
         Ok(spec)
     }
 
@@ -197,6 +202,9 @@ impl<'w> View<'w> {
             let value = capture.read_at(self.actor_at(who), place);
             spec.put_capture(capture, value.unwrap_or(0.0));
         }
+        if def.plan.reads_hit {
+            self.capture_for_hit(Some(who), def, spec);
+        }
         Ok(())
     }
 
@@ -227,6 +235,11 @@ impl CalcCx<'_> {
             )));
         };
         let live = || {
+            if capture.reading == Reading::Hit {
+                return self
+                    .view
+                    .read_for_hit(capture, Some(self.who), self.def, self.spec);
+            }
             capture.read(if capture.side == Side::Source {
                 self.source()
                     .filter(|source| self.view.store.leaving != Some(source.who))?

@@ -5,7 +5,7 @@ use super::{CalcCx, Capture, Prepared, Spec};
 use crate::attribute::{AttributeInfo, HookCx, ModifierOp, RawHookCx, WriteCause};
 use crate::cue::Reach;
 use crate::error::Error;
-use crate::event::{Cause, emit};
+use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
 use crate::id::{Attribute, CurveId, Tag};
 use crate::runtime::Run;
@@ -46,10 +46,7 @@ impl Run<'_> {
             self.fire_cues(who, acting, magnitudes);
         }
         let why = &WriteCause {
-            cause: Cause::Effect {
-                effect: spec.effect,
-                source: spec.source,
-            },
+            cause: spec.cause(),
             acting: Some(acting),
         };
         for (i, planned) in def.plan.modifiers.iter().enumerate() {
@@ -61,7 +58,7 @@ impl Run<'_> {
         if !def.executions.is_empty() {
             self.run_executions(who, def, why);
         }
-        emit!(self, who => EffectExecuted { effect: spec.effect, handle: acting.handle, source: spec.source });
+        emit!(self, who => EffectExecuted { effect: spec.effect, handle: acting.handle, source: spec.source, credit: spec.credit() });
     }
 
     #[inline(never)]

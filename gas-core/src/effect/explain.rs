@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::attribute::{Mod, ModifierOp, Place, strongest};
+use super::for_hit::HitContext;
+use crate::attribute::{Mod, ModifierOp, Place, aggregate, strongest};
 use crate::error::Error;
 use crate::handle::{ActorId, EffectHandle};
-use crate::id::{Attribute, EffectId};
+use crate::id::{Attribute, EffectId, Tag};
 use crate::name::Named;
 use crate::runtime::ActorRef;
 
@@ -23,6 +24,12 @@ pub enum Silence {
     /// It `needs` tags that the target does not have.
     #[non_exhaustive]
     TargetTags { needs: String },
+    /// It counts only for a hit that has the tags it `needs`.
+    #[non_exhaustive]
+    HitTags { needs: String },
+    /// It counts only against an opponent who has the tags it `needs`.
+    #[non_exhaustive]
+    OpponentTags { needs: String },
     /// Another in its group, from the effect `than`, is stronger.
     #[non_exhaustive]
     Weaker { than: Named<EffectId> },
@@ -37,6 +44,8 @@ impl fmt::Display for Silence {
             Self::Inhibited { needs } => write!(f, "inhibited, needs {needs}"),
             Self::SourceTags { needs } => write!(f, "the source needs {needs}"),
             Self::TargetTags { needs } => write!(f, "the target needs {needs}"),
+            Self::HitTags { needs } => write!(f, "the hit needs {needs}"),
+            Self::OpponentTags { needs } => write!(f, "the opponent needs {needs}"),
             Self::Weaker { than } => write!(f, "{than} is stronger"),
             Self::Overridden { by } => write!(f, "{by} overrides it"),
         }
@@ -83,18 +92,50 @@ pub struct Explanation {
     pub min: Option<f32>,
     /// Its maximum now.
     pub max: Option<f32>,
-    /// Its current value.
+    /// Whether it started at its maximum.
+    pub starts_full: bool,
+    /// Its current value, or its value for the hit.
     pub current: f32,
 }
 
 impl ActorRef<'_> {
     /// How an attribute's current value came about.
     pub fn explain(self, attribute: Attribute) -> Result<Explanation, Error> {
+        self.explained(attribute, None)
+    }
+
+    /// How an attribute's value [for a hit](crate::Capture::for_hit) with these tags comes about.
+    pub fn explain_for(
+        self,
+        attribute: Attribute,
+        tags: &[Tag],
+        opponent: Option<ActorId>,
+    ) -> Result<Explanation, Error> {
+        let tree = &self.view.schema.tags;
+        tags.iter().try_for_each(|&tag| tree.id(tag).map(drop))?;
+        let opponent = opponent.map(|actor| self.view.actor(actor)).transpose()?;
+        let has = |wanted, exact| tree.lists(tags, wanted, exact);
+        self.explained(
+            attribute,
+            Some(HitContext {
+                has: &has,
+                opponent,
+            }),
+        )
+    }
+
+    fn explained(
+        self,
+        attribute: Attribute,
+        hit: Option<HitContext<'_>>,
+    ) -> Result<Explanation, Error> {
         self.reveal();
         let (slot, table) = (self.slot(attribute)?, &self.view.schema.attributes);
         let info = table.lookup(attribute)?;
         let all = self.state.effects.mods().of(info.place.id);
-        let mods = &*all.ordered();
+        let mut mods = all.ordered();
+        let for_hit = hit.filter(|&hit| self.switch_on_for(hit, mods.to_mut()));
+        let mods = &*mods;
         let winners = strongest(mods);
         let (min, max) = info.bounds(&self.state.attributes);
         let input = |&place: &Place| {
@@ -113,16 +154,26 @@ impl ActorRef<'_> {
                 .filter(|(_, value)| !value.is_nan())
                 .collect(),
             modifiers: (0..mods.len())
-                .filter_map(|i| self.contribution(mods, &winners, i))
+                .filter_map(|i| self.contribution(mods, &winners, i, hit))
                 .collect(),
-            unbounded: all.combine(slot.base),
+            unbounded: for_hit
+                .map_or_else(|| all.combine(slot.base), |_| aggregate(mods, slot.base)),
+            starts_full: info.def.starts_full,
             min: min.is_finite().then_some(min),
             max: max.is_finite().then_some(max),
-            current: slot.current,
+            current: for_hit
+                .and_then(|hit| self.value_for(info.place, hit))
+                .unwrap_or(slot.current),
         })
     }
 
-    fn contribution(self, mods: &[Mod], winners: &[usize], i: usize) -> Option<Contribution> {
+    fn contribution(
+        self,
+        mods: &[Mod],
+        winners: &[usize],
+        i: usize,
+        hit: Option<HitContext<'_>>,
+    ) -> Option<Contribution> {
         let (schema, m) = (self.view.schema, &mods[i]);
         let effect = self.effect_in(m.slot)?;
         let (def, active) = (effect.def(), effect.active);
@@ -140,6 +191,8 @@ impl ActorRef<'_> {
             Some(Silence::SourceTags {
                 needs: modifier.if_source.describe(&schema.tags),
             })
+        } else if let Some(unsuited) = modifier.unsuited(hit, self.view) {
+            Some(unsuited)
         } else if !m.on {
             Some(Silence::TargetTags {
                 needs: modifier.if_target.describe(&schema.tags),
@@ -196,6 +249,9 @@ impl fmt::Display for Contribution {
 impl fmt::Display for Explanation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} = {}", self.attribute, self.current)?;
+        if self.starts_full {
+            f.write_str(" (starts full)")?;
+        }
         if self.modifiers.is_empty() && self.inputs.is_empty() && self.base == self.current {
             return Ok(());
         }

@@ -46,6 +46,14 @@ impl<S> HookCx<'_, S> {
                 spec.inherit_source(acting.spec, acting.def);
             }
         }
+        if let Some(acting) = self
+            .raw
+            .why
+            .acting
+            .filter(|acting| acting.spec.source == spec.source && spec.ability == 0)
+        {
+            spec.credit = Some(acting.spec.credit()).filter(|credit| *credit != spec.credit());
+        }
         self.queue(target, Op::Apply(spec));
     }
 

@@ -49,6 +49,18 @@ impl<'w> View<'w> {
         guards.filter(|(_, guard)| !guard.inhibited)
     }
 
+    /// [`pass_gates`](Run::pass_gates), without the roll.
+    pub(crate) fn pass_sure_gates(
+        self,
+        who: ActorIndex,
+        def: &Prepared,
+        spec: &mut Spec,
+    ) -> Result<f32, Error> {
+        self.check_immunity(who, def, spec)?;
+        self.check_requirements(who, def, spec)?;
+        self.intercept(who, def, spec)
+    }
+
     fn check_immunity(self, who: ActorIndex, def: &Prepared, spec: &Spec) -> Result<(), Refusal> {
         for (_, guard) in self.guards(who) {
             let guard = guard.def(self.schema);

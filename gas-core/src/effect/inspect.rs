@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{ActiveEffect, EffectQuery, Prepared, Spec};
+use super::{ActiveEffect, EffectQuery, Prepared, Spec, StackWinner};
 use crate::error::Error;
 use crate::handle::{EffectHandle, Hint};
 use crate::id::{EffectId, Tag};
@@ -54,6 +54,11 @@ impl<'w> EffectRef<'w> {
         self.active.inhibited
     }
 
+    /// Whether its clock is stopped.
+    pub fn is_paused(self) -> bool {
+        self.active.paused
+    }
+
     /// The tick of its first application.
     pub fn applied_at(self) -> u64 {
         self.active.applied
@@ -68,12 +73,10 @@ impl<'w> EffectRef<'w> {
 
     /// The time until it expires, or loses a stack and starts again, unless it is infinite.
     pub fn remaining(self) -> Option<Interval> {
-        self.active.end.map(|end| {
-            self.actor
-                .view
-                .schema
-                .interval(end - fine(self.actor.view.store.effective_tick))
-        })
+        let now = fine(self.actor.view.store.effective_tick);
+        self.active
+            .end_from(now)
+            .map(|end| self.actor.view.schema.interval(end - now))
     }
 
     /// Its period, if it has one.
@@ -89,7 +92,7 @@ impl<'w> EffectRef<'w> {
 
     /// Whether it matches a query.
     pub fn matches(self, query: &EffectQuery) -> bool {
-        query.matches(self.actor.view.schema, self.def(), self.spec())
+        query.matches(self.actor.view.schema, self.def(), &self.active.spec)
     }
 
     /// The game's own state on it, from [`EffectEdit::state`](crate::EffectEdit::state), if that is a `T`.
@@ -110,6 +113,24 @@ impl fmt::Display for EffectRef<'_> {
         if let Some(source) = self.spec().source() {
             write!(f, ", by {source}")?;
         }
+        let stacking = self.def().stacking.as_ref();
+        let winner = stacking.map(|stacking| stacking.winner);
+        let notes = [
+            (winner == Some(StackWinner::First), ", as first applied"),
+            (
+                winner == Some(StackWinner::HighestLevel),
+                ", at its highest level",
+            ),
+            (
+                stacking.is_some_and(|stacking| stacking.remeasured),
+                ", remeasured",
+            ),
+            (self.is_paused(), ", paused"),
+        ];
+        notes
+            .iter()
+            .filter(|note| note.0)
+            .try_for_each(|note| f.write_str(note.1))?;
         if self.is_inhibited() {
             f.write_str(", inhibited")
         } else {

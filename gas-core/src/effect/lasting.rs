@@ -54,6 +54,7 @@ impl Run<'_> {
             magnitudes.clear();
         }
         let inhibited = !def.ongoing.is_empty() && !calc.target().matches(&def.ongoing);
+        let paused = !def.paused_by.is_empty() && calc.target().matches(&def.paused_by);
         self.verdict()?;
 
         // Made even for a stack, so that later ids do not depend on whether there was one.
@@ -70,6 +71,9 @@ impl Run<'_> {
             let mut effect = ActiveEffect::new(id, index, shared, tick, duration, period);
             (effect.seq, effect.stacks) = (seq, stacks);
             (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
+            if paused {
+                effect.set_paused(true, crate::time::fine(tick));
+            }
             effect
         };
         let apart = def
@@ -130,7 +134,7 @@ impl Run<'_> {
             self.switch_on(who, slot, def);
         }
         if self.check_captures(who, def) && !inhibited {
-            self.refresh_modified(who, def, Cause::Effect { effect, source });
+            self.refresh_modified(who, def, spec.cause());
             if def.execute_on_apply {
                 self.execute_period(who, slot, def, 1.0);
             }
@@ -193,6 +197,9 @@ impl Run<'_> {
     #[inline(always)]
     pub(super) fn refresh_modified(&mut self, who: ActorIndex, def: &Prepared, cause: Cause) {
         let modified = &def.plan.modified;
+        if let Some(deferred) = &mut self.store.deferred {
+            return deferred.extend(modified);
+        }
         if modified.len() > 1
             && (def.plan.modifies_inputs || !self.state(who).effects.watchers.is_empty())
         {
@@ -202,6 +209,24 @@ impl Run<'_> {
         for &id in modified {
             self.refresh(who, id, &why);
         }
+    }
+
+    /// Does work that adds and removes effects on one actor, and works its attributes out only
+    /// afterwards. So no bound clamps to a value that holds only in between.
+    pub(crate) fn in_one_step<R>(
+        &mut self,
+        who: ActorIndex,
+        work: impl FnOnce(&mut Self) -> R,
+    ) -> R {
+        self.store.deferred = Some(Vec::new());
+        let result = work(self);
+        let mut modified = self.store.deferred.take().unwrap_or_default();
+        modified.sort_unstable();
+        modified.dedup();
+        self.apart(who, |run| {
+            run.refresh_together(who, &modified, Cause::Direct)
+        });
+        result
     }
 
     #[inline]

@@ -18,6 +18,8 @@ pub(crate) enum Reading {
     Current,
     Base,
     Bonus,
+    /// The current value, with the modifiers that count for the hit.
+    Hit,
 }
 
 /// An attribute of the source or the target, as an effect reads it.
@@ -64,6 +66,19 @@ impl Capture {
     pub const fn bonus(self) -> Self {
         Self {
             reading: Reading::Bonus,
+            ..self
+        }
+    }
+
+    /// Also counts the modifiers whose [`if_hit`](crate::Modifier::if_hit) and
+    /// [`if_opponent`](crate::Modifier::if_opponent) pass. A hit's tags are those of the effect,
+    /// of its spec and of the ability that applied it.
+    ///
+    /// It is read as the effect lands. If the source is gone by then, what was captured stands,
+    /// which knew of no opponent.
+    pub const fn for_hit(self) -> Self {
+        Self {
+            reading: Reading::Hit,
             ..self
         }
     }

@@ -18,12 +18,14 @@ pub struct Modifier {
     pub(crate) group: u64,
     pub(crate) if_source: TagQuery,
     pub(crate) if_target: TagQuery,
+    pub(crate) if_hit: TagQuery,
+    pub(crate) if_opponent: TagQuery,
 }
 
 impl Modifier {
     /// A modifier in channel 0 that always counts.
     pub fn new(attribute: Attribute, op: ModifierOp, magnitude: impl Into<Magnitude>) -> Self {
-        let (if_source, if_target) = Default::default();
+        let (if_source, if_target, if_hit, if_opponent) = Default::default();
         Self {
             attribute,
             op,
@@ -32,6 +34,8 @@ impl Modifier {
             group: 0,
             if_source,
             if_target,
+            if_hit,
+            if_opponent,
         }
     }
 
@@ -64,11 +68,38 @@ impl Modifier {
             ..self
         }
     }
+
+    /// Leaves a lasting modifier out of the current value, and counts it only in a capture
+    /// [for a hit](crate::Capture::for_hit) whose tags pass the query.
+    pub fn if_hit(self, query: impl Into<TagQuery>) -> Self {
+        Self {
+            if_hit: query.into(),
+            ..self
+        }
+    }
+
+    /// The same, for a hit whose other party has tags that pass the query: the victim if this is on
+    /// the attacker, and the attacker if it is on the victim.
+    pub fn if_opponent(self, query: impl Into<TagQuery>) -> Self {
+        Self {
+            if_opponent: query.into(),
+            ..self
+        }
+    }
 }
 
 impl Modifier {
-    /// Whether its conditions on the source's tags and the target's hold.
+    pub(super) fn is_for_hits(&self) -> bool {
+        !self.if_hit.is_empty() || !self.if_opponent.is_empty()
+    }
+
+    /// Whether it counts with no hit in question.
     pub(super) fn counts(&self, spec: &super::Spec, target: crate::runtime::ActorRef<'_>) -> bool {
+        !self.is_for_hits() && self.holds(spec, target)
+    }
+
+    /// Whether its conditions on the source's tags and the target's hold.
+    pub(super) fn holds(&self, spec: &super::Spec, target: crate::runtime::ActorRef<'_>) -> bool {
         spec.source_passes(&self.if_source) && target.matches(&self.if_target)
     }
 }

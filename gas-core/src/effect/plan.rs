@@ -1,7 +1,7 @@
 //! What applying a definition takes, worked out once: its names as numbers, its constants, and
 //! which stages it needs at all.
 
-use super::{Capture, Effect, Lifetime, Magnitude, Side, Timing, Traits};
+use super::{Capture, Effect, Lifetime, Magnitude, Reading, Side, Timing, Traits};
 use crate::attribute::{Audience, ModifierOp, Place};
 use crate::schema::SchemaData;
 use crate::tag::tag_bit;
@@ -12,12 +12,15 @@ pub(crate) struct Plan {
     pub(super) traits: Traits,
     /// Whether it captures anything, of its source or its target.
     pub(super) captures: bool,
+    /// Whether any of its captures is for a hit.
+    pub(super) reads_hit: bool,
     /// Whether it can refuse itself: by chance, by tags, by the game's requirements or by its source.
     pub(super) gated: bool,
     /// Whether it cancels abilities, displaces effects or applies others.
     pub(super) sets_off: bool,
-    /// Whether its duration or its period follows a live capture, and whether a lasting modifier does.
-    pub(super) live_timing: bool,
+    /// Whether its duration may be worked out again, and so needs what interceptors made of it.
+    pub(super) keeps_scale: bool,
+    /// Whether a lasting modifier follows a live capture.
     pub(super) live_modifiers: bool,
     /// Whether it must hear of changes to the actors that it captures, or of their end.
     pub(super) watches: bool,
@@ -82,15 +85,19 @@ impl Plan {
         };
         let mut plan = Self {
             captures: asks_source || !captures.is_empty(),
+            reads_hit: captures
+                .iter()
+                .any(|capture| capture.reading == Reading::Hit),
             gated: effect.chance.is_some()
                 || effect.ends_with_source
                 || !effect.requires.is_empty()
                 || !effect.removed_by.is_empty()
                 || !effect.requirements.is_empty(),
             sets_off: effect.cancels.len() + effect.displaces.len() + effect.on_apply.len() > 0,
-            live_timing: effect.timings().any(|(_, timing)| {
-                follows(&timing.amount, Side::Source) || follows(&timing.amount, Side::Target)
-            }),
+            keeps_scale: effect.stacking.as_ref().is_some_and(|it| it.remeasured)
+                || effect.timings().any(|(_, timing)| {
+                    follows(&timing.amount, Side::Source) || follows(&timing.amount, Side::Target)
+                }),
             watches: effect.ends_with_source || captures.iter().any(|capture| capture.live),
             source_reads: reads(Side::Source),
             target_reads: reads(Side::Target),
@@ -106,14 +113,16 @@ impl Plan {
         if let Lifetime::Timed(timing) = &effect.lifetime {
             plan.duration = length(timing);
         }
-        let mut watched = vec![&effect.ongoing, &effect.removed_by];
+        let mut watched = vec![&effect.ongoing, &effect.removed_by, &effect.paused_by];
         for modifier in &effect.modifiers {
             let Some(place) = table.find(modifier.attribute) else {
                 continue;
             };
             let [follows_source, follows_target] =
                 [Side::Source, Side::Target].map(|side| follows(&modifier.magnitude, side));
-            let conditional = !modifier.if_source.is_empty() || !modifier.if_target.is_empty();
+            let conditional = !modifier.if_source.is_empty()
+                || !modifier.if_target.is_empty()
+                || modifier.is_for_hits();
             plan.modifiers.push(PlannedModifier {
                 place,
                 op: modifier.op,

@@ -193,13 +193,22 @@ impl Prepared {
         ] {
             checker.tags(tags);
         }
-        let conditions = self
-            .modifiers
-            .iter()
-            .flat_map(|modifier| [&modifier.if_source, &modifier.if_target]);
-        for query in [&self.requires, &self.ongoing, &self.removed_by]
-            .into_iter()
-            .chain(conditions)
+        let conditions = self.modifiers.iter().flat_map(|modifier| {
+            [
+                &modifier.if_source,
+                &modifier.if_target,
+                &modifier.if_hit,
+                &modifier.if_opponent,
+            ]
+        });
+        for query in [
+            &self.requires,
+            &self.ongoing,
+            &self.removed_by,
+            &self.paused_by,
+        ]
+        .into_iter()
+        .chain(conditions)
         {
             checker.query(query);
         }
@@ -289,6 +298,14 @@ impl Prepared {
             checker.fault("has a chance outside 0 to 1");
         }
         if let Some(stacking) = &self.stacking {
+            if stacking.remeasured
+                && !matches!(
+                    stacking.expiry,
+                    super::StackExpiry::RemoveOne | super::StackExpiry::Restart
+                )
+            {
+                checker.fault("is remeasured, but its time never starts again: give it `RemoveOne` or `Restart`");
+            }
             if !(1..=MAX_STACKS).contains(&stacking.limit) {
                 checker.fault(format!("has a stack limit outside 1 to {MAX_STACKS}"));
             }
@@ -322,6 +339,7 @@ impl Prepared {
                 self.ends_with_source || self.ends_with_ability,
             ),
             ("stacking", self.stacking.is_some()),
+            ("a pause", !self.paused_by.is_empty()),
             ("granted abilities", !self.abilities.is_empty()),
         ];
         for (part, _) in lasting_parts
@@ -337,6 +355,21 @@ impl Prepared {
                 "has an execution that would never run: make it instant or give it a period",
             );
         }
+        if !self.modifies_current() && self.modifiers.iter().any(super::Modifier::is_for_hits) {
+            checker.fault(
+                "has a modifier for some hits, which only a lasting effect with no period can have",
+            );
+        }
+        let follows_hit = |magnitude: &Magnitude| {
+            magnitude
+                .captures(checker.schema)
+                .iter()
+                .any(|it| it.live && it.reading == super::Reading::Hit)
+        };
+        if self.magnitudes().any(follows_hit) {
+            checker.fault("has a magnitude whose capture is both live and for a hit: choose one");
+        }
+        checker.grantable(&self.grants);
         if self.period.is_none() && (self.execute_on_apply || self.partial_last_period) {
             checker.fault("has options for a period, but no period");
         }

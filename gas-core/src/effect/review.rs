@@ -33,14 +33,16 @@ impl Run<'_> {
             let Some(active) = self.effect_at(who, slot) else {
                 continue;
             };
-            let (def, actor) = (active.def_ref(self.schema), self.view().actor_at(who));
-            let cause = Cause::Effect {
-                effect: active.spec.effect,
-                source: active.spec.source,
-            };
+            let def = active.def_ref(self.schema);
+            let cause = active.spec.cause();
+            let inhibited = active.inhibited;
+            if !def.paused_by.is_empty() {
+                self.review_pause(who, slot, &def);
+            }
+            let actor = self.view().actor_at(who);
             if !def.removed_by.is_empty() && actor.matches(&def.removed_by) {
                 self.remove(who, slot, &Removal::of(RemovalReason::Tags, None));
-            } else if actor.matches(&def.ongoing) == active.inhibited {
+            } else if actor.matches(&def.ongoing) == inhibited {
                 self.apart(who, |run| run.toggle(who, slot, &def, cause));
             } else if def.modifies_current() && self.conditions_changed(who, slot, &def) {
                 self.reindex_modifiers(who, slot, &def);
@@ -54,6 +56,7 @@ impl Run<'_> {
         let Some(active) = self.effect_mut(who, slot) else {
             return;
         };
+        let now = active.clock(now);
         active.inhibited = !active.inhibited;
         active.resumes = active.resumes.wrapping_add((!active.inhibited).into());
         let resumes = active.resumes;

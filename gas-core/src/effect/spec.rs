@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::magnitude::{Reading, Side};
-use super::{Capture, Effect, Prepared};
+use super::{Capture, Credit, Effect, Prepared};
 use crate::delta::Replicate;
 use crate::handle::ActorId;
 use crate::hit::Hit;
@@ -88,6 +88,8 @@ pub struct Spec {
     pub(crate) captured: Captured,
     /// The name hash of the ability that made it, or 0.
     pub(crate) ability: u64,
+    /// Set where that is not just its source and its ability.
+    pub(crate) credit: Option<Credit>,
     pub(crate) source_object: Option<u64>,
     pub(crate) context: Option<Arc<Context>>,
     pub(crate) data: SmallVec<[Datum; 5]>,
@@ -108,6 +110,7 @@ impl Spec {
             source_object: None,
             context: None,
             data: SmallVec::new(),
+            credit: None,
         }
     }
 
@@ -125,7 +128,7 @@ impl Spec {
     #[inline]
     pub fn with_source(mut self, source: ActorId) -> Self {
         if self.source != Some(source) {
-            self.captured = Captured::No;
+            (self.captured, self.credit) = (Captured::No, None);
         }
         self.source = Some(source);
         self
@@ -217,6 +220,16 @@ impl Spec {
         (self.ability != 0).then(|| AbilityId::from_hash(self.ability))
     }
 
+    /// The cause of what it changes.
+    #[inline]
+    pub(super) fn cause(&self) -> crate::event::Cause {
+        crate::event::Cause::Effect {
+            effect: self.effect,
+            source: self.source,
+            credit: self.credit(),
+        }
+    }
+
     /// The game's id for what physically caused it.
     pub fn causer(&self) -> Option<u64> {
         self.context.as_ref()?.causer
@@ -242,15 +255,15 @@ impl Spec {
     pub(super) fn is_bare(&self) -> bool {
         matches!(self, Self {
             effect: _, built: None, source: None, level: None, stacks: 1, captured: Captured::Yes,
-            ability: 0, source_object: None, context: None, data,
-        } if data.is_empty())
+            ability: 0, credit: None, source_object: None, context: None, data, } if data.is_empty())
     }
 
     /// `clone_from`, without a copy in between.
     #[inline]
     pub(super) fn assign(&mut self, other: &Self) {
         #[rustfmt::skip]
-        let Self { effect, built, source, level, stacks, captured, ability, source_object, context, data } = self;
+        let Self { effect, built, source, level, stacks, captured, ability, credit, source_object, context, data } = self;
+        *credit = other.credit;
         (*effect, *source, *level, *stacks) =
             (other.effect, other.source, other.level, other.stacks);
         (*captured, *ability, *source_object) =

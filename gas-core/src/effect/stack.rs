@@ -2,10 +2,10 @@
 
 use super::{
     ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
-    StackPeriod, Stacking,
+    StackPeriod, StackWinner, Stacking,
 };
 use crate::error::{Error, Refusal};
-use crate::event::{Cause, EventKinds, emit, tell_game};
+use crate::event::{EventKinds, emit, tell_game};
 use crate::handle::{ActorIndex, EffectHandle};
 use crate::runtime::{Run, TimerKind};
 use crate::time::{LONGEST, fine, scale};
@@ -77,7 +77,7 @@ impl Run<'_> {
         def: &Prepared,
         new: ActiveEffect,
     ) -> Result<(), Error> {
-        let (effect, source, stacks) = (def.id.id, new.spec.source, new.stacks);
+        let (effect, cause, stacks) = (def.id.id, new.spec.cause(), new.stacks);
         let (level, due) = (
             new.spec.level(),
             TimerKind::OF_EFFECTS.map(|kind| new.due(kind)),
@@ -94,7 +94,7 @@ impl Run<'_> {
         };
         self.announce_stacks(who, slot, old.stacks, stacks);
         if self.check_captures(who, def) {
-            self.refresh_modified(who, def, Cause::Effect { effect, source });
+            self.refresh_modified(who, def, cause);
         }
         if let Err(error) = self.verdict() {
             self.swap_effect(who, slot, def, old);
@@ -132,7 +132,10 @@ impl Run<'_> {
     /// Tells the game if an effect differs from `old` in what no other event is about.
     pub(super) fn announce_details(&mut self, who: ActorIndex, slot: u32, old: &ActiveEffect) {
         fn details(effect: &ActiveEffect) -> impl PartialEq {
-            let (spec, times) = (&effect.spec, (effect.end, effect.duration, effect.period));
+            let (spec, times) = (
+                &effect.spec,
+                (effect.end, effect.duration, effect.period, effect.paused),
+            );
             (times, spec.level(), spec.source, &spec.context)
         }
         fn values(effect: &ActiveEffect) -> impl Iterator<Item = &super::Datum> {
@@ -166,7 +169,7 @@ impl Run<'_> {
         let Some(active) = self.effect_mut(who, slot) else {
             return;
         };
-        let (old, effect, source) = (active.stacks, active.spec.effect, active.spec.source);
+        let (old, cause) = (active.stacks, active.spec.cause());
         active.stacks -= count;
         active
             .stack_ends
@@ -174,11 +177,25 @@ impl Run<'_> {
         self.note_ready(who, def, old);
         self.announce_stacks(who, slot, old, old - count);
         self.reindex_modifiers(who, slot, def);
-        self.refresh_modified(who, def, Cause::Effect { effect, source });
+        self.refresh_modified(who, def, cause);
     }
 }
 
 fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64) -> ActiveEffect {
+    if new.paused != old.paused {
+        new.set_paused(old.paused, now);
+    }
+    let now = old.clock(now);
+    let old_wins = match stacking.winner {
+        StackWinner::Newest => false,
+        StackWinner::First => true,
+        StackWinner::HighestLevel => old.spec.level() > new.spec.level(),
+    };
+    if old_wins {
+        new.spec.clone_from(&old.spec);
+        new.magnitudes.clone_from(&old.magnitudes);
+        (new.period, new.next) = (old.period, now + old.period);
+    }
     new.stacks = (old.stacks + new.stacks).min(stacking.limit);
     if !new.stack_ends.is_empty() {
         // The oldest give way at the limit.

@@ -61,9 +61,21 @@ pub enum Overflow {
     Clear,
 }
 
-/// How applications of an effect gather into a stack. The newest application's level, source and
-/// captures replace the stack's.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// Whose level, source, values and captures a stack has, and so who gets the credit for it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum StackWinner {
+    /// Each application replaces them.
+    #[default]
+    Newest,
+    /// The first application's stay.
+    First,
+    /// An application replaces them unless its level is lower.
+    HighestLevel,
+}
+
+/// How applications of an effect gather into a stack.
+#[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Stacking {
     pub(crate) by_source: bool,
@@ -74,6 +86,8 @@ pub struct Stacking {
     pub(crate) overflow: Overflow,
     pub(crate) on_overflow: Vec<EffectId>,
     pub(crate) scales: bool,
+    pub(crate) winner: StackWinner,
+    pub(crate) remeasured: bool,
 }
 
 impl Stacking {
@@ -89,6 +103,8 @@ impl Stacking {
             overflow,
             on_overflow: Vec::new(),
             scales: true,
+            winner: StackWinner::Newest,
+            remeasured: false,
         }
     }
 
@@ -124,6 +140,19 @@ impl Stacking {
     pub fn on_overflow(mut self, effect: EffectId) -> Self {
         self.on_overflow.push(effect);
         self
+    }
+
+    /// Which application the stack takes after. One that loses still adds its stacks and its time.
+    pub fn winner(self, winner: StackWinner) -> Self {
+        Self { winner, ..self }
+    }
+
+    /// Works the duration out afresh whenever the time starts again, and does not reuse the last.
+    pub fn remeasured(self) -> Self {
+        Self {
+            remeasured: true,
+            ..self
+        }
     }
 
     /// Keeps modifiers at the strength of one stack, however many there are.

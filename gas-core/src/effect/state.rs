@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 
+use super::pause::STOPPED;
 use super::{
     ActiveEffect, Captured, Context, Datum, Effects, Fact, Prepared, RemovalReason, Side, Spec,
 };
@@ -40,6 +41,7 @@ record! {
         periodic: Option<(Fine, Fine)>,
         stack_ends: SmallVec<[Fine; 2]>,
         magnitudes: SmallVec<[f32; 4]>,
+        paused: bool = false,
     }
 }
 
@@ -96,7 +98,7 @@ impl Part for Effects {
             return;
         }
         for (_, effect) in actor.state.effects.ordered() {
-            every_field!(effect => id, seq: _, def: _, stacks, inhibited, executions: _, resumes: _, applied: _, duration, end,
+            every_field!(effect => id, seq: _, def: _, stacks, inhibited, paused, executions: _, resumes: _, applied: _, duration, end,
     period, next, ref stack_ends, ref magnitudes, ref spec);
             let times = (
                 duration,
@@ -104,7 +106,7 @@ impl Part for Effects {
                 stack_ends,
                 (period > 0).then_some((period, next)),
             );
-            let state = (stacks, inhibited, times, spec.level(), spec.source);
+            let state = (stacks, inhibited, paused, times, spec.level(), spec.source);
             lines.push(format!(
                 "{} {id:?} {state:?}",
                 effect.def(actor.view.schema).id
@@ -149,7 +151,7 @@ impl Part for Effects {
 
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let save = |(_, effect): (_, &'w ActiveEffect)| {
-            every_field!(effect => id, seq, def: _, stacks, inhibited, executions, resumes, applied, duration, end, period,
+            every_field!(effect => id, seq, def: _, stacks, inhibited, paused, executions, resumes, applied, duration, end, period,
     next, ref stack_ends, ref magnitudes, ref spec);
             match &spec.built {
                 Some(def) => names.add_ids_of(def),
@@ -168,6 +170,7 @@ impl Part for Effects {
                 id,
                 seq,
                 spec: spec.clone(),
+                paused,
                 stacks,
                 inhibited,
                 executions,
@@ -327,6 +330,7 @@ impl Restoring<'_, '_> {
             periodic,
             stack_ends,
             magnitudes,
+            paused,
         } = saved;
         let mut spec = Arc::unwrap_or_clone(spec);
         let (schema, hash) = (self.run.schema, spec.effect.hash);
@@ -374,6 +378,7 @@ impl Restoring<'_, '_> {
             def: index,
             stacks,
             inhibited,
+            paused,
             executions,
             resumes,
             applied,
@@ -422,7 +427,9 @@ pub(crate) struct EffectImage {
     source: Option<ActorId>,
     level: Option<f32>,
     ability: Option<u32>,
+    credit: Option<super::Credit>,
     source_object: Option<u64>,
+    paused: bool,
     stacks: u32,
     inhibited: bool,
     executions: u32,
@@ -441,7 +448,7 @@ pub(crate) struct EffectImage {
 impl EffectImage {
     /// `own` says whether the viewer owns `actor`, which has the effect.
     fn of(schema: &SchemaData, effect: &ActiveEffect, actor: ActorId, own: bool) -> Self {
-        every_field!(effect => id, seq: _, def: index, stacks, inhibited, executions, resumes, applied, duration, end, period,
+        every_field!(effect => id, seq: _, def: index, stacks, inhibited, paused, executions, resumes, applied, duration, end, period,
             next, ref stack_ends, ref magnitudes, ref spec);
         let audience = |attribute| {
             schema
@@ -486,6 +493,8 @@ impl EffectImage {
             source: spec.source,
             level: spec.level.filter(|&level| level != 1.0),
             ability: schema.abilities.position(spec.ability),
+            credit: spec.credit,
+            paused,
             source_object: spec.source_object,
             stacks,
             inhibited,
@@ -509,7 +518,7 @@ impl EffectImage {
         share: impl FnOnce(u32, &Spec) -> Arc<Spec>,
     ) -> Option<ActiveEffect> {
         // Nothing is due before this, which bounds the work of catching up.
-        let earliest = fine(tick) - TICK;
+        let earliest = if self.paused { STOPPED } else { fine(tick) } - TICK;
         let rare = self.rare.as_deref();
         let (index, mut spec) = match self.def {
             Some(index) => (index, Spec::new(schema.effects.get(index as usize)?.id.id)),
@@ -530,6 +539,7 @@ impl EffectImage {
         }
         (spec.source, spec.level, spec.source_object, spec.captured) =
             (self.source, self.level, self.source_object, Captured::Yes);
+        spec.credit = self.credit;
         spec.ability = self.ability.map_or(Some(0), |ability| {
             Some(schema.abilities.get(ability as usize)?.id.hash)
         })?;
@@ -549,6 +559,7 @@ impl EffectImage {
             def: index,
             stacks: self.stacks,
             inhibited: self.inhibited,
+            paused: self.paused,
             executions: self.executions,
             resumes: self.resumes,
             applied: self.applied.min(LAST_TICK),

@@ -79,6 +79,7 @@ impl Run<'_> {
     /// Has nothing of an effect happen before a time.
     pub(crate) fn put_off_effect(&mut self, who: ActorIndex, slot: u32, until: Fine) {
         if let Some(effect) = self.effect_mut(who, slot) {
+            let until = until.max(effect.clock(until - crate::time::TICK) + crate::time::TICK);
             effect.next = effect.next.max(until);
             effect.move_ends(|end| end.max(until));
         }
@@ -132,10 +133,10 @@ impl Run<'_> {
                 self.set_timer(who, slot, TimerKind::Expiry);
             }
             StackExpiry::RemoveOne if stacks > 1 => {
-                self.restart(who, slot);
+                self.restart(who, slot, &def);
                 self.drop_stacks(who, slot, &def, 1);
             }
-            StackExpiry::Restart => self.restart(who, slot),
+            StackExpiry::Restart => self.restart(who, slot, &def),
             _ => {
                 if def.partial_last_period {
                     self.run_partial_period(who, slot, &def);
@@ -145,10 +146,42 @@ impl Run<'_> {
         }
     }
 
-    fn restart(&mut self, who: ActorIndex, slot: u32) {
+    /// The duration that an effect would have if it were applied now. If that cannot be worked out, it keeps its own.
+    #[cold]
+    fn remeasure(&mut self, who: ActorIndex, slot: u32, def: &Prepared) -> Option<Fine> {
+        let mut spec = super::Spec::clone(&self.effect_at(who, slot)?.spec);
+        let (view, scale) = (
+            self.view(),
+            spec.get(0, super::Fact::DurationScale).unwrap_or(1.0),
+        );
+        spec.captured = super::Captured::Linked;
+        let duration = view
+            .capture_both(who, def, &mut spec)
+            .and_then(|()| view.calc(who, def, &spec).duration(scale));
+        match (self.store.unpredictable.take(), duration) {
+            (true, _) => None,
+            (_, Ok(duration)) => duration,
+            // Reduced to nothing, it is over at once.
+            (_, Err(Error::BadTime { given, .. })) if given.amount < 1.0 => {
+                Some(crate::time::SHORTEST)
+            }
+            (_, Err(error)) => {
+                self.report(who, error);
+                None
+            }
+        }
+    }
+
+    fn restart(&mut self, who: ActorIndex, slot: u32, def: &Prepared) {
+        let remeasured = def
+            .stacking
+            .as_ref()
+            .is_some_and(|stacking| stacking.remeasured);
+        let duration = remeasured.then(|| self.remeasure(who, slot, def)).flatten();
         let Some(effect) = self.effect_mut(who, slot) else {
             return;
         };
+        effect.duration = duration.or(effect.duration);
         // A period that fell after the old end had no timer.
         let stopped = effect.due(TimerKind::Period).is_none();
         effect.end = effect
@@ -190,7 +223,10 @@ impl Run<'_> {
         else {
             return;
         };
-        let (def, now) = (effect.def_ref(self.schema), fine(self.store.effective_tick));
+        let (def, now) = (
+            effect.def_ref(self.schema),
+            effect.clock(fine(self.store.effective_tick)),
+        );
         let start = self.checkpoint();
         let calc = self.view().calc(who, &def, &effect.spec);
         let is_live = |part| {

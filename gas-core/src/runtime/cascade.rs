@@ -326,6 +326,7 @@ impl Run<'_> {
         if self.store.fault.is_some() {
             self.report_fault(who);
         }
+        self.store.pools.copies.commit();
         self.commit_attributes();
     }
 

@@ -4,7 +4,7 @@ use super::{ActorRef, Run};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::{emit, tell_game};
-use crate::handle::{ActorIndex, PlayerId};
+use crate::handle::{ActorId, ActorIndex, PlayerId};
 use crate::net::{ReplicationMode, Tracked};
 use crate::save::{Arrival, LoadError, Names, Restoring, record};
 use crate::schema::SchemaData;
@@ -54,6 +54,7 @@ pub(crate) struct HeadImage {
     pub(crate) own: bool,
     mode: ReplicationMode,
     avatar: Option<u64>,
+    master: Option<ActorId>,
 }
 
 /// A saved mode is its place here.
@@ -69,6 +70,8 @@ record! {
         owner: Option<PlayerId>,
         mode: u8,
         avatar: Option<u64>,
+        /// Its master, and whether it ends with that.
+        master: Option<(ActorId, bool)> = None,
     }
 }
 
@@ -78,7 +81,14 @@ impl Part for Head {
 
     fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
         let (mode, avatar) = (actor.replication(), actor.avatar());
-        sent.update(version, |head| *head = HeadImage { own, mode, avatar })
+        sent.update(version, |head| {
+            *head = HeadImage {
+                own,
+                mode,
+                avatar,
+                master: actor.master(),
+            }
+        })
     }
 
     fn validate(_: &Received<Self>, _: &SchemaData) -> Result<(), DecodeError> {
@@ -89,11 +99,13 @@ impl Part for Head {
         let HeadImage { mode, avatar, .. } = *received;
         let avatar = avatar.map(u64::to_ne_bytes);
         *run.store.change::<Self>(who) = Self { avatar, mode };
+        run.set_master(who, received.master.map(|master| (master, false)));
     }
 
     fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
         lines.push(format!("mode {:?}", actor.replication()));
         lines.push(format!("avatar {:?}", actor.avatar()));
+        lines.extend(actor.master().map(|master| format!("pet of {master}")));
     }
 
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>) {
@@ -113,6 +125,7 @@ impl Part for Head {
             owner: actor.owner(),
             mode: mode.unwrap_or_default() as u8,
             avatar: actor.avatar(),
+            master: actor.bond(),
         })
     }
 
@@ -129,6 +142,12 @@ impl Part for Head {
             *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
         actor.owner = saved.owner;
         actor.state.head.set_avatar(saved.avatar);
+        to.run.set_master(who, saved.master);
+        Ok(())
+    }
+
+    fn after_restore(to: &mut Restoring<'_, '_>) -> Result<(), LoadError> {
+        to.actors.iter().for_each(|&who| to.run.join_master(who));
         Ok(())
     }
 }

@@ -77,6 +77,9 @@ impl Run<'_> {
     /// Announces that an actor is gone, and empties its place.
     pub(crate) fn vacate(&mut self, who: ActorIndex) {
         self.commit_attributes();
+        if self.store.has_pets {
+            self.leave_family(who);
+        }
         emit!(self, who => Despawned {});
         self.store.mark_dirty(who, Dirty::all());
         let actor = &mut self.store.actors[who];

@@ -27,6 +27,8 @@ pub(crate) enum Op {
     SetLevel(Id, f32),
     GrantBundle(BundleId),
     RevokeBundle(BundleId),
+    /// A slot, and what is to be in it.
+    Equip(u64, Option<BundleId>),
     Hold(Hold),
     SetBlocking(Id, bool),
     Release(Id),
@@ -133,8 +135,9 @@ impl Run<'_> {
             Op::Grant(grant) => self.add_grant(who, grant.clone()),
             Op::Revoke(id) => self.revoke(who, *id)?,
             Op::SetLevel(id, level) => self.set_grant_level(who, *id, *level)?,
-            Op::GrantBundle(bundle) => self.grant_bundle(who, *bundle, Vec::new())?,
-            Op::RevokeBundle(bundle) => self.revoke_bundle(who, *bundle)?,
+            Op::GrantBundle(bundle) => self.grant_bundle(who, *bundle, None, Vec::new())?,
+            Op::Equip(slot, bundle) => self.equip(who, *slot, *bundle)?,
+            Op::RevokeBundle(bundle) => self.revoke_bundle(who, *bundle, None)?,
             Op::Hold(hold) => self.hold(who, *hold),
             Op::SetBlocking(id, blocking) => self.set_blocking(who, *id, *blocking),
             Op::Release(id) => self.release(who, *id),
@@ -155,10 +158,7 @@ impl Run<'_> {
 
     fn change_loose_tag(&mut self, who: ActorIndex, tag: Tag, by: i64) -> Result<(), Error> {
         let tag = self.schema.tags.id(tag)?;
-        // A client is told only the total, which it files under granted.
-        if self.change_tag(who, tag, Holding::Loose, by) == 0 && self.store.logs_changes() {
-            self.change_tag(who, tag, Holding::Granted, by);
-        }
+        self.change_tag(who, tag, Holding::Loose, by);
         Ok(())
     }
 }

@@ -42,6 +42,17 @@ impl Run<'_> {
         self.follow_live_captures(who, attribute);
     }
 
+    /// A change to attributes that thresholds or charges may follow is complete.
+    pub(crate) fn on_values_settled(&mut self, who: ActorIndex) {
+        if self.schema.attributes.any_afterwork
+            && self.store.is_live(who)
+            && self.store.leaving != Some(who)
+        {
+            self.follow_thresholds(who);
+            self.follow_extra_charges(who, false);
+        }
+    }
+
     /// An attribute set is about to be taken from the actor.
     pub(crate) fn on_set_leaving(&mut self, who: ActorIndex) {
         self.freeze_live_captures(who);

@@ -11,14 +11,33 @@ use crate::schema::{Schema, SchemaId};
 /// why they are blocked, and what a client is predicting.
 impl fmt::Display for ActorRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}\ntags:", self.id())?;
-        for (tag, count) in self.tags() {
-            match count {
-                0 | 1 => writeln!(f, "  {tag}")?,
-                _ => writeln!(f, "  {tag} x{count}")?,
-            }
+        write!(f, "{}", self.id())?;
+        if let Some((master, ends)) = self.bond() {
+            write!(
+                f,
+                ", pet of {master}{}",
+                if ends { ", with which it ends" } else { "" }
+            )?;
         }
-        writeln!(f, "attributes:")?;
+        writeln!(f, "\ntags:")?;
+        for (tag, count) in self.tags() {
+            let times = if count > 1 {
+                format!(" x{count}")
+            } else {
+                String::new()
+            };
+            let why = match (self.threshold_for(**tag), self.loose_tag_count(**tag)) {
+                (Some(threshold), _) => format!(", while {threshold}"),
+                (None, 0) => String::new(),
+                (None, loose) if loose == count => ", loose".into(),
+                (None, loose) => format!(", {loose} loose"),
+            };
+            writeln!(f, "  {tag}{times}{why}")?;
+        }
+        match self.view.schema.history {
+            crate::schema::DEFAULT_HISTORY => writeln!(f, "attributes:")?,
+            ticks => writeln!(f, "attributes (history is kept for {ticks} ticks):")?,
+        }
         let explanations = self.attributes().map(|(id, _)| self.explain(**id));
         for explanation in explanations.flatten() {
             for line in explanation.to_string().lines() {
@@ -31,6 +50,17 @@ impl fmt::Display for ActorRef<'_> {
         writeln!(f, "abilities:")?;
         self.grants()
             .try_for_each(|grant| writeln!(f, "  {grant}"))?;
+        if self.bundles().next().is_some() {
+            writeln!(f, "bundles:")?;
+        }
+        for (bundle, slot) in self.bundles() {
+            writeln!(
+                f,
+                "  {bundle}{}",
+                slot.map(|slot| format!(" in slot {slot}"))
+                    .unwrap_or_default()
+            )?;
+        }
         if self.predictions().next().is_some() {
             writeln!(f, "predictions pending:")?;
         }

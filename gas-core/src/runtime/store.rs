@@ -61,6 +61,8 @@ pub(crate) struct Pools {
     pub(crate) bodies: Vec<Vec<Box<dyn crate::ability::Body>>>,
     pub(crate) events: VecDeque<Arc<GameplayEvent>>,
     pub(crate) search: Search,
+    /// All zeros, for a what-if's `live`.
+    pub(super) unlit: Vec<u32>,
     pub(crate) specs: crate::effect::Specs,
     pub(super) copies: Copies,
 }
@@ -84,7 +86,7 @@ pub(crate) struct Store {
     pub(crate) actors: Vec<Actor>,
     /// Each place's generation while its actor lives, and 0 otherwise. It is apart from the actors, so
     /// that checking a handle seldom misses the cache.
-    live: Vec<u32>,
+    pub(super) live: Vec<u32>,
     /// Vacant places, reused from the end.
     pub(crate) free: Vec<ActorIndex>,
 
@@ -93,6 +95,9 @@ pub(crate) struct Store {
     /// The actors with held or buffered input to try each tick. Each tick sorts them, and drops
     /// those that have none left or are gone.
     pub(crate) eager: Vec<ActorIndex>,
+
+    /// Whether any actor has ever had a master.
+    pub(crate) has_pets: bool,
 
     // What the game and the network read.
     pub(crate) events: Events,
@@ -119,6 +124,10 @@ pub(crate) struct Store {
 
     /// Set during a replay, which gives no events and runs no ability code.
     pub(crate) replaying: bool,
+    /// The attributes whose modifiers have changed, while working them out is put off.
+    pub(crate) deferred: Option<Vec<u32>>,
+    /// In a what-if, the number that every roll gives.
+    pub(crate) imagined: Option<f32>,
     pub(crate) cascade: Cascade,
     pub(crate) pools: Pools,
 }
@@ -149,6 +158,9 @@ impl Store {
             leaving: None,
 
             replaying: false,
+            deferred: None,
+            imagined: None,
+            has_pets: false,
             cascade: Cascade::default(),
             pools: Pools::default(),
         }
@@ -264,6 +276,9 @@ impl Store {
     pub(crate) fn random(&mut self) -> f32 {
         if self.cannot_know() {
             return 0.5;
+        }
+        if let Some(roll) = self.imagined {
+            return roll;
         }
         (self.rng.next_u32() >> 8) as f32 / (1 << 24) as f32
     }

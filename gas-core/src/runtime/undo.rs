@@ -32,6 +32,14 @@ pub(super) struct Copies {
 }
 
 impl Copies {
+    /// Ends a change, after which nothing can be taken back.
+    #[inline(always)]
+    pub(super) fn commit(&mut self) {
+        if !self.list.is_empty() {
+            self.release(0);
+        }
+    }
+
     fn release(&mut self, from: usize) {
         for (_, backup) in self.list.drain(from..) {
             if let Backup::Component(copy) = backup {
@@ -84,12 +92,9 @@ impl Run<'_> {
 
     #[cold]
     pub(crate) fn roll_back(&mut self, to: &Checkpoint) {
-        for (who, backup) in self
-            .store
-            .pools
-            .copies
-            .list
-            .split_off(to.copies)
+        let copies = &mut self.store.pools.copies.list;
+        for (who, backup) in copies
+            .split_off(to.copies.min(copies.len()))
             .into_iter()
             .rev()
         {
@@ -143,7 +148,7 @@ impl Run<'_> {
             .push((who, Backup::Actor(copy)));
     }
 
-    /// Within [`atomically`](Self::atomically), before a change to a component.
+    /// After a checkpoint, before a change to a component.
     pub(crate) fn back_up_component(&mut self, who: ActorIndex, kind: u32) {
         let (Copies { list, spare }, state) =
             (&mut self.store.pools.copies, &self.store.actors[who].state);

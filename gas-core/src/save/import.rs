@@ -124,6 +124,7 @@ impl Run<'_> {
         })?;
         for &who in &to.actors {
             to.run.end_left_behind(who, &to.actors);
+            to.run.end_if_masterless(who);
         }
         to.finish();
         for &(actor, _) in arrivals.iter().filter(|(_, changes_hands)| *changes_hands) {

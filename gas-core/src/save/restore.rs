@@ -174,6 +174,8 @@ impl Restoring<'_, '_> {
             // Ability code has run, and may have despawned it.
             if self.run.store.is_live(who) {
                 self.run.revoke_unlisted(who);
+                self.run.on_values_settled(who);
+                self.run.settle_effects(who);
                 self.run.review_after_load(who);
             }
             // Reactions without end are the game's fault, and no reason to refuse its save.

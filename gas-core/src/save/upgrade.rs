@@ -89,6 +89,7 @@ fn actor(mut old: format1::Actor) -> Result<SavedParts, LoadError> {
     };
     Ok(SavedParts {
         head: SavedHead {
+            master: None,
             owner: old.owner.upgrade(),
             mode: old.mode,
             avatar: old.avatar,
@@ -130,12 +131,12 @@ structs! {
     ActiveEffect => SavedEffect {
         id, seq, spec, stacks, inhibited, executions, resumes, applied, timed, periodic, stack_ends,
         magnitudes
-    }
+    } + { paused: false }
     Grant => SavedGrant {
         id, ability, level, input, source_object, config, effect, activate, leaving
-    }
+    } + { extra_charges: 0 }
 
-    Bundle => SavedBundle { bundle, sets, grants, effects } + { listing: None }
+    Bundle => SavedBundle { bundle, sets, grants, effects } + { listing: None, slot: None }
     Activation => SavedActivation {
         id, grant, state, event, tasks, bound, started, tick, steps, last_step, waits, cooled,
         by_input, cancellable, blocking, stay, predicts_others

@@ -3,9 +3,9 @@
 use std::mem::take;
 use std::sync::Arc;
 
-use super::{Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
+use super::{DEFAULT_HISTORY, Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
 use crate::ability::{Ability, AbilityDef, AbilityInfo, Bundle, TagRelation, TargetData};
-use crate::attribute::{AttributeSet, Attributes, SetDef};
+use crate::attribute::{AttributeSet, Attributes, SetDef, Threshold};
 use crate::component::{Component, ComponentInfo};
 use crate::curve::Curve;
 use crate::effect::{
@@ -17,6 +17,7 @@ use crate::name::{Named, Table};
 use crate::payload::{Payload, PayloadInfo};
 use crate::tag::TagTree;
 use crate::task::{self, Task, TaskInfo};
+use crate::time::{Span, due_tick, ticks};
 
 /// An id with its name, as [`SchemaBuilder`] takes it: from a constant, or from a string.
 pub trait IntoNamed<T> {
@@ -48,6 +49,8 @@ type Tuning = Arc<dyn Fn(AbilityDef) -> AbilityDef + Send + Sync>;
 #[must_use]
 pub struct SchemaBuilder {
     tick_rate: u32,
+    history: Span,
+    thresholds: Vec<(Tag, Threshold)>,
     reaction_limits: ReactionLimits,
     tags: Vec<(String, Tag)>,
     tag_redirects: Vec<(String, String)>,
@@ -72,6 +75,8 @@ impl SchemaBuilder {
         Self {
             tick_rate: 60,
             reaction_limits: ReactionLimits::DEFAULT,
+            history: ticks(DEFAULT_HISTORY as f64),
+            thresholds: Vec::new(),
             tags: Vec::new(),
             tag_redirects: Vec::new(),
             common_tags: Vec::new(),
@@ -107,6 +112,19 @@ impl SchemaBuilder {
     /// 10,000,000. It is 100,000 by default. One more is an [`Error::Cascade`](crate::Error::Cascade).
     pub fn max_reactions(mut self, total: u32) -> Self {
         self.reaction_limits.total = total;
+        self
+    }
+
+    /// Sets how far back attributes that have `history` are remembered, from 1 to 100,000 ticks. It
+    /// is 256 ticks by default.
+    pub fn history(self, history: Span) -> Self {
+        Self { history, ..self }
+    }
+
+    /// Has every actor hold a tag while it meets a threshold, or any of several. No effect or
+    /// ability may grant that tag.
+    pub fn tag_while(mut self, tag: Tag, threshold: Threshold) -> Self {
+        self.thresholds.push((tag, threshold));
         self
     }
 
@@ -316,6 +334,15 @@ impl SchemaBuilder {
         for tag in moving.filter_map(|tag| data.tags.find(tag)) {
             data.tag_moves_abilities[tag as usize] = true;
         }
+        let by_thresholds = self
+            .thresholds
+            .iter()
+            .flat_map(|(_, threshold)| threshold.attributes());
+        for attribute in
+            by_thresholds.chain(abilities.iter().filter_map(AbilityInfo::extra_charges))
+        {
+            data.attributes.mark_followed(attribute);
+        }
         data.abilities = Table::new(abilities, |info| info.id.hash);
 
         check(&data, &self.relations, &mut problems);
@@ -354,8 +381,24 @@ impl SchemaBuilder {
             montage.compile(self.tick_rate);
         }
         let tags = TagTree::build(&self.tags, &self.tag_redirects, problems);
+        self.thresholds
+            .sort_by_cached_key(|rule| (tags.find(rule.0), crate::codec::encode("", rule).ok()));
+        let history = self
+            .history
+            .fine(self.tick_rate)
+            .map(due_tick)
+            .filter(|ticks| (1..=100_000).contains(ticks));
+        if history.is_none() {
+            problems.add(
+                "history",
+                &self.history.to_string(),
+                "is outside 1 to 100,000 ticks",
+            );
+        }
         SchemaData {
             tick_rate: self.tick_rate,
+            history: history.unwrap_or(DEFAULT_HISTORY),
+            thresholds: self.thresholds.clone(),
             reaction_limits: self.reaction_limits,
             tag_moves_abilities: vec![false; tags.infos.len()],
             tags,
@@ -407,6 +450,12 @@ fn check(data: &SchemaData, relations: &[TagRelation], problems: &mut Problems) 
     }
     for (id, montage) in data.montages.iter() {
         montage.check(&mut problems.checker(data, "montage", id.name()));
+    }
+    for (tag, threshold) in &data.thresholds {
+        let name = data.tags.named(*tag).to_string();
+        let mut checker = problems.checker(data, "threshold", &name);
+        checker.tags(&[*tag]);
+        threshold.check(&mut checker);
     }
     for relation in relations {
         let name = relation.tag.to_string();

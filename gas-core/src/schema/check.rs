@@ -284,3 +284,19 @@ impl<'a> Checker<'a> {
         }
     }
 }
+
+impl Checker<'_> {
+    /// Reports the tags that a threshold holds, among those that something else would grant.
+    pub(crate) fn grantable(&mut self, tags: &[crate::id::Tag]) {
+        let schema = self.schema;
+        for &tag in tags
+            .iter()
+            .filter(|&&tag| schema.thresholds.iter().any(|rule| rule.0 == tag))
+        {
+            self.fault(format!(
+                "grants `{}`, which a threshold holds: grant a child of it instead",
+                schema.tags.named(tag)
+            ));
+        }
+    }
+}

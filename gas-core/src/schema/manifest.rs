@@ -26,6 +26,12 @@ impl SchemaData {
         if self.reaction_limits != ReactionLimits::DEFAULT {
             entries.push(("reaction limits".into(), digest(&self.reaction_limits)));
         }
+        if self.history != super::DEFAULT_HISTORY {
+            entries.push(("history".into(), self.history));
+        }
+        if !self.thresholds.is_empty() {
+            entries.push(("thresholds".into(), digest(&self.thresholds)));
+        }
         let mut add =
             |kind: &str, name: &str, hash: u64| entries.push((format!("{kind} {name}"), hash));
         let tags = self.tags.infos.iter().map(|info| &info.tag);
@@ -41,7 +47,11 @@ impl SchemaData {
             let values = (def.default, def.min, def.max);
             let options = (def.audience, def.meta, def.keep_ratio);
             let parts = (info.place.index, values, options, inputs);
-            add("attribute", info.attribute.name(), digest(&parts));
+            add(
+                "attribute",
+                info.attribute.name(),
+                digest(&parts) ^ u64::from(def.starts_full),
+            );
         }
         for (id, curve) in self.curves.iter() {
             add("curve", id.name(), digest(curve));
@@ -56,6 +66,13 @@ impl SchemaData {
             let mut steps = info.code.steps.to_vec();
             steps.sort_unstable();
             add("ability", info.id.name(), digest(&(&info.def, steps)));
+            for field in info.code.replicated {
+                add(
+                    "replicated field",
+                    &format!("{}.{}", info.id, field.name()),
+                    0,
+                );
+            }
         }
         for (id, bundle) in self.bundles.iter() {
             add("bundle", id.name(), digest(bundle));

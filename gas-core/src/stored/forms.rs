@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::stored;
 use crate::ability::GameplayEvent;
 use crate::cue::Cue;
-use crate::effect::{Effect, Modifier, Spec};
+use crate::effect::{Effect, Modifier, Spec, Stacking};
 
 /// A name's hash as eight fixed bytes, so that a migration can find it.
 #[derive(Serialize, Deserialize)]
@@ -19,7 +19,7 @@ stored! {
             context, data,
         ],
         mark: effect,
-        added: [],
+        added: [credit],
         skipped: [],
     }
 }
@@ -33,7 +33,7 @@ stored! {
             ends_with_source, ends_with_ability, stacking, abilities,
         ],
         mark: tags,
-        added: [],
+        added: [paused_by],
         skipped: [],
     }
 }
@@ -42,7 +42,16 @@ stored! {
     Modifier {
         released: [attribute, op, magnitude, channel, group, if_source, if_target],
         mark: attribute,
-        added: [],
+        added: [if_hit, if_opponent],
+        skipped: [],
+    }
+}
+
+stored! {
+    Stacking {
+        released: [by_source, limit, duration, period, expiry, overflow, on_overflow, scales],
+        mark: on_overflow,
+        added: [winner, remeasured],
         skipped: [],
     }
 }

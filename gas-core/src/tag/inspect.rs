@@ -44,6 +44,23 @@ impl<'w> ActorRef<'w> {
             .map_or(0, |family| self.state.tags.count_in(family))
     }
 
+    /// How many times it holds this very tag by `add_tag`, and not from an effect, an ability or a threshold.
+    pub fn loose_tag_count(self, tag: Tag) -> u32 {
+        self.view
+            .schema
+            .tags
+            .find(tag)
+            .map_or(0, |tag| self.holds_as(tag, super::Holding::Loose))
+    }
+
+    pub(crate) fn holds_as(self, tag: u32, holding: super::Holding) -> u32 {
+        self.state
+            .tags
+            .held()
+            .find(|held| held.tag == tag)
+            .map_or(0, |held| held.counts[holding as usize])
+    }
+
     /// Each tag that it holds directly, with its count, by name.
     pub fn tags(self) -> impl Iterator<Item = (&'w Named<Tag>, u32)> {
         self.state

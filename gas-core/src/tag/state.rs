@@ -16,6 +16,8 @@ use crate::state::{Diff, Occasion, Part, Received};
 pub(crate) struct TagImage {
     code: u32,
     count: u32,
+    /// How many of those are loose, if any are.
+    loose: Option<u32>,
 }
 
 record! {
@@ -36,6 +38,7 @@ impl Part for TagCounts {
         let images = shared.map(|held| TagImage {
             code: actor.view.schema.tag_code(held.tag),
             count: held.shared(),
+            loose: Some(held.counts[Holding::Loose as usize]).filter(|&loose| loose > 0),
         });
         sent.follow_unordered(version, images, |tag| tag.code)
     }
@@ -57,7 +60,9 @@ impl Part for TagCounts {
         tags.clear();
         for tag in received.values() {
             if let Ok(id) = run.schema.tag_of_code(tag.code) {
-                tags.change(id, Holding::Granted, tag.count.into());
+                let loose = tag.loose.unwrap_or(0).min(tag.count);
+                tags.change(id, Holding::Granted, (tag.count - loose).into());
+                tags.change(id, Holding::Loose, loose.into());
             }
         }
         for held in before.held() {

@@ -146,6 +146,15 @@ impl TagTree {
             .iter()
             .any(|&wanted| held.iter().any(|&held| self.satisfies(held, wanted)))
     }
+
+    /// Whether a list has a tag, or unless it is asked for `exact`ly one of its descendants.
+    pub(crate) fn lists(&self, held: &[Tag], wanted: Tag, exact: bool) -> bool {
+        if exact {
+            held.contains(&wanted)
+        } else {
+            self.overlaps(held, &[wanted])
+        }
+    }
 }
 
 fn malformed(name: &str) -> Option<String> {

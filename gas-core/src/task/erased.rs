@@ -21,6 +21,7 @@ pub(crate) trait AnyTask: Any + Encode + Send + Sync {
     fn progress(&self, now: u64) -> Option<f32>;
     fn stop(&mut self, cx: &mut TaskCx<'_>);
     fn shift(&mut self, shift: &Shift);
+    fn postpone(&mut self, ticks: u64) -> bool;
     fn boxed_clone(&self) -> Box<dyn AnyTask>;
 }
 
@@ -54,6 +55,10 @@ impl<T: Task> AnyTask for T {
 
     fn stop(&mut self, cx: &mut TaskCx<'_>) {
         Task::stop(self, cx);
+    }
+
+    fn postpone(&mut self, ticks: u64) -> bool {
+        Task::postpone(self, ticks)
     }
 
     fn shift(&mut self, shift: &Shift) {

@@ -41,7 +41,7 @@ impl<A> AbilityCx<'_, A> {
     /// [`spawn`](Self::spawn) for a payload that is already encoded.
     pub fn spawn_any(&mut self, what: AnyPayload) -> Result<SpawnHandle, Error> {
         what.check()?;
-        let (who, predicted) = (self.raw.who, !self.is_authority());
+        let (who, predicted) = (self.raw.who, self.raw.run.store.logs_changes());
         let handle = SpawnHandle {
             actor: self.owner_id(),
             id: self.raw.run.fresh_id(who, 0x5a),

@@ -47,6 +47,11 @@ impl Clock {
         Ok(self.done > 0)
     }
 
+    fn postpone(&mut self, ticks: u64) -> bool {
+        self.start = self.start.wrapping_add(ticks);
+        true
+    }
+
     fn shift(&mut self, shift: &Shift) {
         (self.start, self.ticks) = (shift.past(self.start), shift.ticks(self.ticks));
     }
@@ -83,6 +88,10 @@ impl Task for Delay {
         Some((self.0.periods(now) - f64::from(self.0.done)) as f32)
     }
 
+    fn postpone(&mut self, ticks: u64) -> bool {
+        self.0.postpone(ticks)
+    }
+
     fn __shift(&mut self, shift: &Shift) {
         self.0.shift(shift);
     }
@@ -114,6 +123,10 @@ impl Task for Repeat {
 
     fn progress(&self, now: u64) -> Option<f32> {
         Some((self.clock.periods(now) / f64::from(self.times)) as f32)
+    }
+
+    fn postpone(&mut self, ticks: u64) -> bool {
+        self.clock.postpone(ticks)
     }
 
     fn __shift(&mut self, shift: &Shift) {

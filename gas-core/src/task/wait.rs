@@ -8,6 +8,7 @@ use super::{AnyTask, Delay, Stir, Task, Waiting};
 use crate::ability::{Ability, AbilityCx, Accepts, RawCx, Step};
 use crate::error::Error;
 use crate::name::{hash_name, mix};
+use crate::runtime::{Timer, TimerKind};
 use crate::time::Span;
 
 /// A task of one activation, to cancel it or ask its progress.
@@ -147,6 +148,37 @@ impl<'a, A: Ability> AbilityCx<'a, A> {
     /// Drops a task, if it is still waiting.
     pub fn cancel_task(&mut self, task: TaskId) {
         self.this_mut().cancel_task(task.0);
+    }
+
+    /// Sets a delay or a repeat back, as when a hit pushes a cast back: it fires so much later, rounded
+    /// up to whole ticks, and its progress falls. One that is over is left alone.
+    pub fn postpone(&mut self, task: TaskId, span: Span) -> Result<(), Error> {
+        let (by, who, name) = (self.interval(span)?.ticks(), self.raw.who, &self.info().id);
+        let Some(waiting) = self
+            .this_mut()
+            .tasks
+            .iter_mut()
+            .find(|it| it.id == task.0 && !it.over)
+        else {
+            return Ok(());
+        };
+        if !(waiting.started && waiting.task.as_mut().is_some_and(|task| task.postpone(by))) {
+            return Err(Error::invalid(format!(
+                "`{name}` can postpone only a delay or a repeat that has started, from another task's step"
+            )));
+        }
+        waiting.timer = waiting
+            .timer
+            .map(|tick| tick.saturating_add(by).min(2 * crate::time::LAST_TICK));
+        if let Some(timer) = waiting
+            .timer
+            .map(|tick| Timer::new(tick, TimerKind::Task, waiting.seq, who, 0))
+        {
+            let store = &mut self.raw.run.store;
+            store.timers.abandon();
+            store.timers.add(store.now, timer);
+        }
+        Ok(())
     }
 
     /// How far along a task is, from 0 to 1, if it can tell. The loser of a race can still be asked

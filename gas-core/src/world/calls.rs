@@ -53,6 +53,18 @@ impl WithHost<'_> {
         Ok(grant.can_activate_with_host(self.host)?)
     }
 
+    /// The same, for an activation with this target or event.
+    pub fn can_activate_with<A: Ability>(
+        &mut self,
+        actor: ActorId,
+        event: impl Into<GameplayEvent>,
+    ) -> Result<(), Error> {
+        self.world
+            .actor(actor)?
+            .ability::<A>()?
+            .check_with(event.into(), self.host)
+    }
+
     /// Describes a new actor, as [`World::spawn`] does.
     pub fn spawn(&mut self) -> Spawning<'_> {
         Spawning::new(self.world, Some(self.host))
@@ -268,6 +280,13 @@ on_both! {
     /// Takes back all that a bundle gave. It does nothing if the actor lacks the bundle.
     pub fn revoke_bundle(&mut self, actor: ActorId, bundle: BundleId) -> Result<(), Error> {
         self.run(|run| run.submit(actor, Op::RevokeBundle(bundle)).map(drop))
+    }
+
+    /// Puts a bundle in one of an actor's slots, which the game numbers, or with `None` empties it.
+    /// What was there goes in the same step, so attributes change once. One bundle can be in several
+    /// slots, and gives its effects and grants for each.
+    pub fn equip(&mut self, actor: ActorId, slot: u64, bundle: impl Into<Option<BundleId>>) -> Result<(), Error> {
+        self.run(|run| run.submit(actor, Op::Equip(slot, bundle.into())).map(drop))
     }
 
     /// Activates an ability. If the rules refuse it, the error is [`Error::Refused`] with the first

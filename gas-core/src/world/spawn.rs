@@ -1,7 +1,7 @@
 //! Describing a new actor.
 
 use super::World;
-use crate::ability::{Ability, Grant};
+use crate::ability::{Ability, AbilityCx, Bound, Grant, RawCx};
 use crate::attribute::SetValues;
 use crate::codec::encode;
 use crate::component::{AnyComponent, Component};
@@ -10,7 +10,7 @@ use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, PlayerId};
 use crate::host::Host;
-use crate::id::{BundleId, Tag};
+use crate::id::{Attribute, BundleId, Tag};
 use crate::net::ReplicationMode;
 use crate::runtime::{Op, Run, View};
 use crate::schema::SchemaData;
@@ -19,12 +19,15 @@ use crate::schema::SchemaData;
 #[derive(Default)]
 struct Parts {
     owner: Option<PlayerId>,
+    master: Option<ActorId>,
+    ends_with_master: bool,
     mode: ReplicationMode,
     avatar: Option<u64>,
     sets: Vec<SetValues>,
     components: Vec<Result<AnyComponent, Error>>,
     tags: Vec<Tag>,
-    bundles: Vec<BundleId>,
+    /// Each with its slot, if it is equipped.
+    bundles: Vec<(BundleId, Option<u64>)>,
     effects: Vec<Spec>,
     grants: Vec<Grant>,
 }
@@ -47,6 +50,102 @@ impl<'a> Spawning<'a> {
         Self { world, host, parts }
     }
 
+    fn schema(&self) -> &SchemaData {
+        &self.world.schema.0
+    }
+
+    /// Makes it the pet of another actor, who gets the [`Credit`](crate::Credit) for what it does.
+    pub fn pet_of(mut self, master: ActorId) -> Self {
+        self.parts.master = Some(master);
+        self
+    }
+
+    /// Spawns it. If any part fails, there is no actor. If what the parts set off has no end, the actor
+    /// stays, and that is an [`Event::Failed`](crate::Event::Failed).
+    pub fn id(self) -> Result<ActorId, Error> {
+        self.world.call(self.host.unwrap_or(&mut ()), |run| {
+            let (who, mut full) = run.spawn(self.parts)?;
+            let actor = run.store.id(who);
+            run.settle();
+            // A passive may have raised a maximum.
+            if !full.is_empty() && run.store.find(actor).is_some() {
+                run.top_up(who, &mut full);
+                run.settle_effects(who);
+                run.settle();
+            }
+            run.report_cascade(who);
+            Ok(actor)
+        })
+    }
+}
+
+/// A pet being described, from [`AbilityCx::summon`]. Its parts are given as for [`Spawning`].
+#[must_use = "the pet is spawned by `.id()`"]
+pub struct Summoning<'c, 'a> {
+    cx: &'c mut RawCx<'a>,
+    parts: Parts,
+    ends_with_ability: bool,
+}
+
+/// Pets.
+impl<'a, A> AbilityCx<'a, A> {
+    /// Describes a new actor that is a pet of the ability's owner, who gets the
+    /// [`Credit`](crate::Credit) for what it does.
+    pub fn summon(&mut self) -> Summoning<'_, 'a> {
+        self.reveal();
+        let parts = Parts {
+            master: Some(self.owner_id()),
+            ..Parts::default()
+        };
+        Summoning {
+            cx: &mut self.raw,
+            parts,
+            ends_with_ability: false,
+        }
+    }
+}
+
+impl Summoning<'_, '_> {
+    fn schema(&self) -> &SchemaData {
+        self.cx.run.schema
+    }
+
+    /// Despawns it when this activation ends.
+    pub fn ends_with_ability(mut self) -> Self {
+        self.ends_with_ability = true;
+        self.ends_with_master()
+    }
+
+    /// Gives it to the player who owns its master, if one does.
+    pub fn same_owner(mut self) -> Self {
+        self.parts.owner = self.cx.run.store.actor(self.cx.who).owner;
+        self
+    }
+
+    /// Spawns it, wholly or not at all. Its abilities start after this step. A client leaves it to the
+    /// server, and gets `None`.
+    pub fn id(self) -> Result<Option<ActorId>, Error> {
+        let (run, who, position) = (&mut self.cx.run, self.cx.who, self.cx.position);
+        if !run.store.is_authority() {
+            return Ok(None);
+        }
+        let (pet, _) = run.spawn(self.parts)?;
+        let pet = run.store.id(pet);
+        if self.ends_with_ability {
+            run.bind(who, position, Bound::Pet(pet));
+        }
+        Ok(Some(pet))
+    }
+}
+
+macro_rules! on_both {
+    ($($item:item)*) => {
+        impl Spawning<'_> { $($item)* }
+        impl Summoning<'_, '_> { $($item)* }
+    };
+}
+
+on_both! {
     /// Gives it an attribute set: a derived struct with its starting values, a `SetId` or [`SetValues`].
     pub fn with(mut self, set: impl Into<SetValues>) -> Self {
         self.parts.sets.push(set.into());
@@ -61,7 +160,7 @@ impl<'a> Spawning<'a> {
 
     /// Gives it a component.
     pub fn component<C: Component>(mut self, component: C) -> Self {
-        let value = AnyComponent::new(&self.world.schema.0, component);
+        let value = AnyComponent::new(self.schema(), component);
         self.parts.components.push(value);
         self
     }
@@ -79,7 +178,14 @@ impl<'a> Spawning<'a> {
 
     /// Grants it a bundle.
     pub fn bundle(mut self, bundle: BundleId) -> Self {
-        self.parts.bundles.push(bundle);
+        self.parts.bundles.push((bundle, None));
+        self
+    }
+
+    /// Puts a bundle in one of its slots, as [`World::equip`] does.
+    pub fn equip(mut self, slot: u64, bundle: BundleId) -> Self {
+        self.parts.bundles.retain(|other| other.1 != Some(slot));
+        self.parts.bundles.push((bundle, Some(slot)));
         self
     }
 
@@ -111,29 +217,10 @@ impl<'a> Spawning<'a> {
         self
     }
 
-    /// Spawns it. If any part fails, there is no actor. If what the parts set off has no end, the actor
-    /// stays, and that is an [`Event::Failed`](crate::Event::Failed).
-    pub fn id(self) -> Result<ActorId, Error> {
-        self.world.call(self.host.unwrap_or(&mut ()), |run| {
-            run.store.require_authority()?;
-            let (start, places) = (run.checkpoint(), run.store.actors.len());
-            let who = run.occupy(self.parts.avatar)?;
-            let actor = &mut run.store.actors[who];
-            actor.owner = self.parts.owner;
-            actor.state.head.start_in(self.parts.mode);
-            emit!(run, who => Spawned {});
-            if let Err(error) = run.add_parts(who, self.parts) {
-                run.clear_effects(who);
-                run.roll_back(&start);
-                run.unoccupy(&[who], places);
-                return Err(error);
-            }
-            run.settle_effects(who);
-            let actor = run.store.id(who);
-            run.settle();
-            run.report_cascade(who);
-            Ok(actor)
-        })
+    /// Despawns a pet when its master despawns.
+    pub fn ends_with_master(mut self) -> Self {
+        self.parts.ends_with_master = true;
+        self
     }
 }
 
@@ -142,7 +229,7 @@ impl Parts {
     fn sort(&mut self, schema: &SchemaData) {
         self.tags.sort_by_key(|&tag| schema.tags.find(tag));
         self.bundles
-            .sort_by_key(|id| schema.bundles.position(id.hash));
+            .sort_by_key(|&(id, slot)| (schema.bundles.position(id.hash), slot));
         self.bundles.dedup();
         self.effects.sort_by_cached_key(|spec| {
             // One that does not resolve fails the spawn, wherever it comes.
@@ -160,11 +247,55 @@ impl Parts {
 }
 
 impl Run<'_> {
-    fn add_parts(&mut self, who: ActorIndex, mut parts: Parts) -> Result<(), Error> {
+    /// Gives the new actor, and those of its attributes that are still as full as they started.
+    fn spawn(&mut self, parts: Parts) -> Result<(ActorIndex, Vec<(Attribute, f32)>), Error> {
+        self.store.require_authority()?;
+        match parts.master {
+            Some(master) => _ = self.store.index(master)?,
+            None if parts.ends_with_master => {
+                return Err(Error::invalid(
+                    "only a pet can end with its master: use `pet_of`",
+                ));
+            }
+            None => {}
+        }
+        let (start, places) = (self.checkpoint(), self.store.actors.len());
+        let who = self.occupy(parts.avatar)?;
+        let actor = &mut self.store.actors[who];
+        actor.owner = parts.owner;
+        actor.state.head.start_in(parts.mode);
+        self.set_master(
+            who,
+            parts.master.map(|master| (master, parts.ends_with_master)),
+        );
+        emit!(self, who => Spawned {});
+        let mut full = self.add_parts(who, parts).inspect_err(|_| {
+            self.clear_effects(who);
+            self.roll_back(&start);
+            self.unoccupy(&[who], places);
+        })?;
+        self.join_master(who);
+        if self.schema.attributes.any_afterwork {
+            self.follow_extra_charges(who, true);
+            self.follow_thresholds(who);
+        }
+        self.settle_effects(who);
+        if !full.is_empty() {
+            self.top_up(who, &mut full);
+            self.settle_effects(who);
+        }
+        Ok((who, full))
+    }
+
+    fn add_parts(
+        &mut self,
+        who: ActorIndex,
+        mut parts: Parts,
+    ) -> Result<Vec<(Attribute, f32)>, Error> {
         parts.sort(self.schema);
         let mut sets: Vec<&SetValues> = parts.sets.iter().collect();
         let mut bundles = Vec::new();
-        for id in parts.bundles {
+        for (id, slot) in parts.bundles {
             let found = self.schema.bundles.find(id.hash);
             let mut given = Vec::new();
             for values in &found.ok_or_else(|| id.unregistered())?.1.sets {
@@ -173,9 +304,10 @@ impl Run<'_> {
                     given.push(values.set);
                 }
             }
-            bundles.push((id, given));
+            bundles.push((id, slot, given));
         }
         self.add_sets(who, &sets, false)?;
+        let mut full = self.started_full(who);
         for component in parts.components {
             let component = component?;
             self.put_component(who, component.kind, Some(component));
@@ -183,12 +315,13 @@ impl Run<'_> {
         for tag in parts.tags {
             self.perform(who, &mut Op::LooseTag(tag, 1))?;
         }
-        for (id, given) in bundles {
-            self.grant_bundle(who, id, given)?;
+        for (id, slot, given) in bundles {
+            self.grant_bundle(who, id, slot, given)?;
+            self.top_up(who, &mut full);
         }
         for mut spec in parts.effects {
             match self.apply(who, &mut spec) {
-                Ok(_) | Err(Error::Refused(_)) => {}
+                Ok(_) | Err(Error::Refused(_)) => self.top_up(who, &mut full),
                 Err(error) => return Err(error),
             }
         }
@@ -196,6 +329,6 @@ impl Run<'_> {
             let granted = self.prepare_grant(who, grant)?;
             self.add_grant(who, granted);
         }
-        Ok(())
+        Ok(full)
     }
 }

@@ -129,6 +129,12 @@ fn payment(edits: &mut Edits, table: &Table<'_>, scope: &Scope<'_>) {
             .and_then(|item| item.whole(1, u32::MAX)),
         AbilityDef::charges,
     );
+    edits.set(
+        table
+            .get("extra_charges")
+            .and_then(|item| names.attribute(item)),
+        AbilityDef::extra_charges,
+    );
 }
 
 fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
@@ -159,7 +165,8 @@ fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
         ("free", Steering::Free),
         ("forbidden", Steering::Forbidden),
     ];
-    let flags: [(_, Method<AbilityDef>); 3] = [
+    let flags: [(_, Method<AbilityDef>); 4] = [
+        ("remeasured", AbilityDef::remeasured),
         ("retriggerable", AbilityDef::retriggerable),
         ("uncancellable", AbilityDef::uncancellable),
         ("ignore_client_cancel", AbilityDef::ignore_client_cancel),

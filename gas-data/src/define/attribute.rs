@@ -1,9 +1,9 @@
-//! The fields of `[attributes.Set]`.
+//! The fields of `[attributes.Set]`, and `[[thresholds]]`.
 
-use gas_core::{Attribute, AttributeDef, Audience, Bound};
+use gas_core::{Attribute, AttributeDef, Audience, Bound, Tag, Threshold};
 
-use super::{Chain, Scope};
-use crate::item::Item;
+use super::{Chain, Names, Scope};
+use crate::item::{Item, Table};
 use crate::tree::Value;
 
 /// A derived attribute's base, from its inputs.
@@ -54,6 +54,7 @@ pub(super) fn read(name: &str, item: Item<'_>, scope: &Scope<'_>) -> AttributeDe
                 )
                 .when(table.flag("meta"), AttributeDef::meta)
                 .when(table.flag("keep_ratio"), AttributeDef::keep_ratio)
+                .when(table.flag("starts_full"), AttributeDef::starts_full)
                 .when(table.flag("history"), AttributeDef::history)
                 .each(
                     table.get("derived").and_then(|item| derived(item, scope)),
@@ -85,4 +86,23 @@ fn derived(item: Item<'_>, scope: &Scope<'_>) -> Option<(Vec<Attribute>, Formula
             .unwrap_or(&FORMULAS[0].1);
         Some((inputs?, *formula))
     })
+}
+
+pub(super) fn threshold(table: &Table<'_>, names: &Names) -> Option<(Tag, Threshold)> {
+    const SIDES: [&str; 2] = ["at_most", "at_least"];
+    let tag = table.require("tag").and_then(|item| names.tag(item));
+    let attribute = table
+        .require("attribute")
+        .and_then(|item| names.attribute(item));
+    let whole = table.get("of").and_then(|item| names.attribute(item));
+    let Some((side, limit)) = table.at_most_one(&SIDES) else {
+        return table.lacks(&SIDES);
+    };
+    let new = if side == "at_most" {
+        Threshold::at_most
+    } else {
+        Threshold::at_least
+    };
+    let limit = limit.number()?;
+    Some((tag?, new(attribute?, limit).each(whole, Threshold::of)))
 }

@@ -2,7 +2,7 @@
 
 use gas_core::{
     Effect, EffectGrant, Modifier, ModifierOp, OnRemoval, Overflow, Resume, StackDuration,
-    StackExpiry, StackPeriod, Stacking,
+    StackExpiry, StackPeriod, StackWinner, Stacking,
 };
 
 use super::quantity::{magnitude, timing};
@@ -69,6 +69,8 @@ pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
         .each(tag_query("requires"), Effect::requires)
         .each(tag_query("ongoing"), Effect::ongoing)
         .each(tag_query("removed_by"), Effect::removed_by)
+        .each(tag_query("paused_by"), Effect::paused_by)
+        .when(table.flag("paused"), Effect::paused)
         .each(
             custom("requirements", "requirement"),
             Effect::requirement_named,
@@ -116,14 +118,17 @@ fn modifier(table: &Table<'_>, names: &Names) -> Option<Modifier> {
         .and_then(|item| magnitude(item, names));
     let channel = table.get("channel").and_then(|item| item.whole(0, u8::MAX));
     let group = table.get("strongest_in").and_then(Item::text);
-    let [if_source, if_target] =
-        ["if_source", "if_target"].map(|key| query::tags(table.get(key)?, names));
+    let [if_source, if_target, if_hit, if_opponent] =
+        ["if_source", "if_target", "if_hit", "if_opponent"]
+            .map(|key| query::tags(table.get(key)?, names));
     Some(
         Modifier::new(attribute?, op, value?)
             .each(channel, Modifier::channel)
             .each(group, Modifier::strongest_in)
             .each(if_source, Modifier::if_source)
-            .each(if_target, Modifier::if_target),
+            .each(if_target, Modifier::if_target)
+            .each(if_hit, Modifier::if_hit)
+            .each(if_opponent, Modifier::if_opponent),
     )
 }
 
@@ -139,6 +144,11 @@ fn stacking(table: &Table<'_>, names: &Names) -> Stacking {
         ("remove_one", StackExpiry::RemoveOne),
         ("restart", StackExpiry::Restart),
         ("independent", StackExpiry::Independent),
+    ];
+    let winners = [
+        ("newest", StackWinner::Newest),
+        ("first", StackWinner::First),
+        ("highest_level", StackWinner::HighestLevel),
     ];
     let by_source = table.choice("by", &[("target", false), ("source", true)]) == Some(true);
     let limit = table
@@ -165,6 +175,8 @@ fn stacking(table: &Table<'_>, names: &Names) -> Stacking {
             Stacking::on_overflow,
         )
         .when(table.flag("unscaled"), Stacking::unscaled)
+        .each(table.choice("winner", &winners), Stacking::winner)
+        .when(table.flag("remeasured"), Stacking::remeasured)
 }
 
 fn stack_duration(item: Item<'_>) -> Option<StackDuration> {

@@ -144,10 +144,11 @@ fn capture(table: &Table<'_>, attribute: Option<Item<'_>>, names: &Names) -> Opt
         return None;
     };
     let of_target = from.and_then(|from| from.choice(&[("source", false), ("target", true)]));
-    let readings: [(_, Method<Capture>); 3] = [
+    let readings: [(_, Method<Capture>); 4] = [
         ("current", |capture| capture),
         ("base", Capture::base),
         ("bonus", Capture::bonus),
+        ("for_hit", Capture::for_hit),
     ];
     let read = read.and_then(|read| read.choice(&readings));
     let live = snapshot.and_then(Item::flag) == Some(false);

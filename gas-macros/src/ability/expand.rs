@@ -97,6 +97,7 @@ fn settings(ability: &Ability<'_>) -> TokenStream {
         let ty = match option.to_string().as_str() {
             "cost_effect" | "cooldown_effect" => quote!(#krate::EffectId),
             "cooldown_tag" => quote!(#krate::Tag),
+            "extra_charges" => quote!(#krate::Attribute),
             _ => quote!(::core::primitive::u32),
         };
         let (method, value) = (format_ident!("{option}"), typed(option, ty, value));

@@ -29,6 +29,8 @@ static ABILITY: Place = Place {
         "cooldown_tag = tag::COOLDOWN_FIREBALL",
         "cooldown_effect = MY_EFFECT",
         "charges = 2",
+        "extra_charges = Stats::CHARGES",
+        "remeasured",
         "input = 1",
         "input_buffer = \"8 ticks\"",
         "instancing = per_activation",
@@ -121,7 +123,12 @@ static POLICIES: [Policy; 5] = [
 
 pub(super) fn ability<'a>(input: &'a DeriveInput, errors: &mut Errors) -> Ability<'a> {
     let options = Options::new(&input.attrs, &ABILITY, errors);
-    let flags = ["retriggerable", "uncancellable", "ignore_client_cancel"];
+    let flags = [
+        "retriggerable",
+        "uncancellable",
+        "ignore_client_cancel",
+        "remeasured",
+    ];
     Ability {
         input,
         krate: options.krate(errors),
@@ -274,7 +281,7 @@ fn values(options: &Options, errors: &mut Errors) -> Vec<(Ident, Expr)> {
         .chain(options.all("cooldown_effect"))
         .collect();
     given.extend(
-        ["cooldown_tag", "charges", "input"]
+        ["cooldown_tag", "charges", "extra_charges", "input"]
             .iter()
             .filter_map(|name| options.once(name, errors)),
     );
@@ -292,6 +299,7 @@ fn value(option: &Opt, errors: &mut Errors) -> Option<(Ident, Expr)> {
         "charges" => whole(&value)
             .is_none_or(|charges| charges == 0)
             .then_some("a whole number, 1 or more"),
+        "extra_charges" => Some("an attribute, such as `Stats::CHARGES`"),
         "input" => whole(&value)
             .is_none()
             .then_some("a whole number that fits a `u32`"),

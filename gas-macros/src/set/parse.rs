@@ -19,6 +19,7 @@ static FIELD: Place = Place {
         "min = 0.0",
         "max = max_health",
         "keep_ratio",
+        "starts_full",
         "meta",
         "history",
         "derived(from(strength, level), with = my_function)",
@@ -131,7 +132,7 @@ impl Scope<'_> {
             derived: options
                 .once("derived", errors)
                 .and_then(|option| self.derived(option, errors)),
-            flags: ["keep_ratio", "meta", "history"]
+            flags: ["keep_ratio", "starts_full", "meta", "history"]
                 .into_iter()
                 .filter(|name| options.flag(name, errors))
                 .collect(),

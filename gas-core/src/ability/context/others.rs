@@ -29,6 +29,11 @@ impl<A> AbilityCx<'_, A> {
         self.on_owner(Op::RevokeBundle(bundle))
     }
 
+    /// Puts a bundle in one of the owner's slots or empties it, as [`World::equip`](crate::World::equip) does.
+    pub fn equip(&mut self, slot: u64, bundle: impl Into<Option<BundleId>>) -> AbilityResult {
+        self.on_owner(Op::Equip(slot, bundle.into()))
+    }
+
     /// Tries another of the owner's abilities after this step. A refusal is an event. If this
     /// activation is rejected, so is that one.
     pub fn activate<B: Ability>(&mut self) -> AbilityResult {

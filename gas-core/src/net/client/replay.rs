@@ -60,10 +60,12 @@ impl Run<'_> {
             .collect();
         queue.sort_unstable_by(|a, b| b.cmp(a));
         let (mut budget, made) = (MAX_CATCH_UP, self.store.made.len());
+        // What an operation makes overdue happens at its tick.
+        let mut since = 0;
         while let Some((tick, i)) = queue.pop() {
             let logged = &log[i];
             if own {
-                self.advance(who, tick.min(now), &mut budget);
+                self.advance(who, since..=tick.min(now), &mut budget);
             }
             self.store.effective_tick = tick;
             let unrun = logged.window.key > confirmed.as_of.last_run && tick <= now;
@@ -79,6 +81,7 @@ impl Run<'_> {
                 queue.sort_unstable_by(|a, b| b.cmp(a));
                 continue;
             }
+            since = tick.min(now);
             self.store.made.extend(&logged.made);
             self.store.window = logged.window;
             self.store.window.made_from = made;
@@ -87,7 +90,7 @@ impl Run<'_> {
             self.store.made.truncate(made);
         }
         if own {
-            self.advance(who, now, &mut budget);
+            self.advance(who, since..=now, &mut budget);
         }
     }
 
@@ -109,8 +112,14 @@ impl Run<'_> {
         }
     }
 
-    /// Runs the actor's periods and expiries that are due by `tick`, in order.
-    fn advance(&mut self, who: ActorIndex, tick: u64, budget: &mut usize) {
+    /// Runs the actor's periods and expiries that are due by the end of some `ticks`, in order.
+    fn advance(
+        &mut self,
+        who: ActorIndex,
+        ticks: std::ops::RangeInclusive<u64>,
+        budget: &mut usize,
+    ) {
+        let (since, tick) = ticks.into_inner();
         let is_due = |timer: &Timer| timer.tick <= tick;
         while let Some(timer) = effect_timers(self.state(who), who).filter(is_due).min() {
             if *budget == 0 {
@@ -119,7 +128,8 @@ impl Run<'_> {
                 continue;
             }
             *budget -= 1;
-            (self.store.effective_tick, self.store.window) = (timer.tick, Window::CLOSED);
+            (self.store.effective_tick, self.store.window) =
+                (timer.tick.max(since), Window::CLOSED);
             self.fire(timer);
         }
     }

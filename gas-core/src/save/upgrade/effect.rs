@@ -13,7 +13,7 @@ use crate::save::format1;
 structs! {
     Spec => Spec {
         effect, built, source, level, stacks, captured, ability, source_object, context, data
-    }
+    } + { credit: None }
     Context => Context { duration, period, causer, hit, payload, state }
     Datum => Datum { key, fact, value }
     Effect => Effect {
@@ -21,15 +21,17 @@ structs! {
         tags, grants, blocks, cancels, cues, chance, requires, ongoing, removed_by, requirements,
         immune_to, interceptors, displaces, on_apply, on_expire, on_early_removal, ends_with_source,
         ends_with_ability, stacking, abilities
-    }
+    } + { paused_by: Default::default() }
     Timing => Timing { amount, unit }
     Modifier => Modifier { attribute, op, magnitude, channel, group, if_source, if_target }
+        + { if_hit: Default::default(), if_opponent: Default::default() }
     Magnitude => Magnitude { input, curve, coefficient, pre_add, post_add }
     Capture => Capture { attribute, side, reading, live }
     Calculation => Calculation { name, hash } + { given: None }
     Stacking => Stacking {
         by_source, limit, duration, period, expiry, overflow, on_overflow, scales
     }
+        + { winner: Default::default(), remeasured: false }
     EffectGrant => EffectGrant { ability, input, activate, on_removal }
 }
 

@@ -1,0 +1,151 @@
+//! What an ability would cost, for tooltips and AI.
+
+use std::any::Any;
+
+use super::{Ability, CheckCx, GameplayEvent, GrantRef, Initiator, Payment};
+use crate::attribute::ModifierOp;
+use crate::effect::{Fact, Prepared, Spec};
+use crate::error::Error;
+use crate::host::Host;
+use crate::id::Attribute;
+use crate::name::Named;
+use crate::time::Interval;
+
+/// What a grant would take if it were committed now. [`GrantRef::preview`] gives it.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Preview {
+    /// The level that it is for.
+    pub level: f32,
+    /// How much it takes of each attribute. Custom costs and executions are not among them.
+    pub costs: Vec<(Named<Attribute>, f32)>,
+    /// The length of its own cooldown or of one charge, or else of its first cooldown effect.
+    pub cooldown: Option<Interval>,
+    /// How many uses it holds when full.
+    pub charges: u32,
+}
+
+impl GrantRef<'_> {
+    /// Its costs, cooldown and charges, with the owner's talents, immunities and interceptors counted.
+    /// On a client, one that depends on a hidden value is an [`Error::Hidden`].
+    pub fn preview(self) -> Result<Preview, Error> {
+        self.preview_at(self.level())
+    }
+
+    /// The same, as they would be at another level.
+    pub fn preview_at(self, level: f32) -> Result<Preview, Error> {
+        let (view, who, info) = (self.actor.view, self.actor.who, self.info());
+        super::grant::check_level(info, level)?;
+        self.actor.reveal();
+        let mut costs: Vec<(Named<Attribute>, f32)> = Vec::new();
+        for def in info
+            .plan
+            .costs
+            .iter()
+            .map(|&cost| &view.schema.effects[cost as usize])
+        {
+            let Some((spec, _)) = self.paid_as(def, level)? else {
+                continue;
+            };
+            for modifier in def
+                .modifiers
+                .iter()
+                .filter(|it| spec.source_passes(&it.if_source) && self.actor.matches(&it.if_target))
+            {
+                let attribute = &view.schema.attributes.lookup(modifier.attribute)?.attribute;
+                let magnitude = view.calc(who, def, &spec).magnitude(&modifier.magnitude)?;
+                let listed = costs
+                    .iter()
+                    .position(|cost| cost.0 == *attribute)
+                    .unwrap_or_else(|| {
+                        costs.push((attribute.clone(), 0.0));
+                        costs.len() - 1
+                    });
+                costs[listed].1 += match modifier.op {
+                    ModifierOp::Add | ModifierOp::AddFinal => -magnitude,
+                    op => {
+                        let left = self.actor.base(modifier.attribute)? - costs[listed].1;
+                        left - op.execute(left, magnitude)
+                    }
+                };
+            }
+        }
+        let mut cooldown = None;
+        if let Some(def) = info
+            .cooldowns
+            .first()
+            .map(|&cooldown| &view.schema.effects[cooldown as usize])
+            && let Some((spec, scale)) = self.paid_as(def, level)?
+        {
+            cooldown = match view.calc(who, def, &spec).duration(scale) {
+                Err(Error::BadTime { given, .. }) if given.amount < 1.0 => None,
+                length => length?.map(|length| view.schema.interval(length)),
+            };
+        }
+        Ok(Preview {
+            level,
+            costs,
+            cooldown,
+            charges: self.granted.max_charges(info).unwrap_or(1),
+        })
+    }
+
+    /// The spec that a cost or a cooldown would be paid with, and the factor on its duration, unless it is waived.
+    fn paid_as(self, def: &Prepared, level: f32) -> Result<Option<(Spec, f32)>, Error> {
+        let (view, who) = (self.actor.view, self.actor.who);
+        let mut spec = Payment {
+            level,
+            ..Payment::of(self.granted, true, true)
+        }
+        .captured(view, who, def)?;
+        let hidden = spec
+            .data
+            .iter()
+            .find(|datum| matches!(datum.fact, Fact::Captured(..)) && datum.value.is_nan());
+        if let Some(datum) = hidden {
+            let attribute = view
+                .schema
+                .attributes
+                .lookup(Attribute::from_hash(datum.key))?
+                .attribute
+                .clone();
+            return Err(Error::Hidden { attribute });
+        }
+        match view.pass_sure_gates(who, def, &mut spec) {
+            Err(Error::Refused(_)) => Ok(None),
+            scale => Ok(Some((spec, scale?))),
+        }
+    }
+
+    /// The values that it was configured with, if it is an `A`. [`state`](Self::state) has what play has made of them.
+    pub fn values<A: Ability>(self) -> Option<A> {
+        let body = self
+            .info()
+            .code
+            .create(self.granted.values(self.info()))
+            .ok()?;
+        (body as Box<dyn Any>).downcast().ok().map(|values| *values)
+    }
+
+    /// [`can_activate`](Self::can_activate), for an activation with this target or event. The authority
+    /// also runs the ability's `validate_target`.
+    pub fn can_activate_with(self, event: impl Into<GameplayEvent>) -> Result<(), Error> {
+        self.check_with(event.into(), &mut ())
+    }
+
+    pub(crate) fn check_with(self, event: GameplayEvent, host: &mut dyn Host) -> Result<(), Error> {
+        let (view, info) = (self.actor.view, self.info());
+        event.check(view.schema)?;
+        let event = event.or_instigator(self.actor.id());
+        if !view.store.is_authority() {
+            self.actor.route(info, Initiator::Game)?;
+        }
+        let mut cx = CheckCx::new(self.actor, self.granted, host);
+        cx.event = Some(&event);
+        cx.check::<crate::error::Refusal>(info)?;
+        if view.store.is_authority() && !event.target.is_empty() {
+            cx.with_state(|body, cx| body.validate_target(cx, &mut event.target.clone()))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! Who an effect's work counts for.
+
+use serde::{Deserialize, Serialize};
+
+use super::Spec;
+use crate::delta::Replicate;
+use crate::handle::ActorId;
+use crate::id::AbilityId;
+use crate::runtime::View;
+
+/// The actor and the ability behind a change, followed back through linked effects, periods,
+/// executions that apply other effects, and pets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Replicate)]
+pub struct Credit {
+    actor: Option<ActorId>,
+    /// The hash of its name, or 0.
+    #[serde(with = "crate::codec::fixed")]
+    ability: u64,
+}
+
+impl Credit {
+    /// The effect's source, or if that is a pet the actor that it serves. It may be gone.
+    pub fn actor(self) -> Option<ActorId> {
+        self.actor
+    }
+
+    /// The ability that applied the first effect of the chain, if one did.
+    pub fn ability(self) -> Option<AbilityId> {
+        (self.ability != 0).then(|| AbilityId::from_hash(self.ability))
+    }
+}
+
+impl Spec {
+    /// Who its work counts for.
+    #[inline]
+    pub fn credit(&self) -> Credit {
+        self.credit.unwrap_or(Credit {
+            actor: self.source,
+            ability: self.ability,
+        })
+    }
+}
+
+impl View<'_> {
+    /// Has a pet's spec count for its master, which it then does even after the pet is gone.
+    #[inline(always)]
+    pub(super) fn credit_master(self, spec: &mut Spec) {
+        if self.store.has_pets
+            && let Some(master) = spec.source.and_then(|source| self.first_master(source))
+        {
+            spec.credit = Some(Credit {
+                actor: Some(master),
+                ..spec.credit()
+            });
+        }
+    }
+}
