@@ -22,7 +22,7 @@ fn tags_show_with_their_counts() -> Outcome {
     world.add_tag(mage, tag::STATE_STUNNED)?;
     assert_eq!(
         section(&world, mage, "tags:"),
-        ["State.Hasted x2", "State.Stunned"]
+        ["State.Hasted x2", "State.Stunned, loose"]
     );
     Ok(())
 }

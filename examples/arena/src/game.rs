@@ -6,12 +6,14 @@ mod body;
 mod bot;
 mod field;
 mod life;
+mod meter;
 mod moves;
 mod pilot;
 mod pouch;
 mod referee;
 #[cfg(test)]
 mod tests;
+mod tooltip;
 mod vitals;
 
 use gas_core::prelude::*;
@@ -23,10 +25,12 @@ pub(crate) use body::{Body, HALF_FIELD, Heading, ground};
 pub(crate) use bot::{Bot, Script};
 pub(crate) use field::{Field, Figure};
 pub(crate) use life::{Kind, Profile};
+pub(crate) use meter::Meter;
 pub(crate) use moves::{Dash, Jump, Sprint};
 pub(crate) use pilot::{Controls, Tap, drive, own_hero};
 pub(crate) use pouch::{Drink, Pouch};
 pub(crate) use referee::{Referee, failure};
+pub(crate) use tooltip::tooltip;
 pub(crate) use vitals::{Combat, Energy, Vitals};
 
 /// Ticks a second.
@@ -73,6 +77,7 @@ pub(crate) fn schema() -> Result<Schema, Report> {
         .component::<Body>()
         .component::<Profile>()
         .component::<Pouch>()
+        .component::<Meter>()
         .ability::<moves::Walk>()
         .ability::<Jump>()
         .ability::<Sprint>()

@@ -72,7 +72,8 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
     show_mouse(false);
     while !is_quit_requested() && !is_key_pressed(KeyCode::Escape) {
         let camera = paint::camera();
-        let aim = paint::to_field(camera.screen_to_world(mouse_position().into()));
+        let pointer = camera.screen_to_world(mouse_position().into());
+        let aim = paint::to_field(pointer);
         let world = session.client().world();
         let hero = own_hero(world).and_then(|hero| world.actor(hero).ok());
         input.read(aim, hero.and_then(Meteor::targeting).is_some());
@@ -108,6 +109,7 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
                 .or(hero),
             client,
         );
+        hud::draw_tooltip(session.client_mut().world_mut(), pointer);
         next_frame().await;
     }
     Ok(())

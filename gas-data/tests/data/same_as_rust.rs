@@ -273,3 +273,92 @@ fn built_in_formulas_derive_attributes() {
         );
     }
 }
+
+#[test]
+fn the_rules_of_an_rpg_can_be_set_from_a_file() {
+    let toml = r#"
+history = "3s"
+thresholds = [
+    { tag = "State.Wet", attribute = "Gear.armor", at_most = 0.35, of = "Vitals.mana" },
+    { tag = "State.Wet", attribute = "Vitals.mana", at_least = 200 },
+]
+attributes.Gear.armor = { max = 5, starts_full = true }
+abilities.Fireball = { cooldown = "1s", charges = 1, extra_charges = "Gear.armor", remeasured = true }
+
+[effects.Hit]
+modifiers = [{ attribute = "Vitals.health", value = { attribute = "Gear.armor", read = "for_hit" } }]
+
+[effects.Chill]
+duration = "2 ticks"
+paused = true
+modifiers = [{ attribute = "Gear.armor", value = 1, if_hit = "Spell", if_opponent = "State.Wet" }]
+stacking = { limit = 1, winner = "highest_level" }
+
+[effects.Burning]
+duration = "1s"
+paused_by = "State.Stunned"
+stacking = { limit = 2, expiry = "remove_one", winner = "first", remeasured = true }
+"#;
+    let affix = Modifier::new(ARMOR, ModifierOp::Add, 1.0)
+        .if_hit(tag::SPELL)
+        .if_opponent(tag::STATE_WET);
+    let pool = Stacking::by_target(2)
+        .expiry(StackExpiry::RemoveOne)
+        .winner(StackWinner::First)
+        .remeasured();
+    let in_rust = game()
+        .history(secs(3.0))
+        .tag_while(tag::STATE_WET, Threshold::at_least(Vitals::MANA, 200.0))
+        .tag_while(
+            tag::STATE_WET,
+            Threshold::at_most(ARMOR, 0.35).of(Vitals::MANA),
+        )
+        .set_def(SetDef::new("Gear").attribute(AttributeDef::new("armor").max(5.0).starts_full()))
+        .tune(Fireball::ID, |def| {
+            def.cooldown(secs(1.0))
+                .charges(1)
+                .extra_charges(ARMOR)
+                .remeasured()
+        })
+        .effect(
+            HIT,
+            Effect::instant().add(Vitals::HEALTH, Capture::source(ARMOR).for_hit()),
+        )
+        .effect(
+            CHILL,
+            Effect::timed(ticks(2.0))
+                .paused()
+                .modifier(affix)
+                .stacking(Stacking::by_target(1).winner(StackWinner::HighestLevel)),
+        )
+        .effect(
+            BURNING,
+            Effect::timed(secs(1.0))
+                .paused_by(tag::STATE_STUNNED)
+                .stacking(pool),
+        );
+    let hash = in_rust.build().unwrap().hash();
+    assert_eq!(schema(toml).hash(), hash);
+
+    // The hash would not agree by overlooking one of them.
+    let options = [
+        "history = \"3s\"",
+        ", of = \"Vitals.mana\"",
+        ", starts_full = true",
+        ", extra_charges = \"Gear.armor\"",
+        ", remeasured = true",
+        ", read = \"for_hit\"",
+        "paused = true",
+        ", if_hit = \"Spell\"",
+        ", if_opponent = \"State.Wet\"",
+        ", winner = \"first\"",
+        "paused_by = \"State.Stunned\"",
+    ];
+    for option in options {
+        assert_ne!(
+            schema(&toml.replacen(option, "", 1)).hash(),
+            hash,
+            "{option}"
+        );
+    }
+}

@@ -66,7 +66,7 @@ impl Sights {
 /// A spell that lands on a circle of the ground after a delay.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Blast {
-    range: f32,
+    pub(super) range: f32,
     pub(crate) radius: f32,
     delay: Span,
     centre: [f32; 2],
@@ -125,7 +125,7 @@ impl Blast {
 /// Thrown at the point that it is activated with, and burns.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Fireball {
-    blast: Blast,
+    pub(super) blast: Blast,
 }
 
 #[ability_steps]
@@ -140,7 +140,7 @@ impl Fireball {
 /// Waits for the player to pick a spot on the ground, and stuns whoever is there when it lands.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Meteor {
-    blast: Blast,
+    pub(super) blast: Blast,
 }
 
 #[ability_steps]

@@ -5,7 +5,7 @@ use gas_core::prelude::*;
 use super::attacks::Bite;
 use super::pilot::{steer, unless_refused};
 use super::pouch::Potion;
-use super::{Body, Bot, Combat, Field, Figure, Heading, Kind, Pouch, Profile, Script, tag};
+use super::{Body, Bot, Combat, Field, Figure, Heading, Kind, Meter, Pouch, Profile, Script, tag};
 
 /// Minions choose a new course this often, in ticks.
 const MINION_THOUGHT: u64 = 20;
@@ -46,6 +46,7 @@ impl Referee {
         let spawning = match kind {
             Kind::Hero => spawning
                 .component(Pouch::from_iter([Potion { found }]))
+                .component(Meter::default())
                 .replication(ReplicationMode::Mixed)
                 .bundle(BundleId::new("Hero")),
             Kind::Minion => spawning
@@ -79,7 +80,7 @@ impl Referee {
     }
 
     /// Call it after each tick of the server. While the match is not `playing`, bots and minions
-    /// stand still. It drains the world's events, and fails if one of them is a failure.
+    /// stand still. It drains the world's events into the meters, and fails if one of them is a failure.
     pub(crate) fn after_tick(
         &mut self,
         world: &mut World,
@@ -97,7 +98,11 @@ impl Referee {
                 Kind::Dummy => {}
             }
         }
-        world.drain_events().try_for_each(|event| failure(&event))
+        while let Some(event) = world.next_event() {
+            failure(&event)?;
+            super::meter::count(world, &event)?;
+        }
+        Ok(())
     }
 }
 

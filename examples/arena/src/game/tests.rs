@@ -350,3 +350,53 @@ fn three_shots_in_twenty_are_crits() {
     // Three standard deviations are 48.
     assert!(crits.abs_diff(300) <= 48, "{crits}");
 }
+
+#[test]
+fn a_tooltip_has_the_numbers_of_the_data() {
+    let Pair { mut world, ada, .. } = Pair::new();
+    world.set_base(ada, Vitals::HEALTH, 50.0).unwrap();
+    let before = world.state_hash();
+    let mut lines = |ability| tooltip(&mut world, ada, ability).unwrap();
+    assert_eq!(
+        lines(Fireball::ID),
+        [
+            "Fireball",
+            "Costs 20 mana",
+            "Cools for 1.5 s",
+            "Range 13 m, radius 1.8 m"
+        ]
+    );
+    assert_eq!(lines(Dash::ID), ["Dash", "2 charges, one each 3 s"]);
+    assert_eq!(
+        lines(Drink::ID),
+        ["Drink", "Cools for 2 s", "health 50 -> 90"]
+    );
+    assert_eq!(
+        lines(Sights::ID),
+        [
+            "Sights",
+            "power 8 -> 10",
+            "crit chance 0 -> 0.2",
+            "speed 5 -> 2.5"
+        ]
+    );
+    assert_eq!(world.state_hash(), before);
+}
+
+#[test]
+fn the_meter_counts_a_burn_for_its_fireball() {
+    let mut pair = Pair::new();
+    pair.shoot(1);
+    pair.tap(pair.ada, &[Tap::Fireball]);
+    // The first plate grows after the last of the burn's six hits.
+    pair.wait(220);
+    let rows = |hero| pair.world.component::<Meter>(hero).unwrap().0.clone();
+    assert_eq!(
+        rows(pair.ada),
+        [
+            ("Gun".to_owned(), 8.0),
+            ("Fireball".to_owned(), 12.0 + 6.0 * 2.0)
+        ]
+    );
+    assert_eq!(rows(pair.bo), []);
+}

@@ -1,4 +1,4 @@
-//! The player's bars, abilities and buffs, the score, and the state of the link.
+//! The player's bars, abilities, buffs and damage, the score, and the state of the link.
 
 use gas_core::GrantRef;
 use gas_core::prelude::*;
@@ -9,8 +9,8 @@ use super::icons;
 use super::paint::*;
 use crate::cli::Link;
 use crate::game::{
-    Dash, Drink, Energy, Fireball, Gun, Jump, Kind, Meteor, Notice, Pouch, Profile, Sights, Sprint,
-    Vitals, tag,
+    Dash, Drink, Energy, Fireball, Gun, Jump, Kind, Meteor, Meter, Notice, Pouch, Profile, Sights,
+    Sprint, Vitals, own_hero, tag, tooltip,
 };
 
 const TOP: f32 = 684.0;
@@ -100,6 +100,7 @@ impl Hud {
         _ = self.draw_bars(hero);
         _ = draw_slots(hero);
         draw_buffs(hero);
+        _ = draw_meter(hero);
     }
 
     fn draw_bars(&self, hero: ActorRef) -> Result<(), Error> {
@@ -176,10 +177,54 @@ fn draw_header(client: &Client, link: Link) {
     );
 }
 
+fn slot_area(n: u8) -> Rect {
+    Rect::new(346.0 + 75.0 * f32::from(n), TOP, SLOT, SLOT)
+}
+
+/// Draws the tooltip of the ability under the pointer, if there is one.
+pub(super) fn draw_tooltip(world: &mut World, pointer: Vec2) -> Option<()> {
+    let (n, (ability, _)) = (0u8..)
+        .zip(SLOTS)
+        .find(|&(n, _)| slot_area(n).contains(pointer))?;
+    let lines = tooltip(world, own_hero(world)?, ability).ok()?;
+    let width = lines
+        .iter()
+        .map(|line| text_width(line, SMALL))
+        .fold(0.0, f32::max);
+    let size = vec2(width + 20.0, 18.0 * lines.len() as f32 + 14.0);
+    let corner = vec2(slot_area(n).center().x - size.x / 2.0, TOP - 8.0 - size.y);
+    panel(Rect::new(corner.x, corner.y, size.x, size.y), PANEL, EDGE);
+    for (row, line) in (0u8..).zip(&lines) {
+        text(
+            line,
+            corner + vec2(10.0, 20.0 + 18.0 * f32::from(row)),
+            SMALL,
+            if row == 0 { AMBER } else { INK },
+        );
+    }
+    Some(())
+}
+
+fn draw_meter(hero: ActorRef) -> Result<(), Error> {
+    let rows = &hero.component::<Meter>()?.0;
+    let most = rows.iter().map(|row| row.1).fold(1.0, f32::max);
+    for (row, (ability, damage)) in (0u8..).zip(rows) {
+        let area = Rect::new(1084.0, TOP - 56.0 - 20.0 * f32::from(row), 150.0, 16.0);
+        bar(area, damage / most, fade(FIRE, 0.6));
+        text(
+            &format!("{ability} {damage:.0}"),
+            vec2(area.x + 4.0, area.y + 12.0),
+            SMALL,
+            INK,
+        );
+    }
+    Ok(())
+}
+
 fn draw_slots(hero: ActorRef) -> Result<(), Error> {
     for (n, (ability, key)) in (0u8..).zip(SLOTS) {
         let grant = hero.grant_of(ability)?;
-        let area = Rect::new(346.0 + 75.0 * f32::from(n), TOP, SLOT, SLOT);
+        let area = slot_area(n);
         let cooldown = grant.cooldown();
         let count = match ability {
             _ if ability == Drink::ID => Some(hero.component::<Pouch>()?.len()),

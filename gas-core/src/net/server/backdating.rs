@@ -23,7 +23,7 @@ pub(crate) enum Obstacle {
 
 crate::state::walled! {
     /// On a server: what has ended within the grace and may have held an ability back, and when.
-    Obstacles(Vec<(Obstacle, u64)>)
+    Obstacles(thin_vec::ThinVec<(Obstacle, u64)>)
 }
 
 impl Run<'_> {
