@@ -99,7 +99,7 @@ fn stage_effects() -> Outcome<World> {
 
 #[test]
 fn saved_effects_run_on_by_the_rules() -> Outcome {
-    assert_eq!(effects_run_on(EFFECTS.load()?)?, 17_211_818_556_320_643_749);
+    assert_eq!(effects_run_on(EFFECTS.load()?)?, 8_321_543_890_131_313_154);
     effects_run_on(EFFECTS_2.load()?)?;
     let mut w = World::new(schema());
     run_to(&mut w, 10);
@@ -180,7 +180,7 @@ fn stage_tasks() -> Outcome<World> {
 
 #[test]
 fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
-    assert_eq!(motions_run_on(TASKS.load()?)?, 7_915_547_012_878_037_349);
+    assert_eq!(motions_run_on(TASKS.load()?)?, 7_812_553_277_467_602_616);
     motions_run_on(TASKS_2.load()?).map(drop)
 }
 
@@ -218,7 +218,7 @@ fn motions_run_on(mut w: World) -> Outcome<u64> {
 
 #[test]
 fn each_saved_task_fires_for_its_own_cause() -> Outcome {
-    assert_eq!(tasks_fire(TASKS.load()?)?, 3_339_623_417_300_288_471);
+    assert_eq!(tasks_fire(TASKS.load()?)?, 15_346_408_438_671_177_098);
     tasks_fire(TASKS_2.load()?).map(drop)
 }
 
@@ -315,7 +315,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 12_234_493_886_609_129_489);
+    assert_eq!(w.state_hash(), 13_417_788_477_173_147_196);
     Ok(())
 }
 

@@ -34,7 +34,7 @@ impl Spec {
     /// Who its work counts for.
     #[inline]
     pub fn credit(&self) -> Credit {
-        self.credit.unwrap_or(Credit {
+        self.credit.as_deref().copied().unwrap_or(Credit {
             actor: self.source,
             ability: self.ability,
         })
@@ -48,10 +48,13 @@ impl View<'_> {
         if self.store.has_pets
             && let Some(master) = spec.source.and_then(|source| self.first_master(source))
         {
-            spec.credit = Some(Credit {
-                actor: Some(master),
-                ..spec.credit()
-            });
+            spec.credit = Some(
+                Credit {
+                    actor: Some(master),
+                    ..spec.credit()
+                }
+                .into(),
+            );
         }
     }
 }

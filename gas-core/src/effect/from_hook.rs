@@ -52,7 +52,9 @@ impl<S> HookCx<'_, S> {
             .acting
             .filter(|acting| acting.spec.source == spec.source && spec.ability == 0)
         {
-            spec.credit = Some(acting.spec.credit()).filter(|credit| *credit != spec.credit());
+            spec.credit = Some(acting.spec.credit())
+                .filter(|credit| *credit != spec.credit())
+                .map(Into::into);
         }
         self.queue(target, Op::Apply(spec));
     }

@@ -89,7 +89,7 @@ pub struct Spec {
     /// The name hash of the ability that made it, or 0.
     pub(crate) ability: u64,
     /// Set where that is not just its source and its ability.
-    pub(crate) credit: Option<Credit>,
+    pub(crate) credit: Option<Arc<Credit>>,
     pub(crate) source_object: Option<u64>,
     pub(crate) context: Option<Arc<Context>>,
     pub(crate) data: SmallVec<[Datum; 5]>,
@@ -263,7 +263,7 @@ impl Spec {
     pub(super) fn assign(&mut self, other: &Self) {
         #[rustfmt::skip]
         let Self { effect, built, source, level, stacks, captured, ability, credit, source_object, context, data } = self;
-        *credit = other.credit;
+        credit.clone_from(&other.credit);
         (*effect, *source, *level, *stacks) =
             (other.effect, other.source, other.level, other.stacks);
         (*captured, *ability, *source_object) =

@@ -493,7 +493,7 @@ impl EffectImage {
             source: spec.source,
             level: spec.level.filter(|&level| level != 1.0),
             ability: schema.abilities.position(spec.ability),
-            credit: spec.credit,
+            credit: spec.credit.as_deref().copied(),
             paused,
             source_object: spec.source_object,
             stacks,
@@ -539,7 +539,7 @@ impl EffectImage {
         }
         (spec.source, spec.level, spec.source_object, spec.captured) =
             (self.source, self.level, self.source_object, Captured::Yes);
-        spec.credit = self.credit;
+        spec.credit = self.credit.map(Into::into);
         spec.ability = self.ability.map_or(Some(0), |ability| {
             Some(schema.abilities.get(ability as usize)?.id.hash)
         })?;
