@@ -8,6 +8,7 @@ mod process;
 mod reconcile;
 mod scaling;
 mod table;
+#[cfg(feature = "recent")]
 mod whole_match;
 mod workloads;
 
@@ -48,7 +49,7 @@ struct Report {
     run: fn(usize) -> Result<Table>,
 }
 
-static REPORTS: [Report; 6] = [
+static REPORTS: &[Report] = &[
     Report {
         name: "loaded",
         run: |rounds| loaded::table(&Vec::from_iter(loaded::ALL), rounds),
@@ -65,7 +66,8 @@ static REPORTS: [Report; 6] = [
         name: "reconcile",
         run: reconcile::run,
     },
-    Report {
+    #[cfg(feature = "recent")]
+Report {
         name: "match",
         run: |_| whole_match::run(),
     },

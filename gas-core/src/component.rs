@@ -8,8 +8,9 @@ use std::sync::Arc;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub(crate) use state::find;
+use state::search;
 pub(crate) use state::{Components, SavedComponent};
-use state::{find, search};
 
 use crate::attribute::{Audience, HookCx, NotifyCx};
 use crate::codec::{Encode, Encoded};
@@ -18,6 +19,7 @@ use crate::error::Error;
 use crate::event::emit;
 use crate::handle::ActorIndex;
 use crate::name::hash_name;
+use crate::net::Viewer;
 use crate::runtime::{ActorRef, Op, Run};
 use crate::schema::SchemaData;
 
@@ -40,6 +42,17 @@ pub trait Component: Replicate + Serialize + DeserializeOwned + Send + Sync + 's
     fn rep_notify(cx: &mut NotifyCx<'_>, old: Option<&Self>, new: Option<&Self>) {
         _ = (cx, old, new);
     }
+}
+
+/// A component that can be read between ticks, and as it was a moment ago: see
+/// [`ActorRef::as_seen`]. Register it with [`SchemaBuilder::interpolated`](crate::SchemaBuilder::interpolated).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be interpolated",
+    note = "write `impl Interpolate for {Self} {{ fn interpolate(&self, next: &Self, share: f32) -> Self {{ .. }} }}`"
+)]
+pub trait Interpolate: Component {
+    /// The value that is a `share` of the way to `next`, from 0 to 1. Across a teleport, give one of the two.
+    fn interpolate(&self, next: &Self, share: f32) -> Self;
 }
 
 /// An item of a [`FastArray`] that is a [`Component`]. On a client the callbacks run once for each
@@ -141,28 +154,47 @@ impl<C: Component> Erased for C {
 pub(crate) struct AnyComponent {
     /// Its number in the schema.
     pub(crate) kind: u32,
+    /// In what a client has received of an interpolated one: the low bits of the tick on which it
+    /// began to change, after it was last at rest.
+    pub(crate) stirred: u32,
     value: Box<dyn Erased>,
 }
 
 impl AnyComponent {
-    fn info<'s>(&self, schema: &'s SchemaData) -> &'s ComponentInfo {
+    pub(crate) fn get<C: Component>(&self) -> Option<&C> {
+        cast(&*self.value)
+    }
+
+    pub(crate) fn same(&self, other: &Self) -> bool {
+        self.value.same(&*other.value)
+    }
+
+    pub(crate) fn info<'s>(&self, schema: &'s SchemaData) -> &'s ComponentInfo {
         &schema.components[self.kind as usize]
     }
 
     pub(crate) fn new<C: Component>(schema: &SchemaData, value: C) -> Result<Self, Error> {
         let (kind, value) = (schema.component_kind::<C>()?, Box::new(value));
-        Ok(Self { kind, value })
+        Ok(Self {
+            kind,
+            stirred: 0,
+            value,
+        })
     }
 }
 
 impl Clone for AnyComponent {
     fn clone(&self) -> Self {
         let (kind, value) = (self.kind, self.value.boxed_clone());
-        Self { kind, value }
+        Self {
+            kind,
+            stirred: self.stirred,
+            value,
+        }
     }
 
     fn clone_from(&mut self, other: &Self) {
-        self.kind = other.kind;
+        (self.kind, self.stirred) = (other.kind, other.stirred);
         if !self.value.assign(&*other.value) {
             self.value = other.value.boxed_clone();
         }
@@ -178,17 +210,34 @@ type Boxed<E> = Result<Box<dyn Erased>, E>;
 pub(crate) struct ComponentInfo {
     pub(crate) name: &'static str,
     pub(crate) audience: Audience,
-    type_id: std::any::TypeId,
-    decode: fn(&Encoded) -> Boxed<Error>,
-    read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
-    notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
+    pub(crate) interpolated: bool,
+    pub(crate) mover: Option<crate::movement::Mover>,
+    pub(crate) type_id: std::any::TypeId,
+    pub(crate) decode: fn(&Encoded) -> Boxed<Error>,
+    pub(crate) read: fn(&mut Reader<'_>) -> Boxed<DecodeError>,
+    pub(crate) notify: fn(&mut NotifyCx<'_>, Option<&dyn Erased>, Option<&dyn Erased>),
 }
 
 impl ComponentInfo {
+    /// Adds it to a list, or adds what it can do to the entry that its type has there.
+    pub(crate) fn merge_into(self, list: &mut Vec<Self>) {
+        match list.iter_mut().find(|other| other.type_id == self.type_id) {
+            Some(other) => {
+                (other.interpolated, other.mover) = (
+                    other.interpolated || self.interpolated,
+                    other.mover.or(self.mover),
+                )
+            }
+            None => list.push(self),
+        }
+    }
+
     pub(crate) fn of<C: Component>() -> Self {
         Self {
             name: C::NAME,
             audience: C::AUDIENCE,
+            interpolated: false,
+            mover: None,
             type_id: std::any::TypeId::of::<C>(),
             decode: |saved| Ok(Box::new(saved.decode::<C>(C::NAME)?)),
             read: |r| Ok(Box::new(C::read(r)?)),
@@ -210,7 +259,7 @@ impl<'w> ActorRef<'w> {
     /// One of its components.
     pub fn component<C: Component>(self) -> Result<&'w C, Error> {
         let kind = self.view.schema.component_kind::<C>()?;
-        if !C::AUDIENCE.includes(true) {
+        if !C::AUDIENCE.includes(Viewer::Owner) {
             self.reveal();
         }
         let found = find(&self.state.components, kind);
@@ -220,6 +269,25 @@ impl<'w> ActorRef<'w> {
             }
             Error::missing(self.id(), "component", C::NAME)
         })
+    }
+
+    /// One of its components as the player sees it. On a client with a view delay, other actors are
+    /// seen in the past. While the server runs a player's command, they are as that player saw them
+    /// then. Otherwise it is the component as it is now.
+    pub fn as_seen<C: Interpolate>(self) -> Result<C, Error> {
+        let (now, kind) = (
+            self.component::<C>()?,
+            self.view.schema.component_kind::<C>()?,
+        );
+        if !self.view.schema.components[kind as usize].interpolated {
+            return Err(Error::unregistered("interpolated component", C::NAME));
+        }
+        let past = self
+            .view
+            .store
+            .past(self.who)
+            .and_then(|(trails, time)| trails.at(kind, time));
+        Ok(past.unwrap_or_else(|| now.clone()))
     }
 }
 
@@ -306,7 +374,10 @@ impl Run<'_> {
         let components = &mut self.store.change::<Components>(who).0;
         match (search(components, kind), value) {
             (Ok(position), Some(value)) => components[position] = value,
-            (Err(position), Some(value)) => components.insert(position, value),
+            (Err(position), Some(value)) => {
+                components.insert(position, value);
+                self.mind_mover(who, kind);
+            }
             (Ok(position), None) => drop(components.remove(position)),
             (Err(_), None) => return,
         }
@@ -321,6 +392,9 @@ impl Run<'_> {
 
     fn component_changed(&mut self, who: ActorIndex, kind: u32, old: Option<AnyComponent>) {
         self.store.touch(u64::from(kind));
+        if self.schema.components[kind as usize].interpolated {
+            self.store.remember_component(who, kind);
+        }
         self.announce_component(who, kind, old.as_ref(), false);
     }
 

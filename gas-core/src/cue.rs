@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, CueHandle, Id};
 use crate::id::Tag;
+use crate::net::Viewer;
 use crate::payload::{AnyPayload, Payload};
 use crate::runtime::{ActorRef, Op, Run};
 use crate::schema::{Schema, SchemaData};
@@ -153,8 +154,8 @@ impl Cue {
     }
 
     /// Its magnitude as a client is told it.
-    fn magnitude_for(&self, owner: bool) -> f32 {
-        let shown = self.shown_to.0.includes(owner);
+    fn magnitude_for(&self, viewer: Viewer) -> f32 {
+        let shown = self.shown_to.0.includes(viewer);
         if shown { self.magnitude } else { 0.0 }
     }
 

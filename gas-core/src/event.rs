@@ -321,6 +321,16 @@ pub enum Event {
     /// The game left more events undrained than the limit, and the oldest were `lost`.
     #[non_exhaustive]
     Overflowed { lost: u64 },
+    /// An actor is on another `team`, or on none. On a client, what it may now read of the actor follows.
+    #[non_exhaustive]
+    TeamChanged {
+        actor: ActorId,
+        team: Option<crate::Team>,
+    },
+    /// The server's word has moved one of this client's actors `by` so much from where it was shown.
+    /// To hide the jump, take that off where it is drawn, and let it fade.
+    #[non_exhaustive]
+    MovementCorrected { actor: ActorId, by: [f32; 3] },
 }
 
 bitflags::bitflags! {
@@ -384,7 +394,7 @@ macro_rules! kinds {
 }
 
 kinds! {
-    ACTORS: Spawned Despawned AvatarChanged OwnerChanged;
+    ACTORS: Spawned Despawned AvatarChanged OwnerChanged TeamChanged;
     ATTRIBUTES: AttributeChanged;
     TAGS: TagAdded TagRemoved;
     TAG_COUNTS: TagCountChanged;
@@ -394,7 +404,7 @@ kinds! {
     CUES: Cue;
     MONTAGES: Montage;
     COMPONENTS: ComponentChanged;
-    NETWORK: Notified Predicted PredictionCaughtUp PredictionRejected Corrected SpawnCancelled WindowOpened;
+    NETWORK: Notified Predicted PredictionCaughtUp PredictionRejected Corrected MovementCorrected SpawnCancelled WindowOpened;
     FAILURES: Failed;
     DETAILS: SetAdded SetRemoved EffectChanged GrantChanged BundleChanged CueChanged MontageChanged ReplicationChanged;
 }

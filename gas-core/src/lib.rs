@@ -45,6 +45,7 @@ mod hit;
 mod host;
 mod id;
 mod montage;
+mod movement;
 mod name;
 mod payload;
 
@@ -69,7 +70,7 @@ pub use attribute::{
     AttributeDef, AttributeSet, AttributeValues, Audience, Bound, HookCx, ModifierOp, Notify,
     NotifyCx, SetDef, SetValues, Threshold,
 };
-pub use component::{ArrayItem, Component};
+pub use component::{ArrayItem, Component, Interpolate};
 pub use cue::{Cue, CueHandlers, CuePhase};
 pub use curve::Curve;
 pub use delta::{FastArray, ItemId, Replicate};
@@ -91,10 +92,11 @@ pub use hit::Hit;
 pub use host::{Ask, Host, Request};
 pub use id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
 pub use montage::{Montage, MontageSignal, MontageState, Play, Playback, Steering};
+pub use movement::{MoveCx, Movement};
 pub use name::Named;
 pub use net::{PredictionWindow, Rejection, ReplicationMode};
 pub use payload::{AnyPayload, Payload};
-pub use runtime::{ActorRef, WhatIf};
+pub use runtime::{ActorRef, Team, WhatIf};
 pub use save::{Importing, LoadError, Migration, NameKind, Nondeterminism};
 pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
 pub use tag::{TagQuery, TagSet};

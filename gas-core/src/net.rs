@@ -13,17 +13,25 @@ pub use shared::message::Rejection;
 pub(crate) use shared::message::{News, Order, Resumed, TaskName, Waking};
 pub(crate) use shared::route::Route;
 pub(crate) use shared::tracked::{Meter, Tracked, TrackedList, Tracker, expect};
+pub(crate) use shared::viewer::Viewer;
 
 /// What gas-net uses.
 pub mod exports {
     pub use super::audit::{describe_confirmed, difference, fix_stamp, lose_part};
     pub use super::client::calls::*;
+    pub use super::client::inputs::write_inputs;
     pub use super::client::reconcile::reconcile;
     pub use super::client::replica::{Confirmation, MAX_WATCHED, Outgoing};
+    pub use super::client::screen::set_view_time;
+    pub use super::client::tuning::{allow_tuning, reloads};
+    pub use super::server::audience::{set_spectators, viewer};
     pub use super::server::calls::*;
     pub use super::server::command::{Envelope, Verdict, run_command};
+    pub use super::server::inputs::{feed_inputs, read_inputs};
+    pub use super::server::rewind::limit_rewind;
     pub use super::shared::message::{Command, MAX_COMMAND_BYTES, Notice, OneShot, Rejection};
-    pub use super::shared::update::{Baseline, Viewer, measure_update};
+    pub use super::shared::update::{Baseline, measure_update};
+    pub use super::shared::viewer::Viewer;
     pub use crate::runtime::MAX_ACTORS;
     pub use crate::state::{Dirty, PARTS};
 

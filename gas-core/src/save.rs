@@ -179,7 +179,7 @@ impl World {
     /// Effects already applied keep their time, period and stacks, and take on their new modifiers,
     /// tags and cues. What changes gives events. An ability takes on the configured values that
     /// changed, and keeps its other fields. A client forgets all that it knew,
-    /// and gas-net has it connect again.
+    /// and has to connect again, unless its server allows live tuning.
     pub fn reload(&mut self, schema: Schema) -> Result<(), LoadError> {
         self.reload_with(schema, &Migration::new())
     }
@@ -202,6 +202,9 @@ impl World {
         }
         if !self.is_authority() {
             if schema.hash() != self.schema.hash() {
+                if self.retune_client(&schema, host) {
+                    return Ok(());
+                }
                 crate::net::exports::welcome(self, host, self.store.stamp, 0, 1, 0, self.now());
                 crate::net::exports::disconnected(self);
             }

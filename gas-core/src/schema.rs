@@ -1,5 +1,6 @@
 //! The schema: all of a game's tags, sets, effects and abilities, built once and shared.
 
+mod audiences;
 mod builder;
 mod check;
 mod manifest;
@@ -44,6 +45,10 @@ impl ReactionLimits {
 pub(crate) const DEFAULT_HISTORY: u64 = 256;
 
 pub(crate) struct SchemaData {
+    /// By tag, or empty if no tag has an audience.
+    pub(crate) tag_audiences: Vec<Option<crate::attribute::Audience>>,
+    /// Whether any component is a [`Movement`](crate::Movement).
+    pub(crate) any_movement: bool,
     /// How many ticks back a value is known.
     pub(crate) history: u64,
     /// Those of one tag are together.

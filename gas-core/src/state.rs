@@ -19,6 +19,7 @@ use crate::effect::Effects;
 use crate::error::Error;
 use crate::handle::ActorIndex;
 use crate::montage::{Cursors, Montages};
+use crate::net::Viewer;
 use crate::net::{Meter, Obstacles, Tracker};
 use crate::runtime::{ActorRef, Head, Run};
 use crate::save::{Arrival, Departure, LoadError, Names, Restoring};
@@ -37,8 +38,8 @@ pub(crate) trait Part: Default + Clone {
     type Saved: Default + Serialize + DeserializeOwned;
 
     /// Stamps what a viewer may see of it, and has not been told, with `version`. It says whether
-    /// there was any. `own` is whether the viewer owns the actor.
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool;
+    /// there was any.
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool;
 
     /// Whether what arrived fits the schema, so that nothing later has to doubt it.
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError>;
@@ -55,7 +56,7 @@ pub(crate) trait Part: Default + Clone {
 
     /// A line for each thing that a viewer may see, or with `None` for all that is there. It reads
     /// the state itself, and not what `send` makes of it, since it is there to check that.
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>);
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>);
 
     /// Gives the events that lead from an earlier state to this one.
     fn announce(run: &mut Run<'_>, diff: &mut Diff<'_>);
@@ -169,9 +170,9 @@ macro_rules! parts {
 
         impl SentParts {
             /// Takes in the `dirty` parts, and gives those in which the viewer can see a change.
-            pub(crate) fn send(&mut self, actor: ActorRef<'_>, own: bool, dirty: Dirty, version: u32) -> Dirty {
+            pub(crate) fn send(&mut self, actor: ActorRef<'_>, viewer: Viewer, dirty: Dirty, version: u32) -> Dirty {
                 let mut changed = Dirty::empty();
-                $(if dirty.contains(<$part>::DIRTY) && <$part>::send(actor, own, &mut self.$name, version) {
+                $(if dirty.contains(<$part>::DIRTY) && <$part>::send(actor, viewer, &mut self.$name, version) {
                     changed |= <$part>::DIRTY;
                 })*
                 changed
@@ -264,10 +265,10 @@ macro_rules! parts {
         }
 
         /// The lines of each part, in the order of [`PARTS`].
-        pub(crate) fn describe(actor: ActorRef<'_>, own: Option<bool>) -> Vec<Vec<String>> {
+        pub(crate) fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>) -> Vec<Vec<String>> {
             vec![$({
                 let mut lines = Vec::new();
-                <$part>::describe(actor, own, &mut lines);
+                <$part>::describe(actor, viewer, &mut lines);
                 lines
             },)*]
         }

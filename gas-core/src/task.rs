@@ -30,6 +30,7 @@ pub use input::{WaitConfirm, WaitPress, WaitRecast, WaitRelease, WaitSync};
 pub(crate) use listen::Listeners;
 pub use montage::PlayMontage;
 pub(crate) use motion::Path;
+pub(crate) use motion::Push;
 pub use motion::{Displace, Displaced, Locate, Motion, MotionEnd};
 pub(crate) use run::{Stir, Stirred};
 pub use spawn::{Spawn, WaitSpawn};

@@ -189,6 +189,9 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
     let thresholds = section("thresholds")
         .flat_map(Item::list)
         .filter_map(|item| item.table(|table| attribute::threshold(table, names)));
+    let audiences = section("audiences")
+        .flat_map(Item::list)
+        .filter_map(|item| item.table(|table| attribute::audience(table, names)));
     let history = only(section("history"), "history", quantity::span);
     let setting = |key, most| only(section(key), key, |item| item.whole(1, most));
     let builder = builder
@@ -197,6 +200,9 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
             builder.tag_while(tag, threshold)
         })
         .each(history, SchemaBuilder::history)
+        .each(audiences, |builder, (tag, audience)| {
+            builder.audience(tag, audience)
+        })
         .each(
             section("client_events").flat_map(|list| names.tags(list)),
             SchemaBuilder::client_event,

@@ -90,7 +90,7 @@ impl Contents {
     }
 }
 
-const SECTIONS: [&str; 15] = [
+const SECTIONS: [&str; 16] = [
     "attributes",
     "effects",
     "abilities",
@@ -103,6 +103,7 @@ const SECTIONS: [&str; 15] = [
     "max_reactions",
     "history",
     "thresholds",
+    "audiences",
     "scenario",
     "actors",
     "steps",

@@ -3,11 +3,12 @@
 mod connection;
 mod handshake;
 mod inbox;
+mod messages;
 mod outbox;
 mod timeline;
 
 use crate::{
-    ClientConfig, ClientStats, DisconnectReason, PacketError,
+    ClientConfig, ClientStats, DisconnectReason, Limit, PacketError,
     manifest::{self, Manifest},
     wire::{
         self, PROTOCOL,
@@ -33,6 +34,9 @@ pub enum Status {
     Connected,
     /// The connection ended or was refused. The world keeps what it last knew.
     Disconnected(DisconnectReason),
+    /// With [live tuning](crate::ServerConfig::live_tuning), it is connected but its schema is not the
+    /// server's. It predicts nothing and is sent no state until it reloads the same. Messages still travel.
+    Outdated,
 }
 
 /// Owns a replica of the server's [`World`], and predicts the player's actions in it.
@@ -56,7 +60,9 @@ pub struct Client {
     /// A welcome and when it came. Taking it up ends the last connection's abilities, so it waits
     /// for the engine.
     welcome: Option<(Duration, Welcome)>,
-    bye: Option<Control>,
+    /// With the size that its packet may have.
+    bye: Option<(Control, usize)>,
+    unread: messages::Unread,
     stats: ClientStats,
     buffer: Vec<u8>,
     /// The latest time that the game has passed in.
@@ -75,6 +81,7 @@ impl Client {
             connection: None,
             welcome: None,
             bye: None,
+            unread: Default::default(),
             stats: ClientStats::default(),
             buffer: Vec::new(),
             now: Duration::ZERO,
@@ -88,7 +95,8 @@ impl Client {
 
     /// The world to act in. Activations, input and targets given to it go to the server.
     ///
-    /// Do not tick it directly. Reloading its schema ends the connection, naming what changed.
+    /// Do not tick it directly. Reloading its schema ends the connection, naming what changed,
+    /// unless the server has [live tuning](crate::ServerConfig::live_tuning).
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
     }
@@ -120,10 +128,18 @@ impl Client {
                 let Some(connection) = &mut self.connection else {
                     return Ok(());
                 };
-                connection.receive(self.now, &mut self.world, body, &mut self.stats)?;
-                if let Err(error) = connection.inbox.deliver(&mut self.world) {
+                let to = &mut inbox::Recipient {
+                    world: &mut self.world,
+                    marks: connection.marks,
+                    unread: &mut self.unread,
+                };
+                connection.receive(self.now, to, body, &mut self.stats)?;
+                if let Err(error) = connection.inbox.deliver(to) {
                     self.leave(DisconnectReason::Corrupt);
                     return Err(error.into());
+                }
+                if self.unread.is_over_limit() {
+                    self.leave(DisconnectReason::OverLimit(Limit::Backlog));
                 }
             }
             _ => return Err(DecodeError::invalid("packet kind").into()),
@@ -155,7 +171,14 @@ impl Client {
 
     fn take_welcome(&mut self, host: &mut dyn Host) {
         if let Some((at, welcome)) = self.welcome.take() {
-            let connection = Connection::open(at, &mut self.world, host, &welcome, &self.config);
+            let connection = Connection::open(
+                at,
+                &mut self.world,
+                host,
+                &welcome,
+                &self.config,
+                self.manifest.marks,
+            );
             tracing::info!(player = welcome.player, "connected");
             (self.status, self.connection) = (Status::Connected, Some(connection));
         }
@@ -180,6 +203,17 @@ impl Client {
         let due = (self.connection.as_mut()).is_some_and(|connection| {
             connection.is_due(self.now, &mut self.world, &mut self.stats)
         });
+        if let Some(connection) = &mut self.connection {
+            self.status = if connection.is_outdated(self.now) {
+                Status::Outdated
+            } else {
+                Status::Connected
+            };
+            // The view moves once a frame, so that input is taken against what was last drawn.
+            if !due {
+                connection.move_view(self.now, &mut self.world);
+            }
+        }
         // At the end of a turn, what has arrived comes from after this tick.
         let behind = self.server_tick() > Some(self.world.now());
         if due && behind {
@@ -202,8 +236,8 @@ impl Client {
             self.stats.bytes_sent += packet.len() as u64;
             transmit(packet);
         };
-        if let Some(bye) = self.bye.take() {
-            let packet = bye.packet();
+        if let Some((bye, packet_bytes)) = self.bye.take() {
+            let packet = bye.packet(packet_bytes);
             (0..BYE_COPIES).for_each(|_| transmit(&packet));
         }
         if let Some(connection) = &mut self.connection {
@@ -236,7 +270,7 @@ impl Client {
         &self.status
     }
 
-    /// Whether the status is [`Status::Connected`].
+    /// Whether the status is [`Status::Connected`] or [`Status::Outdated`].
     pub fn is_connected(&self) -> bool {
         self.connection.is_some()
     }
@@ -261,7 +295,7 @@ impl Client {
     }
 
     /// Whether prediction is paused, because the server has not answered for
-    /// [`limits::PAUSE_AFTER`](crate::limits::PAUSE_AFTER).
+    /// [`limits::PAUSE_AFTER`](crate::limits::PAUSE_AFTER), or because this client is [`Status::Outdated`].
     pub fn is_paused(&self) -> bool {
         self.connection
             .as_ref()
@@ -285,11 +319,11 @@ impl Client {
         }
     }
 
-    /// Whether events have arrived that wait for their actor's state.
+    /// Whether events have arrived that wait for their actor's state, or messages are yet to be delivered.
     pub(crate) fn holds_events(&self) -> bool {
-        self.connection
-            .as_ref()
-            .is_some_and(|connection| connection.inbox.holds_notices())
+        self.connection.as_ref().is_some_and(|connection| {
+            connection.inbox.holds_notices() || !connection.post.is_idle()
+        })
     }
 
     #[cfg(feature = "udp")]
@@ -331,7 +365,11 @@ impl Client {
         let before = std::mem::replace(&mut self.manifest, Manifest::of(self.world.schema()));
         self.handshake.restart();
         self.welcome = None;
-        if self.is_connected() {
+        if let Some(connection) = &mut self.connection
+            && core_net::reloads(&self.world).is_some()
+        {
+            connection.follow_reload(self.now, self.manifest.marks);
+        } else if self.is_connected() {
             self.leave(manifest::mismatch(
                 before.entries(),
                 self.manifest.entries(),
@@ -341,11 +379,9 @@ impl Client {
 
     /// Ends the connection from this side.
     fn leave(&mut self, reason: DisconnectReason) {
-        if let Some(token) = self.token() {
-            self.bye = Some(Control::Bye {
-                token,
-                reason: reason.clone(),
-            });
+        if let Some(connection) = &self.connection {
+            let (token, reason) = (connection.token, reason.clone());
+            self.bye = Some((Control::Bye { token, reason }, connection.packet_bytes));
         }
         self.end(reason);
     }

@@ -29,6 +29,9 @@ pub struct ServerConfig {
     pub(crate) relevancy: Relevancy,
     pub(crate) turn_based: bool,
     pub(crate) first_key: u64,
+    pub(crate) max_rewind: Duration,
+    pub(crate) live_tuning: bool,
+    pub(crate) packet_bytes: usize,
 }
 
 impl Default for ServerConfig {
@@ -42,6 +45,9 @@ impl Default for ServerConfig {
             relevancy: Relevancy::Everyone,
             turn_based: false,
             first_key: 1,
+            max_rewind: Duration::from_secs(1),
+            live_tuning: false,
+            packet_bytes: limits::PACKET_BYTES,
         }
     }
 }
@@ -109,6 +115,33 @@ impl ServerConfig {
         }
     }
 
+    /// How far into the past a command may see other actors, up to 10 s. A player whose round trip
+    /// and view delay come to more must lead their shots. The default is 1 s.
+    pub fn max_rewind(self, limit: Duration) -> Self {
+        Self {
+            max_rewind: limit.min(Duration::from_secs(10)),
+            ..self
+        }
+    }
+
+    /// Keeps clients connected, and abilities running, when the schema is reloaded. A client whose
+    /// schema is not the server's is [`Outdated`](crate::Status::Outdated) until it reloads the same.
+    pub fn live_tuning(self) -> Self {
+        Self {
+            live_tuning: true,
+            ..self
+        }
+    }
+
+    /// The largest packet that the server and its clients send, from [`limits::MIN_PACKET_BYTES`] to
+    /// [`limits::PACKET_BYTES`], which is the default. The largest command shrinks by as much.
+    pub fn packet_bytes(self, bytes: usize) -> Self {
+        Self {
+            packet_bytes: bytes.clamp(limits::MIN_PACKET_BYTES, limits::PACKET_BYTES),
+            ..self
+        }
+    }
+
     /// Starts each connection's prediction keys at `key`, for tests of long connections.
     #[doc(hidden)]
     pub fn __first_key(self, key: u64) -> Self {
@@ -142,6 +175,7 @@ pub(crate) fn whole_ticks(span: Duration, tick_rate: u32) -> u32 {
 pub struct ClientConfig {
     pub(crate) timeout: Duration,
     pub(crate) margin: u8,
+    pub(crate) view_delay: Option<Duration>,
 }
 
 impl Default for ClientConfig {
@@ -149,6 +183,7 @@ impl Default for ClientConfig {
         Self {
             timeout: DEFAULT_TIMEOUT,
             margin: 1,
+            view_delay: None,
         }
     }
 }
@@ -162,6 +197,16 @@ impl ClientConfig {
     /// How long the server may be silent before the client gives up. The default is 10 s.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// Shows other actors this far behind the server's updates, up to [`limits::VIEW_DELAY`], so that
+    /// they move smoothly through jitter and loss. That goes for [`as_seen`](gas_core::ActorRef::as_seen),
+    /// cues, montages and shared spawns. By default each shows as it arrives.
+    pub fn view_delay(self, delay: Duration) -> Self {
+        Self {
+            view_delay: Some(delay.min(limits::VIEW_DELAY)),
+            ..self
+        }
     }
 
     /// How many ticks early commands should arrive on a steady link. The client adds to this

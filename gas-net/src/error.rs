@@ -40,6 +40,8 @@ pub enum Limit {
     Message,
     /// [`limits::BACKLOG_BYTES`].
     Backlog,
+    /// [`limits::CLIENT_MESSAGE_BYTES`].
+    ClientMessage,
 }
 
 impl std::fmt::Display for Limit {
@@ -51,6 +53,7 @@ impl std::fmt::Display for Limit {
             ),
             Self::Commands => ("commands waiting to run", limits::QUEUED_COMMANDS),
             Self::Message => ("bytes in one actor or event", limits::MESSAGE_BYTES),
+            Self::ClientMessage => ("bytes in a client's message", limits::CLIENT_MESSAGE_BYTES),
             Self::Backlog => ("bytes waiting for delivery", limits::BACKLOG_BYTES),
         };
         write!(f, "{what} (the limit is {limit})")

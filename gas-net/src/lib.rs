@@ -34,6 +34,7 @@ mod config;
 mod error;
 pub mod limits;
 mod manifest;
+mod message;
 mod pacer;
 mod server;
 pub mod sim;
@@ -48,8 +49,9 @@ pub use client::{Client, Status};
 pub use config::{ClientConfig, Relevancy, ServerConfig};
 pub use error::{DisconnectReason, Limit, NoSuchActor, PacketError};
 pub use manifest::SchemaDifference;
+pub use message::{Delivery, MessageError};
 pub use pacer::Pacer;
-pub use server::{Server, ServerEvent};
+pub use server::{Server, ServerEvent, Spectate};
 pub use stats::{BandwidthReport, ClientStats, ServerStats};
 
 /// The client's packet format, for tests that play a dishonest client. Not a stable interface.

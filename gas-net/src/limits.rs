@@ -5,6 +5,22 @@ use std::time::Duration;
 /// The largest packet that either side sends or accepts.
 pub const PACKET_BYTES: usize = 1200;
 
+/// The least that [`ServerConfig::packet_bytes`](crate::ServerConfig::packet_bytes) can be.
+pub const MIN_PACKET_BYTES: usize = 900;
+
+/// The longest reliable message from a client. The server's may have [`MESSAGE_BYTES`].
+pub const CLIENT_MESSAGE_BYTES: usize = 64 << 10;
+
+/// By how much an unreliable message must be shorter than a packet.
+pub const MESSAGE_OVERHEAD: usize = 100;
+
+/// One client's messages that the server's game has not taken. Past it, reliable ones wait at the
+/// client and the rest are dropped.
+pub const UNREAD_MESSAGE_BYTES: usize = 1 << 20;
+
+/// The longest [view delay](crate::ClientConfig::view_delay).
+pub const VIEW_DELAY: Duration = Duration::from_secs(1);
+
 /// The smallest byte budget. A smaller one is raised to this.
 pub const MIN_BUDGET: usize = 100;
 

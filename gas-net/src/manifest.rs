@@ -9,6 +9,8 @@ use std::{collections::BTreeMap, fmt};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 pub(crate) const BUCKETS: usize = 256;
+/// A digest has three bytes, so that a hello fits the smallest packet.
+const DIGEST_MASK: u32 = 0xff_ffff;
 
 /// Names are cut to this length, so that the differences of a mismatch fit one packet.
 const NAME_BYTES: usize = 120;
@@ -50,8 +52,17 @@ impl Buckets {
     }
 }
 
+/// With live tuning, what tells which schema some bytes were written under.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Marks {
+    pub(crate) schema: u32,
+    /// It stays the same while only numbers change.
+    pub(crate) shape: u32,
+}
+
 pub(crate) struct Manifest {
     pub(crate) hash: u64,
+    pub(crate) marks: Marks,
     pub(crate) digests: Box<[u32; BUCKETS]>,
     /// Sorted by name, each with its bucket.
     entries: Vec<(Entry, u8)>,
@@ -65,7 +76,7 @@ impl Manifest {
             .map(|(mut name, hash)| {
                 let bucket = xxh3_64(name.as_bytes()) as u8;
                 let hash = xxh3_64_with_seed(name.as_bytes(), hash);
-                digests[usize::from(bucket)] ^= hash as u32;
+                digests[usize::from(bucket)] ^= hash as u32 & DIGEST_MASK;
                 name.truncate(name.floor_char_boundary(NAME_BYTES));
                 ((name, hash), bucket)
             })
@@ -73,6 +84,10 @@ impl Manifest {
         entries.sort();
         Self {
             hash: schema.hash(),
+            marks: Marks {
+                schema: schema.hash() as u32,
+                shape: core_net::shape(schema) as u32,
+            },
             digests,
             entries,
         }

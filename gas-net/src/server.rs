@@ -4,18 +4,20 @@ mod actors;
 mod commands;
 mod flight;
 mod handshakes;
+mod messages;
 mod mirror;
 mod one_shots;
 mod peer;
 mod relevancy;
 mod send;
+mod tuning;
 
 use crate::{
     BandwidthReport, DisconnectReason, Limit, PacketError, ServerConfig, ServerStats,
     config::{clamp_budget, whole_ticks},
     limits,
     manifest::{self, Manifest},
-    wire::{self, control::Control, kind, upstream::Upstream},
+    wire::{self, control::Control, extras::Extras, kind, upstream::Upstream},
 };
 use actors::Actors;
 use gas_core::{
@@ -26,6 +28,7 @@ use gas_core::{
 use handshakes::Handshakes;
 use one_shots::OneShots;
 use peer::{Peer, Peers};
+pub use relevancy::Spectate;
 use send::{Scratch, Sending};
 use std::{collections::VecDeque, fmt, time::Duration};
 
@@ -47,6 +50,13 @@ pub enum ServerEvent {
         player: PlayerId,
         /// Why it ended.
         reason: DisconnectReason,
+    },
+    /// With [live tuning](ServerConfig::live_tuning), a client is not known to have the server's
+    /// schema any more. It is sent no state until it has, but messages still reach it.
+    #[non_exhaustive]
+    Outdated {
+        /// Who it is.
+        player: PlayerId,
     },
 }
 
@@ -71,6 +81,7 @@ pub struct Server {
     notices: Vec<(PlayerId, Notice)>,
     scratch: Scratch,
     events: VecDeque<ServerEvent>,
+    messages: VecDeque<(PlayerId, Vec<u8>)>,
     /// The counters of connections that have ended.
     past: ServerStats,
     report: Option<BandwidthReport>,
@@ -84,6 +95,7 @@ impl Server {
         Self {
             handshakes: start_serving(&mut world, &config),
             actors: Actors::new(config.relevancy),
+            messages: VecDeque::new(),
             world,
             config,
             peers: Peers::default(),
@@ -104,7 +116,8 @@ impl Server {
 
     /// The authoritative world. What changes in it goes out with the next send.
     ///
-    /// Reloading its schema disconnects every client, naming what changed. So does putting another
+    /// Reloading its schema disconnects every client, naming what changed, unless there is
+    /// [live tuning](ServerConfig::live_tuning). So does putting another
     /// world in its place, such as a loaded save or an earlier clone, with
     /// [`DisconnectReason::WorldReplaced`]. Clients that reconnect get the new state.
     pub fn world_mut(&mut self) -> &mut World {
@@ -154,8 +167,15 @@ impl Server {
                     );
                 }
             }
-            (kind::UPSTREAM, body) => {
-                self.upstream(player, &Upstream::read(body)?, packet.len())?
+            (kind::UPSTREAM, body) => self.upstream(
+                player,
+                &Upstream::read(body)?,
+                &Extras::default(),
+                packet.len(),
+            )?,
+            (kind::UPSTREAM_WITH_EXTRAS, mut body) => {
+                let extras = Extras::read(&mut body)?;
+                self.upstream(player, &Upstream::read(body)?, &extras, packet.len())?
             }
             _ => return Err(DecodeError::invalid("packet kind").into()),
         }
@@ -166,6 +186,7 @@ impl Server {
         &mut self,
         player: PlayerId,
         packet: &Upstream<'_>,
+        extras: &Extras<'_>,
         length: usize,
     ) -> Result<(), PacketError> {
         if self
@@ -174,7 +195,7 @@ impl Server {
             .is_none_or(|peer| peer.token() != packet.token)
         {
             match self.handshakes.redeem(player, packet.token) {
-                Some(salt) if self.has_room_for(player) => self.connect(player, salt),
+                Some(offer) if self.has_room_for(player) => self.connect(player, offer),
                 Some(_) => self.handshakes.close(
                     self.now,
                     player,
@@ -191,9 +212,24 @@ impl Server {
         else {
             return Ok(());
         };
-        let outcome = peer.receive(self.now, &self.world, packet, length);
-        if outcome == Err(PacketError::OverLimit(Limit::Commands)) {
-            self.disconnect(player, DisconnectReason::OverLimit(Limit::Commands));
+        let schema = peer.schema;
+        let outcome = peer.receive(
+            self.now,
+            &mut self.world,
+            (packet, extras),
+            &mut self.messages,
+            length,
+        );
+        if !self.config.live_tuning {
+            peer.schema = schema;
+        } else if peer.schema != schema {
+            peer.mirror.restart_all();
+            self.compare_schemas(player);
+        }
+        if let Err(PacketError::OverLimit(limit @ (Limit::Commands | Limit::ClientMessage))) =
+            outcome
+        {
+            self.disconnect(player, DisconnectReason::OverLimit(limit));
         }
         outcome
     }
@@ -253,6 +289,11 @@ impl Server {
                 one_shots: &self.one_shots,
                 scratch: &mut self.scratch,
                 report: self.report.as_mut(),
+                packet_bytes: self.config.packet_bytes,
+                marks: self
+                    .config
+                    .live_tuning
+                    .then_some(self.handshakes.manifest.marks),
             };
             if let Err(limit) = sending.to(peer, &mut transmit) {
                 ended.push((peer.player, DisconnectReason::OverLimit(limit)));
@@ -368,15 +409,17 @@ impl Server {
         self.peers.len() < self.config.max_clients || self.is_connected(player)
     }
 
-    fn connect(&mut self, player: PlayerId, salt: u64) {
+    fn connect(&mut self, player: PlayerId, offer: (u64, u32)) {
         self.disconnect(player, DisconnectReason::Replaced);
         tracing::info!(?player, "client connected");
         core_net::join(&mut self.world, player);
         let peer = self
             .peers
-            .insert(|seat| Peer::new(seat, player, salt, self.now, &self.config));
-        self.actors.admit(peer);
+            .insert(|seat| Peer::new(seat, player, offer, self.now, &self.config));
+        self.actors.review_all(&self.world, peer);
+        self.carry_unread(player);
         self.announce(ServerEvent::Connected { player });
+        self.compare_schemas(player);
     }
 
     pub(crate) fn disconnect(&mut self, player: PlayerId, reason: DisconnectReason) -> bool {
@@ -403,10 +446,16 @@ impl Server {
     /// After a reload, or with another world in its place, nothing encoded so far can be used.
     fn follow_world(&mut self) {
         let same_schema = self.world.schema().hash() == self.handshakes.manifest.hash;
-        if same_schema && core_net::is_served(&self.world, self.handshakes.world_stamp()) {
+        let same_world = core_net::is_served(&self.world, self.handshakes.world_stamp());
+        if same_schema && same_world {
             return;
         }
+        if same_world && self.config.live_tuning {
+            return self.retune();
+        }
         let handshakes = start_serving(&mut self.world, &self.config);
+        core_net::set_spectators(&mut self.world, &self.actors.spectators);
+
         let reason = if same_schema {
             DisconnectReason::WorldReplaced
         } else {
@@ -427,6 +476,7 @@ fn start_serving(world: &mut World, config: &ServerConfig) -> Handshakes {
     let rate = world.schema().tick_rate();
     let grace = config.grace_ticks(rate);
     let stamp = core_net::serve(world, grace, whole_ticks(config.client_wait, rate));
+    core_net::limit_rewind(world, whole_ticks(config.max_rewind, rate));
     Handshakes::new(Manifest::of(world.schema()), config, stamp, grace)
 }
 

@@ -11,17 +11,21 @@ pub(crate) const CHUNK_BYTES: usize = 384;
 const WINDOW: usize = 1024;
 
 const LENGTH_BYTES: usize = 4;
+/// How far past the oldest unacknowledged chunk a client may go.
+pub(crate) const CLIENT_WINDOW: u64 = 64;
 
-/// A connection has two streams, so that an event never queues behind another actor's bulk.
+/// A connection has several streams, so that an event never queues behind another actor's bulk.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Lane {
     Notices,
     /// Updates too large for a packet.
     Bulk,
+    /// The game's own reliable messages.
+    Messages,
 }
 
 impl Lane {
-    pub(crate) const ALL: [Self; 2] = [Self::Notices, Self::Bulk];
+    pub(crate) const ALL: [Self; 3] = [Self::Notices, Self::Bulk, Self::Messages];
 }
 
 /// A queue of bytes that is always one slice.
@@ -96,6 +100,15 @@ impl Sender {
     /// About how many bytes are waiting for a packet.
     pub(crate) fn backlog(&self) -> usize {
         (self.end() - self.cut) as usize + self.lost.len() * CHUNK_BYTES
+    }
+
+    pub(crate) fn has_lost(&self) -> bool {
+        !self.lost.is_empty()
+    }
+
+    /// The numbers from the oldest chunk that is not acknowledged to the newest that was sent.
+    pub(crate) fn in_flight(&self) -> std::ops::Range<u64> {
+        self.first_chunk..self.first_chunk + self.chunks.len() as u64
     }
 
     /// The next chunk to send, lost ones first, with its number.
@@ -183,6 +196,16 @@ impl Receiver {
             self.next_chunk += 1;
         }
         Ok(())
+    }
+
+    /// How many chunks have arrived with none missing before them.
+    pub(crate) fn received(&self) -> u64 {
+        self.next_chunk
+    }
+
+    /// The length of the oldest message, as soon as that is known.
+    pub(crate) fn next_length(&self) -> Option<usize> {
+        Some(u32::from_le_bytes(*self.bytes.get().first_chunk()?) as usize)
     }
 
     /// The oldest message, if all of it is here.

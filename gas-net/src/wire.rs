@@ -5,6 +5,7 @@
 
 pub(crate) mod control;
 pub(crate) mod downstream;
+pub(crate) mod extras;
 pub(crate) mod upstream;
 
 use crate::{PacketError, limits};
@@ -25,6 +26,8 @@ pub(crate) mod kind {
     pub(crate) const CONTROL: u8 = 3;
     pub(crate) const UPSTREAM: u8 = 4;
     pub(crate) const DOWNSTREAM: u8 = 5;
+    /// Some [`Extras`](super::extras::Extras), and then what follows [`UPSTREAM`].
+    pub(crate) const UPSTREAM_WITH_EXTRAS: u8 = 6;
 }
 
 /// Checks a packet's length and splits off its kind.

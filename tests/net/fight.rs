@@ -1,5 +1,6 @@
 //! The scene that most tests start from, and ways to read what happened in it.
 
+pub(crate) use crate::dice::Dice;
 use crate::game::*;
 use gas_core::{ActorId, Attribute, CuePhase, Event, PlayerId, Rejection, Tag, World};
 use gas_net::{
@@ -189,17 +190,4 @@ pub(crate) fn rejections(events: &[Event]) -> Vec<Rejection> {
         _ => None,
     };
     events.iter().filter_map(reason).collect()
-}
-
-/// A small seeded generator.
-pub(crate) struct Dice(pub(crate) u64);
-
-impl Dice {
-    pub(crate) fn below(&mut self, bound: usize) -> usize {
-        self.0 = self
-            .0
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
 }

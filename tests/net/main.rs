@@ -2,6 +2,8 @@
 
 #[macro_use]
 mod fight;
+mod damage;
+mod dice;
 mod game;
 
 mod audit;

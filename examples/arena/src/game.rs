@@ -15,6 +15,7 @@ mod referee;
 mod tests;
 mod tooltip;
 mod vitals;
+mod walls;
 
 use gas_core::prelude::*;
 use gas_data::{Loader, Report};
@@ -32,6 +33,7 @@ pub(crate) use pouch::{Drink, Pouch};
 pub(crate) use referee::{Referee, failure};
 pub(crate) use tooltip::tooltip;
 pub(crate) use vitals::{Combat, Energy, Vitals};
+pub(crate) use walls::WALLS;
 
 /// Ticks a second.
 pub(crate) const TICK_RATE: u32 = 60;
@@ -64,6 +66,14 @@ impl Payload for Notice {
     const NAME: &str = "Notice";
 }
 
+/// A client that shows others 100 ms behind the server's updates.
+pub(crate) fn client(schema: Schema) -> gas_net::Client {
+    gas_net::Client::new(
+        schema,
+        gas_net::ClientConfig::new().view_delay(std::time::Duration::from_millis(100)),
+    )
+}
+
 /// The game's types, with the numbers of its data files. Those are embedded, so that the program
 /// runs from any directory.
 pub(crate) fn schema() -> Result<Schema, Report> {
@@ -74,11 +84,10 @@ pub(crate) fn schema() -> Result<Schema, Report> {
         .set::<Vitals>()
         .set::<Energy>()
         .set::<Combat>()
-        .component::<Body>()
+        .movement::<Body>()
         .component::<Profile>()
         .component::<Pouch>()
         .component::<Meter>()
-        .ability::<moves::Walk>()
         .ability::<Jump>()
         .ability::<Sprint>()
         .ability::<Dash>()

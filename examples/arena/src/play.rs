@@ -2,6 +2,7 @@
 //! [`Controls`](crate::game::Controls).
 
 mod debugger;
+mod feed;
 mod hud;
 mod icons;
 mod input;
@@ -67,6 +68,7 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
     let (mut input, mut stage, mut sparks) =
         (Input::default(), Stage::default(), Sparks::default());
     let (mut hud, mut debugger) = (Hud::default(), Debugger::default());
+    let mut feed = feed::Feed::default();
     let start = Instant::now();
     prevent_quit();
     show_mouse(false);
@@ -83,17 +85,18 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
         debugger.open ^= is_key_pressed(KeyCode::Tab);
 
         session.advance(start.elapsed(), &mut input)?;
-        stage.follow(session.client().world());
         while let Some(event) = session.client_mut().world_mut().next_event() {
             failure(&event)?;
             let world = session.client().world();
             stage.hear(&event);
             sparks.hear(&stage, &event);
             hud.hear(world, &event);
+            feed.hear(world, &event);
             debugger.hear(world, &event);
         }
 
         let (client, world) = (session.client(), session.client().world());
+        stage.follow(world);
         let hero = own_hero(world).and_then(|hero| world.actor(hero).ok());
         set_camera(&camera);
         clear_background(paint::NIGHT);
@@ -102,6 +105,7 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
         stage.draw(world, aim);
         sparks.draw();
         hud.draw(client, hero, link);
+        feed.draw();
         debugger.draw(
             stage
                 .under(aim)

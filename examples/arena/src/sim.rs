@@ -8,7 +8,7 @@ use gas_net::sim::{Divergence, Harness, Side};
 use gas_net::{Server, ServerConfig};
 use serde::Serialize;
 
-use crate::game::{self, Bot, Field, Kind, Referee, Script, TICK_RATE, failure, own_hero};
+use crate::game::{self, Bot, Field, Gun, Kind, Referee, Script, TICK_RATE, failure, own_hero};
 use crate::{Outcome, cli};
 
 const MINIONS: u8 = 4;
@@ -23,7 +23,10 @@ struct Summary {
     activations: u64,
     rejected: u64,
     corrections: u64,
+    shots: u64,
+    hits: u64,
     down_bytes_per_client_second: f64,
+    up_bytes_per_client_second: f64,
     state_hash: String,
 }
 
@@ -35,14 +38,17 @@ pub(crate) fn run(options: &cli::Sim) -> Outcome {
     let start = net.world(Side::Server).now() + COUNTDOWN;
     let end = start + u64::from(options.seconds) * u64::from(TICK_RATE);
     cast.playing = start..end;
-    let mut bytes_sent_by = |tick: u64| {
+    let mut stats_at = |tick: u64| {
         while net.world(Side::Server).now() < tick && cast.fault.is_none() {
             net.step_with(|side, world, field| cast.after_tick(side, world, field));
         }
-        net.server().stats().bytes_sent
+        let up = net
+            .players()
+            .into_iter()
+            .map(|player| net.client(player).stats().bytes_sent);
+        (net.server().stats().bytes_sent, up.sum::<u64>())
     };
-    let before = bytes_sent_by(start);
-    let down_bytes = bytes_sent_by(end) - before;
+    let (before, after) = (stats_at(start), stats_at(end));
     let settled = net.settle_with(|side, world, field| cast.after_tick(side, world, field));
     if let Some(fault) = cast.fault {
         return Err(fault.into());
@@ -51,6 +57,7 @@ pub(crate) fn run(options: &cli::Sim) -> Outcome {
     let verdict: Result<(), Divergence> = joined.and(settled);
     let (stats, players) = (net.server().stats(), net.players());
     let client_seconds = f64::from(options.clients) * f64::from(options.seconds);
+    let rate = |bytes: u64| (bytes as f64 / client_seconds * 10.0).round() / 10.0;
     let summary = Summary {
         converged: verdict.is_ok(),
         activations: stats.activations,
@@ -59,7 +66,10 @@ pub(crate) fn run(options: &cli::Sim) -> Outcome {
             .iter()
             .map(|&player| net.client(player).stats().corrections)
             .sum(),
-        down_bytes_per_client_second: (down_bytes as f64 / client_seconds * 10.0).round() / 10.0,
+        shots: cast.shots,
+        hits: cast.referee.hits,
+        down_bytes_per_client_second: rate(after.0 - before.0),
+        up_bytes_per_client_second: rate(after.1 - before.1),
         state_hash: format!("{:016x}", net.world(Side::Server).state_hash()),
     };
     print(&summary, options.json)?;
@@ -70,6 +80,7 @@ fn set_up(options: &cli::Sim) -> Outcome<(Harness<Field>, Cast)> {
     let mut world = World::with_seed(game::schema()?, options.seed);
     let minions = match options.script {
         Script::Brawl => MINIONS,
+        Script::Strafe => 0,
         Script::HoldFire => Referee::spawn(&mut world, Kind::Dummy, None).map(|_| 0)?,
     };
     let referee = Referee::new(&mut world, 0, minions, options.seed)?;
@@ -85,8 +96,13 @@ fn set_up(options: &cli::Sim) -> Outcome<(Harness<Field>, Cast)> {
     );
     let mut bots = Vec::new();
     for _ in 0..options.clients {
-        let player = net.join();
-        Referee::spawn(net.world_mut(Side::Server), Kind::Hero, Some(player))?;
+        let client = game::client(net.world(Side::Server).schema().clone());
+        let player = net.join_with_host(client, Field::default());
+        let world = net.world_mut(Side::Server);
+        let hero = Referee::spawn(world, Kind::Hero, Some(player))?;
+        if options.script == Script::Strafe {
+            Referee::drill(world, hero)?;
+        }
         bots.push((player, Bot::new(options.script, options.seed, player.get())));
     }
     Ok((
@@ -95,6 +111,7 @@ fn set_up(options: &cli::Sim) -> Outcome<(Harness<Field>, Cast)> {
             referee,
             bots,
             playing: 0..0,
+            shots: 0,
             fault: None,
         },
     ))
@@ -105,6 +122,8 @@ struct Cast {
     referee: Referee,
     bots: Vec<(PlayerId, Bot)>,
     playing: Range<u64>,
+    /// The shots that clients have fired.
+    shots: u64,
     /// The first error in the game's own rules.
     fault: Option<Error>,
 }
@@ -122,7 +141,7 @@ impl Cast {
                 field.survey(world);
                 own_hero(world)
                     .map_or(Ok(()), |hero| bot.play(world, field, hero, playing))
-                    .and_then(|()| world.drain_events().try_for_each(|event| failure(&event)))
+                    .and_then(|()| world.drain_events().try_for_each(|event| { self.shots += u64::from(matches!(event, Event::AbilityActivated { ability, .. } if ability == Gun::ID)); failure(&event) }))
             }
         };
         self.fault = self.fault.take().or(result.err());
@@ -142,6 +161,16 @@ fn print(summary: &Summary, json: bool) -> Outcome {
     writeln!(out, "activations  {}", summary.activations)?;
     writeln!(out, "rejected     {}", summary.rejected)?;
     writeln!(out, "corrections  {}", summary.corrections)?;
+    writeln!(
+        out,
+        "hits         {} of {} shots",
+        summary.hits, summary.shots
+    )?;
+    writeln!(
+        out,
+        "up           {} bytes a client a second",
+        summary.up_bytes_per_client_second
+    )?;
     writeln!(
         out,
         "down         {} bytes a client a second",

@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::event::tell_game;
 use crate::handle::{ActorIndex, Id};
 use crate::id::{BundleId, SetId};
+use crate::net::Viewer;
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record};
@@ -48,9 +49,9 @@ impl Part for Bundles {
     type Sent = TrackedList<Worn>;
     type Saved = Vec<SavedBundle>;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
         let bundles = actor.state.bundles.iter().cloned();
-        own && sent.follow(version, bundles, |worn| (worn.bundle, worn.slot))
+        viewer.sees_as_owner() && sent.follow(version, bundles, |worn| (worn.bundle, worn.slot))
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -65,8 +66,13 @@ impl Part for Bundles {
         }
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
-        for worn in actor.state.bundles.iter().filter(|_| own != Some(false)) {
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
+        for worn in actor
+            .state
+            .bundles
+            .iter()
+            .filter(|_| viewer.is_none_or(Viewer::sees_as_owner))
+        {
             let name = actor.view.schema.bundles.find(worn.bundle.hash);
             let sets: Vec<_> = worn.sets.iter().map(|set| set.hash).collect();
             let gave = (worn.slot, sets, &worn.grants, &worn.effects);

@@ -80,10 +80,15 @@ impl<'a> CheckCx<'a> {
         self.owner.view.store.now
     }
 
-    /// The tick at which the player saw other actors when they acted, at most a second ago: the one
+    /// The tick at which the player saw other actors when they acted, within the server's limit: the one
     /// to rewind to when checking a hit. Without a remote player it is the current tick.
     pub fn view_tick(&self) -> u64 {
-        self.owner.view.store.view_tick()
+        self.view_time() as u64
+    }
+
+    /// The same, finer than a tick. [`ActorRef::as_seen`] reads components at this time.
+    pub fn view_time(&self) -> f64 {
+        self.owner.view.store.view_time()
     }
 
     /// Asks the engine something.

@@ -63,3 +63,40 @@ impl Restoring<'_, '_> {
         Ok(body)
     }
 }
+
+impl crate::runtime::Store {
+    /// Gives an actor's abilities the values that differ between two schemas with the same names.
+    pub(crate) fn retune_abilities(
+        &mut self,
+        who: crate::handle::ActorIndex,
+        old: &crate::schema::SchemaData,
+        new: &crate::schema::SchemaData,
+    ) {
+        let retune = |body: &mut dyn Body, grant: &Granted| {
+            let [before, after] = [old, new]
+                .map(|schema| grant.info(schema))
+                .map(|info| info.code.create(grant.values(info)));
+            if let (Ok(before), Ok(after)) = (before, after) {
+                body.retune(&*before, &*after);
+            }
+        };
+        let actor = &mut self.actors[who];
+        let Some(local) = &mut actor.local else {
+            return;
+        };
+        for grant in actor.state.grants.iter() {
+            local
+                .resting
+                .0
+                .get_mut(grant.state_key())
+                .into_iter()
+                .for_each(|rested| retune(&mut *rested.body, grant));
+        }
+        for running in local.running.0.iter_mut().map(|running| &mut **running) {
+            running
+                .body
+                .iter_mut()
+                .for_each(|body| retune(&mut **body, &running.grant));
+        }
+    }
+}

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::TargetData;
+use crate::attribute::Audience;
 use crate::delta::Replicate;
 use crate::error::Error;
 use crate::handle::ActorId;
@@ -24,6 +25,10 @@ pub struct GameplayEvent {
     pub(crate) tags: TagSet,
     pub(crate) payload: AnyPayload,
     pub(crate) to_owner: bool,
+    #[gas(skip)]
+    pub(crate) audience: Option<Audience>,
+    #[gas(skip)]
+    pub(crate) to_instigator: bool,
     /// Lets a client tell an event that it predicted from the server's copy.
     #[gas(skip)]
     pub(crate) id: u64,
@@ -72,6 +77,27 @@ impl GameplayEvent {
     pub fn replicated(mut self) -> Self {
         self.to_owner = true;
         self
+    }
+
+    /// Has the server pass it on, once and in order, to an audience of the actor that it is sent to,
+    /// even to those who do not see that actor.
+    pub fn replicated_to(self, audience: Audience) -> Self {
+        Self {
+            audience: Some(audience),
+            ..self
+        }
+    }
+
+    /// Has the server pass it on, once and in order, to the client that owns its instigator.
+    pub fn replicated_to_instigator(self) -> Self {
+        Self {
+            to_instigator: true,
+            ..self
+        }
+    }
+
+    pub(crate) fn is_replicated(&self) -> bool {
+        self.to_owner || self.to_instigator || self.audience.is_some()
     }
 
     /// Its tag. An event that only starts an activation need not have one.

@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
+use crate::net::Viewer;
 use crate::net::{Meter, TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{
@@ -89,12 +90,12 @@ impl Part for Grants {
     type Sent = TrackedList<SentGrant>;
     type Saved = Vec<(SavedGrant, Option<SavedState>)>;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
         let grants = actor.state.grants.iter().map(|grant| SentGrant {
             grant: grant.clone(),
             fields: actor.replicated_fields(grant),
         });
-        own && sent.follow(version, grants, |it| it.grant.id)
+        viewer.sees_as_owner() && sent.follow(version, grants, |it| it.grant.id)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -113,9 +114,13 @@ impl Part for Grants {
         run.store.doubt_fields();
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         let line = |grant: &Granted| format!("{} {grant:?}", grant.info(actor.view.schema).id);
-        let grants = actor.state.grants.iter().filter(|_| own != Some(false));
+        let grants = actor
+            .state
+            .grants
+            .iter()
+            .filter(|_| viewer.is_none_or(Viewer::sees_as_owner));
         for grant in grants {
             lines.push(line(grant));
             let info = grant.info(actor.view.schema);

@@ -14,6 +14,7 @@ use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
+use crate::net::Viewer;
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{
@@ -106,9 +107,9 @@ impl Part for Holds {
     type Sent = TrackedList<Hold>;
     type Saved = SavedRunning;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
         let shared = actor.state.holds.iter().copied().filter(|hold| !hold.local);
-        own && sent.follow(version, shared, |hold| hold.activation)
+        viewer.sees_as_owner() && sent.follow(version, shared, |hold| hold.activation)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -123,9 +124,9 @@ impl Part for Holds {
         holds.extend(before.iter().copied().filter(|hold| hold.local));
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         let holds = actor.state.holds.iter();
-        let shared = holds.filter(|hold| !hold.local && own != Some(false));
+        let shared = holds.filter(|hold| !hold.local && viewer.is_none_or(Viewer::sees_as_owner));
         let name = |hold: &Hold| &actor.view.schema.abilities[hold.ability as usize].id;
         lines.extend(shared.map(|hold| format!("{} {:?}", name(hold), hold.activation)));
     }

@@ -11,6 +11,7 @@ use crate::event::Event;
 use crate::handle::ActorIndex;
 use crate::id::Attribute;
 use crate::net::ReplicationMode;
+use crate::net::Viewer;
 use crate::runtime::{ActorRef, Flag, Run};
 use crate::schema::SchemaData;
 use crate::state::Row;
@@ -31,7 +32,7 @@ impl SchemaData {
     fn hides_from_owner(&self, attribute: Attribute) -> bool {
         self.attributes
             .lookup(attribute)
-            .is_ok_and(|info| !info.def.audience.includes(true))
+            .is_ok_and(|info| !info.def.audience.includes(Viewer::Owner))
     }
 }
 

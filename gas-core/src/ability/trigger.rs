@@ -7,11 +7,15 @@ use crate::error::Error;
 use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, Id};
 use crate::id::Tag;
-use crate::net::News;
+
 use crate::runtime::{Label, Run};
 
 impl Run<'_> {
     pub(crate) fn tag_reaches_abilities(&mut self, who: ActorIndex, tag: Tag, gained: bool) {
+        // A spectator has the grants of actors that it does not drive.
+        if self.store.require_control(who).is_err() {
+            return;
+        }
         let (tree, label) = (&self.schema.tags, Label::Tag(tag));
         let same = |other: Tag| tree.find(other) == tree.find(tag);
         if !gained {
@@ -70,8 +74,8 @@ impl Run<'_> {
         }
         self.store.mark_seen(Id(event.id));
         let event = self.store.share_event(event);
-        if event.to_owner {
-            self.tell_owner(who, News::event(&event));
+        if event.is_replicated() {
+            self.share_with_audience(who, &event);
         }
         emit!(self, who => Gameplay { event: event.clone() });
         let fires = |wanted| tree.satisfies(tag, wanted);

@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::id::Attribute;
 
 /// Which clients are sent a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Audience {
     /// No one: it stays on the server.
@@ -18,17 +18,8 @@ pub enum Audience {
     Owner,
     /// Every client that sees the actor, except its owner.
     Others,
-}
-
-impl Audience {
-    pub(crate) fn includes(self, owner: bool) -> bool {
-        match self {
-            Self::Nobody => false,
-            Self::All => true,
-            Self::Owner => owner,
-            Self::Others => !owner,
-        }
-    }
+    /// Its owner, and the players on its [team](crate::World::set_team).
+    Allies,
 }
 
 /// When a `rep_notify` hook runs.

@@ -2,6 +2,7 @@
 
 use super::{Bound, SetDef, Slot};
 use crate::id::{Attribute, SetId};
+use crate::net::Viewer;
 use crate::runtime::View;
 
 /// A struct that declares attributes. Derive it: the struct gives their starting values, and the
@@ -88,7 +89,7 @@ fn note_read(view: View<'_>, set: u16, i: usize) {
         .attributes
         .of_set(set)
         .get(i)
-        .is_some_and(|info| !info.def.audience.includes(true))
+        .is_some_and(|info| !info.def.audience.includes(Viewer::Owner))
     {
         view.store.witness.0.raise();
     }

@@ -8,6 +8,7 @@ use crate::error::Error;
 use crate::event::{Cause, emit, tell_game};
 use crate::handle::ActorIndex;
 use crate::id::{Attribute, SetId};
+use crate::net::Viewer;
 use crate::net::{Meter, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record, require};
@@ -29,8 +30,8 @@ impl Part for AttributeStore {
     type Sent = SentValues;
     type Saved = SavedAttributes;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        sent.follow(actor, own, version)
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
+        sent.follow(actor, viewer, version)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -66,9 +67,9 @@ impl Part for AttributeStore {
         }
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         for (info, Slot { base, current }) in actor.slots() {
-            if own.map_or(!base.is_nan(), |own| info.def.audience.includes(own)) {
+            if viewer.map_or(!base.is_nan(), |viewer| info.def.audience.includes(viewer)) {
                 lines.push(format!("{} = {current} from {base}", info.attribute));
             }
         }

@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 
 use super::Slot;
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
+use crate::net::Viewer;
 use crate::net::{Meter, Tracker, expect};
 use crate::runtime::ActorRef;
 use crate::schema::SchemaData;
@@ -41,7 +42,7 @@ reusing_clone!(ReceivedValues {
 });
 
 impl SentValues {
-    pub(super) fn follow(&mut self, actor: ActorRef<'_>, own: bool, version: u32) -> bool {
+    pub(super) fn follow(&mut self, actor: ActorRef<'_>, viewer: Viewer, version: u32) -> bool {
         let store = &actor.state.attributes;
         let sets = store.sets.iter().map(|set| set.0);
         let mut changed = !sets.clone().eq(self.sets.iter().copied());
@@ -49,7 +50,7 @@ impl SentValues {
             (self.sets, self.sets_version) = (sets.collect(), version);
             let visible = (0..)
                 .zip(actor.slots())
-                .filter(|(_, (info, _))| info.def.audience.includes(own));
+                .filter(|(_, (info, _))| info.def.audience.includes(viewer));
             self.values.clear();
             self.values
                 .extend(visible.map(|(position, (info, slot))| Value {

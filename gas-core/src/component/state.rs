@@ -9,6 +9,7 @@ use crate::error::Error;
 use crate::event::tell_game;
 use crate::handle::ActorIndex;
 use crate::name::hash_name;
+use crate::net::Viewer;
 use crate::net::{Meter, Tracker, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{Arrival, LoadError, NameKind, Names, Restoring, record};
@@ -30,16 +31,21 @@ impl Part for Components {
     type Sent = Vec<SentComponent>;
     type Saved = Vec<SavedComponent>;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
         let all = &actor.state.components;
         let is_gone = |sent: &SentComponent| sent.value.is_some() && find(all, sent.kind).is_none();
         for gone in sent.iter_mut().filter(|sent| is_gone(sent)) {
             (gone.value, gone.replaced, gone.version) = (None, version, version);
         }
-        let is_shown = |now: &&AnyComponent| now.info(actor.view.schema).audience.includes(own);
+        let is_shown = |now: &&AnyComponent| now.info(actor.view.schema).audience.includes(viewer);
         for now in all.iter().filter(is_shown) {
+            let stirred = now
+                .info(actor.view.schema)
+                .interpolated
+                .then(|| actor.view.store.stirred(actor.who, now.kind));
             let fresh = || SentComponent {
                 kind: now.kind,
+                stirred: stirred.map(|tick| (tick, version)),
                 value: Some(now.value.boxed_clone()),
                 stamps: Stamps::default(),
                 replaced: version,
@@ -52,6 +58,9 @@ impl Part for Components {
             if let Some(value) = &mut old.value {
                 if value.track(&*now.value, &mut old.stamps, version) {
                     old.version = version;
+                    if old.stirred.map(|it| it.0) != stirred {
+                        old.stirred = stirred.map(|tick| (tick, version));
+                    }
                 }
             } else {
                 *old = fresh();
@@ -74,13 +83,13 @@ impl Part for Components {
         components.extend_from_slice(rest);
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         for component in actor.state.components.iter() {
             let (info, mut bytes) = (component.info(actor.view.schema), Vec::new());
             let mut w = Writer::new(&mut bytes);
             component.value.write(&mut w);
             w.finish();
-            if own.is_none_or(|own| info.audience.includes(own)) {
+            if viewer.is_none_or(|viewer| info.audience.includes(viewer)) {
                 lines.push(format!("{} {bytes:02x?}", info.name));
             }
         }
@@ -102,6 +111,10 @@ impl Part for Components {
             let both = old.zip(new);
             match kind {
                 _ if both.is_some_and(|(old, new)| old.value.same(&*new.value)) => {}
+                // Whether a movement was mispredicted is judged by how far it is off.
+                Some(kind) if run.schema.components[kind as usize].mover.is_some() => {
+                    run.announce_component(who, kind, old, false)
+                }
                 Some(kind) => run.announce_component(who, kind, old, diff.differs(kind.into())),
                 None => tell_game!(run, who => ComponentChanged { component: name }),
             }
@@ -145,7 +158,15 @@ impl Part for Components {
                 let reason = format!("an actor has `{}` twice", info.name);
                 return Err(LoadError::incompatible(reason));
             };
-            components.insert(position, AnyComponent { kind, value });
+            components.insert(
+                position,
+                AnyComponent {
+                    kind,
+                    stirred: 0,
+                    value,
+                },
+            );
+            to.run.mind_mover(who, kind);
         }
         Ok(())
     }
@@ -163,7 +184,7 @@ pub(super) fn search(components: &[AnyComponent], kind: u32) -> Result<usize, us
     components.binary_search_by_key(&kind, |component| component.kind)
 }
 
-pub(super) fn find(components: &[AnyComponent], kind: u32) -> Option<&AnyComponent> {
+pub(crate) fn find(components: &[AnyComponent], kind: u32) -> Option<&AnyComponent> {
     components.get(search(components, kind).ok()?)
 }
 
@@ -172,6 +193,8 @@ pub(crate) struct SentComponent {
     /// `None` once it has been removed.
     value: Option<Box<dyn Erased>>,
     stamps: Stamps,
+    /// For an interpolated one, its [`stirred`](AnyComponent::stirred) and when that changed.
+    stirred: Option<(u32, u32)>,
     /// When it was last inserted or removed, and when it last changed in any way.
     replaced: u32,
     version: u32,
@@ -197,6 +220,9 @@ impl SentComponent {
                 ComponentChange::Delta.write(w);
                 value.write_delta(&self.stamps, since, w);
             }
+        }
+        if let Some((tick, version)) = self.stirred.filter(|_| self.value.is_some()) {
+            (version > since).then_some(tick).write(w);
         }
     }
 }
@@ -225,17 +251,30 @@ impl Tracker for Vec<SentComponent> {
         while r.bit()? {
             let kind = u32::read(r)?;
             let info = schema.components.get(kind as usize);
-            let read = info.ok_or(DecodeError::invalid("component"))?.read;
+            let info = info.ok_or(DecodeError::invalid("component"))?;
+            let read = info.read;
             match (ComponentChange::read(r)?, search(to, kind)) {
                 (ComponentChange::Removed, Ok(i)) => drop(to.remove(i)),
                 (ComponentChange::Removed, Err(_)) => {}
                 (ComponentChange::Whole, Ok(i)) => to[i].value = read(r)?,
                 (ComponentChange::Whole, Err(i)) => {
                     let value = read(r)?;
-                    to.insert(i, AnyComponent { kind, value });
+                    to.insert(
+                        i,
+                        AnyComponent {
+                            kind,
+                            stirred: 0,
+                            value,
+                        },
+                    );
                 }
                 (ComponentChange::Delta, Ok(i)) => to[i].value.read_delta(r)?,
                 (ComponentChange::Delta, Err(_)) => expect(false, "change to an absent component")?,
+            }
+            if info.interpolated
+                && let Ok(i) = search(to, kind)
+            {
+                to[i].stirred = Option::read(r)?.unwrap_or(to[i].stirred);
             }
         }
         Ok(())

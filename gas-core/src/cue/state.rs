@@ -4,6 +4,7 @@ use super::{Cue, CuePhase, LiveCue};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::handle::{ActorId, ActorIndex, Id};
+use crate::net::Viewer;
 use crate::net::{Meter, TrackedList};
 use crate::payload::AnyPayload;
 use crate::runtime::{ActorRef, Run};
@@ -32,13 +33,26 @@ record! {
     }
 }
 
+impl<'w> ActorRef<'w> {
+    fn shared_cues(self, viewer: Option<Viewer>) -> impl Iterator<Item = &'w LiveCue> {
+        let shown = move |cue: &Cue| {
+            viewer.is_none_or(|viewer| self.view.schema.shows_tag(cue.tag, viewer))
+        };
+        self.state
+            .cues
+            .iter()
+            .filter(move |live| !live.cue.local && shown(&live.cue))
+    }
+}
+
 impl Part for Cues {
     type Sent = TrackedList<(Id, CueImage)>;
     type Saved = Vec<SavedCue>;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        let shared = actor.state.cues.iter().filter(|live| !live.cue.local);
-        let images = shared.map(|live| (live.id, CueImage::of(actor.view.schema, &live.cue, own)));
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
+        let shared = actor.shared_cues(Some(viewer));
+        let images =
+            shared.map(|live| (live.id, CueImage::of(actor.view.schema, &live.cue, viewer)));
         sent.follow(version, images, |cue| cue.0)
     }
 
@@ -67,9 +81,9 @@ impl Part for Cues {
         local.for_each(|live| run.store.change::<Self>(who).0.push(live.clone()));
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
-        for LiveCue { id, cue, .. } in actor.state.cues.iter().filter(|live| !live.cue.local) {
-            let magnitude = own.map_or(cue.magnitude, |own| cue.magnitude_for(own));
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
+        for LiveCue { id, cue, .. } in actor.shared_cues(viewer) {
+            let magnitude = viewer.map_or(cue.magnitude, |viewer| cue.magnitude_for(viewer));
             let tag = actor.view.schema.tags.named(cue.tag);
             lines.push(format!("{tag} {id:?} of {magnitude}"));
         }
@@ -100,7 +114,8 @@ impl Part for Cues {
             }
             let LiveCue { id, cue, .. } = new.clone();
             diff.differs(id.0);
-            if run.store.see_first(id) && !diff.is_first() {
+            let was_in_sight = diff.before.head.sight() == run.state(who).head.sight();
+            if run.store.see_first(id) && !diff.is_first() && was_in_sight {
                 run.announce_cue(who, CuePhase::OnActive, &cue);
             }
             run.announce_cue(who, CuePhase::WhileActive, &cue);
@@ -156,12 +171,12 @@ pub(crate) struct CueImage {
 }
 
 impl CueImage {
-    pub(crate) fn of(schema: &SchemaData, cue: &Cue, own: bool) -> Self {
+    pub(crate) fn of(schema: &SchemaData, cue: &Cue, viewer: Viewer) -> Self {
         let tag = schema.tags.find(cue.tag);
         Self {
             tag: tag.map_or(u32::MAX, |id| schema.tag_code(id)),
             instigator: cue.instigator,
-            magnitude: cue.magnitude_for(own),
+            magnitude: cue.magnitude_for(viewer),
             level: cue.level,
             location: cue.location,
             payload: (!cue.payload.is_none()).then(|| cue.payload.clone()),

@@ -66,7 +66,7 @@ impl ActorRef<'_> {
     /// `None` if the actor lacks the attribute, and NaN if a client cannot know it.
     pub(super) fn value_for(self, place: Place, hit: HitContext<'_>) -> Option<f32> {
         let (store, slot) = (self.view.store, self.state.attributes.get(place)?);
-        if !store.is_authority() && !self.shows_effects(store.drives(self.who)) {
+        if !store.is_authority() && !self.shows_effects(store.sight(self.who)) {
             return Some(f32::NAN);
         }
         let mut mods = smallvec::SmallVec::<[Mod; 16]>::from_slice(

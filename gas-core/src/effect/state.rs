@@ -15,6 +15,7 @@ use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, Id};
 use crate::id::{Attribute, EffectId, Tag};
+use crate::net::Viewer;
 use crate::net::{Meter, TrackedList, expect};
 use crate::runtime::{ActorRef, Run, TimerKind, View};
 use crate::save::{
@@ -54,14 +55,16 @@ impl Part for Effects {
     type Sent = TrackedList<EffectImage>;
     type Saved = Vec<SavedEffect>;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        let shown = actor
-            .shows_effects(own)
-            .then(|| actor.state.effects.ordered());
-        let image = |(_, effect)| EffectImage::of(actor.view.schema, effect, actor.id(), own);
-        sent.follow(version, shown.into_iter().flatten().map(image), |effect| {
-            effect.id
-        })
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
+        let schema = actor.view.schema;
+        let any = actor.shows_effects(viewer) || !schema.tag_audiences.is_empty();
+        let all = any
+            .then(|| actor.state.effects.ordered())
+            .into_iter()
+            .flatten();
+        let shown = all.filter(|(_, effect)| actor.shows_effect(effect.def(schema), viewer));
+        let image = |(_, effect)| EffectImage::of(schema, effect, actor.id(), viewer);
+        sent.follow(version, shown.map(image), |effect| effect.id)
     }
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
@@ -93,11 +96,14 @@ impl Part for Effects {
         run.store.seq = run.store.seq.max(seq);
     }
 
-    fn describe(actor: ActorRef<'_>, own: Option<bool>, lines: &mut Vec<String>) {
-        if own.is_some_and(|own| !actor.shows_effects(own)) {
-            return;
-        }
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         for (_, effect) in actor.state.effects.ordered() {
+            if viewer
+                .is_some_and(|viewer| !actor.shows_effect(effect.def(actor.view.schema), viewer))
+            {
+                continue;
+            }
+
             every_field!(effect => id, seq: _, def: _, stacks, inhibited, paused, executions: _, resumes: _, applied: _, duration, end,
     period, next, ref stack_ends, ref magnitudes, ref spec);
             let times = (
@@ -111,7 +117,7 @@ impl Part for Effects {
                 "{} {id:?} {state:?}",
                 effect.def(actor.view.schema).id
             ));
-            if own.is_none() {
+            if viewer.is_none() {
                 let values: Vec<_> = spec.data.iter().map(|datum| datum.value).collect();
                 lines.push(format!("  magnitudes {magnitudes:?}, values {values:?}"));
             }
@@ -446,8 +452,8 @@ pub(crate) struct EffectImage {
 }
 
 impl EffectImage {
-    /// `own` says whether the viewer owns `actor`, which has the effect.
-    fn of(schema: &SchemaData, effect: &ActiveEffect, actor: ActorId, own: bool) -> Self {
+    /// `actor` is the one that has the effect.
+    fn of(schema: &SchemaData, effect: &ActiveEffect, actor: ActorId, viewer: Viewer) -> Self {
         every_field!(effect => id, seq: _, def: index, stacks, inhibited, paused, executions, resumes, applied, duration, end, period,
             next, ref stack_ends, ref magnitudes, ref spec);
         let audience = |attribute| {
@@ -461,7 +467,7 @@ impl EffectImage {
                 Fact::Captured(Side::Source, ..) if spec.source != Some(actor) => {
                     audience(Attribute::from_hash(datum.key)) == Audience::All
                 }
-                Fact::Captured(..) => audience(Attribute::from_hash(datum.key)).includes(own),
+                Fact::Captured(..) => audience(Attribute::from_hash(datum.key)).includes(viewer),
                 _ => true,
             };
             (Id(datum.key), datum.fact, visible.then_some(datum.value))
@@ -483,7 +489,7 @@ impl EffectImage {
         };
         let seen = |(modifier, &magnitude): (&super::Modifier, &f32)| {
             audience(modifier.attribute)
-                .includes(own)
+                .includes(viewer)
                 .then_some(magnitude)
         };
         let modifiers = effect.def(schema).modifiers.iter();

@@ -47,6 +47,11 @@ pub(crate) struct Playing {
 }
 
 impl Playing {
+    /// Its id, and the tick at which it was last started or steered.
+    pub(crate) fn anchor(&self) -> (Id, u64) {
+        (self.id, self.tick)
+    }
+
     pub(super) fn timeline<'s>(&self, schema: &'s SchemaData) -> &'s Timeline {
         &schema.montages[self.montage as usize].1.timeline
     }

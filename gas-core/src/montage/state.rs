@@ -12,6 +12,7 @@ use crate::delta::DecodeError;
 use crate::error::Error;
 use crate::handle::{ActorIndex, Id};
 use crate::id::{MontageId, Tag};
+use crate::net::Viewer;
 use crate::net::{TrackedList, expect};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{Arrival, Departure, LoadError, NameKind, Names, Restoring, record, require};
@@ -30,6 +31,14 @@ walled! {
 }
 
 impl Montages {
+    /// Has a play happen so many ticks later.
+    pub(crate) fn delay(&mut self, play: Id, ticks: u64) {
+        self.0
+            .iter_mut()
+            .filter(|playing| playing.id == play)
+            .for_each(|playing| playing.tick += ticks);
+    }
+
     pub(crate) fn with_id(&self, id: Id) -> Option<&Playing> {
         self.iter().find(|playing| playing.id == id)
     }
@@ -110,7 +119,7 @@ impl Part for Montages {
     type Sent = TrackedList<Playing>;
     type Saved = Vec<SavedMontage>;
 
-    fn send(actor: ActorRef<'_>, _: bool, sent: &mut Self::Sent, version: u32) -> bool {
+    fn send(actor: ActorRef<'_>, _: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
         let shared = actor.state.montages.iter().filter(|playing| !playing.local);
         sent.follow_unordered(version, shared.cloned(), |playing| playing.slot)
     }
@@ -145,7 +154,7 @@ impl Part for Montages {
         montages.sort_unstable_by_key(|playing| playing.slot);
     }
 
-    fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, _: Option<Viewer>, lines: &mut Vec<String>) {
         let shared = actor.state.montages.iter().filter(|playing| !playing.local);
         lines.extend(shared.map(|playing| format!("{playing:?}")));
     }

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::Viewer;
 use super::client::calls::{replica, resync};
 use super::client::reconcile::reconcile;
-use super::shared::update::Viewer;
 use crate::ability::{Activation, Side};
 use crate::handle::{ActorId, ActorIndex};
 use crate::state::{PARTS, describe};
@@ -15,7 +15,7 @@ fn describe_rebuilt(
     client: &World,
     actor: ActorId,
     tick: Option<u64>,
-    own: Option<bool>,
+    viewer: Option<Viewer>,
 ) -> Option<Vec<Vec<String>>> {
     let confirmed = client.store.confirmed(actor.index)?.clone();
     let mut world = replica(client.schema.clone());
@@ -26,7 +26,7 @@ fn describe_rebuilt(
     replica.confirmed.push(Some(Box::new(confirmed)));
     replica.staged.push(actor.index);
     reconcile(&mut world, &mut ());
-    Some(describe(world.actor(actor).ok()?, own))
+    Some(describe(world.actor(actor).ok()?, viewer))
 }
 
 /// All that a client has been told of an actor.
@@ -62,14 +62,17 @@ pub fn difference(
     }
     let confirmed = client.store.replica()?.confirmed(actor.index);
     let confirmed_tick = confirmed.map_or(0, |confirmed| confirmed.as_of.tick);
-    let (truth, seen) = (describe(truth, Some(own)), describe(view, Some(own)));
+    let (truth, seen) = (describe(truth, Some(viewer)), describe(view, Some(viewer)));
     if !own {
-        return differ(truth, seen);
+        // With a view delay its cues and montages are behind on purpose.
+        let is_delayed = client.store.replica()?.view.is_some();
+        let undelayed = is_delayed.then(|| describe_rebuilt(client, actor, None, Some(viewer)));
+        return differ(truth, undelayed.flatten().unwrap_or(seen));
     }
     // An owner's view runs ahead, so its confirmed state is what has to match at the server's
     // tick, and the view has to be that state advanced, with nothing left over from predictions.
     let at = |tick| {
-        let parts = describe_rebuilt(client, actor, Some(tick), Some(own));
+        let parts = describe_rebuilt(client, actor, Some(tick), Some(viewer));
         parts.unwrap_or_else(|| vec![Vec::new(); PARTS.len()])
     };
     local_difference(server, client, actor.index)

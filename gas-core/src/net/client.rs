@@ -1,6 +1,7 @@
 //! A client's world: what the server has confirmed, with this player's predictions on top.
 
 pub(super) mod calls;
+pub(super) mod inputs;
 mod notices;
 mod one_shots;
 mod predict;
@@ -8,3 +9,5 @@ pub(super) mod reconcile;
 mod replay;
 pub(super) mod replica;
 mod requests;
+pub(super) mod screen;
+pub(super) mod tuning;

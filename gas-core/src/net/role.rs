@@ -1,14 +1,14 @@
 //! Whether a world is alone, a server's or a client's. The rules never ask which: they ask the
 //! narrow questions here, each about one thing that differs.
 
-use super::ReplicationMode;
+use super::Viewer;
 use super::client::replica::{MISPREDICTED, Replica};
 use super::server::serving::Serving;
 use crate::ability::{Activation, Marks, Side};
 use crate::attribute::Audience;
 use crate::error::{Error, Refusal};
 use crate::handle::{ActorIndex, PlayerId};
-use crate::runtime::{ActorRef, Run, Store};
+use crate::runtime::{Run, Store};
 use crate::state::Dirty;
 
 #[derive(Clone, Default)]
@@ -144,7 +144,16 @@ impl Store {
 
     /// Whether this machine is not sent what an actor has for an audience.
     pub(crate) fn hides(&self, audience: Audience, who: ActorIndex) -> bool {
-        self.is_client() && !audience.includes(self.drives(who))
+        self.is_client() && !audience.includes(self.sight(who))
+    }
+
+    /// On a client, how it stands to an actor.
+    pub(crate) fn sight(&self, who: ActorIndex) -> Viewer {
+        if self.drives(who) {
+            Viewer::Owner
+        } else {
+            self.state(who).head.sight()
+        }
     }
 
     /// Whether an effect on `who` follows its live captures of `source` here. A client follows them
@@ -237,13 +246,5 @@ impl Run<'_> {
     pub(crate) fn recent_past(&self) -> u64 {
         let two_seconds = 2 * u64::from(self.schema.tick_rate);
         self.store.now.saturating_sub(two_seconds)
-    }
-}
-
-impl ActorRef<'_> {
-    /// Whether a viewer is sent its effects.
-    pub(crate) fn shows_effects(self, own: bool) -> bool {
-        self.replication() == ReplicationMode::Full
-            || (own && self.replication() == ReplicationMode::Mixed)
     }
 }

@@ -4,4 +4,6 @@ pub(super) mod message;
 pub(super) mod route;
 mod steering;
 pub(super) mod tracked;
+pub(super) mod trail;
 pub(super) mod update;
+pub(super) mod viewer;

@@ -1,10 +1,11 @@
-//! What an actor has as a whole: its owner, its replication mode and its avatar.
+//! What an actor has as a whole: its owner, its replication mode, its avatar and its team.
 
-use super::{ActorRef, Run};
+use super::{ActorRef, Run, Team};
 use crate::delta::{DecodeError, Replicate};
 use crate::error::Error;
 use crate::event::{emit, tell_game};
 use crate::handle::{ActorId, ActorIndex, PlayerId};
+use crate::net::Viewer;
 use crate::net::{ReplicationMode, Tracked};
 use crate::save::{Arrival, LoadError, Names, Restoring, record};
 use crate::schema::SchemaData;
@@ -16,9 +17,25 @@ pub(crate) struct Head {
     /// As bytes, which pack closer with the mode.
     avatar: Option<[u8; 8]>,
     mode: ReplicationMode,
+    /// Its own team, as bytes. On a client it is the team that it is on, for whatever reason.
+    team: Option<[u8; 2]>,
+    /// On a client, how that stands to it.
+    sight: Viewer,
 }
 
 impl Head {
+    pub(super) fn team(&self) -> Option<Team> {
+        self.team.map(|bytes| Team::new(u16::from_ne_bytes(bytes)))
+    }
+
+    pub(crate) fn set_team(&mut self, team: Option<Team>) {
+        self.team = team.map(|team| team.get().to_ne_bytes());
+    }
+
+    pub(crate) fn sight(&self) -> Viewer {
+        self.sight
+    }
+
     pub(super) fn avatar(&self) -> Option<u64> {
         self.avatar.map(u64::from_ne_bytes)
     }
@@ -50,8 +67,8 @@ impl Run<'_> {
 
 #[derive(Clone, Debug, Default, PartialEq, Replicate)]
 pub(crate) struct HeadImage {
-    /// Whether the viewer owns the actor.
-    pub(crate) own: bool,
+    pub(crate) viewer: Viewer,
+    team: Option<Team>,
     mode: ReplicationMode,
     avatar: Option<u64>,
     master: Option<ActorId>,
@@ -72,6 +89,7 @@ record! {
         avatar: Option<u64>,
         /// Its master, and whether it ends with that.
         master: Option<(ActorId, bool)> = None,
+        team: Option<Team> = None,
     }
 }
 
@@ -79,11 +97,12 @@ impl Part for Head {
     type Sent = Tracked<HeadImage>;
     type Saved = SavedHead;
 
-    fn send(actor: ActorRef<'_>, own: bool, sent: &mut Self::Sent, version: u32) -> bool {
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
         let (mode, avatar) = (actor.replication(), actor.avatar());
         sent.update(version, |head| {
             *head = HeadImage {
-                own,
+                viewer,
+                team: actor.team(),
                 mode,
                 avatar,
                 master: actor.master(),
@@ -98,13 +117,21 @@ impl Part for Head {
     fn install(run: &mut Run<'_>, who: ActorIndex, received: &Received<Self>, _: u64, _: &Self) {
         let HeadImage { mode, avatar, .. } = *received;
         let avatar = avatar.map(u64::to_ne_bytes);
-        *run.store.change::<Self>(who) = Self { avatar, mode };
+        let head = run.store.change::<Self>(who);
+        *head = Self {
+            avatar,
+            mode,
+            team: None,
+            sight: received.viewer,
+        };
+        head.set_team(received.team);
         run.set_master(who, received.master.map(|master| (master, false)));
     }
 
-    fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, _: Option<Viewer>, lines: &mut Vec<String>) {
         lines.push(format!("mode {:?}", actor.replication()));
         lines.push(format!("avatar {:?}", actor.avatar()));
+        lines.extend(actor.team().map(|team| team.to_string()));
         lines.extend(actor.master().map(|master| format!("pet of {master}")));
     }
 
@@ -117,6 +144,9 @@ impl Part for Head {
         if avatar != diff.before.head.avatar() && !diff.is_first() {
             emit!(run, diff.who => AvatarChanged { avatar });
         }
+        if !diff.is_first() && !diff.is_reload() {
+            run.announce_team(diff.who, diff.before.head.team());
+        }
     }
 
     fn save<'w>(actor: ActorRef<'w>, _: &mut Names<'w>) -> Result<Self::Saved, Error> {
@@ -126,6 +156,7 @@ impl Part for Head {
             mode: mode.unwrap_or_default() as u8,
             avatar: actor.avatar(),
             master: actor.bond(),
+            team: actor.state.head.team(),
         })
     }
 
@@ -142,6 +173,7 @@ impl Part for Head {
             *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
         actor.owner = saved.owner;
         actor.state.head.set_avatar(saved.avatar);
+        actor.state.head.set_team(saved.team);
         to.run.set_master(who, saved.master);
         Ok(())
     }

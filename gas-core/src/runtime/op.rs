@@ -41,6 +41,8 @@ pub(crate) enum Op {
     Component(u32, Option<AnyComponent>),
     /// A step's change to a kind of component, to be made again on whatever it then holds.
     ChangeComponent(u32, Rerun),
+    /// A tick of a motion, on the actor's movement.
+    Push(crate::task::Push),
     /// The engine spawned something. It changes nothing here, and is logged to be cancelled.
     Spawned(Id),
     /// The engine's own state paid a cost of an ability. It is logged to be refunded.
@@ -151,6 +153,7 @@ impl Run<'_> {
             Op::ChangedField(grant, field) => {
                 self.store.touch(crate::ability::field_key(*grant, *field))
             }
+            Op::Push(push) => self.push(who, *push)?,
             Op::Spawned(_) | Op::EnginePaid(..) => {}
         }
         Ok(Applied::default())

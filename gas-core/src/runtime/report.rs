@@ -12,6 +12,9 @@ use crate::schema::{Schema, SchemaId};
 impl fmt::Display for ActorRef<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.id())?;
+        self.team()
+            .iter()
+            .try_for_each(|team| write!(f, ", on {team}"))?;
         if let Some((master, ends)) = self.bond() {
             write!(
                 f,
@@ -175,6 +178,11 @@ impl Event {
                 ..
             } => format!("{key}{} rejected: {reason}", of(ability)),
             Self::Corrected { .. } => "corrected".into(),
+            Self::MovementCorrected { by, .. } => format!("was put right by {by:?}"),
+            Self::TeamChanged {
+                team: Some(team), ..
+            } => format!("is now on {team}"),
+            Self::TeamChanged { .. } => "is now on no team".into(),
             Self::SpawnCancelled { spawn, .. } => format!("{spawn} cancelled"),
             Self::WindowOpened { .. } => "its client opened a prediction window".into(),
             Self::Failed { error, .. } => format!("failed: {error}"),

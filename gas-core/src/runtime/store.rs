@@ -61,6 +61,7 @@ pub(crate) struct Pools {
     pub(crate) bodies: Vec<Vec<Box<dyn crate::ability::Body>>>,
     pub(crate) events: VecDeque<Arc<GameplayEvent>>,
     pub(crate) search: Search,
+    pub(crate) bytes: Vec<u8>,
     /// All zeros, for a what-if's `live`.
     pub(super) unlit: Vec<u32>,
     pub(crate) specs: crate::effect::Specs,
@@ -89,12 +90,15 @@ pub(crate) struct Store {
     pub(super) live: Vec<u32>,
     /// Vacant places, reused from the end.
     pub(crate) free: Vec<ActorIndex>,
+    pub(crate) teams: std::collections::BTreeMap<crate::PlayerId, super::Team>,
 
     // Indexes, which follow from the state.
     pub(crate) timers: Timers,
     /// The actors with held or buffered input to try each tick. Each tick sorts them, and drops
     /// those that have none left or are gone.
     pub(crate) eager: Vec<ActorIndex>,
+    /// The actors that have had a [`Movement`](crate::Movement) since the last tick, which tidies the list.
+    pub(crate) movers: Vec<ActorIndex>,
 
     /// Whether any actor has ever had a master.
     pub(crate) has_pets: bool,
@@ -144,6 +148,8 @@ impl Store {
             free: Vec::new(),
             timers: Timers::default(),
             eager: Vec::new(),
+            movers: Vec::new(),
+            teams: Default::default(),
             events: Events::default(),
             stamp: (RandomState::new().hash_one(0) as u32).max(1),
             role: Role::default(),

@@ -167,7 +167,7 @@ impl Timers {
 }
 
 impl Run<'_> {
-    /// Advances one tick: periods, then expiries and timers, then held and buffered input.
+    /// Advances one tick: movement, then periods, then expiries and timers, then held and buffered input.
     pub(crate) fn tick(&mut self) {
         if self.store.now >= LAST_TICK {
             return;
@@ -190,6 +190,9 @@ impl Run<'_> {
             timers.stale.saturating_sub(listed - today.len()),
         );
         timers.today = today;
+        if self.schema.any_movement {
+            self.move_all();
+        }
         self.set_own_effect_timers();
         self.run_due_timers();
         self.retry_inputs();

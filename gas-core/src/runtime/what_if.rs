@@ -109,6 +109,7 @@ impl<'a> Loan<'a> {
         store.set_now(real.now);
         (store.stamp, store.serial, store.seq) = (real.stamp, real.serial, real.seq);
         (store.imagined, store.has_pets) = (Some(roll), real.has_pets);
+        (store.teams, store.movers) = (real.teams.clone(), places.to_vec());
         (store.actors, store.live) = (
             std::mem::take(&mut real.actors),
             std::mem::take(&mut real.pools.unlit),

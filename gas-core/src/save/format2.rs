@@ -25,6 +25,7 @@ record! {
         /// Each place's generation, and whether an actor lives there.
         places: Vec<(NonZeroU32, bool)>,
         parts: Vec<String>,
+        teams: Vec<(crate::PlayerId, crate::Team)> = Vec::new(),
     }
 }
 
@@ -42,6 +43,7 @@ impl SavedWorld {
                 .map(|who| (store.actor(who).generation, store.is_live(who)))
                 .collect(),
             parts: part_names(),
+            teams: store.teams.clone().into_iter().collect(),
         }
     }
 }

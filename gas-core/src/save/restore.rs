@@ -208,6 +208,7 @@ impl Restoring<'_, '_> {
         store.set_now(saved.now);
         (store.rng, store.free) = (saved.rng, saved.free);
         (store.serial, store.seq) = (saved.serial, saved.seq);
+        store.teams = saved.teams.into_iter().collect();
         for (generation, lives) in saved.places {
             let who = store.add_place(generation);
             store.set_live(who, lives);

@@ -55,6 +55,7 @@ pub(super) fn world(
         free: old.free.upgrade(),
         places: places.collect(),
         parts: Vec::new(),
+        teams: Vec::new(),
     };
     Ok((
         world,
@@ -89,6 +90,7 @@ fn actor(mut old: format1::Actor) -> Result<SavedParts, LoadError> {
     };
     Ok(SavedParts {
         head: SavedHead {
+            team: None,
             master: None,
             owner: old.owner.upgrade(),
             mode: old.mode,

@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use super::{DEFAULT_HISTORY, Problems, ReactionLimits, Schema, SchemaData, SchemaError, manifest};
 use crate::ability::{Ability, AbilityDef, AbilityInfo, Bundle, TagRelation, TargetData};
-use crate::attribute::{AttributeSet, Attributes, SetDef, Threshold};
-use crate::component::{Component, ComponentInfo};
+use crate::attribute::{AttributeSet, Attributes, Audience, SetDef, Threshold};
+use crate::component::{Component, ComponentInfo, Interpolate};
 use crate::curve::Curve;
 use crate::effect::{
     CustomMagnitude, Effect, Execution, Interceptor, Prepared, Registered, Requirement,
 };
 use crate::id::{AbilityId, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
 use crate::montage::Montage;
+use crate::movement::Movement;
 use crate::name::{Named, Table};
 use crate::payload::{Payload, PayloadInfo};
 use crate::tag::TagTree;
@@ -56,6 +57,7 @@ pub struct SchemaBuilder {
     tag_redirects: Vec<(String, String)>,
     common_tags: Vec<Tag>,
     client_events: Vec<Tag>,
+    audiences: Vec<(Tag, Audience)>,
     sets: Vec<(SetId, SetDef)>,
     curves: Vec<(Named<CurveId>, Curve)>,
     calculations: Vec<Registered>,
@@ -67,6 +69,8 @@ pub struct SchemaBuilder {
     montages: Vec<(Named<MontageId>, Montage)>,
     tasks: Vec<TaskInfo>,
     components: Vec<ComponentInfo>,
+    /// Components that interpolate or move, and their inputs. Each may be among `components` too.
+    lively: Vec<ComponentInfo>,
     payloads: Vec<PayloadInfo>,
 }
 
@@ -92,6 +96,8 @@ impl SchemaBuilder {
             montages: Vec::new(),
             tasks: task::built_in(),
             components: Vec::new(),
+            lively: Vec::new(),
+            audiences: Vec::new(),
             payloads: vec![PayloadInfo::of::<TargetData>()],
         }
     }
@@ -158,6 +164,14 @@ impl SchemaBuilder {
     /// server. No other event is taken from a client.
     pub fn client_event(mut self, tag: Tag) -> Self {
         self.client_events.push(tag);
+        self
+    }
+
+    /// Says who is told of a tag and its descendants: [`Allies`](Audience::Allies), the
+    /// [`Owner`](Audience::Owner) or [`All`](Audience::All). That goes for holding it, for cues with it,
+    /// and for effects that have or grant it, cooldowns included. The nearest declaration counts.
+    pub fn audience(mut self, tag: Tag, audience: Audience) -> Self {
+        self.audiences.push((tag, audience));
         self
     }
 
@@ -256,6 +270,25 @@ impl SchemaBuilder {
     pub fn component<C: Component>(mut self) -> Self {
         self.components.push(ComponentInfo::of::<C>());
         self
+    }
+
+    /// Registers a component that is remembered for a while, for [`as_seen`](crate::ActorRef::as_seen).
+    pub fn interpolated<C: Interpolate>(mut self) -> Self {
+        self.lively.push(ComponentInfo {
+            interpolated: true,
+            ..ComponentInfo::of::<C>()
+        });
+        self
+    }
+
+    /// Registers a component that moves once a tick, and its input. It is [`interpolated`](Self::interpolated) too.
+    pub fn movement<M: Movement>(mut self) -> Self {
+        let mover = ComponentInfo {
+            mover: Some(crate::movement::Mover::of::<M>()),
+            ..ComponentInfo::of::<M>()
+        };
+        self.lively.extend([mover, ComponentInfo::of::<M::Input>()]);
+        self.interpolated::<M>()
     }
 
     /// Registers a payload, so that saves hold it by field name and an import maps its handles.
@@ -395,8 +428,13 @@ impl SchemaBuilder {
                 "is outside 1 to 100,000 ticks",
             );
         }
+        for lively in take(&mut self.lively) {
+            lively.merge_into(&mut self.components);
+        }
         SchemaData {
             tick_rate: self.tick_rate,
+            tag_audiences: super::audiences::by_tag(&self.audiences, &tags, problems),
+            any_movement: self.components.iter().any(|info| info.mover.is_some()),
             history: history.unwrap_or(DEFAULT_HISTORY),
             thresholds: self.thresholds.clone(),
             reaction_limits: self.reaction_limits,

@@ -29,6 +29,9 @@ impl SchemaData {
         if self.history != super::DEFAULT_HISTORY {
             entries.push(("history".into(), self.history));
         }
+        if !self.tag_audiences.is_empty() {
+            entries.push(("tag audiences".into(), digest(&self.tag_audiences)));
+        }
         if !self.thresholds.is_empty() {
             entries.push(("thresholds".into(), digest(&self.thresholds)));
         }
@@ -84,10 +87,37 @@ impl SchemaData {
             add("task", info.name, 0);
         }
         for info in self.components.iter() {
-            add("component", info.name, digest(&info.audience));
+            let lively = u64::from(info.interpolated) + u64::from(info.mover.is_some());
+            add("component", info.name, digest(&info.audience) ^ lively);
         }
         entries.sort_unstable();
         entries
+    }
+
+    /// A hash of all that numbers on the wire, or in a client's world, refer to. Two schemas have the
+    /// same one if they differ only in tuning.
+    pub(crate) fn shape(&self) -> u64 {
+        let is_structure = |name: &str| {
+            ["tag ", "common tags", "component ", "montage "]
+                .iter()
+                .any(|kind| name.starts_with(kind))
+        };
+        let is_setting = |name: &str| {
+            ["reaction limits", "history", "thresholds", "tag audiences"].contains(&name)
+                || name.starts_with("curve ")
+        };
+        let entries = self
+            .manifest()
+            .into_iter()
+            .filter(|(name, _)| !is_setting(name));
+        let entries = entries.map(|(name, part)| {
+            mix(
+                hash_name(&name, false),
+                if is_structure(&name) { part } else { 0 },
+            )
+        });
+        let attributes = self.attributes.infos.iter().map(|info| info.attribute.hash);
+        entries.chain(attributes).fold(0, mix)
     }
 }
 

@@ -69,7 +69,7 @@ stored! {
     GameplayEvent {
         released: [tag, instigator, target, magnitude, tags, payload, to_owner],
         mark: tag,
-        added: [],
+        added: [audience, to_instigator],
         skipped: [id],
     }
 }

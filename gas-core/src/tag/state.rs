@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::event::tell_game;
 use crate::handle::ActorIndex;
 use crate::id::Tag;
+use crate::net::Viewer;
 use crate::net::{Meter, TrackedList};
 use crate::runtime::{ActorRef, Run};
 use crate::save::{Arrival, LoadError, Migration, NameKind, Names, Restoring, record};
@@ -29,12 +30,21 @@ record! {
     }
 }
 
+fn shows(actor: ActorRef<'_>, tag: u32, viewer: Option<Viewer>) -> bool {
+    let schema = actor.view.schema;
+    viewer.is_none_or(|viewer| schema.shows_tag(schema.tags.info(tag).tag.id, viewer))
+}
+
 impl Part for TagCounts {
     type Sent = TrackedList<TagImage>;
     type Saved = Vec<SavedTag>;
 
-    fn send(actor: ActorRef<'_>, _: bool, sent: &mut Self::Sent, version: u32) -> bool {
-        let shared = actor.state.tags.held().filter(|held| held.shared() > 0);
+    fn send(actor: ActorRef<'_>, viewer: Viewer, sent: &mut Self::Sent, version: u32) -> bool {
+        let shared = actor
+            .state
+            .tags
+            .held()
+            .filter(|held| held.shared() > 0 && shows(actor, held.tag, Some(viewer)));
         let images = shared.map(|held| TagImage {
             code: actor.view.schema.tag_code(held.tag),
             count: held.shared(),
@@ -71,9 +81,13 @@ impl Part for TagCounts {
         }
     }
 
-    fn describe(actor: ActorRef<'_>, _: Option<bool>, lines: &mut Vec<String>) {
+    fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         let tree = &actor.view.schema.tags;
-        let shared = actor.state.tags.held().filter(|held| held.shared() > 0);
+        let shared = actor
+            .state
+            .tags
+            .held()
+            .filter(|held| held.shared() > 0 && shows(actor, held.tag, viewer));
         lines.extend(shared.map(|held| format!("{} x{}", tree.info(held.tag).tag, held.shared())));
     }
 

@@ -1,4 +1,4 @@
-//! Moving the owner, a step each tick, through the engine.
+//! Moving the owner, a step each tick.
 
 use serde::{Deserialize, Serialize};
 
@@ -68,6 +68,53 @@ pub(crate) enum Path {
     Radial { centre: [f32; 3], speed: f32 },
 }
 
+/// One tick of a motion. A replay works it out again, from wherever the actor then is.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Push {
+    By([f32; 3]),
+    /// A share of the way to a point.
+    Towards([f32; 3], f32),
+    /// A distance towards a point, or away from it if that is negative.
+    Pull([f32; 3], f32),
+}
+
+impl Push {
+    /// The displacement. `locate` is called only if that depends on where the actor is.
+    pub(crate) fn resolve(
+        self,
+        locate: impl FnOnce() -> Result<[f32; 3], Error>,
+    ) -> Result<[f32; 3], Error> {
+        let towards = |point: [f32; 3]| {
+            locate().map(|here| -> [f32; 3] { std::array::from_fn(|i| point[i] - here[i]) })
+        };
+        let by = match self {
+            Self::By(by) => by,
+            Self::Towards(goal, share) => towards(goal)?.map(|d| d * share),
+            Self::Pull(centre, pull) => {
+                let inward = towards(centre)?;
+                let distance = libm::sqrtf(inward.iter().map(|d| d * d).sum());
+                // A pull stops at the centre, where there is no direction to push in either.
+                let pull = if pull.is_nan() {
+                    pull
+                } else {
+                    pull.min(distance)
+                };
+                inward.map(|d| {
+                    if distance == 0.0 {
+                        0.0
+                    } else {
+                        d / distance * pull
+                    }
+                })
+            }
+        };
+        by.iter()
+            .all(|d| d.is_finite())
+            .then_some(by)
+            .ok_or_else(|| Error::custom("a motion is NaN or infinite"))
+    }
+}
+
 /// A way to move, for [`AbilityCx::wait_motion`]. Distances are in the game's own units.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
@@ -114,37 +161,23 @@ impl Motion {
         Self::new(Path::Radial { centre, speed }, span)
     }
 
-    /// The displacement between two times, in ticks since the start.
-    fn step(&self, cx: &mut TaskCx<'_>, from: f64, to: f64) -> Result<[f32; 3], Error> {
-        let secs = ((to - from) / f64::from(cx.schema().tick_rate())) as f32;
-        let mut towards = |point: [f32; 3]| {
-            let actor = cx.owner_id();
-            let here = cx.ask(Locate { actor })?;
-            Ok::<[f32; 3], Error>(std::array::from_fn(|i| point[i] - here[i]))
-        };
-        Ok(match self.path {
-            Path::Force { velocity } => velocity.map(|v| v * secs),
+    /// The push between two times, in ticks since the start.
+    fn step(&self, tick_rate: u32, from: f64, to: f64) -> Push {
+        let secs = ((to - from) / f64::from(tick_rate)) as f32;
+        match self.path {
+            Path::Force { velocity } => Push::By(velocity.map(|v| v * secs)),
             Path::MoveTo { goal } => {
-                towards(goal)?.map(|d| d * ((to - from) / (self.ticks - from)) as f32)
+                Push::Towards(goal, ((to - from) / (self.ticks - from)) as f32)
             }
             Path::Jump { across, peak } => {
                 let (a, b) = (from / self.ticks, to / self.ticks);
                 let rise = 4.0 * (b * (1.0 - b) - a * (1.0 - a));
-                std::array::from_fn(|i| across[i] * (b - a) as f32 + peak[i] * rise as f32)
+                Push::By(std::array::from_fn(|i| {
+                    across[i] * (b - a) as f32 + peak[i] * rise as f32
+                }))
             }
-            Path::Radial { centre, speed } => {
-                let inward = towards(centre)?;
-                let distance = libm::sqrtf(inward.iter().map(|d| d * d).sum());
-                // A pull stops at the centre, where there is no direction to push in either.
-                let pull = if speed.is_nan() {
-                    speed
-                } else {
-                    (-speed * secs).min(distance)
-                };
-                let share = |d: f32| d / distance * pull;
-                inward.map(|d| if distance == 0.0 { 0.0 } else { share(d) })
-            }
-        })
+            Path::Radial { centre, speed } => Push::Pull(centre, -speed * secs),
+        }
     }
 }
 
@@ -160,13 +193,22 @@ impl Task for Motion {
             }
             Wake::Timer => {
                 let elapsed = ticks_since(self.start, now) as f64;
-                let by = self.step(cx, self.moved, elapsed.min(self.ticks))?;
+                let push = self.step(cx.schema().tick_rate(), self.moved, elapsed.min(self.ticks));
                 self.moved = elapsed;
-                if by.iter().any(|d| !d.is_finite()) {
-                    return Err(Error::custom("a motion is NaN or infinite"));
-                }
-                let (actor, tick) = (cx.owner_id(), now);
-                if cx.ask(Displace { actor, by, tick })? == Displaced::Blocked {
+                let outcome = cx
+                    .raw
+                    .run
+                    .request_push(cx.raw.who, push)
+                    .unwrap_or_else(|| {
+                        let actor = cx.owner_id();
+                        let by = push.resolve(|| cx.ask(Locate { actor }))?;
+                        cx.ask(Displace {
+                            actor,
+                            by,
+                            tick: now,
+                        })
+                    });
+                if outcome? == Displaced::Blocked {
                     return Ok(Poll::Last(MotionEnd::Blocked));
                 }
                 if elapsed >= self.ticks {
@@ -191,7 +233,8 @@ impl Task for Motion {
 
 /// Waiting for a motion.
 impl<'a, A: Ability> AbilityCx<'a, A> {
-    /// Moves the owner with a [`Displace`] request each tick, from the next, until the time is up or it is blocked.
+    /// Moves the owner each tick, from the next, until the time is up or it is blocked: through its
+    /// [`Movement`](crate::Movement) if it has one, and otherwise with a [`Displace`] request.
     pub fn wait_motion(&mut self, motion: Motion) -> Wait<'_, 'a, A, Motion> {
         self.wait(motion)
     }

@@ -22,7 +22,7 @@ pub struct Spawn {
     pub what: AnyPayload,
     /// The tick at which it counts as spawned, which on a server can be a little in the past.
     pub tick: u64,
-    /// Whether this is a client's copy.
+    /// Whether this is a client's own prediction, which may yet be cancelled.
     pub predicted: bool,
 }
 
@@ -40,6 +40,15 @@ impl<A> AbilityCx<'_, A> {
 
     /// [`spawn`](Self::spawn) for a payload that is already encoded.
     pub fn spawn_any(&mut self, what: AnyPayload) -> Result<SpawnHandle, Error> {
+        self.spawn_for(what, false)
+    }
+
+    /// [`spawn`](Self::spawn), and every other client that sees the owner gets the [`Spawn`] request too.
+    pub fn spawn_shared(&mut self, what: &impl Payload) -> Result<SpawnHandle, Error> {
+        self.spawn_for(AnyPayload::new(what), true)
+    }
+
+    fn spawn_for(&mut self, what: AnyPayload, shared: bool) -> Result<SpawnHandle, Error> {
         what.check()?;
         let (who, predicted) = (self.raw.who, self.raw.run.store.logs_changes());
         let handle = SpawnHandle {
@@ -47,12 +56,19 @@ impl<A> AbilityCx<'_, A> {
             id: self.raw.run.fresh_id(who, 0x5a),
         };
         if !predicted || self.raw.run.store.window.mode != Mode::Discard {
+            // A client that is behind may have heard of the server's already.
+            if shared && !self.raw.run.store.see_first(handle.id) {
+                return Ok(handle);
+            }
             self.ask(Spawn {
                 handle,
-                what,
+                what: what.clone(),
                 tick: self.now(),
                 predicted,
             })?;
+            if shared {
+                self.raw.run.share_spawn(who, handle.id, &what);
+            }
             // A local ability has no prediction to cancel.
             _ = self.raw.run.submit_at(who, Op::Spawned(handle.id));
         }

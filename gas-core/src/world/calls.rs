@@ -18,7 +18,7 @@ use crate::host::Host;
 use crate::id::{AbilityId, Attribute, BundleId, EffectId, SetId, Tag};
 use crate::montage::{MontageOp, Play, Playback};
 use crate::net::ReplicationMode;
-use crate::runtime::{Op, Run};
+use crate::runtime::{Op, Run, Team};
 
 /// A world with the game's engine lent to it, from [`World::with`].
 pub struct WithHost<'a> {
@@ -107,7 +107,7 @@ macro_rules! on_both {
 }
 
 on_both! {
-    /// Advances one tick: periods first, then expiries and timers, each in order of creation, then
+    /// Advances one tick: movement, then periods, then expiries and timers, each in order of creation, then
     /// held and buffered input. Anything that fails in it is an [`Event::Failed`](crate::Event::Failed).
     pub fn tick(&mut self) {
         _ = self.run(|run| {
@@ -131,6 +131,23 @@ on_both! {
     /// owner was driving is cancelled.
     pub fn set_owner(&mut self, actor: ActorId, owner: Option<PlayerId>) -> Result<(), Error> {
         self.run(|run| run.as_authority(actor, |run, who| run.set_owner(who, owner)))
+    }
+
+    /// Puts a player on a team, or on none, and with the player each actor of theirs that has no
+    /// team of its own. The player need not be connected.
+    pub fn set_team(&mut self, player: PlayerId, team: impl Into<Option<Team>>) -> Result<(), Error> {
+        self.run(|run| run.set_team(player, team.into()))
+    }
+
+    /// Gives an actor a team of its own, as a bot or a turret needs, or with `None` its owner's.
+    pub fn set_actor_team(&mut self, actor: ActorId, team: impl Into<Option<Team>>) -> Result<(), Error> {
+        self.run(|run| run.as_authority(actor, |run, who| run.set_actor_team(who, team.into())))
+    }
+
+    /// Gives an actor's [`Movement`](crate::Movement) its input, which holds from the next tick until
+    /// it is given another. On a client it goes to the server too.
+    pub fn steer<I: Component>(&mut self, actor: ActorId, input: I) -> Result<(), Error> {
+        self.run(|run| run.on(actor, |run, who| run.steer(who, &input)))
     }
 
     /// Sets who is sent an actor's effects.

@@ -20,6 +20,7 @@ use crate::schema::SchemaData;
 struct Parts {
     owner: Option<PlayerId>,
     master: Option<ActorId>,
+    team: Option<crate::Team>,
     ends_with_master: bool,
     mode: ReplicationMode,
     avatar: Option<u64>,
@@ -217,6 +218,13 @@ on_both! {
         self
     }
 
+    /// Puts it on a team of its own. Without one it is on its owner's, and a pet that has no owner
+    /// starts on its master's.
+    pub fn team(mut self, team: crate::Team) -> Self {
+        self.parts.team = Some(team);
+        self
+    }
+
     /// Despawns a pet when its master despawns.
     pub fn ends_with_master(mut self) -> Self {
         self.parts.ends_with_master = true;
@@ -261,8 +269,11 @@ impl Run<'_> {
         }
         let (start, places) = (self.checkpoint(), self.store.actors.len());
         let who = self.occupy(parts.avatar)?;
+        let master = parts.master.filter(|_| parts.owner.is_none());
+        let team = parts.team.or_else(|| self.store.team_of(master?.index));
         let actor = &mut self.store.actors[who];
         actor.owner = parts.owner;
+        actor.state.head.set_team(team);
         actor.state.head.start_in(parts.mode);
         self.set_master(
             who,

@@ -1,4 +1,4 @@
-//! The fields of `[attributes.Set]`, and `[[thresholds]]`.
+//! The fields of `[attributes.Set]`, `[[thresholds]]` and `[[audiences]]`.
 
 use gas_core::{Attribute, AttributeDef, Audience, Bound, Tag, Threshold};
 
@@ -32,6 +32,7 @@ pub(super) fn read(name: &str, item: Item<'_>, scope: &Scope<'_>) -> AttributeDe
         ("all", Audience::All),
         ("owner", Audience::Owner),
         ("others", Audience::Others),
+        ("allies", Audience::Allies),
     ];
     let bound = |item: Item<'_>| match item.value() {
         Value::Text(text) if text.parse::<f32>().is_err() => {
@@ -105,4 +106,15 @@ pub(super) fn threshold(table: &Table<'_>, names: &Names) -> Option<(Tag, Thresh
     };
     let limit = limit.number()?;
     Some((tag?, new(attribute?, limit).each(whole, Threshold::of)))
+}
+
+pub(super) fn audience(table: &Table<'_>, names: &Names) -> Option<(Tag, Audience)> {
+    let audiences = [
+        ("all", Audience::All),
+        ("allies", Audience::Allies),
+        ("owner", Audience::Owner),
+    ];
+    let tag = table.require("tag").and_then(|item| names.tag(item));
+    let audience = table.require("replicate")?.choice(&audiences);
+    tag.zip(audience)
 }

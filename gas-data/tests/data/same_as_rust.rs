@@ -278,6 +278,7 @@ fn built_in_formulas_derive_attributes() {
 fn the_rules_of_an_rpg_can_be_set_from_a_file() {
     let toml = r#"
 history = "3s"
+audiences = [{ tag = "State", replicate = "allies" }]
 thresholds = [
     { tag = "State.Wet", attribute = "Gear.armor", at_most = 0.35, of = "Vitals.mana" },
     { tag = "State.Wet", attribute = "Vitals.mana", at_least = 200 },
@@ -308,6 +309,7 @@ stacking = { limit = 2, expiry = "remove_one", winner = "first", remeasured = tr
         .remeasured();
     let in_rust = game()
         .history(secs(3.0))
+        .audience(tag::STATE, Audience::Allies)
         .tag_while(tag::STATE_WET, Threshold::at_least(Vitals::MANA, 200.0))
         .tag_while(
             tag::STATE_WET,

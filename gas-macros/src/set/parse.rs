@@ -140,7 +140,7 @@ impl Scope<'_> {
                 if option.is_bare() {
                     Some("all")
                 } else {
-                    option.word(&["all", "owner", "others"], errors)
+                    option.word(&["all", "owner", "others", "allies"], errors)
                 }
             }),
             notify: options.word("notify", &["changed", "always"], errors),

@@ -1,17 +1,20 @@
 //! A client's state from one welcome to the end of that connection.
 
 use super::{
-    inbox::Inbox,
+    inbox::{Inbox, Recipient},
+    messages::Post,
     outbox::Outbox,
     timeline::{Step, Timeline},
 };
 use crate::{
     ClientConfig, ClientStats, limits,
+    manifest::Marks,
     pacer::span_of,
     wire::{
         Cursor, MAX_COUNTER,
         control::{Welcome, token_of},
-        downstream::Header,
+        downstream::{Header, read_mark},
+        extras::Extras,
         upstream::{Acks, Upstream},
     },
 };
@@ -29,6 +32,11 @@ const PACKETS_PER_SEND: usize = 4;
 /// The longest silence, for games whose ticks are slower than this.
 const HEARTBEAT: Duration = Duration::from_millis(50);
 
+/// Messages get this many more.
+const MESSAGE_PACKETS: usize = 4;
+/// After so many sends with nothing heard, the link may have been down.
+const QUIET_SENDS: u32 = 4;
+
 pub(super) struct Connection {
     pub(super) player: PlayerId,
     pub(super) token: u32,
@@ -37,20 +45,37 @@ pub(super) struct Connection {
     pub(super) timeline: Timeline,
     pub(super) outbox: Outbox,
     pub(super) inbox: Inbox,
+    pub(super) post: Post,
+    pub(super) packet_bytes: usize,
+    /// With live tuning, the marks of this client's schema.
+    pub(super) marks: Option<Marks>,
+    /// The mark of the server's, as of its newest packet.
+    server_mark: u32,
+    /// When this client reloaded ahead of the server, which has yet to follow.
+    ahead_since: Option<Duration>,
+    view_delay: Option<Duration>,
     acks: Acks,
     next_send: Duration,
     /// The tick, newest acknowledgement and newest key as of the last send.
     last_said: (u64, u64, u64),
     watched: Vec<u32>,
+    inputs: Vec<u8>,
+    items: Vec<u8>,
 }
 
 impl Connection {
     pub(super) fn check(
         &Welcome {
-            first_key, tick, ..
+            first_key,
+            tick,
+            packet_bytes,
+            ..
         }: &Welcome,
     ) -> Result<(), DecodeError> {
-        if !(1..=MAX_COUNTER).contains(&first_key) || tick > core_net::LAST_TICK {
+        if !(1..=MAX_COUNTER).contains(&first_key)
+            || tick > core_net::LAST_TICK
+            || !(limits::MIN_PACKET_BYTES..=limits::PACKET_BYTES).contains(&packet_bytes.into())
+        {
             return Err(DecodeError::invalid("welcome"));
         }
         Ok(())
@@ -62,6 +87,7 @@ impl Connection {
         host: &mut dyn Host,
         welcome: &Welcome,
         config: &ClientConfig,
+        marks: Marks,
     ) -> Self {
         let Welcome {
             world_stamp,
@@ -80,7 +106,18 @@ impl Connection {
             grace_ticks,
             timeline.tick(),
         );
-        Self {
+        let packet_bytes = welcome.packet_bytes.into();
+        core_net::cut_commands(world, limits::PACKET_BYTES - packet_bytes);
+        core_net::allow_tuning(world, welcome.live_tuning);
+        let mut connection = Self {
+            post: Post::default(),
+            packet_bytes,
+            marks: welcome.live_tuning.then_some(marks),
+            server_mark: marks.schema,
+            ahead_since: None,
+            view_delay: config.view_delay,
+            inputs: Vec::new(),
+            items: Vec::new(),
             player: PlayerId::new(welcome.player),
             token: token_of(salt),
             heard_at: now,
@@ -92,13 +129,36 @@ impl Connection {
             next_send: now,
             last_said: (0, 0, 0),
             watched: Vec::new(),
+        };
+        connection.move_view(now, world);
+        connection
+    }
+
+    pub(super) fn move_view(&mut self, now: Duration, world: &mut World) {
+        if let Some(delay) = self.view_delay {
+            core_net::set_view_time(world, self.timeline.view(now, delay));
         }
+    }
+
+    pub(super) fn follow_reload(&mut self, now: Duration, marks: Marks) {
+        self.ahead_since =
+            (!self.is_outdated(now) && marks.schema != self.server_mark).then_some(now);
+        self.marks = Some(marks);
+    }
+
+    /// A client that reloads first gives the news of the server's reload time to arrive.
+    pub(super) fn is_outdated(&self, now: Duration) -> bool {
+        self.marks
+            .is_some_and(|marks| marks.schema != self.server_mark)
+            && self
+                .ahead_since
+                .is_none_or(|since| now - since > limits::PAUSE_AFTER)
     }
 
     pub(super) fn receive(
         &mut self,
         now: Duration,
-        world: &mut World,
+        to: &mut Recipient<'_>,
         mut body: Cursor<'_>,
         stats: &mut ClientStats,
     ) -> Result<(), DecodeError> {
@@ -113,7 +173,20 @@ impl Connection {
             ));
         }
         let rejections = header.decode_rejections()?;
-        self.inbox.read(world, body.0)?;
+        let mark = read_mark(&mut body)?;
+        if let Some(mark) = mark.filter(|&mark| seq > self.acks.newest && mark != self.server_mark)
+        {
+            (self.server_mark, self.ahead_since) = (mark, None);
+        }
+        let same_schema = mark == self.marks.map(|marks| marks.schema);
+        if !self
+            .inbox
+            .read(same_schema.then(|| to.world.schema()), body.0)?
+        {
+            // It was written under another schema, and counts as lost.
+            return Ok(());
+        }
+        let world = &mut *to.world;
         stats.updates_received +=
             u64::from(!body.0.is_empty() || header.last_run > self.outbox.last_run);
 
@@ -132,9 +205,10 @@ impl Connection {
             tick: header.tick,
             last_run: header.last_run,
         };
-        self.inbox.apply(world, seq, confirmation, body.0)?;
-
+        self.inbox.apply(to, seq, confirmation, body.0)?;
         self.acks.insert(seq);
+        self.outbox.note_loss(self.acks.missing);
+        self.post.acknowledge(now, self.inbox.chunks_received);
         self.heard_at = now;
         self.timeline.hear(now, header.tick, header.arrival);
         Ok(())
@@ -148,7 +222,7 @@ impl Connection {
         stats: &mut ClientStats,
     ) -> bool {
         // An answer proves both directions, where a packet alone proves one.
-        let paused = now - self.timeline.answered_at > limits::PAUSE_AFTER;
+        let paused = now - self.timeline.answered_at > limits::PAUSE_AFTER || self.is_outdated(now);
         if paused != self.paused {
             tracing::debug!(paused, "prediction paused or resumed");
             self.paused = paused;
@@ -178,40 +252,105 @@ impl Connection {
         transmit: &mut dyn FnMut(&[u8]),
     ) {
         let news = (world.now(), self.acks.newest, self.outbox.newest_key());
-        if news == self.last_said && now < self.next_send {
-            return;
+        if news != self.last_said || now >= self.next_send {
+            self.last_said = news;
+            self.send_commands(now, world, buffer, transmit);
         }
-        self.last_said = news;
+        if self.post.has_news(now, self.timeline.round_trip) {
+            self.send_messages(now, world, buffer, transmit);
+        }
+    }
+
+    fn header(&mut self, now: Duration, world: &World, first_key: u64) -> Upstream<'static> {
+        Upstream {
+            token: self.token,
+            seq: self.timeline.note_sent(now),
+            tick: world.now(),
+            acks: self.acks,
+            watched: None,
+            first_key,
+            commands: SmallVec::new(),
+        }
+    }
+
+    /// The first packet has the input, so that it waits for no command.
+    fn send_commands(
+        &mut self,
+        now: Duration,
+        world: &World,
+        buffer: &mut Vec<u8>,
+        transmit: &mut dyn FnMut(&[u8]),
+    ) {
         let interval = HEARTBEAT.min(span_of(1, world.schema().tick_rate()));
         self.next_send = now.saturating_add(interval - interval / 16);
-
         self.watched.clear();
         core_net::watched(world, &mut self.watched);
-        let mut watched = Some(
-            self.watched
-                .iter()
-                .copied()
-                .take(core_net::MAX_WATCHED)
-                .collect(),
-        );
-        let mut first_key = self.outbox.received + 1;
-        for _ in 0..PACKETS_PER_SEND {
-            let header = Upstream {
-                token: self.token,
-                seq: self.timeline.note_sent(now),
-                tick: world.now(),
-                acks: self.acks,
-                watched: watched.take(),
-                first_key,
-                commands: SmallVec::new(),
-            };
+        self.inputs.clear();
+        core_net::write_inputs(world, &mut self.inputs);
+        let reloads = core_net::reloads(world).filter(|&reloads| reloads > 0);
+
+        let mut first_key = self
+            .outbox
+            .begin_send(now - self.heard_at > QUIET_SENDS * interval);
+        for is_first in (0..PACKETS_PER_SEND).map(|packet| packet == 0) {
+            let (mut header, mut extras) = (self.header(now, world, first_key), Extras::default());
+            if is_first {
+                header.watched = Some(SmallVec::from_slice(&self.watched));
+                (extras.inputs, extras.schema) = (
+                    &self.inputs,
+                    self.marks.map(|marks| marks.schema).zip(reloads),
+                );
+            }
             buffer.clear();
-            header.write(buffer);
-            first_key = self.outbox.fill(first_key, header.tick, buffer);
+            extras.write(&header, &mut self.items, buffer);
+            first_key = self
+                .outbox
+                .fill(first_key, header.tick, buffer, self.packet_bytes);
             transmit(buffer);
             if first_key > self.outbox.newest_key() {
                 break;
             }
         }
+    }
+
+    fn send_messages(
+        &mut self,
+        now: Duration,
+        world: &World,
+        buffer: &mut Vec<u8>,
+        transmit: &mut dyn FnMut(&[u8]),
+    ) {
+        let unreliable = std::mem::take(&mut self.post.unreliable);
+        let mut messages = unreliable.iter().peekable();
+        let mut chunks: [Vec<u8>; 2] = Default::default();
+        for _ in 0..MESSAGE_PACKETS {
+            let (mut extras, mut room) = (
+                Extras::default(),
+                self.packet_bytes - limits::MESSAGE_OVERHEAD + 4,
+            );
+            while let Some(message) = messages.next_if(|message| message.len() + 4 <= room) {
+                room -= message.len() + 4;
+                extras.messages.push(message);
+            }
+            for copy in chunks
+                .iter_mut()
+                .take(room / (crate::stream::CHUNK_BYTES + 12))
+            {
+                if let Some((number, chunk)) = self.post.next_chunk() {
+                    chunk.clone_into(copy);
+                    extras.chunks.push((number, copy));
+                }
+            }
+            if extras.messages.is_empty() && extras.chunks.is_empty() {
+                break;
+            }
+            let header = self.header(now, world, self.outbox.received + 1);
+            buffer.clear();
+            extras.write(&header, &mut self.items, buffer);
+            transmit(buffer);
+        }
+        drop(messages);
+        self.post.unreliable = unreliable;
+        self.post.unreliable.clear();
     }
 }

@@ -1,6 +1,8 @@
 //! Hands the server's state to the world: each actor whole, and never over something newer.
 
+use super::messages::Unread;
 use crate::{
+    manifest::Marks,
     stream::{Lane, Receiver},
     table::grown,
     wire::{
@@ -39,28 +41,43 @@ impl Newest {
     }
 }
 
+/// Where what arrives goes.
+pub(super) struct Recipient<'a> {
+    pub(super) world: &'a mut World,
+    /// With live tuning, those of the world's schema.
+    pub(super) marks: Option<Marks>,
+    pub(super) unread: &'a mut Unread,
+}
+
 #[derive(Default)]
 pub(super) struct Inbox {
+    /// How many chunks of this client's messages the server has said that it has.
+    pub(super) chunks_received: u64,
     newest: Newest,
-    streams: [Receiver; 2],
+    streams: [Receiver; 3],
     entries: Vec<Entry>,
 }
 
 impl Inbox {
-    /// Parses a packet's entries, for [`Self::apply`].
-    pub(super) fn read(&mut self, world: &World, body: &[u8]) -> Result<(), DecodeError> {
-        read_entries(world.schema(), body, &mut self.entries)
+    /// Parses a packet's entries, for [`Self::apply`]. With no `schema`, it says whether it could.
+    pub(super) fn read(
+        &mut self,
+        schema: Option<&gas_core::Schema>,
+        body: &[u8],
+    ) -> Result<bool, DecodeError> {
+        read_entries(schema, body, &mut self.entries)
     }
 
     /// Applies the entries last read from `body`. After an error the packet may be applied again:
     /// what is in by then is not repeated.
     pub(super) fn apply(
         &mut self,
-        world: &mut World,
+        to: &mut Recipient<'_>,
         seq: u64,
         confirmation: Confirmation,
         body: &[u8],
     ) -> Result<(), DecodeError> {
+        let world = &mut *to.world;
         for entry in &self.entries {
             match *entry {
                 Entry::Update { index, ref bytes } => self.newest.advance(index, seq, || {
@@ -81,39 +98,55 @@ impl Inbox {
                 } => {
                     self.streams[lane as usize].insert(number, &body[bytes.clone()])?;
                 }
-                Entry::OneShot(_) => {}
+                Entry::ChunksReceived(count) => {
+                    self.chunks_received = self.chunks_received.max(count)
+                }
+                Entry::OneShot(_) | Entry::Message(_) => {}
             }
         }
         // Only now is it certain that the packet will not be applied again.
         for entry in self.entries.drain(..) {
-            if let Entry::OneShot(one_shot) = entry {
-                core_net::one_shot(world, one_shot);
+            match entry {
+                Entry::OneShot(one_shot) => core_net::one_shot(world, one_shot, confirmation.tick),
+                Entry::Message(bytes) => to.unread.push(&body[bytes]),
+                _ => {}
             }
         }
         Ok(())
     }
 
-    /// Passes on the large updates and notices that are complete. An error here is final,
+    /// Passes on the messages, large updates and notices that are complete. An error here is final,
     /// since their chunks are acknowledged.
-    pub(super) fn deliver(&mut self, world: &mut World) -> Result<(), DecodeError> {
-        let [notices, bulk] = &mut self.streams;
+    pub(super) fn deliver(&mut self, to: &mut Recipient<'_>) -> Result<(), DecodeError> {
+        let ([notices, bulk, messages], world) = (&mut self.streams, &mut *to.world);
+        let marks = to.marks.unwrap_or_default();
+        while let Some(message) = messages.peek()? {
+            to.unread.push(message);
+            messages.pop();
+        }
         while let Some(mut message) = bulk.peek()?.map(Cursor) {
-            let Preamble { index, seq } = Preamble::read(&mut message)?;
+            let Preamble { index, seq, mark } = Preamble::read(&mut message)?;
             let confirmation = Confirmation {
                 tick: message.counter()?,
                 last_run: message.counter()?,
             };
-            self.newest.advance(index, seq, || {
-                core_net::apply_update(world, index, message.0, confirmation)
-            })?;
+            // One from before a reload is sent again.
+            if mark == marks.schema {
+                self.newest.advance(index, seq, || {
+                    core_net::apply_update(world, index, message.0, confirmation)
+                })?;
+            }
             bulk.pop();
         }
         while let Some(mut message) = notices.peek()?.map(Cursor) {
-            let Preamble { index, seq } = Preamble::read(&mut message)?;
+            let Preamble { index, seq, mark } = Preamble::read(&mut message)?;
             if self.newest.of(index) < seq {
                 break;
             }
-            core_net::notice(world, message.value()?);
+            let notice: core_net::Notice = message.value()?;
+            if mark == marks.shape || notice.is_portable() {
+                core_net::notice(world, notice);
+            }
             notices.pop();
         }
         Ok(())

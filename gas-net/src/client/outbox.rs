@@ -1,4 +1,7 @@
 //! A client's commands, repeated until the server has them.
+//!
+//! An acknowledgement takes a round trip, and nearly every command arrives long before that. So each
+//! is in as many packets in a row as the link's loss calls for, and after that only in some.
 
 use crate::{
     Limit, limits,
@@ -10,13 +13,31 @@ use gas_core::{
 };
 use std::collections::VecDeque;
 
+/// The fewest and the most packets in a row that a command is in.
+const COPIES: std::ops::RangeInclusive<u64> = 4..=32;
+/// The chance of losing all of those that is put up with.
+const RISK: f64 = 1e-4;
+/// One send in so many has every command that is not acknowledged.
+const RECAP_EVERY: u64 = 6;
+
+struct Queued {
+    outgoing: Outgoing,
+    /// The newest server tick seen when it was made.
+    view_tick: u64,
+    /// How many sends there had been then.
+    born: u64,
+}
+
 pub(super) struct Outbox {
+    sends: u64,
+    /// The share of the server's packets that are lost, which stands for that of this client's.
+    loss: f64,
     /// The server has every command up to this key.
     pub(super) received: u64,
     /// The server has accepted or rejected every command up to this key.
     pub(super) last_run: u64,
-    /// The commands after `received`, each with the newest server tick seen when it was made.
-    queue: VecDeque<(Outgoing, u64)>,
+    /// The commands after `received`.
+    queue: VecDeque<Queued>,
     taken: Vec<Outgoing>,
     encoded: Vec<u8>,
 }
@@ -27,6 +48,8 @@ impl Outbox {
             received: first_key - 1,
             last_run: first_key - 1,
             queue: VecDeque::new(),
+            sends: 0,
+            loss: 0.0,
             taken: Vec::new(),
             encoded: Vec::new(),
         }
@@ -44,7 +67,11 @@ impl Outbox {
     pub(super) fn collect(&mut self, world: &mut World, view_tick: u64) -> Result<(), Limit> {
         core_net::take_commands(world, &mut self.taken);
         self.queue
-            .extend(self.taken.drain(..).map(|outgoing| (outgoing, view_tick)));
+            .extend(self.taken.drain(..).map(|outgoing| Queued {
+                outgoing,
+                view_tick,
+                born: self.sends,
+            }));
         if self.unanswered() > limits::QUEUED_COMMANDS {
             Err(Limit::Commands)
         } else {
@@ -60,9 +87,43 @@ impl Outbox {
         self.last_run = self.last_run.max(last_run);
     }
 
+    /// Takes in which of the server's packets are `missing`, as [`Acks`](crate::wire::upstream::Acks) has them.
+    pub(super) fn note_loss(&mut self, missing: u64) {
+        // The newest may only be late.
+        self.loss += (f64::from((missing >> 8).count_ones()) / 56.0 - self.loss) / 64.0;
+    }
+
+    /// Begins a send, and gives the key of the first command that is to be in it. In `doubt` that is the oldest.
+    pub(super) fn begin_send(&mut self, doubt: bool) -> u64 {
+        self.sends += 1;
+        let is_enough = |&copies: &u64| (0..copies).map(|_| self.loss).product::<f64>() <= RISK;
+        let copies = COPIES.clone().find(is_enough).unwrap_or(*COPIES.end());
+        let old = self
+            .queue
+            .partition_point(|queued| queued.born + copies < self.sends);
+        self.received
+            + 1
+            + if doubt || self.sends.is_multiple_of(RECAP_EVERY) {
+                0
+            } else {
+                old as u64
+            }
+    }
+
     /// Appends the commands from `key` on that fit the packet, and gives the first that does not.
-    pub(super) fn fill(&mut self, mut key: u64, tick: u64, packet: &mut Vec<u8>) -> u64 {
-        for (outgoing, view_tick) in self.queue.range((key - self.received - 1) as usize..) {
+    pub(super) fn fill(
+        &mut self,
+        mut key: u64,
+        tick: u64,
+        packet: &mut Vec<u8>,
+        limit: usize,
+    ) -> u64 {
+        for Queued {
+            outgoing,
+            view_tick,
+            ..
+        } in self.queue.range((key - self.received - 1) as usize..)
+        {
             self.encoded.clear();
             self.encoded.value(&outgoing.command);
             let before = packet.len();
@@ -72,7 +133,7 @@ impl Outbox {
                 bytes: &self.encoded,
             }
             .write(tick, packet);
-            if packet.len() > limits::PACKET_BYTES {
+            if packet.len() > limit {
                 packet.truncate(before);
                 break;
             }

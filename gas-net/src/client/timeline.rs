@@ -37,6 +37,11 @@ const BEHIND_SECONDS: f64 = 2.0;
 /// Send times kept. A report on an older packet is ignored.
 const REMEMBERED: usize = 1024;
 
+/// The weight of one update in the mean of their arrival times. It is small, since the eye sees the view waver.
+const VIEW_SMOOTHING: f64 = 1.0 / 64.0;
+/// An update this far from that mean sets it afresh.
+const VIEW_JUMP_SECONDS: f64 = 0.25;
+
 /// How the clock moved.
 #[derive(Debug, PartialEq)]
 pub(super) enum Step {
@@ -65,6 +70,9 @@ pub(super) struct Timeline {
     sent_at: VecDeque<Duration>,
     last_seq: u64,
     last_reported: u64,
+    /// The tick of an update that arrived at `origin`.
+    arriving: f64,
+    view: f64,
 }
 
 impl Timeline {
@@ -86,8 +94,11 @@ impl Timeline {
             sent_at: VecDeque::new(),
             last_seq: 0,
             last_reported: 0,
+            arriving: 0.0,
+            view: 0.0,
         };
         timeline.position = timeline.target(now);
+        timeline.arriving = welcome.tick as f64 - timeline.ticks_at(now);
         timeline
     }
 
@@ -107,7 +118,15 @@ impl Timeline {
     }
 
     pub(super) fn hear(&mut self, now: Duration, server_tick: u64, arrival: Arrival) {
-        self.server_tick = self.server_tick.max(server_tick);
+        if server_tick > self.server_tick {
+            let error = server_tick as f64 - self.ticks_at(now) - self.arriving;
+            self.arriving += if error.abs() > self.rate * VIEW_JUMP_SECONDS {
+                error
+            } else {
+                error * VIEW_SMOOTHING
+            };
+            self.server_tick = server_tick;
+        }
         let Some(age) = self.last_seq.checked_sub(arrival.seq) else {
             return;
         };
@@ -139,6 +158,20 @@ impl Timeline {
                 self.deviation = (self.deviation + 0.25).min(self.rate * AHEAD_SECONDS / 8.0);
             }
         }
+    }
+
+    /// The time at which to show other actors, in ticks. It never goes back, nor past what has arrived.
+    pub(super) fn view(&mut self, now: Duration, delay: Duration) -> f64 {
+        let (steady, heard) = (
+            self.ticks_at(now) + self.arriving - delay.as_secs_f64() * self.rate,
+            self.server_tick as f64,
+        );
+        self.view = if self.turn_based {
+            heard
+        } else {
+            steady.min(heard).max(self.view)
+        };
+        self.view
     }
 
     fn ticks_at(&self, time: Duration) -> f64 {

@@ -7,9 +7,10 @@ use super::{
 use crate::{Relevancy, table::grown};
 use gas_core::{
     __private::core_net::{self, Baseline, Dirty, Viewer},
-    ActorId, PlayerId, Schema, World,
+    ActorId, PlayerId, Schema, Team, World,
 };
 use smallvec::SmallVec;
+use std::collections::BTreeMap;
 
 /// Records of removals are swept once in this many versions, since a sweep visits them all.
 const SWEEP_EVERY: u32 = 16;
@@ -35,39 +36,54 @@ struct View {
 struct Slot {
     actor: Option<ActorId>,
     owner: Option<PlayerId>,
+    team: Option<Team>,
+    /// Whether its views were made under another schema.
+    stale: bool,
     for_others: View,
-    for_owner: Option<Box<View>>,
+    /// Those of the other viewers that it has had.
+    for_the_rest: Vec<(Viewer, View)>,
     /// The clients to which it is relevant, so that a change costs nothing for the rest.
     viewers: SmallVec<[Seat; 16]>,
     rule: Option<Box<Rule>>,
 }
 
 impl Slot {
+    #[inline]
     fn view(&mut self, viewer: Viewer) -> &mut View {
-        match viewer {
-            Viewer::Other => &mut self.for_others,
-            Viewer::Owner => self.for_owner.get_or_insert_default(),
+        if viewer == Viewer::Other {
+            return &mut self.for_others;
         }
+        let rest = &mut self.for_the_rest;
+        let position = rest
+            .iter()
+            .position(|view| view.0 == viewer)
+            .unwrap_or_else(|| {
+                rest.reserve_exact(1);
+                rest.push((viewer, View::default()));
+                rest.len() - 1
+            });
+        &mut rest[position].1
     }
 
     fn rule_for(&self, actor: ActorId) -> Option<&Rule> {
         self.rule.as_deref().filter(|rule| rule.actor == actor)
     }
 
-    /// Tells `peer` how it now sees the actor. A `fresh` one is sent whole even if that is as before.
-    fn review(&mut self, index: u32, peer: &mut Peer, default: Relevancy, fresh: bool) {
+    /// Tells `peer` how it now sees the actor, and says whether that needs a view which is not yet
+    /// filled. A `fresh` actor is sent whole even if it is seen as before.
+    fn review(&mut self, index: u32, peer: &mut Peer, sight: Sight<'_>, fresh: bool) -> bool {
         let viewer = self
             .actor
-            .and_then(|actor| viewer_of(peer.player, self.owner, self.rule_for(actor), default));
-        let before = peer.mirror.viewer(index);
-        match (before, viewer) {
-            (None, None) => return,
+            .and_then(|actor| sight.viewer(peer.player, actor, self.rule_for(actor)));
+        match (peer.mirror.viewer(index), viewer) {
+            (None, None) => return false,
             (None, Some(_)) => self.viewers.push(peer.seat),
             (Some(_), None) => self.viewers.retain(|seat| *seat != peer.seat),
-            (Some(_), Some(_)) if fresh => {}
-            (Some(_), Some(_)) => return,
+            (before, _) if before == viewer && !fresh => return false,
+            _ => {}
         }
         peer.mirror.restart(index, viewer);
+        viewer.is_some_and(|viewer| self.view(viewer).baseline.version() == 0)
     }
 
     fn refresh(
@@ -95,21 +111,41 @@ impl Slot {
     }
 }
 
-fn viewer_of(
-    player: PlayerId,
-    owner: Option<PlayerId>,
-    rule: Option<&Rule>,
+/// All that decides how a player sees an actor, apart from that actor's rule.
+#[derive(Clone, Copy)]
+struct Sight<'a> {
+    world: &'a World,
     default: Relevancy,
-) -> Option<Viewer> {
-    if owner == Some(player) {
-        return Some(Viewer::Owner);
+    spectators: &'a Spectators,
+}
+
+/// Each with the player whose view they have, or `None` for everyone's.
+type Spectators = BTreeMap<PlayerId, Option<PlayerId>>;
+
+impl Sight<'_> {
+    /// The player through whose eyes a client looks.
+    fn eyes(self, player: PlayerId) -> PlayerId {
+        self.spectators
+            .get(&player)
+            .copied()
+            .flatten()
+            .unwrap_or(player)
     }
-    rule.map_or(default == Relevancy::Everyone, |rule| rule.admits(player))
-        .then_some(Viewer::Other)
+
+    fn viewer(self, player: PlayerId, actor: ActorId, rule: Option<&Rule>) -> Option<Viewer> {
+        let relevant = || {
+            rule.map_or(self.default == Relevancy::Everyone, |rule| {
+                rule.admits(self.eyes(player))
+            })
+        };
+        core_net::viewer(self.world, player, actor)
+            .filter(|viewer| viewer.sees_as_owner() || relevant())
+    }
 }
 
 pub(super) struct Actors {
     default: Relevancy,
+    pub(super) spectators: Spectators,
     slots: Vec<Slot>,
     dirty: Vec<(u32, Dirty)>,
     round: u64,
@@ -122,6 +158,7 @@ impl Actors {
         Self {
             default,
             slots: Vec::new(),
+            spectators: Spectators::new(),
             dirty: Vec::new(),
             round: 0,
             encoded: Vec::new(),
@@ -132,26 +169,54 @@ impl Actors {
     pub(super) fn sync(&mut self, world: &mut World, peers: &mut Peers) {
         self.round += 1;
         self.encoded.clear();
+        for peer in peers.iter_mut() {
+            if peer.team != world.team(self.sight(world).eyes(peer.player)) {
+                self.review_all(world, peer);
+            }
+        }
         core_net::take_dirty(world, &mut self.dirty);
         // Queues then fill in the order that packets need.
         self.dirty.sort_unstable_by_key(|&(index, _)| index);
+        let sight = Sight {
+            world,
+            default: self.default,
+            spectators: &self.spectators,
+        };
         for (index, mut dirty) in self.dirty.drain(..) {
             let slot = grown(&mut self.slots, index);
             let actor = core_net::actor_at(world, index);
-            let owner = actor.and_then(|actor| core_net::owner_of(world, actor));
-            if (slot.actor, slot.owner) != (actor, owner) {
+            let found = actor.and_then(|actor| world.actor(actor).ok());
+            let (owner, team) = found.map_or((None, None), |actor| (actor.owner(), actor.team()));
+            let fresh =
+                std::mem::take(&mut slot.stale) || (slot.actor, slot.owner) != (actor, owner);
+            if fresh {
                 (slot.actor, slot.owner) = (actor, owner);
-                (slot.for_others, slot.for_owner) = Default::default();
+                (slot.for_others, slot.for_the_rest) = Default::default();
                 dirty = Dirty::all();
+            }
+            if std::mem::replace(&mut slot.team, team) != team || fresh {
                 peers
                     .iter_mut()
-                    .for_each(|peer| slot.review(index, peer, self.default, true));
+                    .for_each(|peer| _ = slot.review(index, peer, sight, fresh));
             }
             slot.refresh(world, index, Viewer::Other, dirty, peers);
-            if owner.is_some() {
-                slot.refresh(world, index, Viewer::Owner, dirty, peers);
+            for position in 0..slot.for_the_rest.len() {
+                slot.refresh(world, index, slot.for_the_rest[position].0, dirty, peers);
             }
         }
+    }
+
+    fn sight<'a>(&'a self, world: &'a World) -> Sight<'a> {
+        Sight {
+            world,
+            default: self.default,
+            spectators: &self.spectators,
+        }
+    }
+
+    /// Makes the next sync send every dirty actor whole to those who see it.
+    pub(super) fn renew_baselines(&mut self) {
+        self.slots.iter_mut().for_each(|slot| slot.stale = true);
     }
 
     /// Makes the next sync start every dirty actor afresh. There must be no peers.
@@ -164,9 +229,24 @@ impl Actors {
         }
     }
 
-    pub(super) fn admit(&mut self, peer: &mut Peer) {
-        for (index, slot) in (0..).zip(&mut self.slots) {
-            slot.review(index, peer, self.default, true);
+    /// Works out afresh how a client sees every actor.
+    pub(super) fn review_all(&mut self, world: &World, peer: &mut Peer) {
+        peer.team = world.team(self.sight(world).eyes(peer.player));
+        (0..self.slots.len() as u32).for_each(|index| self.review_place(world, index, peer));
+    }
+
+    fn review_place(&mut self, world: &World, index: u32, peer: &mut Peer) {
+        let sight = Sight {
+            world,
+            default: self.default,
+            spectators: &self.spectators,
+        };
+        let slot = grown(&mut self.slots, index);
+        // One that has gone is left for the sync, so that its last cues still find who saw it.
+        if slot.actor.is_some_and(|actor| world.contains(actor))
+            && slot.review(index, peer, sight, false)
+        {
+            self.dirty.push((index, Dirty::empty()));
         }
     }
 
@@ -189,7 +269,7 @@ impl Actors {
             .slots
             .get(core_net::index_of(actor) as usize)
             .and_then(|slot| slot.rule_for(actor));
-        viewer_of(player, core_net::owner_of(world, actor), rule, self.default)
+        self.sight(world).viewer(player, actor, rule)
     }
 
     pub(super) fn rule_mut(&mut self, actor: ActorId) -> &mut Rule {
@@ -200,12 +280,8 @@ impl Actors {
     }
 
     /// Applies a change of rule. An actor that is not synced yet is reviewed when it is.
-    pub(super) fn review(&mut self, actor: ActorId, peer: &mut Peer) {
-        let index = core_net::index_of(actor);
-        let slot = grown(&mut self.slots, index);
-        if slot.actor == Some(actor) {
-            slot.review(index, peer, self.default, false);
-        }
+    pub(super) fn review(&mut self, world: &World, actor: ActorId, peer: &mut Peer) {
+        self.review_place(world, core_net::index_of(actor), peer);
     }
 
     pub(super) fn priority(&self, index: u32) -> u8 {

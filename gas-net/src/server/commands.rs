@@ -12,7 +12,7 @@ use gas_core::{
 use std::collections::VecDeque;
 
 /// Commands wait while this many bytes of rejections are unacknowledged, so that those always
-/// fit in a packet's header.
+/// fit in a packet's header. With smaller packets it is smaller by as much.
 const REJECTION_BYTES: usize = 512;
 
 struct Queued {
@@ -26,6 +26,7 @@ pub(super) struct Commands {
     player: PlayerId,
     salt: u64,
     turn_based: bool,
+    rejection_bytes: usize,
     pub(super) last_run: u64,
     /// The commands after `last_run`.
     queue: VecDeque<Queued>,
@@ -42,6 +43,7 @@ impl Commands {
             player,
             salt,
             turn_based: config.turn_based,
+            rejection_bytes: REJECTION_BYTES - (limits::PACKET_BYTES - config.packet_bytes),
             last_run: config.first_key - 1,
             queue: VecDeque::new(),
             allowance: limits::COMMANDS_PER_TICK,
@@ -100,7 +102,7 @@ impl Commands {
     }
 
     pub(super) fn run(&mut self, world: &mut World, host: &mut dyn Host, stats: &mut ServerStats) {
-        while self.allowance > 0 && self.encoded_rejections.len() < REJECTION_BYTES {
+        while self.allowance > 0 && self.encoded_rejections.len() < self.rejection_bytes {
             let Some(next) = self.queue.front() else {
                 break;
             };

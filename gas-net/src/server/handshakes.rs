@@ -22,8 +22,8 @@ const CAPACITY: usize = 4 * limits::CLIENTS;
 /// With this cap one player's hellos cannot push out the offers made to others.
 const OFFERS_PER_PLAYER: usize = 4;
 
-/// Room for entries in a page, and what an entry takes beside its name.
-const PAGE_BYTES: usize = 1000;
+/// What a page takes beside its entries, and what an entry takes beside its name.
+const PAGE_OVERHEAD: usize = 200;
 const ENTRY_BYTES: usize = 14;
 
 /// A welcome whose token has not come back yet.
@@ -31,6 +31,8 @@ struct Offer {
     player: PlayerId,
     attempt: u32,
     salt: u64,
+    /// The mark of the schema that both had then.
+    mark: u32,
     made_at: Duration,
 }
 
@@ -72,6 +74,8 @@ impl Handshakes {
                 first_key: config.first_key,
                 grace_ticks,
                 turn_based: config.turn_based,
+                live_tuning: config.live_tuning,
+                packet_bytes: config.packet_bytes as u16,
             },
             timeout: config.timeout,
             offers_made: 0,
@@ -79,6 +83,10 @@ impl Handshakes {
             farewells: VecDeque::new(),
             replies: BTreeMap::new(),
         }
+    }
+
+    fn packet_bytes(&self) -> usize {
+        self.terms.packet_bytes.into()
     }
 
     pub(super) fn world_stamp(&self) -> u32 {
@@ -135,7 +143,7 @@ impl Handshakes {
         } else {
             Control::Full { attempt }
         };
-        self.reply(player, answer.packet());
+        self.reply(player, answer.packet(self.packet_bytes()));
         Ok(())
     }
 
@@ -150,7 +158,7 @@ impl Handshakes {
         let entries = std::iter::from_fn(|| {
             rest.next_if(|(name, _)| {
                 bytes += name.len() + ENTRY_BYTES;
-                bytes <= PAGE_BYTES
+                bytes + PAGE_OVERHEAD <= self.packet_bytes()
             })
         })
         .cloned()
@@ -187,22 +195,23 @@ impl Handshakes {
                 player,
                 attempt,
                 salt,
+                mark: self.manifest.marks.schema,
                 made_at: now,
             },
         );
         salt
     }
 
-    /// Uses up the offer with this token and those before it, and gives its salt.
-    pub(super) fn redeem(&mut self, player: PlayerId, token: u32) -> Option<u64> {
+    /// Uses up the offer with this token and those before it, and gives its salt and its mark.
+    pub(super) fn redeem(&mut self, player: PlayerId, token: u32) -> Option<(u64, u32)> {
         let mut offers = self.offers.iter();
         let at =
             offers.position(|offer| offer.player == player && token_of(offer.salt) == token)?;
-        let salt = self.offers[at].salt;
+        let Offer { salt, mark, .. } = self.offers[at];
         let mut places = 0..;
         self.offers
             .retain(|offer| places.next() > Some(at) || offer.player != player);
-        Some(salt)
+        Some((salt, mark))
     }
 
     pub(super) fn close(
@@ -235,12 +244,14 @@ impl Handshakes {
             .map_or(DisconnectReason::Forgotten, |farewell| {
                 farewell.reason.clone()
             });
-        self.reply(player, Control::Bye { token, reason }.packet());
+        self.reply(
+            player,
+            Control::Bye { token, reason }.packet(self.packet_bytes()),
+        );
     }
 
     fn reply(&mut self, player: PlayerId, packet: Vec<u8>) {
-        // A client's own reason comes back in its farewell, and may have filled its packet.
-        if self.replies.len() < CAPACITY && packet.len() <= limits::PACKET_BYTES {
+        if self.replies.len() < CAPACITY {
             self.replies.insert(player.get(), packet);
         }
     }

@@ -108,6 +108,15 @@ impl Mirror {
         self.enqueue(index);
     }
 
+    /// The same for every actor that the client should have.
+    pub(super) fn restart_all(&mut self) {
+        for index in 0..self.tracks.len() as u32 {
+            if let Some(viewer) = self.viewer(index) {
+                self.restart(index, Some(viewer));
+            }
+        }
+    }
+
     /// Queues the actor if this client is in that audience, and gives the oldest version that an
     /// update for it may start from.
     #[inline]

@@ -2,7 +2,7 @@
 
 use super::{actors::Actors, peer::Peers};
 use gas_core::{
-    __private::core_net::{self, OneShot},
+    __private::core_net::{self, OneShot, Viewer},
     Tag, World,
 };
 use std::ops::Range;
@@ -30,7 +30,7 @@ impl OneShots {
                 continue;
             }
             // Only a client that may have played the cue already needs its id.
-            let mut places = [[None; 2]; 2];
+            let mut places = [[None; Viewer::COUNT]; 2];
             for &seat in actors.viewers(one_shot.actor()) {
                 let peer = peers.at(seat);
                 if one_shot
@@ -40,11 +40,15 @@ impl OneShots {
                     continue;
                 }
                 let with_id = one_shot.may_be_predicted_by(peer.player);
-                let own = one_shot.is_owned_by(peer.player);
+                let owned = one_shot.is_owned_by(peer.player).then_some(Viewer::Owner);
+                let viewer = owned.or(peer.mirror.viewer(index)).unwrap_or_default();
+                if !one_shot.reaches(world.schema(), viewer) {
+                    continue;
+                }
                 peer.one_shots.push(
-                    *places[usize::from(with_id)][usize::from(own)].get_or_insert_with(|| {
+                    *places[usize::from(with_id)][viewer as usize].get_or_insert_with(|| {
                         let start = self.bytes.len();
-                        one_shot.write(world.schema(), with_id, own, &mut self.bytes);
+                        one_shot.write(world.schema(), with_id, viewer, &mut self.bytes);
                         self.encodings
                             .push((one_shot.tag(), start..self.bytes.len()));
                         self.encodings.len() - 1

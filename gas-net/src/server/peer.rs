@@ -8,9 +8,18 @@ use super::{
 use crate::{
     Limit, PacketError, ServerConfig, ServerStats, limits,
     stream::{Lane, Sender},
-    wire::{control::token_of, downstream::Arrival, upstream::Upstream},
+    wire::{
+        control::token_of,
+        downstream::Arrival,
+        extras::Extras,
+        upstream::{Acks, Upstream},
+    },
 };
-use gas_core::{__private::core_net::Notice, PlayerId, World, delta::DecodeError};
+use gas_core::{
+    __private::core_net::{self, Notice},
+    PlayerId, World,
+    delta::DecodeError,
+};
 use std::{collections::VecDeque, time::Duration};
 
 /// A peer's place in the table, which stays the same while it is connected.
@@ -30,13 +39,22 @@ pub(super) struct Peer {
     token: u32,
     pub(super) heard_at: Duration,
     pub(super) packets_since_send: u32,
-    /// The newest packet that listed watched actors.
+    /// The newest packet that opened a send, and so listed watched actors and input.
     watch_seq: u64,
     pub(super) arrival: Arrival,
     pub(super) commands: Commands,
     pub(super) mirror: Mirror,
     pub(super) flight: Flight,
-    pub(super) streams: [Sender; 2],
+    pub(super) streams: [Sender; 3],
+    pub(super) mail: super::messages::Mail,
+    /// The mark of its schema, and how often it has reloaded.
+    pub(super) schema: (u32, u32),
+    /// Whether that is not the server's, so that it is sent no state.
+    pub(super) outdated: bool,
+    /// The team through whose eyes it looked at the last send.
+    pub(super) team: Option<gas_core::Team>,
+    /// Which of its packets have arrived.
+    seen: Acks,
     pub(super) large: VecDeque<LargeUpdate>,
     /// Waiting for their actor's state to be sent.
     pub(super) notices: VecDeque<(Mark, Notice)>,
@@ -52,7 +70,7 @@ impl Peer {
     pub(super) fn new(
         seat: Seat,
         player: PlayerId,
-        salt: u64,
+        (salt, mark): (u64, u32),
         now: Duration,
         config: &ServerConfig,
     ) -> Self {
@@ -68,6 +86,11 @@ impl Peer {
             mirror: Mirror::default(),
             flight: Flight::default(),
             streams: Default::default(),
+            mail: Default::default(),
+            schema: (mark, 0),
+            outdated: false,
+            team: None,
+            seen: Acks::default(),
             large: VecDeque::new(),
             notices: VecDeque::new(),
             one_shots: Vec::new(),
@@ -82,14 +105,18 @@ impl Peer {
     }
 
     pub(super) fn has_delivered(&self) -> bool {
-        self.notices.is_empty() && self.streams[Lane::Notices as usize].is_idle()
+        self.notices.is_empty()
+            && [Lane::Notices, Lane::Messages]
+                .iter()
+                .all(|&lane| self.streams[lane as usize].is_idle())
     }
 
     pub(super) fn receive(
         &mut self,
         now: Duration,
-        world: &World,
-        packet: &Upstream<'_>,
+        world: &mut World,
+        (packet, extras): (&Upstream<'_>, &Extras<'_>),
+        messages: &mut VecDeque<(PlayerId, Vec<u8>)>,
         length: usize,
     ) -> Result<(), PacketError> {
         if self.packets_since_send == limits::PACKETS_PER_SEND {
@@ -99,7 +126,21 @@ impl Peer {
         if packet.acks.newest >= self.flight.next_seq() {
             return Err(DecodeError::invalid("acknowledgement of a packet never sent").into());
         }
+        let inputs = (!extras.inputs.is_empty())
+            .then(|| core_net::read_inputs(world, extras.inputs))
+            .transpose()?;
         self.commands.receive(world, packet)?;
+        if packet.watched.is_some() && packet.seq > self.watch_seq {
+            self.schema = extras.schema.unwrap_or(self.schema);
+            inputs
+                .into_iter()
+                .for_each(|inputs| core_net::feed_inputs(world, self.player, packet.tick, inputs));
+        }
+        if self.seen.is_new(packet.seq) {
+            self.seen.insert(packet.seq);
+            self.mail
+                .receive(extras, |message| messages.push_back((self.player, message)))?;
+        }
 
         self.heard_at = now;
         self.stats.bytes_received += length as u64;

@@ -2,7 +2,10 @@
 
 use super::Server;
 use crate::{NoSuchActor, Relevancy};
-use gas_core::{__private::core_net::Viewer, ActorId, PlayerId};
+use gas_core::{
+    __private::core_net::{self, Viewer},
+    ActorId, PlayerId,
+};
 use std::collections::BTreeSet;
 
 /// What the game has set for one actor. It is by player, so it outlasts a connection.
@@ -29,7 +32,32 @@ impl Rule {
     }
 }
 
+/// Whose view a spectator has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Spectate {
+    /// All that this player is sent, and nothing more.
+    Player(PlayerId),
+    /// Every actor, with all that any client could be sent of it.
+    Everyone,
+}
+
 impl Server {
+    /// Gives a player another's view, or everyone's, or with `None` their own again. It holds whether
+    /// or not they are connected. They still drive only their own actors.
+    pub fn spectate(&mut self, player: PlayerId, view: Option<Spectate>) {
+        self.follow_world();
+        match view {
+            None => self.actors.spectators.remove(&player),
+            Some(Spectate::Player(watched)) => self.actors.spectators.insert(player, Some(watched)),
+            Some(Spectate::Everyone) => self.actors.spectators.insert(player, None),
+        };
+        core_net::set_spectators(&mut self.world, &self.actors.spectators);
+        if let Some(peer) = self.peers.get_mut(player) {
+            self.actors.review_all(&self.world, peer);
+        }
+    }
+
     /// Chooses which clients receive `actor`, and clears its exceptions.
     ///
     /// A client to which it stops being relevant sees it despawn. To keep a new actor secret,
@@ -49,7 +77,7 @@ impl Server {
         };
         self.peers
             .iter_mut()
-            .for_each(|peer| self.actors.review(actor, peer));
+            .for_each(|peer| self.actors.review(&self.world, actor, peer));
         Ok(())
     }
 
@@ -70,8 +98,19 @@ impl Server {
         } else {
             rule.exceptions.insert(player.get());
         }
-        if let Some(peer) = self.peers.get_mut(player) {
-            self.actors.review(actor, peer);
+        let watching = self
+            .actors
+            .spectators
+            .iter()
+            .filter(|(_, watched)| **watched == Some(player));
+        for player in watching
+            .map(|(spectator, _)| *spectator)
+            .chain([player])
+            .collect::<smallvec::SmallVec<[_; 4]>>()
+        {
+            if let Some(peer) = self.peers.get_mut(player) {
+                self.actors.review(&self.world, actor, peer);
+            }
         }
         Ok(())
     }

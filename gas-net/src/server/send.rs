@@ -1,6 +1,6 @@
 //! Fills one client's packets within its budget.
 //!
-//! Updates go first, leaving up to a quarter of the budget for cues and half for streams. While
+//! Updates go first, leaving up to a quarter of the budget for cues and messages and half for streams. While
 //! the client is not in debt each of them may send one thing whatever its size, so none starves,
 //! and the excess is paid back by later sends.
 
@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     BandwidthReport, Limit, limits,
+    manifest::Marks,
     stream::{CHUNK_BYTES, Lane},
     wire::{
         Put,
@@ -51,6 +52,9 @@ pub(super) struct Sending<'a> {
     pub(super) one_shots: &'a OneShots,
     pub(super) scratch: &'a mut Scratch,
     pub(super) report: Option<&'a mut BandwidthReport>,
+    pub(super) packet_bytes: usize,
+    /// With live tuning.
+    pub(super) marks: Option<Marks>,
 }
 
 impl Sending<'_> {
@@ -76,6 +80,8 @@ impl Sending<'_> {
             arrival: peer.arrival,
             rejections,
         };
+        (builder.packet_bytes, builder.mark) =
+            (self.packet_bytes, self.marks.map(|marks| marks.schema));
         builder.begin(peer.token(), peer.flight.next_seq(), &header);
         peer.packets_since_send = 0;
         let mut out = Output {
@@ -88,12 +94,16 @@ impl Sending<'_> {
             largest: builder.room().saturating_sub(1),
             credit: peer.budget.saturating_sub(peer.debt),
             flushed: 0,
+            marks: self.marks.unwrap_or_default(),
             header,
             builder,
             message,
             transmit,
             peer,
         };
+        if let Some(count) = out.peer.mail.take_ack() {
+            out.builder.chunks_received(count);
+        }
         if out.credit > 0 {
             let for_streams = out.stream_backlog().min(out.credit / 2);
             let cues = out
@@ -101,14 +111,18 @@ impl Sending<'_> {
                 .one_shots
                 .iter()
                 .map(|&place| self.one_shots.get(place).1.len() + 1);
-            let for_cues = cues.sum::<usize>().min(out.credit / 4);
-            out.updates(
-                owed,
-                chosen,
-                out.left().saturating_sub(for_streams + for_cues),
-            )?;
-            out.cues(self.one_shots, for_streams);
-            out.release_notices()?;
+            let for_cues =
+                (cues.sum::<usize>() + out.peer.mail.unreliable.len()).min(out.credit / 4);
+            if !out.peer.outdated {
+                out.updates(
+                    owed,
+                    chosen,
+                    out.left().saturating_sub(for_streams + for_cues),
+                )?;
+                out.cues(self.one_shots, for_streams);
+                out.release_notices()?;
+            }
+            out.messages(for_streams);
             out.streams(chunk);
         }
         out.finish()
@@ -132,6 +146,7 @@ struct Output<'a> {
     largest: usize,
     credit: usize,
     flushed: usize,
+    marks: Marks,
 }
 
 impl Output<'_> {
@@ -173,6 +188,7 @@ impl Output<'_> {
         self.flush();
         let peer = self.peer;
         peer.stats.bytes_sent += self.flushed as u64;
+        peer.mail.unreliable.clear();
         peer.stats.cues_dropped += peer.one_shots.drain(..).len() as u64;
         // Rejections ride free: as debt they would hold back the updates that put an end to them.
         let packets = (peer.flight.next_seq() - self.first_seq) as usize;
@@ -298,6 +314,7 @@ impl Output<'_> {
         Preamble {
             index,
             seq: self.first_seq,
+            mark: self.marks.schema,
         }
         .write(self.message);
         self.message.varint(self.header.tick);
@@ -345,6 +362,20 @@ impl Output<'_> {
         self.peer.stats.cues_dropped += (self.peer.one_shots.drain(..).len() - sent) as u64;
     }
 
+    /// The game's unreliable messages, as many as fit.
+    fn messages(&mut self, reserved: usize) {
+        let messages = std::mem::take(&mut self.peer.mail.unreliable);
+        for (sent, message) in messages.iter().enumerate() {
+            if message.len() <= self.largest
+                && (sent == 0 || message.len() + reserved < self.left())
+            {
+                self.make_room(message.len());
+                self.builder.message(message);
+            }
+        }
+        self.peer.mail.unreliable = messages;
+    }
+
     /// A notice may name a grant made in the same tick, so it must not overtake its actor's state.
     fn release_notices(&mut self) -> Result<(), Limit> {
         while let Some((mark, notice)) = self.peer.notices.front() {
@@ -353,7 +384,12 @@ impl Output<'_> {
                 break;
             };
             self.message.clear();
-            Preamble { index, seq }.write(self.message);
+            Preamble {
+                index,
+                seq,
+                mark: self.marks.shape,
+            }
+            .write(self.message);
             self.message.value(notice);
             self.peer.streams[Lane::Notices as usize].push([self.message, &[]])?;
             self.peer.notices.pop_front();

@@ -26,7 +26,7 @@ pub enum Divergence {
         /// What [`Client::pending`] says.
         count: usize,
     },
-    /// Events for the client are still on their way.
+    /// Events or messages are still on their way.
     #[error("{player} has not yet received every event")]
     #[non_exhaustive]
     Undelivered {
@@ -61,7 +61,7 @@ pub enum Divergence {
 /// # Errors
 /// The first thing that is not so.
 pub fn compare(server: &Server, player: PlayerId, client: &Client) -> Result<(), Divergence> {
-    if !server.is_connected(player) || !client.is_connected() {
+    if !server.is_connected(player) || *client.status() != Status::Connected {
         return Err(Divergence::NotConnected {
             player,
             status: client.status().clone(),

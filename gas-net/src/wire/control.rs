@@ -29,7 +29,9 @@ impl Hello {
         out.varint(self.sent_at);
         out.varint(self.schema);
         out.word(self.skip);
-        self.digests.iter().for_each(|&digest| out.word(digest));
+        self.digests
+            .iter()
+            .for_each(|digest| out.extend(&digest.to_le_bytes()[..3]));
     }
 
     /// Reads what follows the protocol version.
@@ -42,7 +44,10 @@ impl Hello {
             digests: [0; BUCKETS],
         };
         for digest in &mut hello.digests {
-            *digest = body.word()?;
+            *digest = body
+                .take(3)?
+                .iter()
+                .rfold(0, |digest, &byte| digest << 8 | u32::from(byte));
         }
         Ok(hello)
     }
@@ -58,6 +63,8 @@ pub(crate) struct Welcome {
     pub(crate) grace_ticks: u32,
     pub(crate) tick: u64,
     pub(crate) turn_based: bool,
+    pub(crate) live_tuning: bool,
+    pub(crate) packet_bytes: u16,
 }
 
 /// Some of the server's schema entries, from the buckets whose digests differ.
@@ -89,10 +96,19 @@ pub(crate) enum Control {
 }
 
 impl Control {
-    pub(crate) fn packet(&self) -> Vec<u8> {
-        let mut packet = vec![kind::CONTROL];
-        packet.value(self);
-        packet
+    /// A bye names as many differences as fit `limit`.
+    pub(crate) fn packet(mut self, limit: usize) -> Vec<u8> {
+        loop {
+            let mut packet = vec![kind::CONTROL];
+            packet.value(&self);
+            match &mut self {
+                Self::Bye {
+                    reason: DisconnectReason::SchemaMismatch { differences },
+                    ..
+                } if packet.len() > limit && !differences.is_empty() => drop(differences.pop()),
+                _ => return packet,
+            }
+        }
     }
 }
 

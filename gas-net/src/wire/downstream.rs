@@ -17,10 +17,14 @@ mod code {
     pub(super) const UNCHANGED: u64 = 0;
     pub(super) const REMOVED: u64 = 1;
     pub(super) const ONE_SHOT: u64 = 2;
-    pub(super) const NOTICE_CHUNK: u64 = 3;
-    pub(super) const BULK_CHUNK: u64 = 4;
+    /// From this to the last: a chunk, with the number of its lane added.
+    pub(super) const CHUNK: u64 = 3;
+    pub(super) const LAST_CHUNK: u64 = 5;
+    pub(super) const MESSAGE: u64 = 6;
+    pub(super) const CHUNKS_RECEIVED: u64 = 7;
+    pub(super) const SCHEMA: u64 = 8;
     /// This and above: an update, with the distance from the last updated index added.
-    pub(super) const UPDATE: u64 = 5;
+    pub(super) const UPDATE: u64 = 9;
 }
 
 #[derive(Clone, Debug, Replicate)]
@@ -107,14 +111,27 @@ pub(crate) enum Entry {
         number: u64,
         bytes: Range<usize>,
     },
+    /// An unreliable message.
+    Message(Range<usize>),
+    /// The server has every chunk of the client's messages before this one.
+    ChunksReceived(u64),
+}
+
+/// With live tuning, takes the mark of the server's schema from the front of the entries.
+pub(crate) fn read_mark(body: &mut Cursor<'_>) -> Result<Option<u32>, DecodeError> {
+    if body.0.first() != Some(&(code::SCHEMA as u8)) {
+        return Ok(None);
+    }
+    body.take(1).and_then(|_| body.word()).map(Some)
 }
 
 /// Splits what follows the header, so that nothing is applied from a packet with a broken end.
+/// With no `schema`, it says `false` if any entry needs one.
 pub(crate) fn read_entries(
-    schema: &Schema,
+    schema: Option<&Schema>,
     all: &[u8],
     entries: &mut Vec<Entry>,
-) -> Result<(), DecodeError> {
+) -> Result<bool, DecodeError> {
     entries.clear();
     let (mut body, mut last_index) = (Cursor(all), 0);
     let just_taken = |taken: &[u8], rest: Cursor<'_>| {
@@ -129,21 +146,26 @@ pub(crate) fn read_entries(
             code::REMOVED => Entry::Removed {
                 index: body.index()?,
             },
+            code::MESSAGE => Entry::Message(just_taken(body.slice()?, body)),
+            code::CHUNKS_RECEIVED => Entry::ChunksReceived(body.counter()?),
+            code::SCHEMA => return Err(DecodeError::invalid("second mark")),
             code::ONE_SHOT => {
+                let Some(schema) = schema else {
+                    return Ok(false);
+                };
                 let (one_shot, length) = OneShot::read(schema, body.0)?;
                 body.take(length)?;
                 Entry::OneShot(one_shot)
             }
-            code @ (code::NOTICE_CHUNK | code::BULK_CHUNK) => Entry::Chunk {
-                lane: if code == code::BULK_CHUNK {
-                    Lane::Bulk
-                } else {
-                    Lane::Notices
-                },
+            code @ (code::CHUNK..=code::LAST_CHUNK) => Entry::Chunk {
+                lane: Lane::ALL[(code - code::CHUNK) as usize],
                 number: body.counter()?,
                 bytes: just_taken(body.slice()?, body),
             },
             code => {
+                let Some(schema) = schema else {
+                    return Ok(false);
+                };
                 last_index = checked_index(u64::from(last_index) + code - code::UPDATE)?;
                 let bytes = just_taken(body.take(core_net::measure_update(schema, body.0)?)?, body);
                 Entry::Update {
@@ -153,12 +175,15 @@ pub(crate) fn read_entries(
             }
         });
     }
-    Ok(())
+    Ok(true)
 }
 
 /// Builds one packet at a time in a reused buffer.
 #[derive(Default)]
 pub(crate) struct Builder {
+    pub(crate) packet_bytes: usize,
+    /// With live tuning, the mark of the schema, which opens every packet's entries.
+    pub(crate) mark: Option<u32>,
     bytes: Vec<u8>,
     last_index: u32,
 }
@@ -172,6 +197,10 @@ impl Builder {
         self.bytes.word(token);
         self.bytes.varint(seq);
         header.write(&mut self.bytes);
+        if let Some(mark) = self.mark {
+            self.bytes.varint(code::SCHEMA);
+            self.bytes.word(mark);
+        }
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -180,7 +209,8 @@ impl Builder {
 
     /// The largest payload that one more entry can have.
     pub(crate) fn room(&self) -> usize {
-        limits::PACKET_BYTES.saturating_sub(self.bytes.len() + ENTRY_OVERHEAD)
+        self.packet_bytes
+            .saturating_sub(self.bytes.len() + ENTRY_OVERHEAD)
     }
 
     /// Updates must come in ascending order of index.
@@ -207,11 +237,18 @@ impl Builder {
         self.bytes.extend_from_slice(one_shot);
     }
 
+    pub(crate) fn message(&mut self, message: &[u8]) {
+        self.bytes.varint(code::MESSAGE);
+        self.bytes.slice(message);
+    }
+
+    pub(crate) fn chunks_received(&mut self, count: u64) {
+        self.bytes.varint(code::CHUNKS_RECEIVED);
+        self.bytes.varint(count);
+    }
+
     pub(crate) fn chunk(&mut self, lane: Lane, number: u64, chunk: &[u8]) {
-        self.bytes.varint(match lane {
-            Lane::Notices => code::NOTICE_CHUNK,
-            Lane::Bulk => code::BULK_CHUNK,
-        });
+        self.bytes.varint(code::CHUNK + lane as u64);
         self.bytes.varint(number);
         self.bytes.slice(chunk);
     }
@@ -223,18 +260,23 @@ pub(crate) struct Preamble {
     /// For an update, its place among packets. For a notice, the packet that its actor's state
     /// must have reached before the notice makes sense.
     pub(crate) seq: u64,
+    /// With live tuning, the mark of the schema that an update was written under, or of the shape
+    /// that a notice was. Otherwise 0.
+    pub(crate) mark: u32,
 }
 
 impl Preamble {
     pub(crate) fn write(&self, out: &mut Vec<u8>) {
         out.varint(self.index.into());
         out.varint(self.seq);
+        out.varint(self.mark.into());
     }
 
     pub(crate) fn read(message: &mut Cursor<'_>) -> Result<Self, DecodeError> {
         Ok(Self {
             index: message.index()?,
             seq: message.counter()?,
+            mark: message.varint()? as u32,
         })
     }
 }

@@ -82,6 +82,10 @@ impl<'a> Upstream<'a> {
     /// Appends the packet to `out`.
     pub fn write(&self, out: &mut Vec<u8>) {
         out.push(kind::UPSTREAM);
+        self.write_body(out);
+    }
+
+    pub(super) fn write_body(&self, out: &mut Vec<u8>) {
         out.word(self.token);
         for value in [
             self.seq,
@@ -110,6 +114,9 @@ impl<'a> Upstream<'a> {
     pub fn parse(packet: &'a [u8]) -> Result<Self, PacketError> {
         match super::open(packet)? {
             (kind::UPSTREAM, body) => Ok(Self::read(body)?),
+            (kind::UPSTREAM_WITH_EXTRAS, mut body) => {
+                Ok(body.slice().and_then(|_| Self::read(body))?)
+            }
             _ => Err(DecodeError::invalid("packet kind").into()),
         }
     }

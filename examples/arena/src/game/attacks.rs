@@ -8,9 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::body::position;
 use super::field::Overlap;
 use super::pilot::input;
+use super::walls::is_clear;
 use super::{Body, ground, tag};
 
-const BULLET: EffectId = EffectId::new("Bullet");
+pub(super) const BULLET: EffectId = EffectId::new("Bullet");
 const AIMING: EffectId = EffectId::new("Aiming");
 const SCORCH: EffectId = EffectId::new("Scorch");
 const IMPACT: EffectId = EffectId::new("Impact");
@@ -19,8 +20,8 @@ const BITTEN: EffectId = EffectId::new("Bitten");
 /// The shooter's machine traces a shot and activates this with the hit. The server checks it.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Gun {
-    /// How far a claimed hit may be from where the server has the victim.
-    slack: f32,
+    /// How far a claimed hit may be from where the shooter saw the victim.
+    pub(super) slack: f32,
 }
 
 #[ability_steps]
@@ -30,14 +31,18 @@ impl Gun {
         let point = target
             .point()
             .ok_or(Refusal::custom("a shot needs a point"))?;
+        let (me, point) = (cx.owner(), ground(point));
+        let is_open = is_clear(me.component::<Body>()?.at(), point);
         let near = |actor: ActorRef| {
-            let body = actor.component::<Body>();
-            body.is_ok_and(|body| body.at(cx.now()).distance(ground(point)) <= self.slack)
+            let seen = actor.as_seen::<Body>();
+            is_open
+                && actor.team() != me.team()
+                && seen.is_ok_and(|body| body.at().distance(point) <= self.slack)
         };
         let victim = target
             .actor()
-            .filter(|&victim| victim != cx.owner().id() && cx.actor(victim).is_ok_and(near));
-        *target = Hit::new(victim, ground(point).extend(0.0), [0.0; 3]).into();
+            .filter(|&victim| cx.actor(victim).is_ok_and(near));
+        *target = Hit::new(victim, point.extend(0.0), [0.0; 3]).into();
         Ok(())
     }
 
@@ -179,7 +184,7 @@ impl Bite {
                 .actor()
                 .ok_or(Refusal::custom("a bite needs a victim"))?,
         )?;
-        let place = |actor: ActorRef| actor.component::<Body>().map(|body| body.at(cx.now()));
+        let place = |actor: ActorRef| actor.component::<Body>().map(Body::at);
         if place(cx.owner())?.distance(place(prey)?) > self.range {
             return Err(Refusal::custom("too far"));
         }

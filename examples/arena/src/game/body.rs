@@ -1,22 +1,19 @@
-//! Where an actor is. A body holds a course and not a position, so it changes, and travels, only
-//! when its owner turns or changes speed.
+//! Where an actor is, and its step. gas sends the input, and predicts and replays the body.
 
-use gas_core::prelude::*;
+use gas_core::task::Displaced;
+use gas_core::{Interpolate, MoveCx, Movement, prelude::*};
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::TICK_RATE;
+use super::Combat;
+use super::walls::Slide;
 
 /// The field reaches this far from its centre, in metres.
 pub(crate) const HALF_FIELD: Vec2 = Vec2::new(15.5, 7.5);
 
 /// The point of the field nearest to one of gas's points.
 pub(crate) fn ground([x, y, _]: [f32; 3]) -> Vec2 {
-    inside(Vec2::new(x, y))
-}
-
-fn inside(point: Vec2) -> Vec2 {
-    point.clamp(-HALF_FIELD, HALF_FIELD)
+    Vec2::new(x, y).clamp(-HALF_FIELD, HALF_FIELD)
 }
 
 /// One of eight directions, or none.
@@ -26,8 +23,9 @@ pub(crate) struct Heading {
     pub(crate) y: i8,
 }
 
-impl Payload for Heading {
+impl Component for Heading {
     const NAME: &str = "Heading";
+    const AUDIENCE: Audience = Audience::Nobody;
 }
 
 impl Heading {
@@ -53,10 +51,9 @@ impl Heading {
 
 #[derive(Replicate, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Body {
-    from: [f32; 2],
-    since: u64,
+    at: [f32; 2],
+    /// Which way it last walked.
     heading: Heading,
-    speed: f32,
 }
 
 impl Component for Body {
@@ -67,8 +64,8 @@ impl Component for Body {
 impl Body {
     pub(crate) fn standing(at: Vec2) -> Self {
         Self {
-            from: inside(at).into(),
-            ..Self::default()
+            at: at.clamp(-HALF_FIELD, HALF_FIELD).into(),
+            heading: Heading::STILL,
         }
     }
 
@@ -76,31 +73,55 @@ impl Body {
         self.heading
     }
 
-    /// Its position at a tick. It slides along the walls.
-    pub(crate) fn at(&self, tick: u64) -> Vec2 {
-        let seconds = tick.saturating_sub(self.since) as f32 / TICK_RATE as f32;
-        inside(Vec2::from(self.from) + self.heading.unit() * self.speed * seconds)
+    pub(crate) fn at(&self) -> Vec2 {
+        self.at.into()
+    }
+}
+
+impl Movement for Body {
+    type Input = Heading;
+
+    fn step(&mut self, &heading: &Heading, cx: &mut MoveCx) -> Result<(), Error> {
+        self.heading = heading;
+        let by = heading.unit() * cx.value(Combat::SPEED)? * cx.secs();
+        self.displace(by.extend(0.0).into(), cx).map(drop)
     }
 
-    /// Whether steering would change nothing.
-    pub(crate) fn follows(&self, heading: Heading, speed: f32) -> bool {
-        self.heading == heading && (heading == Heading::STILL || self.speed == speed)
+    fn position(&self) -> [f32; 3] {
+        self.at().extend(0.0).into()
     }
 
-    /// Takes a new course from wherever it is at `tick`.
-    pub(crate) fn steer(&mut self, tick: u64, heading: Heading, speed: f32) {
-        self.place(tick, self.at(tick));
-        (self.heading, self.speed) = (heading, speed);
+    fn displace(&mut self, [x, y, _]: [f32; 3], cx: &mut MoveCx) -> Result<Displaced, Error> {
+        let (from, by) = (self.at(), Vec2::new(x, y));
+        if by == Vec2::ZERO {
+            return Ok(Displaced::Moved);
+        }
+        self.at = cx.ask(Slide { from, by })?.into();
+        Ok(if self.at() == from {
+            Displaced::Blocked
+        } else {
+            Displaced::Moved
+        })
     }
+}
 
-    /// Moves it at once, keeping its course.
-    pub(crate) fn place(&mut self, tick: u64, at: Vec2) {
-        // A late command counts from a tick in the past, but cannot walk the same ticks twice.
-        (self.from, self.since) = (inside(at).into(), self.since.max(tick));
+impl Interpolate for Body {
+    fn interpolate(&self, next: &Self, share: f32) -> Self {
+        /// Nothing covers so many metres between two updates but the return home.
+        const TELEPORT: f32 = 4.0;
+        let share = if self.at().distance(next.at()) > TELEPORT {
+            0.0
+        } else {
+            share
+        };
+        Self {
+            at: self.at().lerp(next.at(), share).into(),
+            ..*next
+        }
     }
 }
 
 /// Where an ability's owner is.
 pub(super) fn position<A>(cx: &AbilityCx<A>) -> Result<Vec2, Error> {
-    Ok(cx.owner().component::<Body>()?.at(cx.now()))
+    Ok(cx.owner().component::<Body>()?.at())
 }

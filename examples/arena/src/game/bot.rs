@@ -14,6 +14,8 @@ pub(crate) enum Script {
     Brawl,
     /// Everyone stands still and holds the trigger on a dummy.
     HoldFire,
+    /// Everyone runs, sprints and dashes about, and fires perfect shots. No one dies.
+    Strafe,
 }
 
 #[derive(Debug)]
@@ -50,6 +52,7 @@ impl Bot {
                 fire: true,
                 ..Controls::default()
             },
+            (Some(me), Script::Strafe) => self.strafe(world.now(), field, me),
             (Some(me), Script::Brawl) => self.brawl(world, field, me, targeting)?,
             (None, _) => Controls {
                 taps: targeting.then_some(Tap::Decline).into_iter().collect(),
@@ -100,6 +103,25 @@ impl Bot {
             taps,
             ..self.plan.clone()
         })
+    }
+
+    /// Turns about twice a second, and fires at the middle of any foe that it has a clear shot at.
+    fn strafe(&mut self, now: u64, field: &Field, me: Figure) -> Controls {
+        let mut taps = Vec::new();
+        if now >= self.next_thought {
+            self.next_thought = now + 20 + u64::from(self.dice.next_u32() % 21);
+            let whim = Vec2::new(self.roll() - 0.5, self.roll() - 0.5).normalize_or_zero();
+            self.plan.heading = Heading::along(whim - me.at * 0.08);
+            self.plan.sprint = self.roll() < 0.3;
+            taps.extend((self.roll() < 0.2).then_some(Tap::Dash));
+        }
+        let foe = field.nearest(me, |foe| field.trace(me, foe.at).actor() == Some(foe.id));
+        Controls {
+            aim: foe.map_or(me.at, |foe| foe.at),
+            fire: foe.is_some(),
+            taps,
+            ..self.plan.clone()
+        }
     }
 
     /// Circles its foe at a middling distance.

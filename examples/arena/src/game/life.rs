@@ -130,7 +130,7 @@ pub(super) struct Fall;
 impl Fall {
     fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         cx.fire_cue(Cue::new(tag::CUE_DEATH).with_location(position(cx)?.extend(0.0)))?;
-        let (now, home) = (cx.now(), cx.owner().component::<Profile>()?.home());
-        cx.update_component(move |body: &mut Body| body.place(now, home))
+        let home = cx.owner().component::<Profile>()?.home();
+        cx.update_component(move |body: &mut Body| *body = Body::standing(home))
     }
 }

@@ -1,31 +1,15 @@
-//! Walking, jumping, sprinting and dashing.
+//! Jumping, sprinting and dashing.
 
 use gas_core::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::body::position;
 use super::pilot::input;
-use super::{Body, Combat, Energy, Heading, ground, tag};
+use super::{Body, Energy, Heading, ground, tag};
 
 const AIRBORNE: EffectId = EffectId::new("Airborne");
 const SPRINTING: EffectId = EffectId::new("Sprinting");
 const SPRINT_DRAIN: EffectId = EffectId::new("SprintDrain");
-
-/// Sets the owner's course to the [`Heading`] in its event. A client sends only that, and never a
-/// position or a speed.
-#[derive(Ability, Clone, Default, Serialize, Deserialize)]
-pub(super) struct Walk;
-
-#[ability_steps]
-impl Walk {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        let heading: Option<Heading> = cx.event().and_then(GameplayEvent::payload);
-        let (now, speed) = (cx.now(), cx.value(Combat::SPEED)?);
-        cx.update_component(move |body: &mut Body| {
-            body.steer(now, heading.unwrap_or_default(), speed)
-        })
-    }
-}
 
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Jump;
@@ -67,21 +51,25 @@ impl Sprint {
 
 /// Leaps along the owner's heading, or from a standstill towards the target point.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+#[gas(instancing = per_activation)]
 pub(crate) struct Dash {
     distance: f32,
+    seconds: f32,
 }
 
 #[ability_steps]
 impl Dash {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
         cx.commit()?;
-        let (now, from) = (cx.now(), position(cx)?);
+        let from = position(cx)?;
         let direction = match cx.owner().component::<Body>()?.heading() {
             Heading::STILL => (cx.target().point().map_or(from, ground) - from).normalize_or_zero(),
             heading => heading.unit(),
         };
-        let to = from + direction * self.distance;
-        cx.update_component(move |body: &mut Body| body.place(now, to))?;
-        cx.fire_cue(Cue::new(tag::CUE_DASH).with_location(from.extend(0.0)))
+        let velocity = (direction * self.distance / self.seconds).extend(0.0);
+        cx.fire_cue(Cue::new(tag::CUE_DASH).with_location(from.extend(0.0)))?;
+        cx.wait_motion(Motion::force(velocity, secs(self.seconds.into())))
+            .await;
+        Ok(())
     }
 }

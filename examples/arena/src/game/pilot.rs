@@ -3,8 +3,7 @@
 use gas_core::prelude::*;
 use glam::Vec2;
 
-use super::moves::Walk;
-use super::{Body, Combat, Dash, Drink, Field, Fireball, Gun, Heading, Jump, Meteor};
+use super::{Dash, Drink, Field, Fireball, Gun, Heading, Jump, Meteor};
 
 /// The inputs of the abilities that run while something is held.
 pub(super) mod input {
@@ -80,19 +79,7 @@ pub(crate) fn drive(
     if let Some(shot) = shot.filter(|_| controls.fire && lent.can_activate::<Gun>(hero).is_ok()) {
         unless_refused(lent.activate_with::<Gun>(hero, TargetData::from(shot)))?;
     }
-    // Last, because what came before may have changed the speed.
-    steer(world, hero, controls.heading)
-}
-
-/// Keeps an actor's course in step with a heading, and with its speed attribute.
-pub(super) fn steer(world: &mut World, actor: ActorId, heading: Heading) -> Result<(), Error> {
-    let speed = world.value(actor, Combat::SPEED)?;
-    if world.component::<Body>(actor)?.follows(heading, speed) {
-        return Ok(());
-    }
-    unless_refused(
-        world.activate_with::<Walk>(actor, GameplayEvent::default().with_payload(&heading)),
-    )
+    lent.steer(hero, controls.heading)
 }
 
 pub(super) fn unless_refused<T>(result: Result<T, Error>) -> Result<(), Error> {

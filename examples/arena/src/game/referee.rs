@@ -1,11 +1,13 @@
-//! What only the server does: spawning, minions, its own bots, and holding everyone to their speed.
+//! What only the server does: spawning, minions, its own bots, and the score.
 
 use gas_core::prelude::*;
 
-use super::attacks::Bite;
-use super::pilot::{steer, unless_refused};
+use super::attacks::{BULLET, Bite};
+use super::pilot::unless_refused;
 use super::pouch::Potion;
-use super::{Body, Bot, Combat, Field, Figure, Heading, Kind, Meter, Pouch, Profile, Script, tag};
+use super::{
+    Body, Bot, Combat, Field, Figure, Gun, Heading, Kind, Meter, Pouch, Profile, Script, tag,
+};
 
 /// Minions choose a new course this often, in ticks.
 const MINION_THOUGHT: u64 = 20;
@@ -13,10 +15,12 @@ const MINION_THOUGHT: u64 = 20;
 #[derive(Debug, Default)]
 pub(crate) struct Referee {
     bots: Vec<(ActorId, Bot)>,
+    /// The shots that have struck someone.
+    pub(crate) hits: u64,
 }
 
 impl Referee {
-    /// Spawns an actor in the first free seat of its kind.
+    /// Spawns an actor in the first free seat of its kind. Heroes join the two teams in turn.
     pub(crate) fn spawn(
         world: &mut World,
         kind: Kind,
@@ -39,6 +43,10 @@ impl Referee {
             },
             world.now(),
         );
+        let team = gas_core::Team::new(seat % 2);
+        if let Some(player) = owner {
+            world.set_team(player, team)?;
+        }
         let spawning = world
             .spawn()
             .component(profile)
@@ -59,8 +67,19 @@ impl Referee {
         };
         match owner {
             Some(player) => spawning.owner(player).id(),
+            None if kind == Kind::Hero => spawning.team(team).id(),
             None => spawning.id(),
         }
+    }
+
+    /// Readies a hero for a test of aim: it runs at 6 m/s, cannot die, and hits only within 0.4 m.
+    pub(crate) fn drill(world: &mut World, hero: ActorId) -> Result<(), Error> {
+        world.set_base(hero, Combat::SPEED, 6.0)?;
+        world.add_tag(hero, tag::STATE_UNKILLABLE)?;
+        world.revoke(world.actor(hero)?.ability::<Gun>()?.handle())?;
+        world
+            .grant_with(hero, Grant::configured(Gun { slack: 0.4 }))
+            .map(drop)
     }
 
     /// Spawns minions, and heroes that the server plays itself.
@@ -76,6 +95,7 @@ impl Referee {
         });
         Ok(Self {
             bots: bots.collect::<Result<_, Error>>()?,
+            hits: 0,
         })
     }
 
@@ -91,15 +111,18 @@ impl Referee {
         for (hero, bot) in &mut self.bots {
             bot.play(world, field, *hero, playing)?;
         }
-        for &figure in field.figures() {
-            match figure.kind {
-                Kind::Hero => hold_to_speed(world, figure.id)?,
-                Kind::Minion => hunt(world, field, figure, playing)?,
-                Kind::Dummy => {}
-            }
+        for &minion in field
+            .figures()
+            .iter()
+            .filter(|figure| figure.kind == Kind::Minion)
+        {
+            hunt(world, field, minion, playing)?;
         }
         while let Some(event) = world.next_event() {
             failure(&event)?;
+            self.hits += u64::from(
+                matches!(event, Event::EffectExecuted { effect, .. } if effect == BULLET),
+            );
             super::meter::count(world, &event)?;
         }
         Ok(())
@@ -117,29 +140,18 @@ pub(crate) fn failure(event: &Event) -> Result<(), Error> {
     }
 }
 
-/// A client steers again by itself when it predicts a change of speed. This covers what it cannot
-/// predict, such as a stun, and a client that would rather keep running.
-fn hold_to_speed(world: &mut World, hero: ActorId) -> Result<(), Error> {
-    let (now, speed) = (world.now(), world.value(hero, Combat::SPEED)?);
-    let body = world.component::<Body>(hero)?;
-    if body.follows(body.heading(), speed) {
+fn hunt(world: &mut World, field: &Field, minion: Figure, playing: bool) -> Result<(), Error> {
+    let seat = world.component::<Profile>(minion.id)?.seat;
+    if !(world.now() + u64::from(seat)).is_multiple_of(MINION_THOUGHT) {
         return Ok(());
     }
-    world.update_component(hero, |body: &mut Body| {
-        body.steer(now, body.heading(), speed)
+    let prey = field.nearest(minion, |other| playing && other.kind == Kind::Hero);
+    let far = prey.filter(|prey| prey.at.distance(minion.at) > 1.2);
+    world.steer(
+        minion.id,
+        far.map_or(Heading::STILL, |prey| Heading::along(prey.at - minion.at)),
+    )?;
+    prey.map_or(Ok(()), |prey| {
+        unless_refused(world.activate_with::<Bite>(minion.id, prey.id))
     })
-}
-
-fn hunt(world: &mut World, field: &Field, minion: Figure, playing: bool) -> Result<(), Error> {
-    let mut heading = world.component::<Body>(minion.id)?.heading();
-    let seat = world.component::<Profile>(minion.id)?.seat;
-    if (world.now() + u64::from(seat)).is_multiple_of(MINION_THOUGHT) {
-        let prey = field.nearest(minion, |other| playing && other.kind == Kind::Hero);
-        let far = prey.filter(|prey| prey.at.distance(minion.at) > 1.2);
-        heading = far.map_or(Heading::STILL, |prey| Heading::along(prey.at - minion.at));
-        prey.map_or(Ok(()), |prey| {
-            unless_refused(world.activate_with::<Bite>(minion.id, prey.id))
-        })?;
-    }
-    steer(world, minion.id, heading)
 }

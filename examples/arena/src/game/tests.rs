@@ -231,9 +231,11 @@ fn a_sprint_ends_when_stamina_runs_out() {
 fn two_dashes_come_at_once_and_the_third_after_three_seconds() {
     let mut pair = Pair::new();
     pair.tap(pair.ada, &[Tap::Dash; 3]);
+    pair.wait(11);
     assert_near(pair.position(pair.ada).x, -6.2 + 8.0);
-    pair.wait(179);
+    pair.wait(168);
     pair.tap(pair.ada, &[Tap::Dash]);
+    pair.wait(11);
     assert_near(pair.position(pair.ada).x, -6.2 + 12.0);
 }
 
@@ -399,4 +401,45 @@ fn the_meter_counts_a_burn_for_its_fireball() {
         ]
     );
     assert_eq!(rows(pair.bo), []);
+}
+
+#[test]
+fn a_wall_stops_a_body_and_a_shot() {
+    let mut pair = Pair::new();
+    for (hero, x) in [(pair.ada, -6.0), (pair.bo, 0.0)] {
+        pair.world
+            .insert_component(hero, Body::standing(Vec2::new(x, -3.8)))
+            .unwrap();
+    }
+    pair.hold(
+        pair.ada,
+        60,
+        &Controls {
+            heading: EAST,
+            ..Controls::default()
+        },
+    );
+    assert_near(pair.position(pair.ada).x, -3.0 - 0.4 - 0.55);
+    pair.shoot(12);
+    let claim = Hit::new(Some(pair.bo), [0.0, -3.8, 0.0], [0.0; 3]);
+    pair.world
+        .activate_with::<Gun>(pair.ada, TargetData::from(claim))
+        .unwrap();
+    pair.expect(pair.bo, Vitals::SHIELD, 25.0);
+}
+
+#[test]
+fn an_ally_is_not_hurt() {
+    let mut pair = Pair::new();
+    pair.world
+        .set_actor_team(pair.bo, gas_core::Team::new(0))
+        .unwrap();
+    pair.wait(1);
+    pair.tap(pair.ada, &[Tap::Fireball]);
+    pair.shoot(60);
+    let claim = Hit::new(Some(pair.bo), [6.2, 0.0, 0.0], [0.0; 3]);
+    pair.world
+        .activate_with::<Gun>(pair.ada, TargetData::from(claim))
+        .unwrap();
+    pair.expect(pair.bo, Vitals::SHIELD, 25.0);
 }

@@ -80,8 +80,11 @@ fn take_damage(cx: &mut HookCx<Vitals>, raw: f32) -> Result<(), Error> {
         return cx.set_base(Vitals::HEALTH, cx.set().max_health()).map(drop);
     }
     cx.apply(DEAD, victim);
+    let kill = GameplayEvent::new(tag::EVENT_KILL)
+        .with_target(victim)
+        .replicated_to(Audience::All);
     cx.source_id()
-        .map_or(Ok(()), |killer| cx.send_event(killer, tag::EVENT_KILL))
+        .map_or(Ok(()), |killer| cx.send_event(killer, kill))
 }
 
 /// The factor of a critical hit, if this is one.

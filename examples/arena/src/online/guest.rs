@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use gas_core::prelude::*;
 use gas_net::udp::{ConnectToken, UdpClient};
-use gas_net::{Client, ClientConfig, Status};
+use gas_net::{Client, Status};
 
-use crate::game::Field;
+use crate::game::{self, Field};
 use crate::{Outcome, cli};
 
 pub(crate) struct Guest {
@@ -23,7 +23,7 @@ impl Guest {
         link: cli::Link,
         seed: u64,
     ) -> Outcome<Self> {
-        let client = Client::new(schema, ClientConfig::new());
+        let client = game::client(schema);
         let mut guest = Self {
             client,
             field: Field::default(),

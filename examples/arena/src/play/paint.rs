@@ -26,8 +26,9 @@ pub(super) const ARCANE: Color = Color::from_hex(0xc08bff);
 pub(super) const SMALL: f32 = 16.0;
 pub(super) const LARGE: f32 = 32.0;
 
+/// Cool for one team, and warm for the other.
 pub(super) fn seat_colour(seat: u16) -> Color {
-    const COLOURS: [u32; 6] = [0x4cc9f0, 0xf7648a, 0xf9c74f, 0x90d96b, 0xb794f6, 0xf9844a];
+    const COLOURS: [u32; 6] = [0x4cc9f0, 0xf7648a, 0x6f9dff, 0xf9844a, 0x5fe0cf, 0xf9b04f];
     Color::from_hex(COLOURS[usize::from(seat) % COLOURS.len()])
 }
 

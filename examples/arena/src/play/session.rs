@@ -41,9 +41,9 @@ impl Session {
             let guest = Guest::connect(schema, take_token(path)?, options.link, seed)?;
             return Ok(Self::Joined(Box::new(guest)));
         }
-        let server = Server::new(World::with_seed(schema, seed), ServerConfig::new());
+        let server = Server::new(World::with_seed(schema.clone(), seed), ServerConfig::new());
         let mut net = Harness::with_host(server, Field::default(), options.link.conditions(), seed);
-        let player = net.join();
+        let player = net.join_with_host(game::client(schema), Field::default());
         let world = net.world_mut(Side::Server);
         Referee::spawn(world, Kind::Hero, Some(player))?;
         let referee = Referee::new(world, bots, minions, seed)?;

@@ -7,14 +7,15 @@ use gas_core::prelude::*;
 use macroquad::prelude::*;
 
 use super::paint::*;
-use crate::game::{Body, HALF_FIELD, Kind, Meteor, Profile, Vitals, ground, tag};
+use crate::game::{Body, HALF_FIELD, Kind, Meteor, Profile, Vitals, WALLS, ground, tag};
 
-/// How quickly a drawn position catches up, in e-folds a second. It hides corrections, and turns
-/// the leap of a dash into a slide.
-const EASING: f32 = 22.0;
+/// How quickly a correction fades, in e-folds a second.
+const EASING: f32 = 14.0;
 
 struct Sprite {
     at: Vec2,
+    /// How far it is drawn from its body, to hide corrections.
+    error: Vec2,
     facing: Vec2,
     /// When it last fired, and when it last left the ground.
     fired: f32,
@@ -43,29 +44,37 @@ pub(super) fn draw_floor() {
         }
     }
     ring(to_canvas(Vec2::ZERO), 3.0 * METRE, 2.0, fade(EDGE, 0.5));
+    for (centre, half) in WALLS {
+        let (corner, size) = (
+            to_canvas(centre - half).round(),
+            (half * 2.0 * METRE).round(),
+        );
+        panel(Rect::new(corner.x, corner.y, size.x, size.y), EDGE, FAINT);
+    }
 }
 
 impl Stage {
-    /// Moves each sprite towards its actor.
+    /// Puts each sprite where its actor is seen.
     pub(super) fn follow(&mut self, world: &World) {
         self.sprites.retain(|&actor, _| world.contains(actor));
         for actor in world.actors() {
-            let Ok(body) = actor.component::<Body>() else {
+            let Ok(body) = actor.as_seen::<Body>() else {
                 continue;
             };
-            let at = body.at(world.now());
+            let at = body.at();
             let sprite = self.sprites.entry(actor.id()).or_insert(Sprite {
                 at,
                 facing: Vec2::X,
+                error: Vec2::ZERO,
                 fired: -1.0,
                 jumped: -1.0,
             });
-            let ease = if actor.has_tag(tag::STATE_DEAD) {
-                1.0
+            sprite.error *= if actor.has_tag(tag::STATE_DEAD) {
+                0.0
             } else {
-                1.0 - (-EASING * get_frame_time()).exp()
+                (-EASING * get_frame_time()).exp()
             };
-            sprite.at = sprite.at.lerp(at, ease);
+            sprite.at = at + sprite.error;
             if clock() - sprite.fired > 0.6 {
                 sprite.facing = body
                     .heading()
@@ -81,6 +90,7 @@ impl Stage {
             return;
         };
         match event {
+            Event::MovementCorrected { by: [x, y, _], .. } => sprite.error -= vec2(*x, *y),
             Event::TagAdded { tag, .. } if *tag == tag::STATE_AIRBORNE => sprite.jumped = clock(),
             Event::Cue { cue, .. } if cue.tag() == tag::CUE_SHOT => {
                 let shot = cue
@@ -105,6 +115,10 @@ impl Stage {
     }
 
     pub(super) fn draw(&self, world: &World, aim: Vec2) {
+        let team = world
+            .actors()
+            .find(|actor| actor.is_local())
+            .and_then(ActorRef::team);
         for (&actor, sprite) in &self.sprites {
             let Ok(actor) = world.actor(actor) else {
                 continue;
@@ -115,7 +129,12 @@ impl Stage {
                 draw_aim(actor, sprite.at, aim);
             }
             // An actor always arrives whole, with its profile and vitals.
-            _ = draw_actor(actor, sprite, facing);
+            _ = draw_actor(
+                actor,
+                sprite,
+                facing,
+                team.is_some() && actor.team() == team,
+            );
         }
     }
 }
@@ -140,7 +159,7 @@ fn draw_aim(hero: ActorRef, from: Vec2, aim: Vec2) {
     }
 }
 
-fn draw_actor(actor: ActorRef, sprite: &Sprite, facing: Vec2) -> Result<(), Error> {
+fn draw_actor(actor: ActorRef, sprite: &Sprite, facing: Vec2, is_ally: bool) -> Result<(), Error> {
     let (profile, vitals) = (actor.component::<Profile>()?, actor.get::<Vitals>()?);
     let is_hero = profile.kind == Kind::Hero;
     let colour = if is_hero {
@@ -213,8 +232,20 @@ fn draw_actor(actor: ActorRef, sprite: &Sprite, facing: Vec2) -> Result<(), Erro
     bar(
         plate,
         vitals.health() / vitals.max_health(),
-        if actor.is_local() { HEALTH } else { HARM },
+        if is_ally { HEALTH } else { HARM },
     );
+    // Only allies are sent this cooldown.
+    let meteor = actor
+        .find_effects(Tag::new("Cooldown.Meteor"))
+        .find_map(|cooldown| cooldown.remaining());
+    if let Some(left) = meteor.filter(|_| !actor.is_local()) {
+        centred(
+            &format!("meteor {:.0}", left.secs().ceil()),
+            vec2(centre.x, feet.y + radius + 16.0),
+            SMALL,
+            ARCANE,
+        );
+    }
     if is_hero {
         centred(
             &profile.to_string(),

@@ -10,6 +10,9 @@ struct Summary {
     rejected: u64,
     corrections: u64,
     down_bytes_per_client_second: f64,
+    up_bytes_per_client_second: f64,
+    shots: u64,
+    hits: u64,
     state_hash: String,
 }
 
@@ -72,6 +75,23 @@ fn a_brawl_has_true_rejections_and_converges() {
         summary.corrections > 0 && summary.down_bytes_per_client_second > 0.0,
         "{summary:?}"
     );
+}
+
+#[test]
+fn perfect_shots_hit_while_everyone_strafes_on_a_bad_link() {
+    for seed in [1, 2] {
+        let summary = converged(&format!(
+            "--script strafe --seconds 60 --seed {seed} --rtt-ms 250 --jitter-ms 20 --loss 0.1"
+        ));
+        assert!(
+            summary.shots > 600 && summary.hits * 100 >= summary.shots * 99,
+            "{summary:?}"
+        );
+        assert!(
+            summary.corrections <= 4 * 2 && summary.up_bytes_per_client_second <= 4000.0,
+            "{summary:?}"
+        );
+    }
 }
 
 #[test]

@@ -174,7 +174,7 @@ impl<A> AbilityCx<'_, A> {
         &mut self,
         change: impl FnOnce(&mut C) -> R + Clone + Send + Sync + 'static,
     ) -> Result<R, Error> {
-        if !C::AUDIENCE.includes(true) {
+        if !C::AUDIENCE.includes(crate::net::Viewer::Owner) {
             self.reveal();
         }
         self.raw.run.predict_change(self.raw.who, change)

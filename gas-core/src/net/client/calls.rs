@@ -5,7 +5,7 @@ use crate::handle::ActorIndex;
 use crate::host::Host;
 use crate::net::client::replica::{Confirmation, MAX_WATCHED, Outgoing, Replica};
 use crate::net::role::Kind;
-use crate::net::shared::message::{Notice, OneShot, Rejection};
+use crate::net::shared::message::{News, Notice, OneShot, Rejection};
 use crate::runtime::MAX_ACTORS;
 use crate::schema::Schema;
 use crate::time::LAST_TICK;
@@ -57,6 +57,7 @@ pub fn disconnected(world: &mut World) {
         replica.outbox.clear();
         replica.notices.clear();
         replica.one_shots.clear();
+        replica.spawns.clear();
         for pending in &mut replica.keys {
             let lost = || Rejection::new("the connection was lost");
             pending.rejection.get_or_insert_with(lost);
@@ -78,6 +79,10 @@ pub fn resync(world: &mut World, tick: u64) {
         pending.stamp = pending.stamp.min(tick);
     }
     replica.staged.extend(&replica.own);
+    replica
+        .steered
+        .iter_mut()
+        .for_each(|steered| steered.not_after(tick + 1));
     for who in ActorIndex::below(store.actors.len()) {
         for running in store.activations_mut(who) {
             running.tick = running.tick.min(tick);
@@ -85,6 +90,13 @@ pub fn resync(world: &mut World, tick: u64) {
     }
     store.set_now(tick);
     store.timers.refile(tick, |_| true);
+}
+
+/// Lowers the size of the largest command by so many bytes.
+pub fn cut_commands(world: &mut World, bytes: usize) {
+    with(world, |replica| {
+        replica.command_cut = bytes.min(super::super::shared::message::MAX_COMMAND_BYTES)
+    });
 }
 
 /// Pauses prediction, or lets it go on.
@@ -97,12 +109,17 @@ pub fn take_commands(world: &mut World, out: &mut Vec<Outgoing>) {
     with(world, |replica| out.append(&mut replica.outbox));
 }
 
-/// Adds the actors that have predicted operations.
+/// Adds the actors that have predicted operations, or whose movement is predicted.
 pub fn watched(world: &World, out: &mut Vec<u32>) {
+    let Some(replica) = world.store.replica() else {
+        return;
+    };
+    let steered = replica.steered.iter().map(|steered| steered.who);
+    let logged = replica.log.iter().map(|logged| logged.actor.index);
     let start = out.len();
-    for logged in world.store.replica().iter().flat_map(|it| &it.log) {
-        if out.len() - start < MAX_WATCHED && !out[start..].contains(&logged.actor.index.0) {
-            out.push(logged.actor.index.0);
+    for who in steered.chain(logged).chain(world.view().own_movers()) {
+        if out.len() - start < MAX_WATCHED && !out[start..].contains(&who.0) {
+            out.push(who.0);
         }
     }
 }
@@ -127,6 +144,9 @@ pub fn apply_update(
         confirmed.as_of = confirmation;
         confirmed.as_of.tick = confirmation.tick.min(LAST_TICK);
         replica.staged.push(who);
+        if replica.view.is_some() && confirmed.take_in(schema) && !replica.delayed.contains(&who) {
+            replica.delayed.push(who);
+        }
     }
     if result.is_ok() || was_known {
         let places = replica.confirmed.len().max(who.get() + 1);
@@ -138,7 +158,10 @@ pub fn apply_update(
 
 /// An actor's confirmed state still holds at a later tick.
 pub fn confirm_unchanged(world: &mut World, index: u32, confirmation: Confirmation) {
+    // That it has not moved is news, if it was predicted to.
+    let moves = world.view().own_movers().find(|who| who.0 == index);
     with(world, |replica| {
+        replica.staged.extend(moves);
         if let Some(Some(confirmed)) = replica.confirmed.get_mut(index as usize) {
             let as_of = &mut confirmed.as_of;
             as_of.tick = as_of.tick.max(confirmation.tick.min(LAST_TICK));
@@ -175,11 +198,16 @@ pub fn settle(world: &mut World, last_run: u64) {
 
 /// A notice has arrived, in its turn and after the state of its actor as of then.
 pub fn notice(world: &mut World, notice: Notice) {
-    with(world, |replica| replica.notices.push_back(notice));
+    with(world, |replica| match notice.news {
+        // It waits for the view, and must not hold back the notices after it.
+        News::Spawn(..) => replica.spawns.push_back(notice),
+        _ => replica.notices.push_back(notice),
+    });
 }
 
 /// A one-shot cue has arrived.
-pub fn one_shot(world: &mut World, one_shot: OneShot) {
+pub fn one_shot(world: &mut World, one_shot: OneShot, sent: u64) {
+    let one_shot = OneShot { sent, ..one_shot };
     with(world, |replica| {
         if replica.one_shots.len() < MAX_STAGED {
             replica.one_shots.push(one_shot);

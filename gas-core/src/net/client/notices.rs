@@ -193,6 +193,7 @@ impl Run<'_> {
                 activation,
                 ability,
             } => self.aim_for_server(who, activation, ability),
+            News::Spawn(..) => {}
             // The client holds inputs of this actor only if it has been given the actor back since.
             News::Disowned => {
                 for input in self.held_inputs(who) {

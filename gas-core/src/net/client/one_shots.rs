@@ -13,7 +13,8 @@ impl Run<'_> {
         };
         let mut one_shots = std::mem::take(&mut replica.one_shots);
         one_shots.retain(|one_shot| {
-            let waits = early && !self.precedes_update(one_shot);
+            let waits =
+                self.is_ahead_of_view(one_shot) || (early && !self.precedes_update(one_shot));
             if !waits {
                 self.show_one_shot(one_shot);
             }

@@ -11,7 +11,9 @@ use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
 use crate::net::ReplicationMode;
 use crate::net::role::Kind;
-use crate::net::shared::message::{AFTERWORD_BYTES, Command, MAX_COMMAND_BYTES, Order, key_origin};
+use crate::net::shared::message::{
+    AFTERWORD_BYTES, Command, MAX_COMMAND_BYTES, Order, VIEW_STEPS, key_origin,
+};
 use crate::runtime::{Mode, Op, Run, Window};
 
 impl Run<'_> {
@@ -42,6 +44,9 @@ impl Run<'_> {
             actor,
             base: (base != 0).then_some(base),
             order,
+            view: replica
+                .view
+                .map(|view| ((stamp as f64 - view) * VIEW_STEPS) as u32),
         };
         replica.scratch.clear();
         let mut writer = Writer::new(&mut replica.scratch);
@@ -53,9 +58,10 @@ impl Run<'_> {
             } else {
                 0
             };
-        if size > MAX_COMMAND_BYTES {
+        let limit = MAX_COMMAND_BYTES - replica.command_cut;
+        if size > limit {
             return Err(Error::invalid(format!(
-                "a command to the server takes {size} bytes, and the limit is {MAX_COMMAND_BYTES}"
+                "a command to the server takes {size} bytes, and the limit is {limit}"
             )));
         }
         let key = replica.next_key;

@@ -30,6 +30,8 @@ const UNDOING: Window = Window {
 /// tell the difference.
 pub fn reconcile(world: &mut World, host: &mut dyn Host) {
     _ = world.call(host, |run| {
+        let shown = run.own_positions();
+        run.reach_scenes();
         run.roll_back_rejections();
         run.roll_back_unreached();
         run.weigh_doubts();
@@ -44,6 +46,8 @@ pub fn reconcile(world: &mut World, host: &mut dyn Host) {
             run.report_lost_copies(who);
         }
         run.show_one_shots(false);
+        run.show_spawns();
+        run.announce_jumps(&shown);
         run.end_keys();
         let settled = run.store.with_replica(|replica| {
             replica
@@ -289,7 +293,7 @@ impl Run<'_> {
     fn rebuild_actor(&mut self, who: ActorIndex) {
         let found = self.store.confirmed(who).and_then(|confirmed| {
             let generation = NonZeroU32::new(confirmed.image.generation)?;
-            let own = confirmed.image.parts.head.own;
+            let own = confirmed.is_own();
             Some((generation, own, confirmed.as_of.tick))
         });
         while self.store.actors.len() <= who.get() {
@@ -358,6 +362,7 @@ impl Run<'_> {
         }
         if let Some(replica) = self.store.replica_mut() {
             replica.corrections += u64::from(corrected);
+            replica.corrected.extend(corrected.then_some(who));
             replica.suspects = suspects;
         }
     }
@@ -367,8 +372,10 @@ impl Run<'_> {
         let id = self.store.id(who);
         self.unlog(true, |_, logged| logged.actor == id);
         self.store.local_mut(who).inputs = Inputs::default();
-        self.store
-            .with_replica(|replica| replica.own.retain(|&own| own != who));
+        self.store.with_replica(|replica| {
+            replica.own.retain(|&own| own != who);
+            replica.steered.retain(|steered| steered.who != who);
+        });
     }
 
     /// Cancels what was triggered here without a command, and turns out not to have been on the server.

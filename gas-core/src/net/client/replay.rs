@@ -38,6 +38,7 @@ impl Run<'_> {
             self.set_subject(who);
             let parts = &confirmed.image.parts;
             parts.install(self, who, confirmed.as_of.tick, &before);
+            self.install_scene(who, confirmed, &before);
             self.replay(who, confirmed, &log);
             (self.store.replaying, self.store.fault) = (false, None);
             self.store.unpredictable.take();
@@ -50,7 +51,7 @@ impl Run<'_> {
 
     fn replay(&mut self, who: ActorIndex, confirmed: &Confirmed, log: &[Logged]) {
         let (actor, now, grace) = (self.store.id(who), self.store.now, self.store.grace());
-        let own = confirmed.image.parts.head.own;
+        let own = confirmed.is_own();
         // A command that the server has not run yet can no longer count from before this.
         let earliest = (confirmed.as_of.tick + 1).saturating_sub(grace).min(now);
         // The tick and the place in the log of each operation that is left, latest first.
@@ -62,10 +63,11 @@ impl Run<'_> {
         let (mut budget, made) = (MAX_CATCH_UP, self.store.made.len());
         // What an operation makes overdue happens at its tick.
         let mut since = 0;
+        let mut moved = self.replay_moves_from(who, confirmed.as_of.tick);
         while let Some((tick, i)) = queue.pop() {
             let logged = &log[i];
             if own {
-                self.advance(who, since..=tick.min(now), &mut budget);
+                self.advance(who, since..=tick.min(now), &mut moved, &mut budget);
             }
             self.store.effective_tick = tick;
             let unrun = logged.window.key > confirmed.as_of.last_run && tick <= now;
@@ -90,7 +92,8 @@ impl Run<'_> {
             self.store.made.truncate(made);
         }
         if own {
-            self.advance(who, since..=now, &mut budget);
+            self.advance(who, since..=now, &mut moved, &mut budget);
+            self.recall_input(who, u64::MAX);
         }
     }
 
@@ -112,11 +115,13 @@ impl Run<'_> {
         }
     }
 
-    /// Runs the actor's periods and expiries that are due by the end of some `ticks`, in order.
+    /// Runs the actor's moves, periods and expiries that are due by the end of some `ticks`, in order.
+    /// It has `moved` up to that tick.
     fn advance(
         &mut self,
         who: ActorIndex,
         ticks: std::ops::RangeInclusive<u64>,
+        moved: &mut u64,
         budget: &mut usize,
     ) {
         let (since, tick) = ticks.into_inner();
@@ -128,9 +133,11 @@ impl Run<'_> {
                 continue;
             }
             *budget -= 1;
+            self.replay_moves(who, moved, timer.tick.max(since));
             (self.store.effective_tick, self.store.window) =
                 (timer.tick.max(since), Window::CLOSED);
             self.fire(timer);
         }
+        self.replay_moves(who, moved, tick);
     }
 }

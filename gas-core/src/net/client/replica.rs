@@ -100,6 +100,13 @@ pub(crate) struct PendingKey {
 pub(crate) struct Confirmed {
     pub(in crate::net) image: Image,
     pub(in crate::net) as_of: Confirmation,
+    pub(in crate::net) screen: super::screen::Screen,
+}
+
+impl Confirmed {
+    pub(in crate::net) fn is_own(&self) -> bool {
+        self.image.parts.head.viewer == crate::net::Viewer::Owner
+    }
 }
 
 #[derive(Clone, Default)]
@@ -109,6 +116,18 @@ pub(crate) struct Replica {
     pub(in crate::net) grace: u64,
     pub(in crate::net) connected: bool,
     pub(in crate::net) paused: bool,
+    /// By how many bytes the server's packets, and so its commands, are smaller than usual.
+    pub(in crate::net) command_cut: usize,
+    /// How often its schema has been swapped in play, if the server allows that.
+    pub(in crate::net) reloads: Option<u32>,
+    /// The time at which other actors are shown, if there is a view delay.
+    pub(in crate::net) view: Option<f64>,
+    /// The actors with cues or montages that wait for the view, and the spawns that do.
+    pub(in crate::net) delayed: Vec<ActorIndex>,
+    pub(in crate::net) spawns: VecDeque<Notice>,
+    pub(in crate::net) steered: Vec<super::inputs::Steered>,
+    /// The actors that this reconcile has said were corrected.
+    pub(in crate::net) corrected: Vec<ActorIndex>,
     /// By actor index.
     pub(in crate::net) confirmed: Vec<Option<Box<Confirmed>>>,
     /// This client's own actors, sorted.

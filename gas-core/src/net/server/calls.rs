@@ -103,6 +103,28 @@ pub fn hand_over(world: &mut World, host: &mut dyn Host) {
     }
 }
 
+/// The schema has another [`shape`], so clients are about to lose their copies of abilities. The
+/// server's go on alone, and are left for [`hand_over`].
+pub fn reshape(world: &mut World) {
+    for actor in owned_by(world, |_| true) {
+        world
+            .store
+            .activations_mut(actor.index)
+            .for_each(|running| running.link.side = crate::ability::Side::Solo);
+        world
+            .store
+            .with_serving(|serving| serving.changing_hands.push(actor));
+    }
+    world
+        .store
+        .with_serving(|serving| serving.notices.retain(|notice| notice.1.is_portable()));
+}
+
+/// A hash that two schemas share if they differ only in tuning.
+pub fn shape(schema: &Schema) -> u64 {
+    schema.0.shape()
+}
+
 /// Takes the actors that changed, came or went since the last call, each once.
 pub fn take_dirty(world: &mut World, out: &mut Vec<(u32, Dirty)>) {
     if let Kind::Server(serving) = &mut world.store.role.0 {
@@ -142,10 +164,4 @@ pub fn actor_at(world: &World, index: u32) -> Option<ActorId> {
         .store
         .is_live(ActorIndex(index))
         .then(|| world.store.id(ActorIndex(index)))
-}
-
-/// The player who owns an actor.
-#[inline]
-pub fn owner_of(world: &World, actor: ActorId) -> Option<PlayerId> {
-    world.store.actor(world.store.find(actor)?).owner
 }

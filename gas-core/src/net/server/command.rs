@@ -7,7 +7,7 @@ use crate::handle::{ActorIndex, Id, PlayerId};
 use crate::host::Host;
 use crate::net::PredictionWindow;
 use crate::net::shared::message::{
-    Command, Order, Rejection, Request, Resumed, TaskName, key_origin,
+    Command, Order, Rejection, Request, Resumed, TaskName, VIEW_STEPS, key_origin,
 };
 use crate::payload::AnyPayload;
 use crate::runtime::{Run, Window};
@@ -49,10 +49,14 @@ pub fn run_command(
     envelope: &Envelope,
     command: &Command,
 ) -> Verdict {
-    let (now, second) = (world.now(), u64::from(world.schema.tick_rate()));
-    let view_tick = Some(envelope.view_tick.clamp(now.saturating_sub(second), now));
-    let store = &mut world.store;
-    store.with_serving(|serving| serving.view_tick = view_tick);
+    let now = world.now();
+    let seen = command.view.map_or(envelope.view_tick as f64, |before| {
+        envelope.stamp as f64 - f64::from(before) / VIEW_STEPS
+    });
+    world.store.with_serving(|serving| {
+        let oldest = now.saturating_sub(serving.rewind.limit);
+        serving.view = Some((envelope.player, seen.clamp(oldest as f64, now as f64)));
+    });
     let result = world.call(host, |run| {
         let who = run.store.find(command.actor);
         let result = run.obey(envelope, command);
@@ -63,7 +67,7 @@ pub fn run_command(
         }
         result
     });
-    world.store.with_serving(|serving| serving.view_tick = None);
+    world.store.with_serving(|serving| serving.view = None);
     match result {
         // The command itself ran, and only what it set off was cut short.
         Ok(true) | Err(Error::Cascade { .. }) => Verdict::Done,

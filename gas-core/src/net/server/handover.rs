@@ -29,9 +29,11 @@ impl Run<'_> {
             self.end_activation(who, id, Ending::FORCED);
         }
         self.keep_fields_secret(who);
+        let team = self.store.team_of(who);
         self.store.actors[who].owner = owner;
         self.store.mark_dirty(who, crate::state::Dirty::all());
         emit!(self, who => OwnerChanged { is_local: owner.is_none() });
+        self.announce_team(who, team);
         self.hand_over(who);
     }
 
@@ -42,6 +44,7 @@ impl Run<'_> {
             _ = self.signal(who, Signal::Release(input), false);
         }
         self.unsteer_montages(who);
+        self.rest_input(who);
         for position in 0..self.local(who).running.len() {
             let tasks = &self.activation(who, position).tasks;
             if tasks.iter().any(|task| task.wants_target) {

@@ -40,8 +40,12 @@ pub(crate) struct Serving {
     pub(in crate::net) resumed: VecDeque<(Resumed, u64)>,
     pub(in crate::net) grace: u64,
     pub(in crate::net) client_wait: u64,
-    /// While a command runs, the tick that its player was looking at.
-    pub(in crate::net) view_tick: Option<u64>,
+    /// While a command runs, its player and the time at which they saw others.
+    pub(in crate::net) view: Option<(PlayerId, f64)>,
+    pub(in crate::net) rewind: super::rewind::Rewind,
+    /// The input that clients have sent for their actors, by actor.
+    pub(in crate::net) feeds: Vec<super::inputs::Feed>,
+    pub(in crate::net) spectators: std::collections::BTreeMap<PlayerId, Option<PlayerId>>,
 }
 
 impl Store {
@@ -85,11 +89,6 @@ impl Store {
 
     pub(crate) fn client_wait(&self) -> u64 {
         self.serving().map_or(0, |serving| serving.client_wait)
-    }
-
-    pub(crate) fn view_tick(&self) -> u64 {
-        let commanded = self.serving().and_then(|serving| serving.view_tick);
-        commanded.unwrap_or(self.now)
     }
 }
 
@@ -137,6 +136,7 @@ impl Run<'_> {
                 cue: cue.clone(),
                 since: None,
                 predictors,
+                sent: 0,
             });
         }
         self.store.see_first(id)
@@ -153,6 +153,7 @@ impl Run<'_> {
                 cue: live.cue,
                 since: Some(live.since),
                 predictors: [owner, None],
+                sent: 0,
             });
         }
     }

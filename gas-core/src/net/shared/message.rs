@@ -11,6 +11,7 @@ use crate::handle::{ActorId, Id, PlayerId};
 use crate::id::{EffectId, Tag};
 use crate::montage::MontageOp;
 use crate::name::mix;
+use crate::net::Viewer;
 use crate::payload::AnyPayload;
 use crate::schema::{Schema, SchemaData};
 
@@ -19,6 +20,8 @@ pub const MAX_COMMAND_BYTES: usize = 1000;
 /// How much of that is kept for what a client adds to a command once it has predicted it.
 pub(in crate::net) const AFTERWORD_BYTES: usize = 12;
 const MAX_REASON_BYTES: usize = 160;
+/// A view time is a whole number of these parts of a tick.
+pub(in crate::net) const VIEW_STEPS: f64 = 64.0;
 
 /// Which task of an activation a message is for.
 #[derive(Clone, Copy, Debug, PartialEq, Replicate)]
@@ -101,6 +104,8 @@ pub struct Command {
     pub(in crate::net) actor: ActorId,
     pub(in crate::net) base: Option<u64>,
     pub(in crate::net) order: Order,
+    /// With a view delay, how far before its stamp the player saw others, in [`VIEW_STEPS`].
+    pub(in crate::net) view: Option<u32>,
 }
 
 impl Command {
@@ -157,7 +162,7 @@ impl Rejection {
     pub(in crate::net) fn of(error: &Error, schema: &SchemaData) -> Self {
         if let Error::Refused(Refusal::CannotAfford { attribute, .. }) = error {
             let info = schema.attributes.lookup(**attribute);
-            if !info.is_ok_and(|info| info.def.audience.includes(true)) {
+            if !info.is_ok_and(|info| info.def.audience.includes(Viewer::Owner)) {
                 return Self::new(format!("there is too little `{attribute}`"));
             }
         }
@@ -217,6 +222,8 @@ pub(crate) enum News {
     },
     /// The actor was taken from this player, and the server has let go of its inputs.
     Disowned,
+    /// An ability has had the engine spawn something that everyone sees.
+    Spawn(Id, AnyPayload),
 }
 
 /// What woke a task on the server.
@@ -234,7 +241,8 @@ pub(crate) enum Waking {
 
 impl News {
     pub(crate) fn event(event: &GameplayEvent) -> Self {
-        let (id, event) = (Id(event.id), event.clone());
+        let (id, mut event) = (Id(event.id), event.clone());
+        event.to_owner = event.is_replicated();
         Self::Event { id, event }
     }
 
@@ -269,6 +277,11 @@ impl Notice {
         self.overheard
     }
 
+    /// Whether it means the same under a schema that has other names.
+    pub fn is_portable(&self) -> bool {
+        matches!(self.news, News::Event { .. } | News::Spawn(..))
+    }
+
     /// The actor that it is about.
     pub fn actor(&self) -> ActorId {
         self.actor
@@ -286,6 +299,8 @@ pub struct OneShot {
     pub(in crate::net) since: Option<u64>,
     /// The actor's owner, and the player whose window made it.
     pub(in crate::net) predictors: [Option<PlayerId>; 2],
+    /// On a client, the server's tick when it was sent.
+    pub(in crate::net) sent: u64,
 }
 
 impl OneShot {
@@ -314,15 +329,20 @@ impl OneShot {
         self.predictors[0] == Some(player)
     }
 
+    /// Whether its tag's audience includes a viewer.
+    pub fn reaches(&self, schema: &Schema, viewer: Viewer) -> bool {
+        schema.0.shows_tag(self.cue.tag, viewer)
+    }
+
     /// Appends it in whole bytes. A lasting cue always carries its id.
-    pub fn write(&self, schema: &Schema, with_id: bool, own: bool, out: &mut Vec<u8>) {
+    pub fn write(&self, schema: &Schema, with_id: bool, viewer: Viewer, out: &mut Vec<u8>) {
         let mut w = Writer::new(out);
         self.actor.write(&mut w);
         w.bit(self.since.is_some());
         let with_id = with_id || self.since.is_some();
         let id = if with_id { self.id } else { Id::NONE };
         id.write(&mut w);
-        CueImage::of(&schema.0, &self.cue, own).write(&mut w);
+        CueImage::of(&schema.0, &self.cue, viewer).write(&mut w);
         w.finish();
     }
 
@@ -335,6 +355,7 @@ impl OneShot {
             id: Id::read(&mut r)?,
             cue: CueImage::read(&mut r)?.restore(&schema.0)?,
             predictors: [None; 2],
+            sent: 0,
         };
         Ok((one_shot, r.finish()))
     }

@@ -7,18 +7,10 @@ use super::tracked::{Meter, expect};
 use crate::attribute::{AttributeStore, skip_values};
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
 use crate::handle::ActorId;
+use crate::net::Viewer;
 use crate::schema::{Schema, SchemaData};
 use crate::state::{Dirty, Placed, ReceivedParts, SentParts, reusing_clone};
 use crate::world::World;
-
-/// Whose view of an actor it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Viewer {
-    /// Its owner's.
-    Owner,
-    /// Anyone else's.
-    Other,
-}
 
 /// What one viewer has been told of one actor, with the version at which each piece last changed.
 #[derive(Default)]
@@ -45,8 +37,7 @@ impl Baseline {
         };
         let (first, version) = (self.version == 0, self.version + 1);
         let dirty = if first { Dirty::all() } else { dirty };
-        let own = viewer == Viewer::Owner;
-        let changed = self.parts.send(actor, own, dirty, version);
+        let changed = self.parts.send(actor, viewer, dirty, version);
         if !first && changed.is_empty() {
             return false;
         }

@@ -32,7 +32,7 @@ structs! {
     } + { shown_to: ShownTo::default() }
     GameplayEvent => GameplayEvent {
         tag, instigator, target, magnitude, tags, payload, to_owner
-    } + { id: 0 }
+    } + { id: 0, audience: None, to_instigator: false }
 }
 
 enums! {
