@@ -294,7 +294,7 @@ pub fn assert_near(value: f32, wanted: f32) {
 pub struct Match {
     pub net: Harness<Engine>,
     pub ann: ActorId,
-    pub bob: ActorId,
+
     pub cat: ActorId,
 }
 
@@ -312,7 +312,7 @@ impl Match {
         let schema = rules().build()?;
         let mut world = World::new(schema.clone());
         gas_core::__private::core_net::fix_stamp(&mut world);
-        let [ann, bob, cat] = [ANN, BOB, CAT].map(|player| hero(&mut world, Some(player)));
+        let [ann, _, cat] = [ANN, BOB, CAT].map(|player| hero(&mut world, Some(player)));
         for (player, team) in [(ANN, RED), (BOB, RED), (CAT, BLUE)] {
             world.set_team(player, team)?;
         }
@@ -328,7 +328,7 @@ impl Match {
         let mut game = Self {
             net,
             ann: ann?,
-            bob: bob?,
+
             cat: cat?,
         };
         for side in [SERVER, ANN.into(), BOB.into(), CAT.into()] {

@@ -291,7 +291,7 @@ impl Connection {
 
         let mut first_key = self
             .outbox
-            .begin_send(now - self.heard_at > QUIET_SENDS * interval);
+            .begin_send(self.inputs.is_empty() || now - self.heard_at > QUIET_SENDS * interval);
         for is_first in (0..PACKETS_PER_SEND).map(|packet| packet == 0) {
             let (mut header, mut extras) = (self.header(now, world, first_key), Extras::default());
             if is_first {

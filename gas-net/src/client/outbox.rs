@@ -1,7 +1,8 @@
 //! A client's commands, repeated until the server has them.
 //!
-//! An acknowledgement takes a round trip, and nearly every command arrives long before that. So each
-//! is in as many packets in a row as the link's loss calls for, and after that only in some.
+//! An acknowledgement takes a round trip, and nearly every command arrives long before that. So to
+//! leave room for a stream of input, each can be in as many packets in a row as the link's loss calls
+//! for, and after that only in some.
 
 use crate::{
     Limit, limits,
@@ -93,8 +94,8 @@ impl Outbox {
         self.loss += (f64::from((missing >> 8).count_ones()) / 56.0 - self.loss) / 64.0;
     }
 
-    /// Begins a send, and gives the key of the first command that is to be in it. In `doubt` that is the oldest.
-    pub(super) fn begin_send(&mut self, doubt: bool) -> u64 {
+    /// Begins a send, and gives the key of the first command that is to be in it. With `all` that is the oldest.
+    pub(super) fn begin_send(&mut self, all: bool) -> u64 {
         self.sends += 1;
         let is_enough = |&copies: &u64| (0..copies).map(|_| self.loss).product::<f64>() <= RISK;
         let copies = COPIES.clone().find(is_enough).unwrap_or(*COPIES.end());
@@ -103,7 +104,7 @@ impl Outbox {
             .partition_point(|queued| queued.born + copies < self.sends);
         self.received
             + 1
-            + if doubt || self.sends.is_multiple_of(RECAP_EVERY) {
+            + if all || self.sends.is_multiple_of(RECAP_EVERY) {
                 0
             } else {
                 old as u64

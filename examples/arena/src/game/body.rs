@@ -83,6 +83,9 @@ impl Movement for Body {
 
     fn step(&mut self, &heading: &Heading, cx: &mut MoveCx) -> Result<(), Error> {
         self.heading = heading;
+        if heading == Heading::STILL {
+            return Ok(());
+        }
         let by = heading.unit() * cx.value(Combat::SPEED)? * cx.secs();
         self.displace(by.extend(0.0).into(), cx).map(drop)
     }
@@ -93,9 +96,7 @@ impl Movement for Body {
 
     fn displace(&mut self, [x, y, _]: [f32; 3], cx: &mut MoveCx) -> Result<Displaced, Error> {
         let (from, by) = (self.at(), Vec2::new(x, y));
-        if by == Vec2::ZERO {
-            return Ok(Displaced::Moved);
-        }
+
         self.at = cx.ask(Slide { from, by })?.into();
         Ok(if self.at() == from {
             Displaced::Blocked

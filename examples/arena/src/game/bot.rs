@@ -115,7 +115,9 @@ impl Bot {
             self.plan.sprint = self.roll() < 0.3;
             taps.extend((self.roll() < 0.2).then_some(Tap::Dash));
         }
-        let foe = field.nearest(me, |foe| field.trace(me, foe.at).actor() == Some(foe.id));
+        let foe = field.nearest(me, |foe| {
+            TargetData::from(field.trace(me, foe.at)).actor() == Some(foe.id)
+        });
         Controls {
             aim: foe.map_or(me.at, |foe| foe.at),
             fire: foe.is_some(),

@@ -247,7 +247,7 @@ fn no_heading_is_faster_than_another() {
         pair.ada,
         60,
         &Controls {
-            heading: Heading { x: 127, y: -100 },
+            heading: Heading { x: 127, y: 100 },
             ..Controls::default()
         },
     );
