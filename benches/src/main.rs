@@ -67,7 +67,7 @@ static REPORTS: &[Report] = &[
         run: reconcile::run,
     },
     #[cfg(feature = "recent")]
-Report {
+    Report {
         name: "match",
         run: |_| whole_match::run(),
     },

@@ -48,7 +48,10 @@ impl Fireball {
 #[derive(Replicate, Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Stick([i8; 2]);
 
-impl Component for Stick { const NAME: &str = "Stick"; const AUDIENCE: Audience = Audience::Nobody; }
+impl Component for Stick {
+    const NAME: &str = "Stick";
+    const AUDIENCE: Audience = Audience::Nobody;
+}
 
 #[derive(Replicate, Clone, Default, PartialEq, Serialize, Deserialize)]
 struct Body {
@@ -56,24 +59,40 @@ struct Body {
     at: [f32; 2],
 }
 
-impl Component for Body { const NAME: &str = "Body"; const AUDIENCE: Audience = Audience::All; }
+impl Component for Body {
+    const NAME: &str = "Body";
+    const AUDIENCE: Audience = Audience::All;
+}
 
 impl Interpolate for Body {
-    fn interpolate(&self, next: &Self, share: f32) -> Self { Self { at: [0, 1].map(|i| self.at[i] + (next.at[i] - self.at[i]) * share) } }
+    fn interpolate(&self, next: &Self, share: f32) -> Self {
+        Self {
+            at: [0, 1].map(|i| self.at[i] + (next.at[i] - self.at[i]) * share),
+        }
+    }
 }
 
 impl Movement for Body {
     type Input = Stick;
 
     fn step(&mut self, stick: &Stick, cx: &mut MoveCx) -> std::result::Result<(), Error> {
-        let pace = if cx.has_tag(tag::STATE_CHILLED) { 4.0 } else { 6.0 } * cx.secs();
+        let pace = if cx.has_tag(tag::STATE_CHILLED) {
+            4.0
+        } else {
+            6.0
+        } * cx.secs();
         let [x, y] = stick.0.map(|axis| f32::from(axis.signum()) * pace);
         self.displace([x, y, 0.0], cx).map(drop)
     }
 
-    fn position(&self) -> [f32; 3] { [self.at[0], self.at[1], 0.0] }
+    fn position(&self) -> [f32; 3] {
+        [self.at[0], self.at[1], 0.0]
+    }
 
-    fn displace(&mut self, by: [f32; 3], _: &mut MoveCx) -> std::result::Result<Displaced, Error> { self.at = [0, 1].map(|i| self.at[i] + by[i]); Ok(Displaced::Moved) }
+    fn displace(&mut self, by: [f32; 3], _: &mut MoveCx) -> std::result::Result<Displaced, Error> {
+        self.at = [0, 1].map(|i| self.at[i] + by[i]);
+        Ok(Displaced::Moved)
+    }
 }
 
 fn schema() -> Result<Schema> {
@@ -85,7 +104,8 @@ fn schema() -> Result<Schema> {
         .multiply(Stats::SPEED, 0.7);
     let schema = Schema::builder()
         .tags(tag::ALL)
-        .set::<Stats>().movement::<Body>()
+        .set::<Stats>()
+        .movement::<Body>()
         .effect(BURN, burn.grants([tag::STATE_BURNING]).cue(tag::CUE_FIRE))
         .effect(CHILL, chill.grants([tag::STATE_CHILLED]))
         .effect(HIT, Effect::instant().add(Stats::HEALTH, -11.3))
@@ -107,7 +127,8 @@ impl Cast {
         for player in 0..PLAYERS {
             let hero = world
                 .spawn()
-                .with(stats(1)).component(Body::default())
+                .with(stats(1))
+                .component(Body::default())
                 .owner(PlayerId::new(player as u64));
             cast.heroes.push(hero.grant::<Fireball>().id()?);
         }
@@ -142,7 +163,9 @@ impl Cast {
     /// The player runs, turning twice a second, and once a second sets 10 minions alight.
     fn play(&self, player: usize, world: &mut World) {
         let now = world.now() as usize + player;
-        let stick = [[1, 1], [1, -1], [-1, -1], [-1, 1]][now / 30 % 4]; world.steer(self.heroes[player], Stick(stick)).unwrap(); if now.is_multiple_of(60) {
+        let stick = [[1, 1], [1, -1], [-1, -1], [-1, 1]][now / 30 % 4];
+        world.steer(self.heroes[player], Stick(stick)).unwrap();
+        if now.is_multiple_of(60) {
             let minions = self.near(player, now / 60 * 10, 10);
             let targets = minions.fold(TargetData::new(), TargetData::with_actor);
             world.activate::<Fireball>(self.heroes[player]).unwrap();
@@ -179,7 +202,11 @@ pub(crate) fn run() -> Result<Table> {
             };
             let nanos = time(|| network.serve(received, act));
             let (bytes, answers) = network.deliver(|player, world| {
-                if fighting { cast.play(player, world) } else if world.contains(cast.heroes[player]) { world.steer(cast.heroes[player], Stick::default()).unwrap() }
+                if fighting {
+                    cast.play(player, world)
+                } else if world.contains(cast.heroes[player]) {
+                    world.steer(cast.heroes[player], Stick::default()).unwrap()
+                }
             });
             in_flight.push_back(Some(answers));
             (nanos, bytes)

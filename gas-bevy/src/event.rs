@@ -54,6 +54,12 @@ pub enum ConnectionEvent {
         /// Where it stands now.
         status: Status,
     },
+    /// On a server with live tuning: a client is not known to have its schema any more.
+    #[non_exhaustive]
+    PlayerOutdated {
+        /// Who it is.
+        player: PlayerId,
+    },
 }
 
 /// Gives an event to both kinds of listener, and runs the commands of its observers.

@@ -145,6 +145,9 @@ fn next_change(role: &mut Role) -> Option<ConnectionEvent> {
                 ServerEvent::Disconnected { player, reason, .. } => {
                     Some(ConnectionEvent::PlayerDisconnected { player, reason })
                 }
+                ServerEvent::Outdated { player, .. } => {
+                    Some(ConnectionEvent::PlayerOutdated { player })
+                }
                 _ => None,
             })
         }

@@ -21,6 +21,7 @@ pages! {
     first_game = "docs/first-game.md",
     macros = "docs/macros.md",
     montages_and_cues = "docs/montages-and-cues.md",
+    movement = "docs/movement.md",
     multiplayer = "docs/multiplayer.md",
     performance = "docs/performance.md",
     prediction = "docs/prediction.md",

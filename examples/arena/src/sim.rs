@@ -229,6 +229,50 @@ mod tests {
     }
 
     #[test]
+    fn a_brawl_has_no_correction_without_a_stun_or_a_death() {
+        let link = cli::Link {
+            rtt_ms: 100,
+            jitter_ms: 0,
+            loss: 0.0,
+        };
+        let options = cli::Sim {
+            json: false,
+            seed: 1,
+            clients: 4,
+            seconds: 0,
+            link,
+            script: Script::Brawl,
+        };
+        let (mut net, mut cast) = set_up(&options).unwrap();
+        cast.playing = COUNTDOWN..COUNTDOWN + 1800;
+        let mut blows = 0;
+        for _ in 0..cast.playing.end {
+            net.step_with(|side, world, field| {
+                let is_blow = |event: &Event| match event {
+                    Event::EffectApplied { actor, effect, .. } => {
+                        ["Stunned", "Dead"].map(EffectId::new).contains(effect)
+                            && world
+                                .actor(*actor)
+                                .is_ok_and(|actor| actor.owner().is_some())
+                    }
+                    _ => false,
+                };
+                if side == Side::Server {
+                    blows += world.clone().drain_events().filter(is_blow).count() as u64;
+                }
+                cast.after_tick(side, world, field);
+            });
+        }
+        let corrections: u64 = net
+            .players()
+            .iter()
+            .map(|&player| net.client(player).stats().corrections)
+            .sum();
+        println!("{corrections} corrections for {blows} stuns and deaths");
+        assert!((1..=blows).contains(&corrections));
+    }
+
+    #[test]
     fn the_convergence_check_notices_a_change_that_never_arrives() {
         let (mut net, cast) = alone(1, 100, 0);
         let hero = own_hero(net.world(cast.bots[0].0)).unwrap();
