@@ -99,7 +99,7 @@ fn stage_effects() -> Outcome<World> {
 
 #[test]
 fn saved_effects_run_on_by_the_rules() -> Outcome {
-    assert_eq!(effects_run_on(EFFECTS.load()?)?, 8_321_543_890_131_313_154);
+    assert_eq!(effects_run_on(EFFECTS.load()?)?, 11_513_816_280_707_870_010);
     effects_run_on(EFFECTS_2.load()?)?;
     let mut w = World::new(schema());
     run_to(&mut w, 10);
@@ -180,7 +180,7 @@ fn stage_tasks() -> Outcome<World> {
 
 #[test]
 fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
-    assert_eq!(motions_run_on(TASKS.load()?)?, 7_812_553_277_467_602_616);
+    assert_eq!(motions_run_on(TASKS.load()?)?, 794_583_589_973_665_009);
     motions_run_on(TASKS_2.load()?).map(drop)
 }
 
@@ -218,7 +218,7 @@ fn motions_run_on(mut w: World) -> Outcome<u64> {
 
 #[test]
 fn each_saved_task_fires_for_its_own_cause() -> Outcome {
-    assert_eq!(tasks_fire(TASKS.load()?)?, 15_346_408_438_671_177_098);
+    assert_eq!(tasks_fire(TASKS.load()?)?, 3_419_648_095_807_984_373);
     tasks_fire(TASKS_2.load()?).map(drop)
 }
 
@@ -315,7 +315,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 13_417_788_477_173_147_196);
+    assert_eq!(w.state_hash(), 10_980_940_867_655_050_138);
     Ok(())
 }
 

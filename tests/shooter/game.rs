@@ -126,6 +126,7 @@ pub const SILENCE: EffectId = EffectId::new("Silence");
 pub const HASTE: EffectId = EffectId::new("Haste");
 pub const MARK: EffectId = EffectId::new("Mark");
 pub const WOUND: EffectId = EffectId::new("Wound");
+pub const HEX: EffectId = EffectId::new("Hex");
 pub const SWING: MontageId = MontageId::new("Swing");
 
 /// Moves 2.5 in 10 ticks.
@@ -168,6 +169,7 @@ impl Sprint {
 
 /// Takes 1 from a victim who was within 0.01 of its point.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+#[gas(target_blocked_by(tag::SECRET_PING))]
 pub struct Shoot;
 
 #[ability_steps]
@@ -243,6 +245,12 @@ pub fn rules_of<M: Movement>(haste: f32) -> SchemaBuilder {
                 .cue(tag::SECRET_GLOW),
         )
         .effect(WOUND, Effect::instant().add(Stats::HEALTH, -1.0))
+        .effect(
+            HEX,
+            Effect::infinite().modifier(
+                Modifier::new(Stats::CHARGE, ModifierOp::Add, 1.0).if_source(tag::SECRET_MARKED),
+            ),
+        )
         .montage(SWING, Montage::new(ticks(30.0)))
         .ability::<Dash>()
         .ability::<Shoved>()

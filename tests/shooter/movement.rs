@@ -210,3 +210,19 @@ fn an_actor_that_changes_hands_stops() -> Outcome {
     assert_eq!([game.x(SERVER), game.x(ANN), game.x(BOB)], [stopped; 3]);
     Ok(())
 }
+
+#[test]
+fn a_client_that_is_not_heard_stands_where_the_server_has_it() -> Outcome {
+    let mut game = Match::over(lag(100))?;
+    let ann = game.ann;
+    game.net.filter(|route, _| route != Route::ToServer(ANN));
+    game.on(ANN).steer(ann, Stick(1.0))?;
+    game.net.run(60);
+    game.on(SERVER).apply(WOUND, ann)?;
+    game.net.run(30);
+    game.on(SERVER).apply(WOUND, ann)?;
+    game.net.run(30);
+    assert!(game.net.client(ANN).is_paused());
+    assert_eq!([game.x(ANN), game.x(SERVER)], [0.0; 2]);
+    Ok(())
+}

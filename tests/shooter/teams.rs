@@ -301,3 +301,67 @@ fn an_audience_that_cannot_work_fails_the_schema() {
         );
     }
 }
+
+#[test]
+fn a_secret_tag_is_not_in_the_effects_that_its_holder_applies() -> Outcome {
+    let packets = |marked: bool| -> Outcome<_> {
+        let mut game = Match::over(lag(100))?;
+        let (ann, bob, packets) = (
+            game.ann,
+            hero(game.net.world_mut(SERVER), None)?,
+            game.tap(|route| route == Route::ToClient(CAT), true),
+        );
+        let mut server = game.on(SERVER);
+        server.set_replication(bob, ReplicationMode::Full)?;
+        server.add_tag(if marked { ann } else { bob }, tag::SECRET_MARKED)?;
+        server.apply(Spec::new(HEX).with_source(ann), bob)?;
+        server.apply(Spec::new(HASTE).with_tag(tag::SECRET), bob)?;
+        game.net.run(10);
+        let shown: Vec<_> = game
+            .net
+            .world(CAT)
+            .actor(bob)?
+            .effects()
+            .map(|effect| **effect.id())
+            .collect();
+        assert_eq!(shown, [HEX]);
+        Ok(packets.take())
+    };
+    assert_eq!(packets(true)?, packets(false)?);
+    Ok(())
+}
+
+#[test]
+fn a_rejection_does_not_name_a_targets_secret_tag() -> Outcome {
+    let mut game = Match::over(lag(100))?;
+    let (ann, cat) = (game.ann, game.cat);
+    game.on(SERVER).add_tag(ann, tag::SECRET_PING)?;
+    game.on(CAT).activate_with::<Shoot>(cat, ann)?;
+    game.net.settle()?;
+    let log = game.log(CAT).join("\n");
+    assert!(log.contains("rejected") && !log.contains("Secret"), "{log}");
+    Ok(())
+}
+
+#[test]
+fn a_cue_that_comes_into_sight_is_not_seen_to_start() -> Outcome {
+    let delayed = Match::new(
+        ServerConfig::new(),
+        ClientConfig::new().view_delay(ms(100)),
+        lag(100),
+        1,
+    )?;
+    let mut game = with_secrets(delayed)?;
+    game.net.run(60);
+    game.on(SERVER).set_team(CAT, RED)?;
+    game.net.run(60);
+    let phases = game
+        .events(CAT)
+        .into_iter()
+        .filter_map(|event| match event {
+            Event::Cue { phase, .. } => Some(phase),
+            _ => None,
+        });
+    assert_eq!(Vec::from_iter(phases), [CuePhase::WhileActive]);
+    Ok(())
+}

@@ -141,3 +141,33 @@ fn without_the_option_a_reload_disconnects() -> Outcome {
     ));
     Ok(())
 }
+
+#[test]
+fn the_server_hears_of_an_outdated_client_at_each_reload() -> Outcome {
+    let mut game = live(lag(100))?;
+    for haste in [7.0, 8.0] {
+        game.on(SERVER).reload(rules_of::<Body>(haste).build()?)?;
+        game.net.run(10);
+        assert_eq!(
+            std::iter::from_fn(|| game.net.server_mut().next_event()).count(),
+            3
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_key_that_is_held_through_a_change_of_names_is_released() -> Outcome {
+    let (mut game, schema) = (live(lag(200))?, tuned().tag("Added").build()?);
+    let ann = game.ann;
+    game.on(SERVER).reload(schema.clone())?;
+    game.on(ANN).press(ann, 1)?;
+    game.net.run(30);
+    assert!(game.net.world(SERVER).actor(ann)?.is_held(1));
+    for player in [ANN, BOB, CAT] {
+        game.on(player).reload(schema.clone())?;
+    }
+    game.net.settle()?;
+    assert!(!game.net.world(SERVER).actor(ann)?.is_held(1));
+    Ok(())
+}

@@ -229,7 +229,7 @@ mod tests {
     }
 
     #[test]
-    fn a_brawl_has_no_correction_without_a_stun_or_a_death() {
+    fn a_brawl_has_no_more_corrections_than_stuns_deaths_and_rejections() {
         let link = cli::Link {
             rtt_ms: 100,
             jitter_ms: 0,
@@ -268,8 +268,9 @@ mod tests {
             .iter()
             .map(|&player| net.client(player).stats().corrections)
             .sum();
-        println!("{corrections} corrections for {blows} stuns and deaths");
-        assert!((1..=blows).contains(&corrections));
+        let rejected = net.server().stats().rejected;
+        println!("{corrections} corrections, {blows} stuns and deaths, {rejected} rejections");
+        assert!((1..=blows + rejected).contains(&corrections));
     }
 
     #[test]

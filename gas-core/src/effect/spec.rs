@@ -303,7 +303,7 @@ impl Spec {
         }
     }
 
-    pub(super) fn extra_tags(&self) -> impl Iterator<Item = Tag> {
+    pub(crate) fn extra_tags(&self) -> impl Iterator<Item = Tag> {
         self.data
             .iter()
             .filter(|datum| datum.fact == Fact::Tag)

@@ -62,7 +62,8 @@ impl Part for Effects {
             .then(|| actor.state.effects.ordered())
             .into_iter()
             .flatten();
-        let shown = all.filter(|(_, effect)| actor.shows_effect(effect.def(schema), viewer));
+        let shown =
+            all.filter(|(_, effect)| actor.shows_effect(effect.def(schema), &effect.spec, viewer));
         let image = |(_, effect)| EffectImage::of(schema, effect, actor.id(), viewer);
         sent.follow(version, shown.map(image), |effect| effect.id)
     }
@@ -98,9 +99,9 @@ impl Part for Effects {
 
     fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
         for (_, effect) in actor.state.effects.ordered() {
-            if viewer
-                .is_some_and(|viewer| !actor.shows_effect(effect.def(actor.view.schema), viewer))
-            {
+            if viewer.is_some_and(|viewer| {
+                !actor.shows_effect(effect.def(actor.view.schema), &effect.spec, viewer)
+            }) {
                 continue;
             }
 
@@ -493,6 +494,28 @@ impl EffectImage {
                 .then_some(magnitude)
         };
         let modifiers = effect.def(schema).modifiers.iter();
+        // A secret tag of the source reads the same whether or not it was held.
+        let to_source = if spec.source == Some(actor) {
+            viewer
+        } else {
+            Viewer::Other
+        };
+        let is_secret = |tag| !schema.shows_tag(tag, to_source);
+        let open = spec.data.iter().filter(|datum| {
+            !matches!(datum.fact, Fact::SourceTag(_)) || !is_secret(Tag::from_hash(datum.key))
+        });
+        let asked = effect
+            .def(schema)
+            .source_tags
+            .iter()
+            .filter(|asked| spec.source.is_some() && is_secret(asked.0));
+        let unknown = asked.map(|&(tag, exact)| {
+            (
+                Id(tag.hash),
+                Fact::SourceTag(exact),
+                Some(super::spec::UNKNOWN),
+            )
+        });
         Self {
             id,
             def: spec.built.is_none().then_some(index),
@@ -511,7 +534,7 @@ impl EffectImage {
             periodic: (period > 0).then(|| (Time::of(period), Time::of(next))),
             stack_ends: stack_ends.iter().copied().map(Time::of).collect(),
             magnitudes: modifiers.zip(magnitudes).map(seen).collect(),
-            data: spec.data.iter().map(datum).collect(),
+            data: open.map(datum).chain(unknown).collect(),
             rare: (spec.built.is_some() || spec.context.is_some()).then(|| Box::new(rare())),
         }
     }

@@ -19,6 +19,8 @@ impl Server {
         }
         self.handshakes.manifest = manifest;
         self.actors.renew_baselines();
+        // One that was still waiting for the last schema needs this one too.
+        self.peers.iter_mut().for_each(|peer| peer.outdated = false);
         for player in self.players().collect::<Vec<_>>() {
             self.compare_schemas(player);
         }

@@ -146,14 +146,16 @@ impl Run<'_> {
 
     /// On a client, makes the list that of the actors which it moves on this tick.
     pub(crate) fn list_predicted_movers(&self, movers: &mut Vec<ActorIndex>) {
-        if let Some(replica) = self.store.replica() {
+        if self.store.is_client() {
             movers.clear();
-            movers.extend(
-                self.view()
-                    .own_movers()
-                    .filter(|_| replica.connected && !replica.paused),
-            );
+            movers.extend(self.view().own_movers().filter(|_| self.sends_input()));
         }
+    }
+
+    fn sends_input(&self) -> bool {
+        self.store
+            .replica()
+            .is_some_and(|replica| replica.connected && !replica.paused)
     }
 
     /// Has an actor hold the input that it was given for a tick.
@@ -184,7 +186,7 @@ impl Run<'_> {
             .store
             .now
             .saturating_sub(REPLAYED_SECS * u64::from(self.schema.tick_rate));
-        if self.view().predicts_movement(who) {
+        if self.sends_input() && self.view().predicts_movement(who) {
             confirmed.max(oldest)
         } else {
             u64::MAX

@@ -35,6 +35,7 @@ pub(crate) struct Screen {
     pub(in crate::net) trails: Trails,
     /// The generation of the actor that all this is of.
     generation: u32,
+    viewer: crate::net::Viewer,
     shown: Option<Box<Scene>>,
     /// Each with the tick at which it is due, oldest first.
     upcoming: VecDeque<(u64, Scene)>,
@@ -82,6 +83,11 @@ impl Confirmed {
             );
         }
 
+        // What comes into sight, or goes out of it, does so with the rest of the actor.
+        if std::mem::replace(&mut screen.viewer, parts.head.viewer) != parts.head.viewer {
+            screen.upcoming.clear();
+            screen.shown = None;
+        }
         let last = screen
             .upcoming
             .back()

@@ -35,6 +35,24 @@ impl World {
             return false;
         }
         if old.0.shape() != schema.0.shape() {
+            // The actors take their held inputs with them, and the server would never hear of a release.
+            for actor in Vec::from_iter(
+                self.store
+                    .own_actors()
+                    .iter()
+                    .map(|&who| self.store.id(who)),
+            ) {
+                for input in Vec::from_iter(
+                    self.store
+                        .local(actor.index)
+                        .inputs
+                        .held
+                        .iter()
+                        .map(|held| held.input),
+                ) {
+                    _ = self.with(host).release(actor, input);
+                }
+            }
             for place in 0..self
                 .store
                 .with_replica(|replica| replica.confirmed.len() as u32)

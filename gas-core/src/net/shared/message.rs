@@ -166,6 +166,14 @@ impl Rejection {
                 return Self::new(format!("there is too little `{attribute}`"));
             }
         }
+        if let Error::Refused(
+            Refusal::BlockedByTag { party, tag } | Refusal::MissingTag { party, tag },
+        ) = error
+            && *party == crate::Party::Target
+            && !schema.shows_tag(**tag, Viewer::Other)
+        {
+            return Self::new("it cannot be used on that target");
+        }
         Self::new(error)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::attribute::Audience;
 use crate::delta::Replicate;
-use crate::effect::Prepared;
+use crate::effect::{Prepared, Spec};
 use crate::id::Tag;
 use crate::net::ReplicationMode;
 use crate::runtime::ActorRef;
@@ -72,12 +72,15 @@ impl ActorRef<'_> {
             || (viewer.sees_as_owner() && self.replication() == ReplicationMode::Mixed)
     }
 
-    pub(crate) fn shows_effect(self, def: &Prepared, viewer: Viewer) -> bool {
-        let mut audiences = def
+    pub(crate) fn shows_effect(self, def: &Prepared, spec: &Spec, viewer: Viewer) -> bool {
+        let tags = def
             .tags
             .iter()
             .chain(&def.grants)
-            .filter_map(|&tag| self.view.schema.audience_of(tag))
+            .copied()
+            .chain(spec.extra_tags());
+        let mut audiences = tags
+            .filter_map(|tag| self.view.schema.audience_of(tag))
             .peekable();
         match audiences.peek() {
             None => self.shows_effects(viewer),
