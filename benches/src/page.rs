@@ -54,7 +54,7 @@ mod tests {
     #[test]
     fn the_page_has_a_place_for_every_report() {
         let page = fs::read_to_string(repository().join(PAGE)).unwrap();
-        for report in &crate::REPORTS {
+        for report in crate::REPORTS {
             replace(&page, report.name, &table()).unwrap();
         }
     }
