@@ -219,3 +219,29 @@ pub(crate) fn show(name: &str, value: &dyn Encode) -> String {
         Err(error) => error.to_string(),
     }
 }
+
+/// The fields of a struct that are numbers, and those that are spans, in seconds.
+pub(crate) fn numbers(value: &dyn Encode, tick_rate: u32) -> Vec<(String, f32)> {
+    let encoded = value
+        .encode("", Purpose::Save)
+        .ok()
+        .filter(|encoded| encoded.by_name)
+        .unwrap_or_default();
+    let fields = tree(&encoded.bytes)
+        .map(|tree| tree.to_owned())
+        .unwrap_or(rmpv::Value::Nil);
+    let number = |value: &rmpv::Value| match value["unit"].as_str() {
+        Some("Seconds") => value["amount"].as_f64(),
+        Some("Ticks") => Some(value["amount"].as_f64()? / f64::from(tick_rate)),
+        _ => value.as_f64(),
+    };
+    let named = |(name, value): &(rmpv::Value, rmpv::Value)| {
+        Some((name.as_str()?.to_owned(), number(value)? as f32))
+    };
+    fields
+        .as_map()
+        .into_iter()
+        .flatten()
+        .filter_map(named)
+        .collect()
+}

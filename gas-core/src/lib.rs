@@ -40,6 +40,7 @@ pub mod delta;
 mod effect;
 mod error;
 mod event;
+mod formula;
 mod handle;
 mod hit;
 mod host;
@@ -56,8 +57,10 @@ mod schema;
 mod state;
 
 mod stored;
+mod suggest;
 mod tag;
 pub mod task;
+mod text;
 mod time;
 mod world;
 
@@ -77,9 +80,9 @@ pub use delta::{FastArray, ItemId, Replicate};
 pub use effect::{
     Applied, CalcCx, Capture, Contribution, Credit, CustomMagnitude, Effect, EffectEdit,
     EffectGrant, EffectQuery, EffectRef, Executing, Execution, ExecutionCx, Explanation,
-    InterceptCx, Interceptor, Magnitude, Modifier, OnRemoval, Overflow, Removal, RemovalReason,
-    Requirement, Resume, Silence, Spec, StackDuration, StackExpiry, StackPeriod, StackWinner,
-    Stacking, Timing,
+    InterceptCx, Interceptor, Magnitude, Modifier, Moment, OnRemoval, Overflow, Removal,
+    RemovalReason, Requirement, Resume, Silence, Spec, StackDuration, StackExpiry, StackPeriod,
+    StackWinner, Stacking, Timing,
 };
 pub use error::{Error, Party, Refusal};
 pub use event::{Cause, Event, EventKinds};
@@ -100,6 +103,7 @@ pub use runtime::{ActorRef, Team, WhatIf};
 pub use save::{Importing, LoadError, Migration, NameKind, Nondeterminism};
 pub use schema::{IntoNamed, Problem, Schema, SchemaBuilder, SchemaError, SchemaId};
 pub use tag::{TagQuery, TagSet};
+pub use text::Text;
 pub use time::{Interval, Span, secs, ticks};
 pub use world::{Spawning, Summoning, WithHost, World};
 
@@ -128,6 +132,16 @@ pub mod __private {
     pub use crate::attribute::SetRef;
     pub use crate::net::exports as core_net;
     pub use crate::save::Shift;
+    pub use crate::suggest::nearest;
+
+    /// What data abilities are made of.
+    pub mod script {
+        pub use crate::ability::Program;
+        pub use crate::formula::{
+            Context, Formula, Kind, MAX_BYTES, MAX_DEPTH, Meaning, Mistake, Place, Read,
+            Surroundings, Vocabulary,
+        };
+    }
 
     /// What `async` bodies are compiled against.
     pub mod body {

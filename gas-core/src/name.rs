@@ -58,6 +58,11 @@ macro_rules! name_id {
                 Self { hash, name: "" }
             }
 
+            /// Tells it from ids of other kinds with the same name.
+            pub(crate) const fn key(self) -> u64 {
+                self.hash ^ $crate::name::wire_salt($kind)
+            }
+
             #[cold]
             pub(crate) fn unregistered(self) -> $crate::Error {
                 $crate::Error::Unregistered { kind: $kind, name: self.to_string() }
@@ -275,6 +280,12 @@ impl<T> Table<T> {
     pub(crate) fn find(&self, hash: u64) -> Option<&T> {
         self.items.get(self.map.get(hash)? as usize)
     }
+    /// Lets items be found by other hashes too. One that is taken keeps its meaning.
+    pub(crate) fn add_aliases(&mut self, aliases: impl Iterator<Item = (u64, u64)>) {
+        let aliases = aliases.filter_map(|(alias, of)| Some((alias, self.position(of)?)));
+        let own = self.map.slots.iter().copied().filter(|slot| slot.0 != 0);
+        self.map = NameMap::new(aliases.chain(own));
+    }
 }
 
 impl<T> Default for Table<T> {
@@ -290,17 +301,4 @@ impl<T> Deref for Table<T> {
     fn deref(&self) -> &[T] {
         &self.items
     }
-}
-
-/// The candidate that `name` most likely misspells.
-pub(crate) fn nearest<'a>(
-    name: &str,
-    candidates: impl Iterator<Item = &'a str>,
-) -> Option<&'a str> {
-    candidates
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= 3)
-        .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
-        .filter(|&(distance, _)| distance <= (name.len() / 3).clamp(1, 3))
-        .min()
-        .map(|(_, candidate)| candidate)
 }

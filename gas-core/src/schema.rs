@@ -3,6 +3,7 @@
 mod audiences;
 mod builder;
 mod check;
+mod from_data;
 mod manifest;
 
 use std::fmt;
@@ -24,6 +25,7 @@ use crate::name::{Named, Table};
 use crate::payload::PayloadInfo;
 use crate::tag::{TagQuery, TagTree};
 use crate::task::TaskInfo;
+use crate::text::Text;
 use crate::time::{Fine, Interval};
 
 /// Where reactions are taken to have no end.
@@ -72,6 +74,8 @@ pub(crate) struct SchemaData {
     pub(crate) common_tags: Vec<Tag>,
     /// Old and new names of tags, as they were given.
     pub(crate) tag_redirects: Vec<(String, String)>,
+    /// By the `key` of each id.
+    pub(crate) texts: std::collections::BTreeMap<u64, Text>,
     pub(crate) hash: u64,
 }
 
@@ -113,6 +117,11 @@ impl Schema {
     /// Fails, with an error that names it, unless an id is registered.
     pub fn require(&self, id: impl SchemaId) -> Result<(), Error> {
         id.name_in(self).map(drop).ok_or_else(|| id.missing())
+    }
+
+    /// What players are shown of something, as it was written. A [`Preview`](crate::Preview) has an ability's with its numbers.
+    pub fn text(&self, id: impl SchemaId) -> Option<&Text> {
+        self.0.texts.get(&id.key())
     }
 
     /// Whether the tags that describe an ability pass a query.
@@ -195,6 +204,7 @@ mod sealed {
     pub trait Lookup: Copy {
         fn name_in(self, schema: &super::Schema) -> Option<&str>;
         fn missing(self) -> super::Error;
+        fn key(self) -> u64;
     }
 }
 
@@ -210,6 +220,10 @@ macro_rules! schema_ids {
 
             fn missing(self) -> Error {
                 self.unregistered()
+            }
+
+            fn key(self) -> u64 {
+                <$id>::key(self)
             }
         }
     )*};

@@ -4,11 +4,16 @@
 //! A second reads each definition. gas-core then checks the rules, and its findings get a line.
 
 mod ability;
+mod actions;
 mod attribute;
 pub(crate) mod bundle;
 mod chain;
+mod data_values;
+pub(crate) mod doubts;
 mod effect;
+pub(crate) mod formula;
 mod game;
+mod inherit;
 mod montage;
 mod names;
 mod quantity;
@@ -16,9 +21,13 @@ mod query;
 mod tags;
 mod values;
 
+use std::borrow::Cow;
 use std::collections::HashSet;
+use std::rc::Rc;
 
-use gas_core::{Curve, Schema, SchemaBuilder, SchemaError, SetDef};
+use gas_core::{
+    AbilityId, BundleId, Curve, CurveId, EffectId, Schema, SchemaBuilder, SchemaError, SetDef, Text,
+};
 
 pub(crate) use attribute::Formula;
 pub(crate) use chain::Chain;
@@ -28,12 +37,12 @@ pub(crate) use names::Names;
 pub(crate) use quantity::Time;
 pub(crate) use values::Shape;
 
-use crate::item::Item;
+use crate::item::{Item, Table};
 use crate::limits;
 use crate::name::Name;
 use crate::report::Sink;
 use crate::tables::Tables;
-use crate::tree::Value;
+use crate::tree::{Node, Value};
 
 /// What the readers of definitions can refer to.
 pub(crate) struct Scope<'a> {
@@ -53,7 +62,7 @@ pub(crate) fn schema(tables: &Tables, game: &Game, sink: &Sink) -> (Option<Schem
 
 /// Checks keys and types, taking names on trust.
 pub(crate) fn check_shape(tables: &Tables, sink: &Sink) -> Names {
-    let game = Game::unknown();
+    let game = Game::unknown(Code::default());
     let mut names = game.names();
     names.open = true;
     let _ = read(tables, &game, &mut names, sink);
@@ -101,30 +110,37 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
             );
         });
     let sets = if too_many.is_some() { Vec::new() } else { sets };
-    let effects = declare(names, "effects", "effect");
+    let [effects, tunings, bundles] = [
+        ("effects", "effect"),
+        ("abilities", "ability"),
+        ("bundles", "bundle"),
+    ]
+    .map(|of| inherit::resolve(of, section(of.0), names, sink));
+    let effects = declare_all(&effects, "effect", names, sink);
     let montages = declare(names, "montages", "montage");
-    let tunings = declare(names, "abilities", "ability setting");
+    let tunings = declare_all(&tunings, "ability setting", names, sink);
+    for new in tunings.iter().filter(|it| {
+        it.is_first
+            && it
+                .item
+                .node
+                .field("actions")
+                .or(it.item.node.field("type"))
+                .is_some()
+    }) {
+        names.define("ability", &new.name, sink);
+    }
+    section("queries")
+        .flat_map(Item::list)
+        .filter_map(Item::text)
+        .for_each(|query| names.add("query", query));
     tunings
         .iter()
         .for_each(|tuning| declare_generated(tuning, names));
 
     let mut builder = tags::declare(game.builder.clone(), tables, game, names, sink);
-    for curve in tables
-        .curves
-        .iter()
-        .filter(|curve| names.define("curve", &curve.name, sink) && !curve.keys.is_empty())
-    {
-        let keys = curve.keys.iter().copied();
-        builder = builder.curve(
-            &*curve.name.text,
-            if curve.stepped {
-                Curve::stepped(keys)
-            } else {
-                Curve::linear(keys)
-            },
-        );
-    }
-    let bundles = declare(names, "bundles", "bundle");
+    builder = declare_curves(builder, tables, names, sink);
+    let bundles = declare_all(&bundles, "bundle", names, sink);
 
     let names = &*names;
     let scope = Scope {
@@ -141,6 +157,19 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
         for (field, entry) in fields {
             def = def.each(
                 tracker.read("attribute", &entry, |item| {
+                    if matches!(
+                        item.node.field("meta"),
+                        Some(Node {
+                            value: Value::Bool(true),
+                            ..
+                        })
+                    ) {
+                        names
+                            .facts
+                            .meta
+                            .borrow_mut()
+                            .insert(entry.name.text.clone());
+                    }
                     Some(attribute::read(field, item, &scope))
                 }),
                 SetDef::attribute,
@@ -152,13 +181,31 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
     }
     for entry in effects {
         let effect = tracker.read("effect", &entry, |item| {
-            item.table(|table| Some(effect::read(table, names)))
+            item.table(|table| Some((effect::read(table, names), common_keys(table))))
         });
-        builder = builder.each(effect, |builder, effect| {
-            builder.effect(&*entry.name.text, effect)
+        names.facts.effect(&entry.name.text, entry.item);
+        builder = builder.each(effect, |builder, (effect, text)| {
+            builder
+                .effect(&*entry.name.text, effect)
+                .each(text, |builder, text| {
+                    builder.text(EffectId::named(&entry.name.text), text)
+                })
         });
     }
     for entry in montages {
+        let signals = entry
+            .item
+            .node
+            .items("notifies")
+            .chain(entry.item.node.items("windows"));
+        let tags = signals
+            .filter_map(|signal| names.find_tag(signal.field("tag")?.text()?))
+            .map(crate::name::fold);
+        names
+            .facts
+            .notifies
+            .borrow_mut()
+            .insert(entry.name.text.clone(), tags.collect());
         let montage = tracker.read("montage", &entry, |item| {
             item.table(|table| montage::read(table, names))
         });
@@ -167,22 +214,39 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
         });
     }
     for entry in tunings {
-        let name = names.resolve("ability", &entry.name.text, &entry.name.span, sink);
-        let edits = tracker.read("ability", &entry, |item| {
-            item.table(|table| Some(ability::read(name, table, &scope)))
+        let name = &*entry.name.text;
+        // What it inherits may be in a file that failed.
+        if entry.item.node.field("inherits").is_none() {
+            names.resolve("ability", name, &entry.name.span, sink);
+        }
+        let read = tracker.read("ability", &entry, |item| {
+            item.table(|table| Some((ability::read(name, table, &scope), common_keys(table))))
         });
-        builder = builder.each(edits, |builder, edits| {
-            builder.tune(name, move |def| edits.apply(def))
+        names.facts.ability(
+            entry.item,
+            !game.is_stand_in || entry.item.node.field("actions").is_some(),
+        );
+        builder = builder.each(read, |builder, (ability, text)| {
+            ability
+                .register(name, builder, &game.code)
+                .each(text, |builder, text| {
+                    builder.text(AbilityId::named(name), text)
+                })
         });
     }
     for entry in bundles {
         let bundle = tracker.read("bundle", &entry, |item| {
-            item.table(|table| Some(bundle::read(table, &scope)))
+            item.table(|table| Some((bundle::read(table, &scope), common_keys(table))))
         });
-        builder = builder.each(bundle, |builder, bundle| {
-            builder.bundle(&*entry.name.text, bundle)
+        builder = builder.each(bundle, |builder, (bundle, text)| {
+            builder
+                .bundle(&*entry.name.text, bundle)
+                .each(text, |builder, text| {
+                    builder.text(BundleId::named(&entry.name.text), text)
+                })
         });
     }
+
     let relations = section("relations")
         .flat_map(Item::list)
         .filter_map(|item| item.table(|table| ability::relation(table, names)));
@@ -217,6 +281,67 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
             SchemaBuilder::max_reactions,
         );
     (builder, tracker.broken)
+}
+
+fn declare_all<'a>(
+    all: &'a [(&Name, Cow<'_, Node>)],
+    kind: &str,
+    names: &mut Names,
+    sink: &'a Sink,
+) -> Vec<Entry<'a>> {
+    let entry = |(name, node): &'a (&Name, Cow<'_, Node>)| Entry {
+        is_first: names.define(kind, name, sink),
+        name: (*name).clone(),
+        item: Item { node, sink },
+    };
+    all.iter().map(entry).collect()
+}
+
+fn declare_curves(
+    mut builder: SchemaBuilder,
+    tables: &Tables,
+    names: &mut Names,
+    sink: &Sink,
+) -> SchemaBuilder {
+    for entry in tables
+        .curves
+        .iter()
+        .filter(|entry| names.define("curve", &entry.name, sink) && !entry.keys.is_empty())
+        .collect::<Vec<_>>()
+    {
+        let keys = entry.keys.iter().copied();
+        let curve = Rc::new(if entry.stepped {
+            Curve::stepped(keys)
+        } else {
+            Curve::linear(keys)
+        });
+        builder = builder.curve(&*entry.name.text, Curve::clone(&curve));
+        names
+            .curves
+            .insert(CurveId::named(&entry.name.text), curve.clone());
+        for alias in entry
+            .aliases
+            .iter()
+            .filter(|alias| !names.has("curve", alias))
+            .collect::<Vec<_>>()
+        {
+            builder = builder.__curve_alias(alias, &entry.name.text);
+            names.curves.insert(CurveId::named(alias), curve.clone());
+            names.add("curve", alias);
+        }
+    }
+    (names.ambiguous, names.sheets) = (tables.ambiguous.clone(), tables.sheets.clone());
+    builder
+}
+
+/// The keys that abilities, effects and bundles all have. `inherits` has been followed already.
+fn common_keys(table: &Table<'_>) -> Option<Text> {
+    table.get("inherits");
+    table.get("text")?.table(|text| {
+        let [name, icon, description] = ["name", "icon", "description"]
+            .map(|key| text.get(key).and_then(Item::text).unwrap_or_default());
+        Some(Text::new(name).icon(icon).description(description))
+    })
 }
 
 /// A set's fields, each with an entry under its full name.

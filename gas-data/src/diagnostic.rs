@@ -138,3 +138,5 @@ pub(crate) fn printable(text: &str) -> String {
     };
     text.chars().map(show).collect()
 }
+
+impl std::error::Error for Diagnostic {}

@@ -1,11 +1,13 @@
 //! One parsed file, whatever its format.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use crate::item::{Item, Table};
 use crate::name::Name;
 use crate::report::{Sink, quote};
 use crate::source::{Source, Span};
+use crate::tables::Sheet;
 use crate::tree::{self, Node, Value};
 use crate::unreal;
 
@@ -36,6 +38,9 @@ pub(crate) struct Contents {
     pub(crate) redirects: Vec<Redirect>,
     pub(crate) curves: Vec<CurveEntry>,
     pub(crate) common_tags: Vec<Name>,
+    pub(crate) sheets: Vec<Sheet>,
+    /// 0 for the game's own files, and higher for each later mod.
+    pub(crate) layer: usize,
     /// The other top-level keys of a TOML file, which are read once all names are known.
     pub(crate) sections: Vec<(&'static str, Node)>,
 }
@@ -58,9 +63,20 @@ pub(crate) struct CurveEntry {
     /// Level and value, by ascending level.
     pub(crate) keys: Vec<(f32, f32)>,
     pub(crate) stepped: bool,
+    /// The other names that it goes by. For a row of a table they are at first all that it could, the fullest last.
+    pub(crate) aliases: Vec<String>,
 }
 
 impl CurveEntry {
+    pub(crate) fn new(name: Name, keys: Vec<(f32, f32)>) -> Self {
+        Self {
+            name,
+            keys,
+            stepped: false,
+            aliases: Vec::new(),
+        }
+    }
+
     /// Orders things by level, and reports a level that comes twice.
     pub(crate) fn sort_levels<T>(mut keys: Vec<(f32, Span, T)>, sink: &Sink) -> Vec<(f32, T)> {
         // Adding zero turns -0 into 0.
@@ -83,14 +99,38 @@ impl CurveEntry {
 }
 
 impl Contents {
+    /// Takes in another file of the same layer.
+    pub(crate) fn add(&mut self, file: Self) {
+        self.tags.extend(file.tags);
+        self.redirects.extend(file.redirects);
+        self.curves.extend(file.curves);
+        self.common_tags.extend(file.common_tags);
+        self.sheets.extend(file.sheets);
+        self.sections.extend(file.sections);
+    }
+
+    /// Says what the table that these rows came from is called.
+    pub(crate) fn named(mut self, tables: &[String]) -> Self {
+        for curve in &mut self.curves {
+            curve.aliases = tables
+                .iter()
+                .map(|table| format!("{table}.{}", curve.name.text))
+                .collect();
+        }
+        self.sheets
+            .iter_mut()
+            .for_each(|sheet| sheet.names = tables.to_vec());
+        self
+    }
+
     pub(crate) fn is_scenario(&self) -> bool {
         self.sections
             .iter()
-            .any(|(key, _)| ["actors", "steps", "scenario"].contains(key))
+            .any(|(key, _)| ["actors", "steps", "scenario", "sim"].contains(key))
     }
 }
 
-const SECTIONS: [&str; 16] = [
+const SECTIONS: [&str; 18] = [
     "attributes",
     "effects",
     "abilities",
@@ -104,23 +144,69 @@ const SECTIONS: [&str; 16] = [
     "history",
     "thresholds",
     "audiences",
+    "queries",
     "scenario",
     "actors",
     "steps",
+    "sim",
 ];
 
+/// How a file came to be read. That says what to make of an ini file with no tags.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Company {
+    Alone,
+    NamedWithOthers,
+    InFolder,
+}
+
+/// Folders hold workbooks beside their exports, so these are read only when they are named.
+fn is_workbook(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| {
+        ["xlsx", "ods"]
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+    })
+}
+
 /// Parses a file in the format that its extension names.
-pub(crate) fn parse(name: &str, bytes: &[u8], sink: &Sink) -> Contents {
+pub(crate) fn parse(name: &str, bytes: &[u8], company: Company, sink: &Sink) -> Contents {
     let path = Path::new(name);
+    let stem = [path
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()];
+    if is_workbook(path) {
+        #[cfg(feature = "workbooks")]
+        return crate::workbook::read(name, &stem[0], bytes, sink);
+        #[cfg(not(feature = "workbooks"))]
+        {
+            sink.file_error(name, "this build cannot read workbooks")
+                .help("turn on gas-data's feature `workbooks`, or save the sheet as CSV");
+            return Contents::default();
+        }
+    }
     // Excel's "Unicode text" is a table with tabs. It is read when named, but not found in folders.
     let is_text = path
         .extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("txt"));
     let Some(format) = Format::of(path).or(is_text.then_some(Format::Csv)) else {
         sink.file_error(name, "unknown file type")
-            .help("the name must end in .toml, .ini, .csv, .tsv, .txt or .json");
+            .help("the name must end in .toml, .ini, .csv, .tsv, .txt, .json, .xlsx or .ods");
         return Contents::default();
     };
+    // Unreal's `Config` folder has other ini files, whose syntax is not ours to judge.
+    let is_unrelated =
+        |source: Arc<Source>| !crate::name::fold(&source.text).contains("gameplaytag");
+    if format == Format::Ini
+        && company != Company::Alone
+        && Source::decode(name, bytes, &Sink::default()).is_some_and(is_unrelated)
+    {
+        if company == Company::NamedWithOthers {
+            sink.file_warning(name, unreal::ini::NO_TAGS);
+        }
+        return Contents::default();
+    }
     let Some(source) = Source::decode(name, bytes, sink) else {
         return Contents::default();
     };
@@ -138,8 +224,8 @@ pub(crate) fn parse(name: &str, bytes: &[u8], sink: &Sink) -> Contents {
             .unwrap_or_default();
         }
         Format::Ini => return unreal::ini::read(&source, sink),
-        Format::Csv => return unreal::csv::read(&source, sink),
-        Format::Json => return unreal::json::read(&source, sink),
+        Format::Csv => return unreal::csv::read(&source, sink).named(&stem),
+        Format::Json => return unreal::json::read(&source, sink).named(&stem),
     }
     Contents::default()
 }
@@ -184,6 +270,7 @@ fn read_toml(root: &Table<'_>) -> Option<Contents> {
             .into_iter()
             .filter_map(|key| Some((key, root.get(key)?.node.clone())))
             .collect(),
+        ..Contents::default()
     })
 }
 
@@ -212,5 +299,6 @@ fn read_curve(name: Name, item: Item<'_>) -> CurveEntry {
         name,
         keys: CurveEntry::sort_levels(keys.collect(), item.sink),
         stepped,
+        aliases: Vec::new(),
     }
 }

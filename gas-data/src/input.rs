@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, FilterEntry, WalkDir};
 
-use crate::document::{self, Contents, Format};
+use crate::document::{self, Company, Contents, Format};
 use crate::report::Sink;
 use crate::{limits, source};
 
@@ -17,6 +17,8 @@ pub(crate) enum Input {
         name: String,
         bytes: Cow<'static, [u8]>,
     },
+    /// What follows is a mod of all before.
+    Layer,
 }
 
 impl Input {
@@ -24,22 +26,55 @@ impl Input {
         match self {
             Self::Path(path) => path.display().to_string(),
             Self::Embedded { name, .. } => name.clone(),
+            Self::Layer => String::new(),
         }
     }
 }
 
 /// Each file once, in the order given; a folder's files come in the order of their names.
 pub(crate) fn parse_all(inputs: &[Input], sink: &Sink) -> Vec<Contents> {
+    let company = if inputs.len() == 1 {
+        Company::Alone
+    } else {
+        Company::NamedWithOthers
+    };
     let mut walk = Walk {
         sink,
+        company,
         seen: HashSet::new(),
+        later: Vec::new(),
         parsed: Vec::new(),
     };
-    for input in inputs {
-        match input {
-            Input::Path(path) => walk.visit(path, 0),
-            Input::Embedded { name, bytes } => walk.parsed.push(document::parse(name, bytes, sink)),
+    let layers: Vec<_> = inputs
+        .split(|input| matches!(input, Input::Layer))
+        .collect();
+    for (layer, inputs) in layers.iter().enumerate() {
+        let real_path = |input: &Input| {
+            if let Input::Path(path) = input {
+                path.canonicalize().ok()
+            } else {
+                None
+            }
+        };
+        walk.later = layers[layer + 1..]
+            .iter()
+            .copied()
+            .flatten()
+            .filter_map(real_path)
+            .collect();
+        let first = walk.parsed.len();
+        for input in *inputs {
+            match input {
+                Input::Path(path) => walk.visit(path, 0),
+                Input::Embedded { name, bytes } => walk
+                    .parsed
+                    .push(document::parse(name, bytes, company, sink)),
+                Input::Layer => {}
+            }
         }
+        walk.parsed[first..]
+            .iter_mut()
+            .for_each(|file| file.layer = layer);
     }
     walk.parsed
 }
@@ -67,6 +102,9 @@ struct Walk<'a> {
     sink: &'a Sink,
     /// Real paths, so that a link to a parent folder ends.
     seen: HashSet<PathBuf>,
+    /// The real paths of later layers. A mod may lie inside the game's folder.
+    later: Vec<PathBuf>,
+    company: Company,
     parsed: Vec<Contents>,
 }
 
@@ -93,7 +131,14 @@ impl Walk<'_> {
             if entry.path_is_symlink() && !is_root {
                 self.visit(path, depth);
             } else if !is_folder {
-                self.read(path);
+                self.read(
+                    path,
+                    if depth == 0 {
+                        self.company
+                    } else {
+                        Company::InFolder
+                    },
+                );
             } else if self.enters(path, depth) {
                 is_empty_folder = depth == 0;
             } else {
@@ -107,16 +152,18 @@ impl Walk<'_> {
     }
 
     fn is_new(&mut self, path: &Path) -> bool {
-        path.canonicalize()
-            .map_or(true, |real| self.seen.insert(real))
+        path.canonicalize().map_or(true, |real| {
+            !self.later.contains(&real) && self.seen.insert(real)
+        })
     }
 
-    fn read(&mut self, file: &Path) {
+    fn read(&mut self, file: &Path, company: Company) {
         if self.is_new(file)
             && let Some(bytes) = source::read(file, self.sink)
         {
             let name = file.display().to_string();
-            self.parsed.push(document::parse(&name, &bytes, self.sink));
+            self.parsed
+                .push(document::parse(&name, &bytes, company, self.sink));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Typed reading of a [`Node`]. A method that returns `None` has reported why.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use crate::name::Name;
 use crate::report::{Added, Sink, quote};
@@ -197,19 +197,20 @@ impl<'a> Item<'a> {
             entries: self.pairs()?,
             asked: RefCell::default(),
             missing: RefCell::default(),
+            is_skipped: Cell::new(false),
         };
         let value = read(&table);
         let (asked, mut missing) = (table.asked.into_inner(), table.missing.into_inner());
         for (key, _) in table
             .entries
             .iter()
-            .filter(|(key, _)| !asked.contains(&key.text.as_str()))
+            .filter(|(key, _)| !table.is_skipped.get() && !asked.contains(&key.text.as_str()))
         {
             self.sink
                 .error(&key.span, format!("unknown key {}", quote(&key.text)))
                 .suggest_or_list(&key.text, &asked);
             // A misspelt key is one mistake, not also a missing key.
-            let meant = crate::suggest::nearest(&key.text, missing.iter().flatten().copied());
+            let meant = gas_core::__private::nearest(&key.text, missing.iter().flatten().copied());
             missing.retain(|keys| meant.is_none_or(|meant| !keys.contains(&meant)));
         }
         for keys in missing {
@@ -226,6 +227,7 @@ pub(crate) struct Table<'a> {
     asked: RefCell<Vec<&'static str>>,
     /// Of each of these groups of keys, one is needed and none is there.
     missing: RefCell<Vec<Vec<&'static str>>>,
+    is_skipped: Cell<bool>,
 }
 
 impl<'a> Table<'a> {
@@ -244,6 +246,11 @@ impl<'a> Table<'a> {
             self.lacks::<()>(&[key]);
         }
         item
+    }
+
+    /// Lets the keys that were not asked for pass, since it is not known what kind of table this is.
+    pub(crate) fn skip_rest(&self) {
+        self.is_skipped.set(true);
     }
 
     /// Reports that one of these keys is needed.

@@ -1,5 +1,5 @@
-//! Data files for gas: tags, attribute sets, curves, effects and ability settings in TOML,
-//! Unreal's tag and curve files as they are, hot reload, and scenarios.
+//! Data files for gas: tags, attribute sets, curves, effects, formulas and whole abilities in TOML,
+//! spreadsheets and Unreal's files as they are, mods, hot reload, scenarios and simulations.
 //!
 //! ```
 //! use gas_core::prelude::*;
@@ -29,8 +29,12 @@
 //! [`Loader::path`] reads from disk instead. `docs/data-files.md` in the repository lists every key.
 //!
 //! # Features
-//! Both are on by default. `cli` builds the `gas` command, and `watch` adds `Watcher`.
+//! All are on by default. `cli` builds the `gas` command and turns on the next two. `sim` adds `Simulation`,
+//! `workbooks` reads `.xlsx` and `.ods`, and `watch` adds `Watcher`.
 
+mod actions;
+#[cfg(feature = "cli")]
+mod command;
 mod define;
 mod diagnostic;
 mod document;
@@ -39,19 +43,27 @@ mod item;
 pub mod limits;
 mod loader;
 mod name;
+mod overlay;
 mod report;
 mod scenario;
 mod source;
-mod suggest;
+
 mod tables;
 mod tree;
 mod unreal;
 #[cfg(feature = "watch")]
 mod watch;
+#[cfg(feature = "workbooks")]
+mod workbook;
 
+pub use actions::{ActionCx, Arguments, DataAbility, Find};
+#[cfg(feature = "cli")]
+pub use command::command;
 pub use diagnostic::{Diagnostic, Severity};
 pub use loader::{Loaded, Loader};
 pub use report::Report;
+#[cfg(feature = "sim")]
+pub use scenario::sim::{BuildFigures, Estimate, Figures, Simulation};
 pub use scenario::{Outcome, Scenario};
 pub use tables::Tables;
 #[cfg(feature = "watch")]

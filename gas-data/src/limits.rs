@@ -24,3 +24,27 @@ pub const SCENARIO_EFFECTS: usize = 10_000;
 pub const SCENARIO_EVENTS: usize = 1_000_000;
 /// The errors, and the warnings, that a report holds. Further ones are only counted.
 pub const DIAGNOSTICS: usize = 1_000;
+/// The length of a formula, in bytes.
+pub const FORMULA_BYTES: usize = gas_core::__private::script::MAX_BYTES;
+/// How deep a formula's brackets, signs and powers nest, and how long a chain of values or of `inherits` is.
+pub const DEPTH: usize = gas_core::__private::script::MAX_DEPTH;
+/// The operations of a formula, with the values that it reads written out.
+pub const FORMULA_OPERATIONS: usize = 4_096;
+/// The values of one data ability, with those that it sets.
+pub const VALUES: usize = 256;
+/// The actions of one data ability.
+pub const ACTIONS: usize = 4_096;
+/// The waits of one data ability. A timeout counts as one.
+pub const WAITS: usize = 256;
+/// The `times` of a loop.
+pub const LOOP_TIMES: u32 = 1_000_000;
+/// The actions that an ability does without waiting. One counts for each of its targets, and a long formula counts as several.
+pub const ACTIONS_AT_ONCE: usize = 10_000;
+/// The keys and values that `inherits` copies, in all files.
+pub const INHERITED: usize = 1_000_000;
+/// The cells of a workbook, counting the empty ones between those in use.
+pub const WORKBOOK_CELLS: usize = 4_000_000;
+/// The fights of a simulation, for each build.
+pub const RUNS: u32 = 100_000;
+/// The builds of a simulation.
+pub const BUILDS: usize = 100;

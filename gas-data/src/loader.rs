@@ -1,12 +1,15 @@
 //! The entry point: which files to read, and what to make of them.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use gas_core::{Ability, AbilityDef, Cost, Schema, SchemaBuilder, World};
+use gas_core::{Ability, AbilityDef, AbilityResult, Cost, Schema, SchemaBuilder, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::actions::{ActionCx, Arguments};
+use crate::define::doubts;
 use crate::define::{self, Code, Game, Shape};
 use crate::input::{self, Input};
 use crate::report::{Report, Sink};
@@ -37,7 +40,8 @@ impl Loader {
         Self::default()
     }
 
-    /// Adds a file, or every `.toml`, `.ini`, `.csv`, `.tsv` and `.json` file below a folder.
+    /// Adds a file, or every `.toml`, `.ini`, `.csv`, `.tsv` and `.json` file below a folder. A workbook is
+    /// read only if it is named itself.
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
         self.inputs.push(Input::Path(path.into()));
         self
@@ -58,6 +62,37 @@ impl Loader {
             name: name.into(),
             bytes: bytes.into(),
         });
+        self
+    }
+
+    /// Starts a mod. The files that are added after this are laid over all those before: tables key by
+    /// key, and lists, magnitudes, timings, queries and costs whole.
+    ///
+    /// ```
+    /// # use gas_core::Schema;
+    /// # use gas_data::Loader;
+    /// let loader = Loader::new().text("game.toml", "tick_rate = 60").layer().text("slow.toml", "tick_rate = 20");
+    /// assert_eq!(loader.load(&Schema::builder())?.schema.tick_rate(), 20);
+    /// # Ok::<(), gas_data::Report>(())
+    /// ```
+    pub fn layer(mut self) -> Self {
+        self.inputs.push(Input::Layer);
+        self
+    }
+
+    /// Lets a data ability run Rust, with `{ do = "call", action = name }`. It runs as part of a step, on each machine that runs the ability.
+    pub fn action(
+        mut self,
+        name: impl Into<String>,
+        action: fn(&mut ActionCx<'_>, &Arguments) -> AbilityResult,
+    ) -> Self {
+        self.code.actions.insert(name.into(), action);
+        self
+    }
+
+    /// Lets a data ability ask the engine for targets, with `{ do = "find", query = name }`. The game's host answers the [`Find`](crate::Find).
+    pub fn query(mut self, name: impl Into<String>) -> Self {
+        self.code.queries.insert(name.into());
         self
     }
 
@@ -119,22 +154,63 @@ impl Loader {
     /// Every mistake in the files and in the schema.
     pub fn scenario(&self, game: Option<&SchemaBuilder>) -> Result<(Scenario, Report), Report> {
         let sink = Sink::default();
-        let (mut files, mut found) = (input::parse_all(&self.inputs, &sink), false);
-        files.retain(|file| !file.is_scenario() || !std::mem::replace(&mut found, true));
-        let tables = Tables::merge(files, &sink);
-        let game = game.map_or_else(Game::unknown, |game| self.game(game));
-        let (schema, names) = define::schema(&tables, &game, &sink);
-        let script = scenario::read(&tables, names, &game.code, schema.as_ref(), &sink);
-        if script.is_none() && sink.faults() == 0 {
-            let file = self.inputs.first().map(Input::name).unwrap_or_default();
-            sink.file_error(&file, "this is not a scenario")
+        let scenario = self
+            .staged(game, false, &sink)
+            .map(|(script, schema)| Scenario::new(script, schema));
+        if scenario.is_none() && sink.faults() == 0 {
+            sink.file_error(&self.first_name(), "this is not a scenario")
                 .help("a scenario has `[actors]` and `[[steps]]`");
         }
-        sink.finish(
-            script
-                .zip(schema)
-                .map(|(script, schema)| Scenario::new(script, schema)),
-        )
+        sink.finish(scenario)
+    }
+
+    /// Loads the first file that has `[actors]` and `[sim]` as a fight to play many times, as [`scenario`](Self::scenario) does.
+    ///
+    /// # Errors
+    /// Every mistake in the files and in the schema.
+    #[cfg(feature = "sim")]
+    pub fn simulation(
+        &self,
+        game: Option<&SchemaBuilder>,
+    ) -> Result<(crate::Simulation, Report), Report> {
+        let sink = Sink::default();
+        let simulation = self
+            .staged(game, true, &sink)
+            .and_then(|(script, schema)| crate::Simulation::new(script, schema));
+        if simulation.is_none() && sink.faults() == 0 {
+            sink.file_error(&self.first_name(), "this is not a simulation")
+                .help("a simulation has `[actors]` and `[sim]`");
+        }
+        sink.finish(simulation)
+    }
+
+    fn first_name(&self) -> String {
+        self.inputs.first().map(Input::name).unwrap_or_default()
+    }
+
+    /// The first scenario, and the schema that it is played under.
+    fn staged(
+        &self,
+        game: Option<&SchemaBuilder>,
+        is_simulated: bool,
+        sink: &Sink,
+    ) -> Option<(scenario::Script, Schema)> {
+        let (mut files, mut found) = (input::parse_all(&self.inputs, sink), false);
+        files.retain(|file| !file.is_scenario() || !std::mem::replace(&mut found, true));
+        let tables = Tables::merge(files, sink);
+        let mut game =
+            game.map_or_else(|| Game::unknown(self.code.clone()), |game| self.game(game));
+        if let Some(measure) = tables
+            .section("sim")
+            .find_map(|sim| sim.field("measure")?.text())
+            .filter(|_| is_simulated)
+        {
+            game.builder = game
+                .builder
+                .__refill(gas_core::Attribute::named(measure), scenario::DUMMY);
+        }
+        let (schema, names) = define::schema(&tables, &game, sink);
+        scenario::read(&tables, names, &game.code, schema.as_ref(), sink).zip(schema)
     }
 
     /// The names of all that the game has in Rust, as JSON for `gas check --schema`.
@@ -146,21 +222,44 @@ impl Loader {
     /// if there is one. Each scenario is checked apart from the others, on top of the files that are not scenarios.
     pub fn check(&self, exported_schema: Option<&Path>) -> Report {
         let sink = Sink::default();
-        let Some(game) =
-            exported_schema.map_or_else(|| Some(Game::unknown()), |path| Game::import(path, &sink))
-        else {
-            return sink.into_report();
-        };
-        let (scenarios, shared): (Vec<_>, Vec<_>) = input::parse_all(&self.inputs, &sink)
-            .into_iter()
-            .partition(|file| file.is_scenario());
+        match exported_schema.map_or_else(
+            || Some(Game::unknown(self.code.clone())),
+            |path| Game::import(path, &sink),
+        ) {
+            Some(game) => self.check_for(game, sink),
+            None => sink.into_report(),
+        }
+    }
+
+    /// [`check`](Self::check) with the game itself, which finds all that loading would too.
+    pub fn check_with(&self, game: &SchemaBuilder) -> Report {
+        self.check_for(self.game(game), Sink::default())
+    }
+
+    fn check_for(&self, mut game: Game, sink: Sink) -> Report {
+        let (files, mut given) = (input::parse_all(&self.inputs, &sink), HashSet::new());
+        files
+            .iter()
+            .flat_map(|file| &file.sections)
+            .for_each(|(_, node)| doubts::collect_given(node, &mut given));
+        game.checked = Some(given);
+        let scenarios: Vec<_> = (0..files.len())
+            .filter(|&index| files[index].is_scenario())
+            .collect();
         if scenarios.is_empty() {
-            define::schema(&Tables::merge(shared, &sink), &game, &sink);
+            define::schema(&Tables::merge(files, &sink), &game, &sink);
             return sink.into_report();
         }
         for scenario in scenarios {
             let own = sink.fork();
-            let tables = Tables::merge(shared.iter().cloned().chain([scenario]).collect(), &own);
+            let mut chosen: Vec<_> = files
+                .iter()
+                .filter(|file| !file.is_scenario())
+                .chain([&files[scenario]])
+                .cloned()
+                .collect();
+            chosen.sort_by_key(|file| file.layer);
+            let tables = Tables::merge(chosen, &own);
             let (schema, names) = define::schema(&tables, &game, &own);
             scenario::read(&tables, names, &game.code, schema.as_ref(), &own);
             sink.absorb(own);

@@ -8,7 +8,6 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::limits;
 use crate::name::Name;
 use crate::source::Span;
-use crate::suggest;
 
 /// The errors and warnings of one load, by file and line. `Display` prints them all.
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -169,6 +168,17 @@ impl Sink {
 
     pub(crate) fn into_report(self) -> Report {
         let mut report = self.report.into_inner();
+        // What is inherited is read once for each heir.
+        let mut seen = HashSet::new();
+        report.diagnostics.retain(|diagnostic| {
+            let is_new = seen.insert(diagnostic.clone());
+            *(if diagnostic.severity() == Severity::Error {
+                &mut report.errors
+            } else {
+                &mut report.warnings
+            }) -= usize::from(!is_new);
+            is_new
+        });
         report
             .diagnostics
             .sort_by(|a, b| (a.file(), a.line()).cmp(&(b.file(), b.line())));
@@ -217,7 +227,7 @@ impl Added<'_> {
         let counted = candidates
             .into_iter()
             .inspect(|_| compared.set(compared.get() + 1));
-        match suggest::nearest(typed, counted) {
+        match gas_core::__private::nearest(typed, counted) {
             Some(nearest) => self.help(format!("did you mean {}?", quote(nearest))),
             None => self,
         }

@@ -1,19 +1,25 @@
 //! Scenarios: actors, timed steps and expectations, played in a world of their own.
 
 mod budget;
+mod engine;
+mod fight;
 mod play;
 mod plot;
 mod record;
 mod script;
+#[cfg(feature = "sim")]
+pub(crate) mod sim;
 mod timeline;
 
 use gas_core::Schema;
 
-pub(crate) use script::read;
+pub(crate) use script::{Script, read};
+
+/// The avatar of a simulation's target, by which it is refilled.
+pub(crate) const DUMMY: u64 = u64::MAX;
 
 use crate::diagnostic::Diagnostic;
 use crate::report::Report;
-use script::Script;
 use timeline::Timeline;
 
 /// A checked scenario, from [`Loader::scenario`](crate::Loader::scenario).

@@ -27,7 +27,7 @@ impl Source {
                 Some("the file is UTF-32; save it as UTF-8".to_owned())
             }
             [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => {
-                Some("the file is a workbook or an archive; save the sheet as CSV".to_owned())
+                Some("the file is a workbook or an archive; give it the extension `.xlsx` or `.ods` if it is one of those, or else save the sheet as CSV".to_owned())
             }
             _ => None,
         };
@@ -35,20 +35,16 @@ impl Source {
             sink.file_error(name, message);
             return None;
         }
-        let (text, lossy) = match bytes {
-            [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-            [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-            // UTF-16 with no mark: every format starts with ASCII, whose high bytes are zero.
-            [1..=255, 0, _, 0, ..] => utf16(bytes, u16::from_le_bytes),
-            [0, 1..=255, 0, _, ..] => utf16(bytes, u16::from_be_bytes),
-            _ => match std::str::from_utf8(bytes) {
-                Ok(text) => (text.to_owned(), false),
-                Err(_) => (String::from_utf8_lossy(bytes).into_owned(), true),
-            },
+        // UTF-16 with no mark: every format starts with ASCII, whose high bytes are zero.
+        let unmarked = match bytes {
+            [1..=255, 0, _, 0, ..] => encoding_rs::UTF_16LE,
+            [0, 1..=255, 0, _, ..] => encoding_rs::UTF_16BE,
+            _ => encoding_rs::UTF_8,
         };
+        let (text, _, lossy) = unmarked.decode(bytes);
         let source = Arc::new(Self {
             name: name.to_owned(),
-            text: normalise(text),
+            text: normalise(text.into_owned()),
             line_starts: OnceLock::new(),
         });
         if lossy && let Some(at) = source.text.find('\u{FFFD}') {
@@ -127,23 +123,6 @@ fn too_large() -> String {
         "the file is over the limit of {} MiB",
         limits::FILE_BYTES >> 20
     )
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
-    let (pairs, odd) = bytes.as_chunks();
-    // A stray last byte decodes like a lone surrogate.
-    let units = pairs
-        .iter()
-        .copied()
-        .map(unit)
-        .chain(odd.iter().map(|_| 0xD800));
-    let mut lossy = false;
-    let replace = |decoded: Result<char, _>| {
-        lossy |= decoded.is_err();
-        decoded.unwrap_or(char::REPLACEMENT_CHARACTER)
-    };
-    let text = char::decode_utf16(units).map(replace).collect();
-    (text, lossy)
 }
 
 fn normalise(mut text: String) -> String {

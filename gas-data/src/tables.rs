@@ -1,8 +1,15 @@
 //! The tags, redirects and curves of several files, merged.
 
+mod curves;
 mod export;
+mod layers;
+mod sheet;
 
+pub(crate) use sheet::{Sheet, cell};
+
+use std::collections::BTreeMap;
 use std::collections::hash_map::{Entry, HashMap};
+use std::sync::Arc;
 
 use crate::document::{Contents, CurveEntry, Redirect, TagEntry};
 use crate::name::{Name, fold, lineage};
@@ -19,23 +26,30 @@ pub struct Tables {
     pub(crate) redirects: Vec<Redirect>,
     pub(crate) curves: Vec<CurveEntry>,
     pub(crate) common_tags: Vec<Name>,
+    /// The names that several curves have, with a name for each that is its own.
+    pub(crate) ambiguous: BTreeMap<String, Vec<String>>,
+    pub(crate) sheets: Vec<Arc<Sheet>>,
     pub(crate) sections: Vec<(&'static str, Node)>,
 }
 
 impl Tables {
     pub(crate) fn merge(files: Vec<Contents>, sink: &Sink) -> Self {
         let mut all = Self::default();
-        for file in files {
-            all.tags.extend(file.tags);
-            all.redirects.extend(file.redirects);
-            all.curves.extend(file.curves);
-            all.common_tags.extend(file.common_tags);
-            all.sections.extend(file.sections);
+        let mut files = files.into_iter().peekable();
+        while let Some(number) = files.peek().map(|file| file.layer) {
+            let mut layer = Contents {
+                layer: number,
+                ..Contents::default()
+            };
+            while let Some(file) = files.next_if(|file| file.layer == number) {
+                layer.add(file);
+            }
+            all.lay(layer);
         }
         all.common_tags.retain(|tag| tag.is_valid_tag(sink));
         all.check_tags(sink);
         all.check_redirects(sink);
-        all.check_curves(sink);
+        all.name_curves(sink);
         all
     }
 
@@ -133,18 +147,6 @@ impl Tables {
             .collect();
     }
 
-    fn check_curves(&mut self, sink: &Sink) {
-        let mut first = HashMap::new();
-        self.curves.retain(|CurveEntry { name, .. }| {
-            name.is_valid("curve", sink) && {
-                let earlier = first
-                    .get(&name.text)
-                    .inspect(|earlier| sink.duplicate("curve", name, earlier));
-                earlier.is_none() && first.insert(name.text.clone(), name.span.clone()).is_none()
-            }
-        });
-    }
-
     /// The nodes under one top-level key, from every TOML file.
     pub(crate) fn section(&self, key: &str) -> impl Iterator<Item = &Node> {
         self.sections
@@ -173,9 +175,9 @@ impl Tables {
         tags
     }
 
-    /// Whether the files also have effects, sets or other sections, which only [`to_json`](Self::to_json) writes.
+    /// Whether the files also have effects, sets, sheets or other sections, which only [`to_json`](Self::to_json) writes.
     pub fn has_definitions(&self) -> bool {
-        !self.sections.is_empty()
+        !self.sections.is_empty() || !self.sheets.is_empty()
     }
 
     /// Each redirect's old and new name.
@@ -185,7 +187,7 @@ impl Tables {
             .map(|redirect| (&*redirect.old.text, &*redirect.new.text))
     }
 
-    /// Each curve's name, and its levels and values by ascending level.
+    /// Each curve's name, and its levels and values by ascending level. Rows that share a name have their file's in front.
     pub fn curves(&self) -> impl Iterator<Item = (&str, &[(f32, f32)])> {
         self.curves
             .iter()

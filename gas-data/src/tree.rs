@@ -183,6 +183,48 @@ impl Converter<'_> {
 }
 
 impl Node {
+    /// The value under a key, if this is a table. Unlike an `Item`, a node reports nothing.
+    pub(crate) fn field(&self, key: &str) -> Option<&Self> {
+        let Value::Table(entries) = &self.value else {
+            return None;
+        };
+        entries
+            .iter()
+            .find(|entry| entry.0.text == key)
+            .map(|entry| &entry.1)
+    }
+
+    pub(crate) fn text(&self) -> Option<&str> {
+        let Value::Text(text) = &self.value else {
+            return None;
+        };
+        Some(text)
+    }
+
+    /// The items of the list under a key.
+    pub(crate) fn items(&self, key: &str) -> std::slice::Iter<'_, Self> {
+        match self.field(key) {
+            Some(Self {
+                value: Value::List(items),
+                ..
+            }) => items.iter(),
+            _ => [].iter(),
+        }
+    }
+
+    /// How many values it is made of.
+    pub(crate) fn size(&self) -> usize {
+        1 + match &self.value {
+            Value::List(items) => items.iter().map(Self::size).sum(),
+            Value::Table(entries) => entries
+                .iter()
+                .map(|(key, value)| key.text.len() / 32 + value.size())
+                .sum(),
+            Value::Text(text) => text.len() / 32,
+            _ => 0,
+        }
+    }
+
     pub(crate) fn to_json(&self) -> serde_json::Value {
         match &self.value {
             Value::Text(text) => text.as_str().into(),

@@ -298,6 +298,10 @@ impl Restoring<'_, '_> {
         }
         let last_step = saved.last_step.map_or(Ok(None), |name| find_step(&name))?;
         let mut body = self.retuned(&grant, &saved.state)?;
+        whole &= info
+            .program
+            .as_ref()
+            .is_none_or(|program| program.continues(&*body));
         let mut frame = None;
         if let Some(saved) = &saved.frame {
             let calls = saved.calls.iter().map(|call| find_step(call));

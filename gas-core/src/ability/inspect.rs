@@ -176,6 +176,13 @@ impl fmt::Display for GrantRef<'_> {
                     write!(f, ", {} -> `{step}`", task.trim_start_matches("gas."))
                 })?;
                 running
+                    .places()
+                    .try_for_each(|place| write!(f, ", at {place}"))?;
+                running
+                    .numbers()
+                    .iter()
+                    .try_for_each(|(name, value)| write!(f, ", {name} = {value}"))?;
+                running
                     .locals()
                     .try_for_each(|(name, value)| write!(f, ", {name} = {value}"))
             }
@@ -252,6 +259,35 @@ impl<'w> ActivationRef<'w> {
         self.activation
             .locals(self.info())
             .map(|(name, value)| (name, crate::codec::show(name, value)))
+    }
+
+    /// For a data ability, the file and the line of each action that it waits in, as `spells.toml:12`.
+    pub fn places(self) -> impl Iterator<Item = &'w str> {
+        let places = self
+            .info()
+            .program
+            .as_ref()
+            .map_or(&[][..], |program| program.places());
+        let mut waiting: Vec<_> = self
+            .activation
+            .tasks
+            .iter()
+            .filter_map(|task| places.get(usize::from(task.step)))
+            .collect();
+        waiting.dedup();
+        waiting.into_iter().map(String::as_str)
+    }
+
+    /// The numbers that a data ability has set.
+    fn numbers(self) -> Vec<(String, f32)> {
+        let running = self
+            .info()
+            .program
+            .as_ref()
+            .zip(self.activation.body.as_deref());
+        running
+            .map(|(program, state)| program.locals(state))
+            .unwrap_or_default()
     }
 
     /// How far along its first task that can tell is, from 0 to 1: a cast bar.

@@ -2,13 +2,18 @@
 
 use std::any::Any;
 
+use super::AbilityInfo;
 use super::{Ability, CheckCx, GameplayEvent, GrantRef, Initiator, Payment};
 use crate::attribute::ModifierOp;
+use crate::codec::numbers;
 use crate::effect::{Fact, Prepared, Spec};
 use crate::error::Error;
 use crate::host::Host;
 use crate::id::Attribute;
 use crate::name::Named;
+use crate::schema::{Checker, SchemaData};
+use crate::suggest::nearest;
+use crate::text::Text;
 use crate::time::Interval;
 
 /// What a grant would take if it were committed now. [`GrantRef::preview`] gives it.
@@ -23,6 +28,75 @@ pub struct Preview {
     pub cooldown: Option<Interval>,
     /// How many uses it holds when full.
     pub charges: u32,
+    /// A data ability's values, with no target and each roll at its middle. Those that cannot be worked out so are left out.
+    pub values: Vec<(String, f32)>,
+    /// Its text, if it has one, with the placeholders filled in.
+    pub text: Option<Text>,
+}
+
+impl Preview {
+    /// The number that a placeholder stands for, unless it is one of the ability's own values.
+    fn placeholder(&self, name: &str, schema: &SchemaData) -> Option<f32> {
+        match name {
+            "level" => Some(self.level),
+            "cooldown" => Some(self.cooldown.map_or(0.0, Interval::secs)),
+            "charges" => Some(self.charges as f32),
+            "cost" => Some(self.costs.first().map_or(0.0, |cost| cost.1)),
+            _ => {
+                let attribute = &schema
+                    .attributes
+                    .lookup(Attribute::named(name))
+                    .ok()?
+                    .attribute;
+                Some(
+                    self.costs
+                        .iter()
+                        .find(|cost| cost.0 == *attribute)
+                        .map_or(0.0, |cost| cost.1),
+                )
+            }
+        }
+    }
+}
+
+impl AbilityInfo {
+    /// Reports the placeholders that no preview could fill in.
+    pub(crate) fn check_text(&self, text: &Text, checker: &mut Checker<'_>) {
+        let blank = Preview {
+            level: 0.0,
+            costs: Vec::new(),
+            cooldown: None,
+            charges: 0,
+            values: Vec::new(),
+            text: None,
+        };
+        let fields = self
+            .code
+            .create(&self.def.config)
+            .map(|body| numbers(body.fields(), 1))
+            .unwrap_or_default();
+        let own = self.program.as_ref().map_or_else(
+            || fields.iter().map(|field| &*field.0).collect(),
+            |program| program.value_names(),
+        );
+        _ = text.filled(|name| {
+            if !own.contains(&name) && blank.placeholder(name, checker.schema).is_none() {
+                let near = nearest(
+                    name,
+                    own.iter()
+                        .copied()
+                        .chain(["level", "cooldown", "charges", "cost"]),
+                );
+                let help = near.map_or("write `{{` for a brace".into(), |near| {
+                    format!("did you mean `{{{near}}}`?")
+                });
+                checker.fault(format!(
+                    "has `{{{name}}}` in its text, which is none of its values; {help}"
+                ));
+            }
+            None
+        });
+    }
 }
 
 impl GrantRef<'_> {
@@ -82,12 +156,49 @@ impl GrantRef<'_> {
                 length => length?.map(|length| view.schema.interval(length)),
             };
         }
-        Ok(Preview {
+        let charges = self.granted.max_charges(info).unwrap_or(1);
+        let mut preview = Preview {
             level,
             costs,
             cooldown,
-            charges: self.granted.max_charges(info).unwrap_or(1),
-        })
+            charges,
+            values: Vec::new(),
+            text: None,
+        };
+        let state = || info.code.create(self.granted.values(info));
+        if let Some(program) = &info.program {
+            let state = state()?;
+            let value = |name: &str| {
+                Some((
+                    name.to_owned(),
+                    program.value(name, &*state, self.actor, level).ok()?,
+                ))
+            };
+            preview.values = program
+                .value_names()
+                .into_iter()
+                .filter_map(value)
+                .collect();
+        }
+        if let Some(text) = view.schema.texts.get(&info.id.id.key()) {
+            let fields = if info.program.is_some() {
+                Vec::new()
+            } else {
+                numbers(state()?.fields(), view.schema.tick_rate)
+            };
+            let own = |name: &str| {
+                preview
+                    .values
+                    .iter()
+                    .chain(&fields)
+                    .find(|value| value.0 == name)
+                    .map(|value| value.1)
+            };
+            preview.text = Some(
+                text.filled(|name| own(name).or_else(|| preview.placeholder(name, view.schema))),
+            );
+        }
+        Ok(preview)
     }
 
     /// The spec that a cost or a cooldown would be paid with, and the factor on its duration, unless it is waived.

@@ -12,6 +12,8 @@ pub(crate) struct AbilityInfo {
     pub(crate) id: Named<AbilityId>,
     pub(crate) def: AbilityDef,
     pub(crate) code: Code,
+    /// Its actions, if it is written in data.
+    pub(crate) program: Option<std::sync::Arc<dyn super::Program>>,
     pub(crate) security: Security,
     /// The numbers of its cooldown effects. Its own cooldown, if it has one, is first.
     pub(crate) cooldowns: Vec<u32>,
@@ -24,6 +26,7 @@ impl AbilityInfo {
             id: Named::new(A::ID, A::ID.name),
             def: A::definition(),
             code: Code::of::<A>(),
+            program: None,
             security: Security::ClientOrServer,
             cooldowns: Vec::new(),
             plan: Plan::default(),
@@ -140,7 +143,16 @@ impl AbilityInfo {
             }
         }
         for &cost in &def.cost_effects {
-            if let Some(cost) = checker.effect(cost).filter(|cost| !cost.is_instant()) {
+            let cost = checker.effect(cost);
+            if let Some(cost) =
+                cost.filter(|cost| cost.formulas().any(|formula| formula.rolls() > 0))
+            {
+                checker.fault(format!(
+                    "has a roll in its cost `{}`, so no one could tell whether it can be paid",
+                    cost.id
+                ));
+            }
+            if let Some(cost) = cost.filter(|cost| !cost.is_instant()) {
                 let id = &cost.id;
                 checker.fault(format!(
                     "has `{id}` as a cost, which is not an instant effect"

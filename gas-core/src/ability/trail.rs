@@ -46,7 +46,8 @@ pub(crate) struct Outcome {
 impl Activation {
     /// Its fields, if it has any that outlast it.
     pub(crate) fn lasting_fields(&self, info: &AbilityInfo) -> Option<&dyn super::Body> {
-        let lasts = info.def.instancing == Instancing::PerActor;
+        // A data ability starts afresh each time.
+        let lasts = info.def.instancing == Instancing::PerActor && info.program.is_none();
         self.body
             .as_deref()
             .filter(|body| lasts && size_of_val(*body) > 0)

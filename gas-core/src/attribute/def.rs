@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{AttributeSet, HookCx, NotifyCx, RawHookCx};
 use crate::error::Error;
+use crate::formula::{Formula, Place};
 use crate::id::Attribute;
 
 /// Which clients are sent a value.
@@ -56,7 +57,13 @@ impl From<Attribute> for Bound {
 
 pub(crate) type Hook<R> = Option<Arc<dyn Fn(RawHookCx<'_>, f32) -> R + Send + Sync>>;
 pub(crate) type NotifyHook = Arc<dyn Fn(NotifyCx<'_>, f32) + Send + Sync>;
-pub(crate) type Formula = fn(&[f32]) -> f32;
+
+/// How a derived attribute's base follows from its inputs.
+#[derive(Clone)]
+pub(crate) enum Derivation {
+    Function(fn(&[f32]) -> f32),
+    Formula(Formula),
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Hooks {
@@ -70,6 +77,19 @@ pub(crate) struct Hooks {
 }
 
 impl Hooks {
+    /// Adds to `after_base_change`: the actor with this avatar gets back what it lost, once the effect that took it is done.
+    pub(crate) fn refill(&mut self, attribute: Attribute, avatar: u64) {
+        let own = self.after_base_change.take();
+        self.after_base_change = Some(Arc::new(move |raw, old| {
+            let mut cx = HookCx::<()>::new(raw);
+            let (actor, lost) = (cx.target().id(), old - cx.target().base(attribute)?);
+            if cx.target().avatar() == Some(avatar) && lost > 0.0 {
+                cx.queue(actor, crate::runtime::Op::AddBase(attribute, lost));
+            }
+            own.as_ref().map_or(Ok(()), |own| own(cx.raw, old))
+        }));
+    }
+
     #[inline]
     pub(super) fn any_on_write(&self) -> bool {
         self.before_change.is_some()
@@ -100,7 +120,7 @@ pub struct AttributeDef {
     pub(crate) keep_ratio: bool,
     pub(crate) starts_full: bool,
     pub(super) history: bool,
-    pub(crate) derived: Option<(Vec<Attribute>, Formula)>,
+    pub(crate) derived: Option<(Vec<Attribute>, Derivation)>,
     pub(crate) hooks: Hooks,
 }
 
@@ -183,8 +203,32 @@ impl AttributeDef {
     /// Makes its base follow the current values of other attributes of the same actor.
     /// An input that the actor lacks counts as 0.
     pub fn derived(mut self, inputs: &[Attribute], formula: fn(&[f32]) -> f32) -> Self {
-        self.derived = Some((inputs.to_vec(), formula));
+        self.derived = Some((inputs.to_vec(), Derivation::Function(formula)));
         self
+    }
+
+    /// Derives its base by a formula as data files write it, such as `"Stats.vigour * 10 + 50"`.
+    /// A mistake in it is reported when the schema is built.
+    pub fn formula(self, text: &str) -> Self {
+        self.__formula(Formula::for_builder(text, Place::DERIVED))
+    }
+
+    #[doc(hidden)]
+    pub fn __formula(mut self, formula: Formula) -> Self {
+        let inputs = formula
+            .captures()
+            .iter()
+            .map(|capture| capture.attribute)
+            .collect();
+        self.derived = Some((inputs, Derivation::Formula(formula)));
+        self
+    }
+
+    pub(crate) fn text_formula(&self) -> Option<&Formula> {
+        match &self.derived {
+            Some((_, Derivation::Formula(formula))) => Some(formula),
+            _ => None,
+        }
     }
 
     /// Runs whenever the current value is worked out, and returns the one to use. Bounds come after it.

@@ -4,12 +4,16 @@ use std::collections::HashSet;
 
 use smallvec::SmallVec;
 
+use super::def::Derivation;
 use super::table::Limit;
 use super::{AttributeInfo, Slot};
 use crate::error::Error;
 use crate::event::Cause;
+use crate::formula::{Read, Surroundings};
 use crate::handle::ActorIndex;
+use crate::id::{Attribute, CurveId};
 use crate::runtime::{EffectJob, Label, Run};
+use crate::schema::SchemaData;
 
 /// An attribute of an actor.
 type Node = (ActorIndex, u32);
@@ -254,7 +258,7 @@ impl Run<'_> {
 
     /// What the formula of a derived attribute gives, unless an input is hidden from this client.
     pub(super) fn derived_base(&self, who: ActorIndex, info: &AttributeInfo) -> Option<f32> {
-        let (_, formula) = info.def.derived.as_ref()?;
+        let (names, derivation) = info.def.derived.as_ref()?;
         let store = &self.state(who).attributes;
         let mut inputs = SmallVec::<[f32; 8]>::new();
         for &input in &info.inputs {
@@ -264,6 +268,42 @@ impl Run<'_> {
             self.store.unpredictable.raise();
             return None;
         }
-        Some(formula(&inputs))
+        Some(match derivation {
+            Derivation::Function(function) => function(&inputs),
+            Derivation::Formula(formula) => formula
+                .evaluate(&mut Inputs {
+                    names,
+                    values: &inputs,
+                    schema: self.schema,
+                })
+                .unwrap_or(f32::NAN),
+        })
+    }
+}
+
+/// What a derived attribute's formula reads.
+struct Inputs<'a> {
+    names: &'a [Attribute],
+    values: &'a [f32],
+    schema: &'a SchemaData,
+}
+
+impl Surroundings for Inputs<'_> {
+    fn read(&mut self, what: Read) -> Result<f32, Error> {
+        let wanted = what.capture().map(|capture| capture.attribute);
+        let input = self
+            .names
+            .iter()
+            .zip(self.values)
+            .find(|input| Some(*input.0) == wanted);
+        Ok(input.map_or(f32::NAN, |input| *input.1))
+    }
+
+    fn curve(&self, curve: CurveId, at: f32) -> Result<f32, Error> {
+        Ok(self
+            .schema
+            .curves
+            .find(curve.hash)
+            .map_or(f32::NAN, |found| found.1.at(at)))
     }
 }

@@ -160,7 +160,14 @@ impl Attributes {
             .derived
             .iter()
             .flat_map(|(inputs, _)| inputs)
-            .filter_map(|&input| resolve(input))
+            // A formula's own check names what it lacks.
+            .filter_map(|&input| {
+                if info.def.text_formula().is_some() {
+                    self.find(input)
+                } else {
+                    resolve(input)
+                }
+            })
             .collect();
         let info = &mut self.infos[id];
         (info.min, info.max, info.inputs) = (min, max, inputs);

@@ -43,7 +43,9 @@ impl Run<'_> {
                 );
             }
         }
-        let calc = view.calc(who, &def, &effect.spec);
+        let calc = view
+            .calc(who, &def, &effect.spec)
+            .with_stacks(effect.stacks);
         let mut magnitudes = calc.magnitudes().map_err(LoadError::incompatible)?;
         let period = match effect.period {
             kept @ 1.. if def.period.is_some() => kept,

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use super::Moment;
 use super::{Acting, Captured, Fact, Overflow, Prepared, Removal, RemovalReason, Spec, Traits};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
-use crate::id::{Attribute, EffectId};
-use crate::runtime::{Checkpoint, Flag, Op, Run, View};
+use crate::id::Attribute;
+use crate::runtime::{Checkpoint, Flag, Run, View};
 
 /// What an application did.
 ///
@@ -172,6 +173,9 @@ impl Run<'_> {
             self.view().capture_both(who, def, spec)?;
         }
         spec.captured = Captured::Yes;
+        if def.plan.rolls > 0 {
+            self.roll_for(def, spec);
+        }
         self.view().credit_master(spec);
         let gated = def.plan.gated || self.state(who).effects.any(Traits::GUARDS);
         let duration_scale = if gated {
@@ -222,7 +226,8 @@ impl Run<'_> {
                 // Only a failed roll and an overflow have consequences of their own.
                 let stands = match (&reason, &def.stacking) {
                     (Refusal::StackLimit { .. }, Some(stacking)) => {
-                        stacking.overflow == Overflow::Clear || !stacking.on_overflow.is_empty()
+                        stacking.overflow == Overflow::Clear
+                            || def.linked(Moment::Overflow).next().is_some()
                     }
                     _ => reason == Refusal::Chance,
                 };
@@ -261,29 +266,6 @@ impl Run<'_> {
                 self.remove(who, slot, &removal);
             }
         }
-        self.queue_linked(who, def, spec, &def.on_apply);
-    }
-
-    #[inline(always)]
-    pub(super) fn queue_linked(
-        &mut self,
-        who: ActorIndex,
-        def: &Prepared,
-        spec: &Spec,
-        effects: &[EffectId],
-    ) {
-        if !effects.is_empty() {
-            self.queue_each(who, def, spec, effects);
-        }
-    }
-
-    fn queue_each(&mut self, who: ActorIndex, def: &Prepared, spec: &Spec, effects: &[EffectId]) {
-        for &effect in effects {
-            let mut linked = spec.linked(effect);
-            if self.view().lacks_source(spec) {
-                linked.inherit_source(spec, def);
-            }
-            self.queue_op(who, Op::Apply(linked));
-        }
+        self.queue_linked(who, def, spec, Moment::Apply);
     }
 }

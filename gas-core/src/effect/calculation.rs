@@ -168,6 +168,8 @@ pub struct CalcCx<'a> {
     pub(super) def: &'a Prepared,
     pub(super) spec: &'a Spec,
     pub(super) who: ActorIndex,
+    /// What a formula reads as `stacks`.
+    pub(super) stacks: u32,
 }
 
 impl<'a> CalcCx<'a> {
@@ -221,6 +223,7 @@ impl<'a> InterceptCx<'a> {
             def: self.def,
             spec: self.spec,
             who: self.own.actor.who,
+            stacks: self.spec.stacks,
         }
     }
 

@@ -133,6 +133,9 @@ pub struct Effect {
     pub(crate) on_apply: Vec<EffectId>,
     pub(crate) on_expire: Vec<EffectId>,
     pub(crate) on_early_removal: Vec<EffectId>,
+    /// The linked effects that those three lists cannot hold.
+    pub(crate) links: Vec<(super::Moment, super::Side, EffectId)>,
+    pub(crate) sends: Vec<(Tag, super::Side)>,
     pub(crate) ends_with_source: bool,
     pub(crate) ends_with_ability: bool,
     pub(crate) stacking: Option<Stacking>,

@@ -215,6 +215,7 @@ impl<'w> View<'w> {
             def,
             spec,
             who,
+            stacks: spec.stacks,
         }
     }
 }
@@ -285,7 +286,7 @@ impl CalcCx<'_> {
         self.curve_at(curve, self.spec.level())
     }
 
-    fn curve_at(&self, curve: CurveId, input: f32) -> Result<f32, Error> {
+    pub(super) fn curve_at(&self, curve: CurveId, input: f32) -> Result<f32, Error> {
         let found = self.view.schema.curves.find(curve.hash);
         Ok(found.ok_or_else(|| curve.unregistered())?.1.at(input))
     }
@@ -303,6 +304,7 @@ impl CalcCx<'_> {
             Input::Level => self.spec.level(),
             Input::Caller(tag) => self.caller_value(*tag)?,
             Input::Capture(capture) => self.captured(*capture)?,
+            Input::Formula(formula, first_roll) => self.formula(formula, *first_roll)?,
             Input::Custom(used) => match used.function(self.view.schema) {
                 Some(Function::Magnitude(calculate)) => calculate(self)?,
                 _ => return Err(Error::unregistered("magnitude", &used.name)),

@@ -1,5 +1,6 @@
 //! Executing an instant effect or one period: cues, modifiers on base values, then executions.
 
+use super::Moment;
 use super::calculation::Function;
 use super::{CalcCx, Capture, Prepared, Spec};
 use crate::attribute::{AttributeInfo, HookCx, ModifierOp, RawHookCx, WriteCause};
@@ -32,6 +33,7 @@ impl Run<'_> {
             None => match self
                 .view()
                 .calc(who, acting.def, acting.spec)
+                .with_stacks(acting.stacks)
                 .variable_magnitudes()
             {
                 Ok(magnitudes) => {
@@ -41,7 +43,7 @@ impl Run<'_> {
                 Err(error) => return self.store.fail(error),
             },
         };
-        let (def, spec, times) = (acting.def, acting.spec, acting.strength * acting.share);
+        let (def, spec, mut first_change) = (acting.def, acting.spec, 0.0);
         if !def.cues.is_empty() {
             self.fire_cues(who, acting, magnitudes);
         }
@@ -52,20 +54,51 @@ impl Run<'_> {
         for (i, planned) in def.plan.modifiers.iter().enumerate() {
             if !planned.conditional || def.modifiers[i].counts(spec, self.view().actor_at(who)) {
                 let (info, op) = (self.schema.attributes.info(planned.place.id), planned.op);
-                self.execute_modifier(who, info, op, op.stacked(magnitudes[i], times), why);
+                let magnitude = planned.scaled(magnitudes[i], acting.strength, acting.share);
+                let change = self.execute_modifier(who, info, op, magnitude, why);
+                first_change = if i == 0 { change } else { first_change };
             }
         }
         if !def.executions.is_empty() {
             self.run_executions(who, def, why);
         }
         emit!(self, who => EffectExecuted { effect: spec.effect, handle: acting.handle, source: spec.source, credit: spec.credit() });
+        if def.plan.eventful {
+            self.follow_execution(who, acting, first_change);
+        }
+    }
+
+    #[inline(never)]
+    fn follow_execution(
+        &mut self,
+        who: ActorIndex,
+        &Acting {
+            def, spec, handle, ..
+        }: &Acting<'_>,
+        first_change: f32,
+    ) {
+        let first = def
+            .plan
+            .modifiers
+            .first()
+            .and_then(|first| self.state(who).attributes.get(first.place));
+        if !def.sends.is_empty() && first.is_some_and(|slot| slot.base.is_nan()) {
+            // A client cannot know what changed in a value that is hidden from it.
+            return self.store.unpredictable.raise();
+        }
+        self.send_effect_events(who, def, spec, first_change);
+        if handle.is_some() {
+            self.queue_linked(who, def, spec, Moment::Period);
+        }
     }
 
     #[inline(never)]
     fn fire_cues(&mut self, who: ActorIndex, acting: &Acting<'_>, magnitudes: &[f32]) {
-        let (def, times) = (acting.def, acting.strength * acting.share);
+        let def = acting.def;
         let first = def.plan.modifiers.first().zip(magnitudes.first());
-        let magnitude = first.map_or(0.0, |(modifier, &m)| modifier.op.stacked(m, times));
+        let magnitude = first.map_or(0.0, |(modifier, &m)| {
+            modifier.scaled(m, acting.strength, acting.share)
+        });
         for &tag in &def.cues {
             self.fire_cue(who, def.cue(tag, acting.spec, magnitude), Reach::Everyone);
         }

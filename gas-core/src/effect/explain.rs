@@ -68,6 +68,8 @@ pub struct Contribution {
     pub magnitude: f32,
     /// Its channel.
     pub channel: u8,
+    /// The formula that gave its magnitude, if one did.
+    pub formula: Option<String>,
     /// Its effect's stacks.
     pub stacks: u32,
     /// Why it does not count, if it does not.
@@ -82,6 +84,8 @@ pub struct Explanation {
     pub attribute: Named<Attribute>,
     /// Its base value.
     pub base: f32,
+    /// The formula that its base is derived by, if it is one in text.
+    pub formula: Option<String>,
     /// The attributes that the base is derived from, with their values.
     pub inputs: Vec<(Named<Attribute>, f32)>,
     /// Its lasting modifiers, in the order in which they combine. A client has only the effects it is sent.
@@ -147,6 +151,7 @@ impl ActorRef<'_> {
         Ok(Explanation {
             attribute: info.attribute.clone(),
             base: slot.base,
+            formula: info.def.text_formula().map(ToString::to_string),
             inputs: info
                 .inputs
                 .iter()
@@ -213,6 +218,7 @@ impl ActorRef<'_> {
             op: m.op,
             magnitude: m.magnitude,
             channel: m.channel,
+            formula: modifier.magnitude.as_formula().map(ToString::to_string),
             stacks: active.stacks,
             off,
         })
@@ -231,6 +237,9 @@ impl fmt::Display for Contribution {
             ModifierOp::Override => write!(f, "={magnitude}"),
         }?;
         write!(f, " from {}", self.effect)?;
+        if let Some(formula) = &self.formula {
+            write!(f, " as `{formula}`")?;
+        }
         if self.stacks > 1 {
             write!(f, " ({} stacks)", self.stacks)?;
         }
@@ -256,6 +265,9 @@ impl fmt::Display for Explanation {
             return Ok(());
         }
         write!(f, "\n  base {}", self.base)?;
+        if let Some(formula) = &self.formula {
+            write!(f, " as `{formula}`")?;
+        }
         for (i, (input, value)) in self.inputs.iter().enumerate() {
             write!(
                 f,

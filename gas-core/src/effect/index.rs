@@ -81,7 +81,7 @@ impl Run<'_> {
                 group: planned.group,
                 magnitude: match effect.stacks {
                     1 => effect.magnitudes[index],
-                    _ => op.stacked(effect.magnitudes[index], effect.strength(def)),
+                    _ => planned.scaled(effect.magnitudes[index], effect.strength(def), 1.0),
                 },
                 index: index as u16,
                 channel: planned.channel,
@@ -203,15 +203,18 @@ impl Run<'_> {
         let (def, index) = (effect.def(self.schema), usize::from(m.index));
         let (strength, calc) = (
             effect.strength(def),
-            self.view().calc(who, def, &effect.spec),
+            self.view()
+                .calc(who, def, &effect.spec)
+                .with_stacks(effect.stacks),
         );
         match calc.magnitude(&def.modifiers[index].magnitude) {
             Ok(new) if new == effect.magnitudes[index] => {}
             Ok(new) => {
+                let magnitude = def.plan.modifiers[index].scaled(new, strength, 1.0);
                 if let Some(effect) = self.effect_mut(who, m.slot) {
                     effect.magnitudes[index] = new;
                 }
-                let magnitude = m.op.stacked(new, strength);
+
                 self.effect_indexes(who)
                     .mods
                     .replace(Mod { magnitude, ..m });

@@ -40,7 +40,10 @@ impl Run<'_> {
         spec: &Spec,
         factor: f32,
     ) -> Result<(EffectHandle, u32), Error> {
-        let calc = self.view().calc(who, def, spec);
+        let mut calc = self.view().calc(who, def, spec);
+        if def.plan.reads_stacks {
+            calc = calc.with_stacks(self.stacks_after(who, def, spec));
+        }
         let duration = calc.duration(factor).map_err(|error| match error {
             Error::BadTime { .. } if factor < 1.0 && calc.duration(1.0).is_ok() => {
                 Refusal::Resisted.into()

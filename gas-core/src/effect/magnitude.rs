@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Calculation, CustomMagnitude, Registered};
 use crate::delta::Replicate;
+use crate::formula::{Formula, Place};
 use crate::id::{Attribute, CurveId, Tag};
 use crate::time::{Span, Unit};
 
@@ -97,6 +98,8 @@ pub(crate) enum Input {
     Caller(Tag),
     Capture(Capture),
     Custom(Calculation),
+    /// With the number that its first roll has among its effect's.
+    Formula(Formula, #[serde(skip)] u32),
 }
 
 /// A number in an effect: `coefficient × (input + pre_add) + post_add`, where the input may go
@@ -150,6 +153,28 @@ impl Magnitude {
     /// The result of a calculation registered with [`SchemaBuilder::magnitude`](crate::SchemaBuilder::magnitude).
     pub fn custom_named(name: &str) -> Self {
         Self::of(Input::Custom(Calculation::named(name)))
+    }
+
+    /// A formula, as data files write it. The attributes that it names are its captures.
+    ///
+    /// ```
+    /// # use gas_core::prelude::*;
+    /// # #[derive(AttributeSet)] struct Stats { life: f32, power: f32, armour: f32 }
+    /// let damage = Magnitude::formula("-source.Stats.power * 100 / (100 + target.Stats.armour)");
+    /// let schema = Schema::builder().set::<Stats>().effect("Hit", Effect::instant().add(Stats::LIFE, damage));
+    /// assert!(schema.build().is_ok());
+    /// ```
+    ///
+    /// A mistake in it is reported when the schema is built, or when an effect built at run time is applied.
+    pub fn formula(text: &str) -> Self {
+        Formula::for_builder(text, Place::EFFECT).into()
+    }
+
+    pub(crate) fn as_formula(&self) -> Option<&Formula> {
+        match &self.input {
+            Input::Formula(formula, _) => Some(formula),
+            _ => None,
+        }
     }
 
     /// Passes the input through a curve before the rest.
@@ -219,6 +244,17 @@ impl Magnitude {
 impl From<f32> for Magnitude {
     fn from(value: f32) -> Self {
         Self::of(Input::Constant(value))
+    }
+}
+
+#[doc(hidden)]
+impl From<Formula> for Magnitude {
+    fn from(formula: Formula) -> Self {
+        Self::of(
+            formula
+                .constant()
+                .map_or(Input::Formula(formula, 0), Input::Constant),
+        )
     }
 }
 

@@ -3,6 +3,7 @@
 
 use super::{Capture, Effect, Lifetime, Magnitude, Reading, Side, Timing, Traits};
 use crate::attribute::{Audience, ModifierOp, Place};
+use crate::formula::{Formula, Read};
 use crate::schema::SchemaData;
 use crate::tag::tag_bit;
 use crate::time::{Fine, SHORTEST};
@@ -24,6 +25,13 @@ pub(crate) struct Plan {
     pub(super) live_modifiers: bool,
     /// Whether it must hear of changes to the actors that it captures, or of their end.
     pub(super) watches: bool,
+    /// How many rolls its formulas have.
+    pub(super) rolls: u32,
+    /// Whether any of its formulas reads `stacks`, and whether any lasting modifier is `reworked`.
+    pub(super) reads_stacks: bool,
+    pub(super) reworked: bool,
+    /// Whether an execution may have events to send or effects to apply.
+    pub(super) eventful: bool,
     pub(super) source_reads: Vec<(Capture, Place)>,
     pub(super) target_reads: Vec<(Capture, Place)>,
     /// One for each modifier.
@@ -55,6 +63,25 @@ pub(super) struct PlannedModifier {
     /// Whether it follows a live capture of the source, and of the target.
     pub(super) follows_source: bool,
     pub(super) follows_target: bool,
+    /// Whether it reads `stacks`, and so is not scaled by them.
+    pub(super) reads_stacks: bool,
+    /// Whether it changes with the stacks or with the target's tags.
+    pub(super) reworked: bool,
+}
+
+impl PlannedModifier {
+    /// What a magnitude comes to in an effect of some strength, for a share of a period.
+    #[inline]
+    pub(super) fn scaled(&self, magnitude: f32, strength: f32, share: f32) -> f32 {
+        self.op.stacked(
+            magnitude,
+            if self.reads_stacks {
+                share
+            } else {
+                strength * share
+            },
+        )
+    }
 }
 
 impl Plan {
@@ -83,7 +110,12 @@ impl Plan {
                 .fine(schema.tick_rate);
             length.filter(|&length| length >= SHORTEST)
         };
+        let reads_stacks = |formula: &Formula| formula.reads().any(|read| read == Read::Stacks);
+        let rolls = effect.formulas().map(Formula::rolls).sum::<usize>() as u32;
         let mut plan = Self {
+            rolls,
+            reads_stacks: effect.formulas().any(reads_stacks),
+            eventful: !effect.sends.is_empty() || !effect.links.is_empty(),
             captures: asks_source || !captures.is_empty(),
             reads_hit: captures
                 .iter()
@@ -93,7 +125,11 @@ impl Plan {
                 || !effect.requires.is_empty()
                 || !effect.removed_by.is_empty()
                 || !effect.requirements.is_empty(),
-            sets_off: effect.cancels.len() + effect.displaces.len() + effect.on_apply.len() > 0,
+            sets_off: effect.cancels.len()
+                + effect.displaces.len()
+                + effect.on_apply.len()
+                + effect.links.len()
+                > 0,
             keeps_scale: effect.stacking.as_ref().is_some_and(|it| it.remeasured)
                 || effect.timings().any(|(_, timing)| {
                     follows(&timing.amount, Side::Source) || follows(&timing.amount, Side::Target)
@@ -114,6 +150,7 @@ impl Plan {
             plan.duration = length(timing);
         }
         let mut watched = vec![&effect.ongoing, &effect.removed_by, &effect.paused_by];
+        let mut asked = Vec::new();
         for modifier in &effect.modifiers {
             let Some(place) = table.find(modifier.attribute) else {
                 continue;
@@ -123,7 +160,17 @@ impl Plan {
             let conditional = !modifier.if_source.is_empty()
                 || !modifier.if_target.is_empty()
                 || modifier.is_for_hits();
+            let formula = modifier.magnitude.as_formula();
+            let target_tags: Vec<_> = formula
+                .iter()
+                .flat_map(|formula| formula.tags_of(Side::Target))
+                .collect();
+            let reads_stacks = formula.is_some_and(reads_stacks);
+            let reworked = lasting && (reads_stacks || !target_tags.is_empty());
+            plan.reworked |= reworked;
             plan.modifiers.push(PlannedModifier {
+                reads_stacks,
+                reworked,
                 place,
                 op: modifier.op,
                 channel: modifier.channel,
@@ -142,6 +189,7 @@ impl Plan {
                 plan.modified
                     .extend((!plan.modified.contains(&place.id)).then_some(place.id));
                 watched.push(&modifier.if_target);
+                asked.extend(target_tags);
             }
         }
         let first = plan
@@ -149,11 +197,18 @@ impl Plan {
             .first()
             .map(|first| &table.info(first.place.id).def);
         plan.cue_audience = first.filter(|def| !def.meta).map(|def| def.audience);
-        for (tag, _) in watched.iter().flat_map(|query| query.tags()) {
+        let watches_tags = !asked.is_empty() || watched.iter().any(|query| !query.is_empty());
+        asked.extend(
+            watched
+                .iter()
+                .flat_map(|query| query.tags())
+                .map(|(tag, _)| tag),
+        );
+        for tag in asked {
             plan.watched_tags |= tree.find(tag).map_or(0, tag_bit);
         }
         let guards = !effect.immune_to.is_empty() || !effect.interceptors.is_empty();
-        let watches_tags = watched.iter().any(|query| !query.is_empty());
+
         plan.traits.set(Traits::STACKS, effect.stacking.is_some());
         plan.traits.set(Traits::WATCHES_TAGS, watches_tags);
         plan.traits.set(Traits::GUARDS, guards);

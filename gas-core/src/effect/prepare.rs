@@ -10,6 +10,7 @@ use super::plan::Plan;
 use super::stacking::MAX_STACKS;
 use super::{Calculation, Capture, Effect, Lifetime, Magnitude, Spec, StackDuration, Timing};
 use crate::error::Error;
+use crate::formula::Formula;
 use crate::id::{EffectId, Tag};
 use crate::name::Named;
 use crate::schema::{Checker, SchemaData};
@@ -18,6 +19,8 @@ use crate::time::SHORTEST;
 
 /// The most modifiers that one effect may have.
 const MAX_MODIFIERS: usize = 1024;
+/// The most rolls in its formulas. Each is kept in the spec, and sent with it.
+const MAX_ROLLS: usize = 64;
 
 /// A definition with its name and what follows from it.
 #[derive(Clone, Debug, PartialEq)]
@@ -84,6 +87,34 @@ impl Effect {
             .chain(&self.chance)
     }
 
+    pub(crate) fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.magnitudes().filter_map(Magnitude::as_formula)
+    }
+
+    /// Gives each formula's rolls numbers of their own.
+    fn number_rolls(&mut self) {
+        let duration = match &mut self.lifetime {
+            Lifetime::Timed(timing) => Some(timing),
+            _ => None,
+        };
+        let timings = duration
+            .into_iter()
+            .chain(&mut self.period)
+            .map(|timing| &mut timing.amount);
+        let mut next = 0;
+        for magnitude in self
+            .modifiers
+            .iter_mut()
+            .map(|modifier| &mut modifier.magnitude)
+            .chain(timings)
+            .chain(&mut self.chance)
+        {
+            if let Input::Formula(formula, first) = &mut magnitude.input {
+                (*first, next) = (next, next + formula.rolls() as u32);
+            }
+        }
+    }
+
     /// Each calculation that it uses, with the kind that it must be.
     pub(crate) fn calculations(&self) -> impl Iterator<Item = (&'static str, &Calculation)> {
         let magnitudes = self
@@ -110,6 +141,7 @@ impl Magnitude {
     pub(super) fn captures<'a>(&'a self, schema: &'a SchemaData) -> &'a [Capture] {
         match &self.input {
             Input::Capture(capture) => std::slice::from_ref(capture),
+            Input::Formula(formula, _) => formula.captures(),
             Input::Custom(calculation) => schema
                 .calculations
                 .find(calculation.hash)
@@ -155,6 +187,7 @@ impl Prepared {
 
     /// Works out what follows from the definition under a schema.
     pub(crate) fn derive(&mut self, schema: &SchemaData) {
+        self.effect.number_rolls();
         let effect = &self.effect;
         let registered = || {
             effect
@@ -172,7 +205,13 @@ impl Prepared {
         }
         let asked = registered()
             .flat_map(|found| found.source_tags)
-            .map(|&tag| (tag, false));
+            .copied()
+            .chain(
+                effect
+                    .formulas()
+                    .flat_map(|formula| formula.tags_of(super::Side::Source)),
+            )
+            .map(|tag| (tag, false));
         self.source_tags = effect
             .modifiers
             .iter()
@@ -228,6 +267,7 @@ impl Prepared {
         {
             checker.effect(effect);
         }
+        self.check_links(checker);
         for grant in &self.abilities {
             checker.ability(grant.ability);
         }
@@ -239,6 +279,9 @@ impl Prepared {
     }
 
     fn check_numbers(&self, checker: &mut Checker<'_>) {
+        if self.formulas().map(Formula::rolls).sum::<usize>() > MAX_ROLLS {
+            checker.fault(format!("has more than {MAX_ROLLS} rolls"));
+        }
         if self.modifiers.len() > MAX_MODIFIERS {
             checker.fault(format!("has more than {MAX_MODIFIERS} modifiers"));
         }
@@ -268,6 +311,7 @@ impl Prepared {
             }
             match &magnitude.input {
                 Input::Caller(tag) => checker.tags(&[*tag]),
+                Input::Formula(formula, _) => checker.formula(formula),
                 Input::Capture(capture) => _ = checker.attribute(capture.attribute),
                 _ => {}
             }

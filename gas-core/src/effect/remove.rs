@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::EffectQuery;
+use super::Moment;
 use crate::error::Error;
 use crate::event::{Cause, emit};
 use crate::handle::{ActorId, ActorIndex, EffectHandle};
@@ -161,9 +162,9 @@ impl Run<'_> {
         self.note_ready(who, def, active.stacks);
         self.on_effect_ended(who, active.id, def);
         match reason {
-            RemovalReason::Expired => self.queue_linked(who, def, &active.spec, &def.on_expire),
+            RemovalReason::Expired => self.queue_linked(who, def, &active.spec, Moment::Expire),
             RemovalReason::Despawned => {}
-            _ => self.queue_linked(who, def, &active.spec, &def.on_early_removal),
+            _ => self.queue_linked(who, def, &active.spec, Moment::EarlyRemoval),
         }
         emit!(self, who => EffectRemoved { effect, handle, reason, by });
         if active.periodic || (active.timed && reason != RemovalReason::Expired) {

@@ -39,12 +39,18 @@ impl Run<'_> {
             if !def.paused_by.is_empty() {
                 self.review_pause(who, slot, &def);
             }
+            let mut reworked = false;
+            if def.plan.reworked {
+                self.apart(who, |run| reworked = run.rework(who, slot, &def));
+            }
             let actor = self.view().actor_at(who);
             if !def.removed_by.is_empty() && actor.matches(&def.removed_by) {
                 self.remove(who, slot, &Removal::of(RemovalReason::Tags, None));
             } else if actor.matches(&def.ongoing) == inhibited {
                 self.apart(who, |run| run.toggle(who, slot, &def, cause));
-            } else if def.modifies_current() && self.conditions_changed(who, slot, &def) {
+            } else if reworked
+                || (def.modifies_current() && self.conditions_changed(who, slot, &def))
+            {
                 self.reindex_modifiers(who, slot, &def);
                 self.apart(who, |run| run.refresh_modified(who, &def, cause));
             }

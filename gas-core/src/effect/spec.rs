@@ -28,6 +28,8 @@ pub(crate) enum Fact {
     Captured(Side, Reading, bool),
     /// What interceptors multiplied the duration by, for when it follows a live capture. Its key is 0.
     DurationScale,
+    /// One of the rolls in the effect's formulas, by its number. It is NaN on a client that predicts it.
+    Roll,
 }
 
 pub(super) const HELD: f32 = 0.0;
@@ -338,7 +340,7 @@ impl Spec {
         spec.data.retain(|datum| {
             !matches!(
                 datum.fact,
-                Fact::Tag | Fact::DurationScale | Fact::Captured(Side::Target, ..)
+                Fact::Tag | Fact::DurationScale | Fact::Roll | Fact::Captured(Side::Target, ..)
             )
         });
         if spec.context.as_ref().is_some_and(|own| {

@@ -1,5 +1,6 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
+use super::Moment;
 use super::{
     ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
     StackPeriod, StackWinner, Stacking,
@@ -28,6 +29,16 @@ impl Run<'_> {
         same.find(|(_, old)| joins(old)).map(|(slot, _)| slot)
     }
 
+    /// How many stacks an effect will have once a spec has joined it.
+    pub(super) fn stacks_after(&self, who: ActorIndex, def: &Prepared, spec: &Spec) -> u32 {
+        def.stacking.as_ref().map_or(1, |stacking| {
+            let old = self
+                .find_stack(who, def, stacking, spec)
+                .and_then(|slot| self.effect_at(who, slot));
+            (old.map_or(0, |old| old.stacks) + spec.stacks).min(stacking.limit)
+        })
+    }
+
     /// Joins `new`, which is the effect as it would be on its own, to the stack in `slot`, and says
     /// how many stacks that added.
     pub(super) fn restack(
@@ -50,7 +61,7 @@ impl Run<'_> {
             new.spec.source,
         );
         if stacks >= stacking.limit {
-            self.queue_linked(who, def, &new.spec, &stacking.on_overflow);
+            self.queue_linked(who, def, &new.spec, Moment::Overflow);
             if stacking.overflow == Overflow::Clear {
                 self.remove(who, slot, &Removal::of(RemovalReason::Overflow, source));
             }
@@ -92,6 +103,9 @@ impl Run<'_> {
         let Some(old) = self.swap_effect(who, slot, def, new) else {
             return Ok(());
         };
+        if self.rework(who, slot, def) {
+            self.reindex_modifiers(who, slot, def);
+        }
         self.announce_stacks(who, slot, old.stacks, stacks);
         if self.check_captures(who, def) {
             self.refresh_modified(who, def, cause);
@@ -176,6 +190,7 @@ impl Run<'_> {
             .drain(..active.stack_ends.len().min(count as usize));
         self.note_ready(who, def, old);
         self.announce_stacks(who, slot, old, old - count);
+        self.rework(who, slot, def);
         self.reindex_modifiers(who, slot, def);
         self.refresh_modified(who, def, cause);
     }

@@ -469,6 +469,8 @@ impl EffectImage {
                     audience(Attribute::from_hash(datum.key)) == Audience::All
                 }
                 Fact::Captured(..) => audience(Attribute::from_hash(datum.key)).includes(viewer),
+                // Enough of them would give the generator away.
+                Fact::Roll => false,
                 _ => true,
             };
             (Id(datum.key), datum.fact, visible.then_some(datum.value))

@@ -48,16 +48,20 @@ impl Run<'_> {
         let Some(effect) = self.effect_at(who, slot) else {
             return;
         };
-        let spec = effect.spec.clone();
+        let (mut spec, stacks, strength) =
+            (effect.spec.clone(), effect.stacks, effect.strength(def));
         let handle = Some(self.effect_handle(who, slot, effect.id));
+        if def.plan.rolls > 0 {
+            self.roll_for(def, std::sync::Arc::make_mut(&mut spec));
+        }
         self.execute(
             who,
             &Acting {
                 def,
                 spec: &spec,
                 handle,
-                stacks: effect.stacks,
-                strength: effect.strength(def),
+                stacks,
+                strength,
                 share,
             },
         );
@@ -149,15 +153,20 @@ impl Run<'_> {
     /// The duration that an effect would have if it were applied now. If that cannot be worked out, it keeps its own.
     #[cold]
     fn remeasure(&mut self, who: ActorIndex, slot: u32, def: &Prepared) -> Option<Fine> {
-        let mut spec = super::Spec::clone(&self.effect_at(who, slot)?.spec);
+        let (mut spec, stacks) = self
+            .effect_at(who, slot)
+            .map(|effect| (super::Spec::clone(&effect.spec), effect.stacks))?;
+        self.roll_for(def, &mut spec);
         let (view, scale) = (
             self.view(),
             spec.get(0, super::Fact::DurationScale).unwrap_or(1.0),
         );
         spec.captured = super::Captured::Linked;
-        let duration = view
-            .capture_both(who, def, &mut spec)
-            .and_then(|()| view.calc(who, def, &spec).duration(scale));
+        let duration = view.capture_both(who, def, &mut spec).and_then(|()| {
+            view.calc(who, def, &spec)
+                .with_stacks(stacks)
+                .duration(scale)
+        });
         match (self.store.unpredictable.take(), duration) {
             (true, _) => None,
             (_, Ok(duration)) => duration,
@@ -228,7 +237,10 @@ impl Run<'_> {
             effect.clock(fine(self.store.effective_tick)),
         );
         let start = self.checkpoint();
-        let calc = self.view().calc(who, &def, &effect.spec);
+        let calc = self
+            .view()
+            .calc(who, &def, &effect.spec)
+            .with_stacks(effect.stacks);
         let is_live = |part| {
             def.timings().any(|(name, timing)| {
                 name == part && timing.amount.captures(self.schema).iter().any(|c| c.live)

@@ -163,6 +163,17 @@ impl Cascade {
         });
     }
 
+    /// Counts work that a reaction did as so many more reactions.
+    #[inline]
+    pub(crate) fn spend(&mut self, work: usize) {
+        if self
+            .current
+            .is_some_and(|link| self.links[link as usize].length > 2)
+        {
+            self.indirect += work;
+        }
+    }
+
     /// Puts back the error of a finished cascade, for its caller to collect.
     pub(super) fn restore(&mut self, tripped: Option<Error>) {
         self.tripped = tripped;

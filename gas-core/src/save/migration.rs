@@ -404,7 +404,8 @@ impl SchemaData {
             NameKind::Step => {
                 let (ability, step) = name.rsplit_once('.')?;
                 let info = self.abilities.find(hash_name(ability, false))?;
-                info.code.steps.contains(&step)
+                // A data ability whose wait has gone is cancelled, since no designer can write a migration.
+                info.program.is_some() || info.code.steps.contains(&step)
             }
             NameKind::Task => self.tasks.find(hash).is_some(),
             NameKind::Component => self.components.find(hash).is_some(),

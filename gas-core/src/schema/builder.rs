@@ -18,6 +18,7 @@ use crate::name::{Named, Table};
 use crate::payload::{Payload, PayloadInfo};
 use crate::tag::TagTree;
 use crate::task::{self, Task, TaskInfo};
+use crate::text::Text;
 use crate::time::{Span, due_tick, ticks};
 
 /// An id with its name, as [`SchemaBuilder`] takes it: from a constant, or from a string.
@@ -62,7 +63,7 @@ pub struct SchemaBuilder {
     curves: Vec<(Named<CurveId>, Curve)>,
     calculations: Vec<Registered>,
     effects: Vec<Prepared>,
-    abilities: Vec<AbilityInfo>,
+    pub(super) abilities: Vec<AbilityInfo>,
     tunings: Vec<(Named<AbilityId>, Tuning)>,
     relations: Vec<TagRelation>,
     bundles: Vec<(Named<BundleId>, Bundle)>,
@@ -72,6 +73,8 @@ pub struct SchemaBuilder {
     /// Components that interpolate or move, and their inputs. Each may be among `components` too.
     lively: Vec<ComponentInfo>,
     payloads: Vec<PayloadInfo>,
+    texts: std::collections::BTreeMap<u64, Text>,
+    pub(super) from_data: super::from_data::FromData,
 }
 
 impl SchemaBuilder {
@@ -99,6 +102,8 @@ impl SchemaBuilder {
             lively: Vec::new(),
             audiences: Vec::new(),
             payloads: vec![PayloadInfo::of::<TargetData>()],
+            texts: Default::default(),
+            from_data: Default::default(),
         }
     }
 
@@ -297,6 +302,12 @@ impl SchemaBuilder {
         self
     }
 
+    /// Gives an ability, an effect, a bundle or anything else a name, an icon and a description, in place of any that it had.
+    pub fn text(mut self, id: impl super::SchemaId, text: Text) -> Self {
+        self.texts.insert(id.key(), text);
+        self
+    }
+
     /// The kind and name of everything registered so far, and the tag redirects, for gas-data to check files against.
     #[doc(hidden)]
     #[allow(clippy::type_complexity, reason = "two lists of pairs, for one caller")]
@@ -328,6 +339,7 @@ impl SchemaBuilder {
         for (id, _) in &all.bundles {
             add("bundle", id.name());
         }
+
         for (id, _) in &all.montages {
             add("montage", id.name());
         }
@@ -352,7 +364,9 @@ impl SchemaBuilder {
             }
         }
         self.expand_abilities(&mut problems);
+        self.from_data.add_refill(&mut self.sets);
         let mut data = self.tabulate(&mut problems);
+        self.from_data.add_aliases(&mut data.curves);
 
         let mut effects = data.effects.to_vec();
         for def in &mut effects {
@@ -453,6 +467,7 @@ impl SchemaBuilder {
             client_events: take(&mut self.client_events),
             common_tags: take(&mut self.common_tags),
             tag_redirects: take(&mut self.tag_redirects),
+            texts: take(&mut self.texts),
             hash: 0,
         }
     }
@@ -470,6 +485,13 @@ fn check(data: &SchemaData, relations: &[TagRelation], problems: &mut Problems) 
             problems.add("curve", id.name(), fault);
         }
     }
+    for info in &data.attributes.infos {
+        if let Some(formula) = info.def.text_formula() {
+            problems
+                .checker(data, "attribute", info.attribute.name())
+                .formula(formula);
+        }
+    }
     for found in data.calculations.iter() {
         let mut checker = problems.checker(data, found.function.kind(), found.name);
         for capture in found.captures.iter() {
@@ -481,7 +503,11 @@ fn check(data: &SchemaData, relations: &[TagRelation], problems: &mut Problems) 
         def.check(&mut problems.checker(data, "effect", def.id.name()));
     }
     for info in data.abilities.iter() {
-        info.check(&mut problems.checker(data, "ability", info.id.name()));
+        let mut checker = problems.checker(data, "ability", info.id.name());
+        info.check(&mut checker);
+        if let Some(text) = data.texts.get(&info.id.id.key()) {
+            info.check_text(text, &mut checker);
+        }
     }
     for (id, bundle) in data.bundles.iter() {
         bundle.check(&mut problems.checker(data, "bundle", id.name()));

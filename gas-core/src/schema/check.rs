@@ -7,8 +7,10 @@ use super::SchemaData;
 use crate::attribute::AttributeInfo;
 use crate::effect::{Calculation, EffectQuery, Prepared, Registered};
 use crate::error::Error;
+use crate::formula::{Formula, Read};
 use crate::id::{AbilityId, Attribute, CurveId, EffectId, Tag};
-use crate::name::{Table, hash_name, nearest};
+use crate::name::{Table, hash_name};
+use crate::suggest::nearest;
 use crate::tag::TagQuery;
 
 /// Past this many problems no more spellings are suggested, as each suggestion reads every name.
@@ -265,6 +267,60 @@ impl<'a> Checker<'a> {
         if self.schema.curves.find(curve.hash).is_none() {
             let known = self.schema.curves.iter().map(|(id, _)| id.name());
             self.unknown("curve", curve, known);
+        }
+    }
+
+    pub(crate) fn formula(&mut self, formula: &Formula) {
+        if let Some(mistake) = formula.mistake() {
+            let help = mistake
+                .help
+                .as_ref()
+                .map(|help| format!("; {help}"))
+                .unwrap_or_default();
+            self.fault(format!(
+                "has a mistake in the formula `{formula}`: {}{help}",
+                mistake.message
+            ));
+        }
+        let SchemaData {
+            tags,
+            attributes,
+            curves,
+            ..
+        } = self.schema;
+        let spelt = |hash| {
+            formula
+                .spelling(hash)
+                .map_or_else(|| format!("#{hash:016x}"), str::to_owned)
+        };
+        for read in formula.reads() {
+            match read {
+                Read::Caller(tag) | Read::Has { tag, .. } if tags.find(tag).is_none() => {
+                    self.unknown(
+                        "tag",
+                        spelt(tag.hash),
+                        tags.infos.iter().map(|info| info.tag.name()),
+                    );
+                }
+                Read::Attribute { attribute, .. } if attributes.find(attribute).is_none() => {
+                    self.unknown(
+                        "attribute",
+                        spelt(attribute.hash),
+                        attributes.infos.iter().map(|info| info.attribute.name()),
+                    );
+                }
+                _ => {}
+            }
+        }
+        for curve in formula
+            .curves()
+            .filter(|curve| curves.find(curve.hash).is_none())
+        {
+            self.unknown(
+                "curve",
+                spelt(curve.hash),
+                curves.iter().map(|(id, _)| id.name()),
+            );
         }
     }
 

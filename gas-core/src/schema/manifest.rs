@@ -53,7 +53,7 @@ impl SchemaData {
             add(
                 "attribute",
                 info.attribute.name(),
-                digest(&parts) ^ u64::from(def.starts_full),
+                digest(&parts) ^ u64::from(def.starts_full) ^ def.text_formula().map_or(0, digest),
             );
         }
         for (id, curve) in self.curves.iter() {
@@ -69,6 +69,10 @@ impl SchemaData {
             let mut steps = info.code.steps.to_vec();
             steps.sort_unstable();
             add("ability", info.id.name(), digest(&(&info.def, steps)));
+            if let Some(program) = &info.program {
+                add("actions of", info.id.name(), program.digest());
+                add("outline of", info.id.name(), program.outline());
+            }
             for field in info.code.replicated {
                 add(
                     "replicated field",
@@ -98,9 +102,15 @@ impl SchemaData {
     /// same one if they differ only in tuning.
     pub(crate) fn shape(&self) -> u64 {
         let is_structure = |name: &str| {
-            ["tag ", "common tags", "component ", "montage "]
-                .iter()
-                .any(|kind| name.starts_with(kind))
+            [
+                "tag ",
+                "common tags",
+                "component ",
+                "montage ",
+                "outline of ",
+            ]
+            .iter()
+            .any(|kind| name.starts_with(kind))
         };
         let is_setting = |name: &str| {
             ["reaction limits", "history", "thresholds", "tag audiences"].contains(&name)

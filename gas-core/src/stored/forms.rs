@@ -33,7 +33,7 @@ stored! {
             ends_with_source, ends_with_ability, stacking, abilities,
         ],
         mark: tags,
-        added: [paused_by],
+        added: [paused_by, links, sends],
         skipped: [],
     }
 }

@@ -45,6 +45,13 @@ pub struct Locate {
     pub actor: ActorId,
 }
 
+impl Locate {
+    #[doc(hidden)]
+    pub fn __new(actor: ActorId) -> Self {
+        Self { actor }
+    }
+}
+
 impl Request for Locate {
     const NAME: &str = "Locate";
     type Answer = [f32; 3];

@@ -1,24 +1,32 @@
-//! `[abilities.Name]` and `[relations]`. A key replaces what the ability declares in Rust.
+//! `[abilities.Name]` and `[relations]`. With `actions` or a `type` it is a new ability. Otherwise a key
+//! replaces what the ability declares in Rust.
 
+use std::sync::Arc;
+
+use gas_core::__private::script::{Context, Place};
 use gas_core::{
-    AbilityDef, Attribute, Exclusive, Instancing, NetPolicy, Security, Steering, Tag, TagRelation,
-    Trigger,
+    AbilityDef, AbilityId, Attribute, Exclusive, Instancing, NetPolicy, SchemaBuilder, Security,
+    Steering, Tag, TagRelation, Trigger,
 };
 
 use super::chain::Method;
+use super::data_values::{DataValues, WrittenOut};
+use super::formula::{Setting, Values};
 use super::quantity::{magnitude, span, timing};
-use super::{Chain, Names, Scope, values};
+use super::{Chain, Code, Names, Scope, actions, values};
+use crate::actions::{DataAbility, Instruction, Program};
 use crate::item::{Item, Table};
 use crate::name::Name;
+use crate::report::quote;
 
 /// One change to an ability's definition.
 pub(crate) type Edit = Box<dyn Fn(AbilityDef) -> AbilityDef + Send + Sync>;
 
 #[derive(Default)]
-pub(super) struct Edits(Vec<Edit>);
+struct Edits(Vec<Edit>);
 
 impl Edits {
-    pub(super) fn apply(&self, def: AbilityDef) -> AbilityDef {
+    fn apply(&self, def: AbilityDef) -> AbilityDef {
         self.0.iter().fold(def, |def, edit| edit(def))
     }
 
@@ -50,7 +58,33 @@ impl Edits {
 
 type TagList<B> = (&'static str, fn(B, Vec<Tag>) -> B);
 
-pub(super) fn read(name: &str, table: &Table<'_>, scope: &Scope<'_>) -> Edits {
+/// Where an ability's steps come from.
+enum Body {
+    Registered,
+    Type(String),
+    Actions(Box<Program>),
+}
+
+pub(super) struct Definition {
+    body: Body,
+    edits: Edits,
+}
+
+impl Definition {
+    pub(super) fn register(self, name: &str, builder: SchemaBuilder, code: &Code) -> SchemaBuilder {
+        let builder = match self.body {
+            Body::Registered => builder,
+            Body::Type(of) => match code.shapes.get(&of).and_then(|shape| shape.register) {
+                Some(register) => register(builder, name),
+                None => builder.__ability_like(name, AbilityId::named(&of)),
+            },
+            Body::Actions(program) => builder.__program::<DataAbility>(name, Arc::new(*program)),
+        };
+        builder.tune(name, move |def| self.edits.apply(def))
+    }
+}
+
+pub(super) fn read<'a>(name: &str, table: &Table<'a>, scope: &'a Scope<'a>) -> Definition {
     let mut edits = Edits::default();
     let lists: [TagList<AbilityDef>; 11] = [
         ("tags", AbilityDef::tags),
@@ -68,8 +102,13 @@ pub(super) fn read(name: &str, table: &Table<'_>, scope: &Scope<'_>) -> Edits {
     for (key, method) in lists {
         edits.set(table.get(key).map(|item| scope.names.tags(item)), method);
     }
-    payment(&mut edits, table, scope);
     policies(&mut edits, table, scope.names);
+    let body = match table.at_most_one(&["actions", "type"]) {
+        Some(("actions", actions)) => return with_actions(name, actions, table, edits, scope),
+        Some((_, item)) => rust_type(name, item, scope).map_or(Body::Registered, Body::Type),
+        None => Body::Registered,
+    };
+    payment(&mut edits, table, scope, None);
     if let Some(values) = table
         .get("values")
         .and_then(|item| values::read(name, item, scope))
@@ -77,15 +116,106 @@ pub(super) fn read(name: &str, table: &Table<'_>, scope: &Scope<'_>) -> Edits {
         scope.names.set_values(name, values.fields);
         edits.0.push(values.edit);
     }
-    edits
+    Definition { body, edits }
 }
 
-fn payment(edits: &mut Edits, table: &Table<'_>, scope: &Scope<'_>) {
-    let names = scope.names;
+fn rust_type(name: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<String> {
+    let of = item.text()?;
+    if scope.names.origin("ability", of).is_some() {
+        item.error(format!("{} is not a Rust type", quote(of)))
+            .help("did you mean `inherits`?");
+    } else if !scope.code.shapes.contains_key(of) {
+        scope.names.name("ability", item);
+    }
+    scope
+        .names
+        .types
+        .borrow_mut()
+        .insert(name.to_owned(), of.to_owned());
+    Some(of.to_owned())
+}
+
+fn with_actions<'a>(
+    name: &str,
+    actions: Item<'a>,
+    table: &Table<'a>,
+    mut edits: Edits,
+    scope: &'a Scope<'a>,
+) -> Definition {
+    let (names, item, node) = (scope.names, table.get("values"), table.item.node);
+    let values = DataValues::read(item, names);
+    let written_out = WrittenOut {
+        values: &values,
+        item,
+        names,
+        used: Default::default(),
+    };
+    payment(&mut edits, table, scope, Some(&written_out));
+    let paid = written_out.used.into_inner();
+    let known = values
+        .list
+        .iter()
+        .map(|value| (value.name.clone(), paid.contains_key(&value.name)));
+    names
+        .data_values
+        .borrow_mut()
+        .insert(name.to_owned(), known.collect());
+
+    let is_aimed = node.items("triggers").len() == 0
+        || node
+            .items("triggers")
+            .any(|trigger| trigger.field("event").is_some());
+    let faults = actions.sink.faults();
+    let program = actions::compile(actions, values, is_aimed, scope);
+    let pays = program
+        .instructions
+        .iter()
+        .any(|it| matches!(it, Instruction::Commit { .. } | Instruction::Call(..)));
+    let payments = [
+        "cost",
+        "cooldown",
+        "cost_effects",
+        "cooldown_effects",
+        "custom_costs",
+    ];
+    if let Some(unpaid) = payments
+        .into_iter()
+        .find_map(|key| node.field(key))
+        .filter(|_| !pays && actions.sink.faults() == faults)
+    {
+        actions
+            .sink
+            .warning(&unpaid.span, "this is never paid")
+            .help("add `{ do = \"commit\" }` to the actions");
+    }
+    Definition {
+        body: Body::Actions(Box::new(program)),
+        edits,
+    }
+}
+
+fn payment(edits: &mut Edits, table: &Table<'_>, scope: &Scope<'_>, values: Option<&dyn Values>) {
+    let (names, of_owner) = (scope.names, Context::LEVEL | Context::SOURCE);
+    let cost = Setting {
+        place: Place {
+            name: "a cost",
+            context: of_owner,
+        },
+        values,
+    };
+    let cooldown = Setting {
+        place: Place {
+            name: "a cooldown",
+            context: of_owner | Context::ROLL,
+        },
+        values,
+    };
     let costs = |item: Item<'_>| {
         // An attribute's name has two parts, so a table under one part is the rest of the name.
         let entries = item.dotted_entries(|name, _| name.contains('.'));
-        let costs = names.resolve_keys(entries, "attribute", |amount| magnitude(amount, names));
+        let costs = names.resolve_keys(entries, "attribute", |amount| {
+            magnitude(amount, names, cost)
+        });
         let cost = |(name, amount): (Name, _)| (Attribute::named(&name.text), amount);
         costs.into_iter().map(cost).collect()
     };
@@ -110,7 +240,9 @@ fn payment(edits: &mut Edits, table: &Table<'_>, scope: &Scope<'_>) {
         |def, add: fn(AbilityDef) -> AbilityDef| add(def),
     );
     edits.set(
-        table.get("cooldown").and_then(|item| timing(item, names)),
+        table
+            .get("cooldown")
+            .and_then(|item| timing(item, names, cooldown)),
         AbilityDef::cooldown,
     );
     edits.set(

@@ -1,8 +1,9 @@
 //! The fields of `[attributes.Set]`, `[[thresholds]]` and `[[audiences]]`.
 
+use gas_core::__private::script::{Kind, Place};
 use gas_core::{Attribute, AttributeDef, Audience, Bound, Tag, Threshold};
 
-use super::{Chain, Names, Scope};
+use super::{Chain, Names, Scope, formula};
 use crate::item::{Item, Table};
 use crate::tree::Value;
 
@@ -24,6 +25,7 @@ pub(super) const FORMULAS: [(&str, Formula); 4] = [
 /// A default value, or a table of options.
 pub(super) fn read(name: &str, item: Item<'_>, scope: &Scope<'_>) -> AttributeDef {
     let def = || AttributeDef::new(name);
+    let number = |item: Item<'_>| formula::constant(item, scope.names);
     if !item.is_table() {
         return def().each(item.number(), AttributeDef::default_value);
     }
@@ -38,13 +40,13 @@ pub(super) fn read(name: &str, item: Item<'_>, scope: &Scope<'_>) -> AttributeDe
         Value::Text(text) if text.parse::<f32>().is_err() => {
             scope.names.attribute(item).map(Bound::from)
         }
-        _ => item.number().map(Bound::from),
+        _ => number(item).map(Bound::from),
     };
     let read = item.table(|table| {
         Some(
             def()
                 .each(
-                    table.get("default").and_then(Item::number),
+                    table.get("default").and_then(number),
                     AttributeDef::default_value,
                 )
                 .each(table.get("min").and_then(bound), AttributeDef::min)
@@ -57,16 +59,25 @@ pub(super) fn read(name: &str, item: Item<'_>, scope: &Scope<'_>) -> AttributeDe
                 .when(table.flag("keep_ratio"), AttributeDef::keep_ratio)
                 .when(table.flag("starts_full"), AttributeDef::starts_full)
                 .when(table.flag("history"), AttributeDef::history)
-                .each(
-                    table.get("derived").and_then(|item| derived(item, scope)),
-                    |def, (inputs, formula)| def.derived(&inputs, formula),
-                ),
+                .each(table.get("derived"), |def, item| derived(def, item, scope)),
         )
     });
     read.unwrap_or_else(def)
 }
 
-fn derived(item: Item<'_>, scope: &Scope<'_>) -> Option<(Vec<Attribute>, Formula)> {
+fn derived(def: AttributeDef, item: Item<'_>, scope: &Scope<'_>) -> AttributeDef {
+    match formula::wrapped(item).or(formula::is_formula(item).then_some(item)) {
+        Some(text) => def.each(
+            formula::compile(text, scope.names, Place::DERIVED, Kind::Number),
+            AttributeDef::__formula,
+        ),
+        None => def.each(function(item, scope), |def, (inputs, function)| {
+            def.derived(&inputs, function)
+        }),
+    }
+}
+
+fn function(item: Item<'_>, scope: &Scope<'_>) -> Option<(Vec<Attribute>, Formula)> {
     item.table(|table| {
         let inputs = table.require("from").map(|list| {
             list.list()

@@ -4,24 +4,20 @@
 use gas_core::{AbilityId, Attribute, Bundle, EffectId, Grant, SetId, SetValues, Spec, Tag};
 
 use super::quantity::span;
-use super::{Chain, MAX_STACKS, Names, Scope, values};
+use super::{Chain, MAX_STACKS, Names, Scope, data_values, formula, values};
 use crate::item::{Item, Table};
 use crate::report::quote;
 
 pub(super) fn read(table: &Table<'_>, scope: &Scope<'_>) -> Bundle {
     let effect = |item: Item<'_>| {
         if !item.is_table() {
+            scope
+                .names
+                .facts
+                .check_callers(item.text()?, std::iter::empty(), item, false);
             return scope.names.effect(item).map(Spec::new);
         }
-        item.table(|table| {
-            spec(
-                table
-                    .require("effect")
-                    .and_then(|item| scope.names.effect(item)),
-                table,
-                scope.names,
-            )
-        })
+        item.table(|table| spec(table.require("effect"), table, scope.names))
     };
     Bundle::new()
         .each(
@@ -53,7 +49,7 @@ pub(crate) fn set_values(item: Item<'_>, names: &Names) -> Option<SetValues> {
                 let name = format!("{set}.{}", field.text);
                 Some((
                     Attribute::named(names.resolve("attribute", &name, &field.span, item.sink)),
-                    value.number()?,
+                    formula::constant(value, names)?,
                 ))
             });
         if level.is_some() && curves.is_none() {
@@ -75,7 +71,13 @@ pub(crate) fn set_values(item: Item<'_>, names: &Names) -> Option<SetValues> {
 fn curve_table<'a>(item: Item<'a>, names: &Names) -> Option<&'a str> {
     let name = item.text()?;
     let prefix = format!("{name}.");
-    if !names.open
+    if let Some(curve) = names
+        .ambiguous
+        .keys()
+        .find(|curve| curve.starts_with(&prefix))
+    {
+        names.report_ambiguous(curve, item.span(), item.sink);
+    } else if !names.open
         && !names
             .of_kind("curve")
             .any(|curve| curve.starts_with(&prefix))
@@ -98,13 +100,17 @@ pub(crate) fn grant(item: Item<'_>, scope: &Scope<'_>) -> Option<Grant> {
             ["values", "level", "input", "source_object"].map(|key| table.get(key));
         let (activate, once) = (table.flag("activate"), table.flag("once"));
         let name = scope.names.name("ability", table.require("ability")?)?;
-        let configured = values.and_then(|item| values::read(name, item, scope));
+        let configured = values.and_then(|item| match scope.names.data_values.borrow().get(name) {
+            Some(known) => Some(data_values::grant(name, known, item, scope.names)),
+            None => Some(
+                values::read(name, item, scope)?
+                    .grant
+                    .__of(AbilityId::named(name)),
+            ),
+        });
         Some(
             configured
-                .map_or_else(
-                    || AbilityId::named(name).into(),
-                    |configured| configured.grant,
-                )
+                .unwrap_or_else(|| AbilityId::named(name).into())
                 .each(level.and_then(Item::number), Grant::level)
                 .each(input.and_then(|item| item.whole(0, u32::MAX)), Grant::input)
                 .each(object.and_then(source_object), Grant::source_object)
@@ -114,7 +120,7 @@ pub(crate) fn grant(item: Item<'_>, scope: &Scope<'_>) -> Option<Grant> {
     })
 }
 
-fn source_object(item: Item<'_>) -> Option<u64> {
+pub(super) fn source_object(item: Item<'_>) -> Option<u64> {
     item.whole(0, i64::MAX).map(i64::unsigned_abs)
 }
 
@@ -130,20 +136,28 @@ pub(crate) const SPEC_KEYS: [&str; 7] = [
 ];
 
 /// The details of one application, from keys beside the effect's name.
-pub(crate) fn spec(effect: Option<EffectId>, table: &Table<'_>, names: &Names) -> Option<Spec> {
+pub(crate) fn spec(effect: Option<Item<'_>>, table: &Table<'_>, names: &Names) -> Option<Spec> {
     let [level, stacks, values, duration, period, tags, object] =
         SPEC_KEYS.map(|key| table.get(key));
+    let values = names.keyed(values, "tag", |item| formula::constant(item, names));
+    let effect = effect?;
+    let name = names.name("effect", effect)?;
+    names.facts.check_callers(
+        name,
+        values.iter().map(|value| &*value.0.text),
+        effect,
+        false,
+    );
     Some(
-        Spec::new(effect?)
+        Spec::new(EffectId::named(name))
             .each(level.and_then(Item::number), Spec::with_level)
             .each(
                 stacks.and_then(|item| item.whole(1, MAX_STACKS)),
                 Spec::with_stacks,
             )
-            .each(
-                names.keyed(values, "tag", Item::number),
-                |spec, (tag, value)| spec.with_value(Tag::named(&tag.text), value),
-            )
+            .each(values, |spec, (tag, value)| {
+                spec.with_value(Tag::named(&tag.text), value)
+            })
             .each(object.and_then(source_object), Spec::with_source_object)
             .each(duration.and_then(span), Spec::with_duration)
             .each(period.and_then(span), Spec::with_period)

@@ -1,8 +1,9 @@
 //! `[effects.Name]`
 
+use gas_core::__private::script::Place;
 use gas_core::{
-    Effect, EffectGrant, Modifier, ModifierOp, OnRemoval, Overflow, Resume, StackDuration,
-    StackExpiry, StackPeriod, StackWinner, Stacking,
+    Effect, EffectGrant, EffectId, Modifier, ModifierOp, Moment, OnRemoval, Overflow, Resume,
+    StackDuration, StackExpiry, StackPeriod, StackWinner, Stacking,
 };
 
 use super::quantity::{magnitude, timing};
@@ -19,7 +20,9 @@ pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
         Some(item) if matches!(item.value(), Value::Text(text) if text == "infinite") => {
             Effect::infinite()
         }
-        Some(item) => timing(item, names).map_or_else(Effect::infinite, Effect::timed),
+        Some(item) => {
+            timing(item, names, Place::EFFECT.into()).map_or_else(Effect::infinite, Effect::timed)
+        }
     };
     let resumes = [
         ("keep", Resume::Keep),
@@ -27,7 +30,15 @@ pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
         ("execute", Resume::Execute),
     ];
     let tags = |key| table.list(key).filter_map(|tag| names.tag(tag));
-    let effects = |key| table.list(key).filter_map(|effect| names.effect(effect));
+    let links = |key, when| {
+        table
+            .list(key)
+            .filter_map(move |item| Some((when, link(item, names)?)))
+    };
+    let mut on_overflow = Vec::new();
+    let stacking = table
+        .get("stacking")
+        .and_then(|item| item.table(|table| Some(stacking(table, names, &mut on_overflow))));
     let custom = |key, kind| {
         table
             .list(key)
@@ -41,7 +52,9 @@ pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
     };
     lifetime
         .each(
-            table.get("period").and_then(|item| timing(item, names)),
+            table
+                .get("period")
+                .and_then(|item| timing(item, names, Place::EFFECT.into())),
             Effect::period,
         )
         .when(table.flag("execute_on_apply"), Effect::execute_on_apply)
@@ -63,7 +76,9 @@ pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
         .cancels(tags("cancels"))
         .each(tags("cues"), Effect::cue)
         .each(
-            table.get("chance").and_then(|item| magnitude(item, names)),
+            table
+                .get("chance")
+                .and_then(|item| magnitude(item, names, Place::EFFECT.into())),
             Effect::chance,
         )
         .each(tag_query("requires"), Effect::requires)
@@ -81,23 +96,62 @@ pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
             Effect::intercept_named,
         )
         .each(effect_queries("displaces"), Effect::displaces)
-        .each(effects("on_apply"), Effect::on_apply)
-        .each(effects("on_expire"), Effect::on_expire)
-        .each(effects("on_early_removal"), Effect::on_early_removal)
-        .when(table.flag("ends_with_source"), Effect::ends_with_source)
-        .when(table.flag("ends_with_ability"), Effect::ends_with_ability)
+        .each(links("on_apply", Moment::Apply), linked)
+        .each(links("on_period", Moment::Period), linked)
+        .each(links("on_expire", Moment::Expire), linked)
+        .each(links("on_early_removal", Moment::EarlyRemoval), linked)
+        .each(on_overflow, |effect, link| {
+            effect.on_source(Moment::Overflow, link)
+        })
         .each(
             table
-                .get("stacking")
-                .and_then(|item| item.table(|table| Some(stacking(table, names)))),
-            Effect::stacking,
+                .list("sends")
+                .filter_map(|item| item.table(|table| sent(table, names))),
+            |effect, (tag, to_source)| {
+                if to_source {
+                    effect.sends_to_source(tag)
+                } else {
+                    effect.sends_to_target(tag)
+                }
+            },
         )
+        .when(table.flag("ends_with_source"), Effect::ends_with_source)
+        .when(table.flag("ends_with_ability"), Effect::ends_with_ability)
+        .each(stacking, Effect::stacking)
         .each(
             table
                 .list("grants_abilities")
                 .filter_map(|item| grant(item, names)),
             Effect::grants_ability,
         )
+}
+
+const SIDES: [(&str, bool); 2] = [("source", true), ("target", false)];
+
+/// A linked effect, and whether it goes to the source.
+fn link(item: Item<'_>, names: &Names) -> Option<(EffectId, bool)> {
+    if !item.is_table() {
+        return Some((names.effect(item)?, false));
+    }
+    item.table(|table| {
+        let to_source = table.choice("to", &SIDES) == Some(true);
+        Some((names.effect(table.require("effect")?)?, to_source))
+    })
+}
+
+fn linked(effect: Effect, (when, (link, to_source)): (Moment, (EffectId, bool))) -> Effect {
+    match when {
+        _ if to_source => effect.on_source(when, link),
+        Moment::Apply => effect.on_apply(link),
+        Moment::Period => effect.on_period(link),
+        Moment::Expire => effect.on_expire(link),
+        _ => effect.on_early_removal(link),
+    }
+}
+
+fn sent(table: &Table<'_>, names: &Names) -> Option<(gas_core::Tag, bool)> {
+    let to_source = table.require("to").and_then(|item| item.choice(&SIDES));
+    names.tag(table.require("event")?).zip(to_source)
 }
 
 fn modifier(table: &Table<'_>, names: &Names) -> Option<Modifier> {
@@ -115,7 +169,7 @@ fn modifier(table: &Table<'_>, names: &Names) -> Option<Modifier> {
     let op = table.choice("op", &ops).unwrap_or(ModifierOp::Add);
     let value = table
         .require("value")
-        .and_then(|item| magnitude(item, names));
+        .and_then(|item| magnitude(item, names, Place::EFFECT.into()));
     let channel = table.get("channel").and_then(|item| item.whole(0, u8::MAX));
     let group = table.get("strongest_in").and_then(Item::text);
     let [if_source, if_target, if_hit, if_opponent] =
@@ -132,7 +186,8 @@ fn modifier(table: &Table<'_>, names: &Names) -> Option<Modifier> {
     )
 }
 
-fn stacking(table: &Table<'_>, names: &Names) -> Stacking {
+/// The effects that an overflow applies to the source go to `on_source`, since the effect itself holds those.
+fn stacking(table: &Table<'_>, names: &Names, on_source: &mut Vec<EffectId>) -> Stacking {
     let periods = [("keep", StackPeriod::Keep), ("reset", StackPeriod::Reset)];
     let overflows = [
         ("allow", Overflow::Allow),
@@ -171,8 +226,11 @@ fn stacking(table: &Table<'_>, names: &Names) -> Stacking {
         .each(
             table
                 .list("on_overflow")
-                .filter_map(|item| names.effect(item)),
-            Stacking::on_overflow,
+                .filter_map(|item| link(item, names)),
+            |stacking, (effect, to_source)| {
+                on_source.extend(to_source.then_some(effect));
+                stacking.when(!to_source, |stacking| stacking.on_overflow(effect))
+            },
         )
         .when(table.flag("unscaled"), Stacking::unscaled)
         .each(table.choice("winner", &winners), Stacking::winner)

@@ -1,6 +1,6 @@
 //! What a game has in Rust: either the thing itself, or a list of its names that it exported.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::Path;
 
 use gas_core::{AbilityDef, AttributeDef, Schema, SchemaBuilder, SetDef};
@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::attribute::FORMULAS;
 use super::{Chain, Formula, Names, Shape};
+use crate::actions::RustAction;
 use crate::report::Sink;
 use crate::source::{self, Source};
 
@@ -19,10 +20,12 @@ pub(crate) struct Code {
     pub(crate) shapes: BTreeMap<String, Shape>,
     pub(crate) costs: BTreeMap<String, fn(AbilityDef) -> AbilityDef>,
     pub(crate) formulas: BTreeMap<String, Formula>,
+    pub(crate) actions: BTreeMap<String, RustAction>,
+    pub(crate) queries: BTreeSet<String>,
 }
 
 pub(crate) struct Game {
-    pub(super) builder: SchemaBuilder,
+    pub(crate) builder: SchemaBuilder,
     pub(crate) code: Code,
     pub(super) redirects: Vec<(String, String)>,
     /// By kind.
@@ -30,6 +33,8 @@ pub(crate) struct Game {
     /// Whether the builder lacks things that `names` lists.
     pub(super) is_stand_in: bool,
     is_unknown: bool,
+    /// In a check, each caller value that any of the files gives.
+    pub(crate) checked: Option<HashSet<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,6 +59,8 @@ impl Game {
         for (kind, name) in registered
             .into_iter()
             .chain(costs)
+            .chain(code.actions.keys().map(|name| ("action", name.clone())))
+            .chain(code.queries.iter().map(|name| ("query", name.clone())))
             .chain(formulas.map(|name| ("formula", name)))
         {
             names.entry(kind.to_owned()).or_default().insert(name);
@@ -65,14 +72,15 @@ impl Game {
             names,
             is_stand_in: false,
             is_unknown: false,
+            checked: None,
         }
     }
 
     /// For the `gas` command when it is told nothing of the game.
-    pub(crate) fn unknown() -> Self {
+    pub(crate) fn unknown(code: Code) -> Self {
         Self {
             is_unknown: true,
-            ..Self::new(Schema::builder(), Code::default())
+            ..Self::new(Schema::builder(), code)
         }
     }
 
@@ -128,6 +136,7 @@ impl Game {
                 Shape {
                     default: Ok(default),
                     decode: None,
+                    register: None,
                 },
             )
         });
@@ -142,12 +151,15 @@ impl Game {
             names: export.names,
             is_stand_in: true,
             is_unknown: false,
+            checked: None,
         })
     }
 
     pub(super) fn names(&self) -> Names {
         let mut names = Names::default();
         names.without_game = self.is_unknown;
+        names.facts.is_checking = self.checked.is_some();
+        names.facts.given = self.checked.clone().filter(|_| self.is_unknown);
         for (kind, of_kind) in &self.names {
             of_kind.iter().for_each(|name| names.add(kind, name));
         }

@@ -1,14 +1,18 @@
 //! Every name that a file may use, and where it was defined.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::rc::Rc;
+use std::sync::Arc;
 
-use gas_core::{AbilityId, Attribute, CurveId, EffectId, SetId, Tag};
+use gas_core::{AbilityId, Attribute, Curve, CurveId, EffectId, SetId, Tag};
 
+use super::doubts::Facts;
 use crate::item::Item;
 use crate::name::{Name, fold, lineage};
 use crate::report::{Sink, quote};
 use crate::source::Span;
+use crate::tables::Sheet;
 
 /// Kinds are spelt as gas-core spells them: `tag`, `set`, `attribute`, `effect`, `execution`...
 #[derive(Default)]
@@ -26,6 +30,16 @@ pub(crate) struct Names {
     unknown: Cell<usize>,
     /// The `values` that files give each ability, for its grants to start from.
     values: RefCell<HashMap<String, serde_json::Value>>,
+    /// The Rust type of each ability that has a `type`.
+    pub(super) types: RefCell<HashMap<String, String>>,
+    /// The values of each data ability, and whether its cost or cooldown reads each.
+    pub(super) data_values: RefCell<HashMap<String, Vec<(String, bool)>>>,
+    /// What formulas can read at load.
+    pub(super) curves: HashMap<CurveId, Rc<Curve>>,
+    pub(super) sheets: Vec<Arc<Sheet>>,
+    /// The names that several curves have, with a name for each that is its own.
+    pub(super) ambiguous: BTreeMap<String, Vec<String>>,
+    pub(crate) facts: Facts,
 }
 
 impl Names {
@@ -160,6 +174,10 @@ impl Names {
         };
         if found.is_none() && !self.open {
             self.unknown.set(self.unknown.get() + 1);
+            if kind == "curve" && self.ambiguous.contains_key(name) {
+                self.report_ambiguous(name, span, sink);
+                return name;
+            }
             sink.error(span, format!("unknown {kind} {}", quote(name)))
                 .suggest(name, self.of_kind(kind))
                 .help(self.remedy(kind));
@@ -167,15 +185,34 @@ impl Names {
         found.unwrap_or(name)
     }
 
+    pub(super) fn report_ambiguous(&self, curve: &str, span: &Span, sink: &Sink) {
+        let meanings: Vec<_> = self.ambiguous[curve]
+            .iter()
+            .take(20)
+            .map(|name| quote(name))
+            .collect();
+        sink.error(
+            span,
+            format!(
+                "the curve {} could be {}",
+                quote(curve),
+                meanings.join(" or ")
+            ),
+        )
+        .help("name it with its file");
+    }
+
     fn remedy(&self, kind: &str) -> String {
         let in_file = match kind {
             "tag" => "add it to `tags`".to_owned(),
             "set" | "attribute" => "define it under `[attributes]`".to_owned(),
-            "curve" | "effect" | "montage" => format!("define it under `[{kind}s]`"),
+            "ability" => "give it `actions` or a `type` under `[abilities]`, or register it in Rust".to_owned(),
+"query" => "add it to `queries`, or register it with `Loader::query`".to_owned(),
+"curve" | "effect" | "montage" | "bundle" => format!("define it under `[{kind}s]`"),
             "actor" => return "add it to `[actors]`".to_owned(),
             "section" => return "add it to this montage's `sections`".to_owned(),
             _ if self.without_game => return "it comes from Rust, so `gas check` needs `--schema`, and `gas run` cannot use it".to_owned(),
-            "cost" | "formula" => return format!("register it with `Loader::{kind}`"),
+            "cost" | "formula" | "action" => return format!("register it with `Loader::{kind}`"),
             _ => return format!("register it with `SchemaBuilder::{kind}`"),
         };
         if self.without_game {
@@ -196,9 +233,11 @@ impl Names {
         kind: &str,
         read: impl Fn(Item<'i>) -> Option<T>,
     ) -> Vec<(Name, T)> {
-        let entries = item
-            .into_iter()
-            .flat_map(|item| item.dotted_entries(|_, _| false));
+        let entries = item.into_iter().flat_map(|item| {
+            item.dotted_entries(|_, inner| {
+                inner[0].0.text == "formula" && inner[0].1.text().is_some()
+            })
+        });
         self.resolve_keys(entries, kind, read)
     }
 

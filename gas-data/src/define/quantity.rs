@@ -1,8 +1,10 @@
 //! Times and magnitudes.
 
-use gas_core::{Capture, Magnitude, Span, Timing, secs, ticks};
+use gas_core::__private::script::Kind;
+use gas_core::{Capture, Magnitude, Span, Tag, Timing, secs, ticks};
 
 use super::chain::Method;
+use super::formula::{self, Setting};
 use super::{Chain, Names};
 use crate::item::{Item, Table};
 use crate::report::quote;
@@ -37,7 +39,7 @@ impl Time {
         else {
             item.error(format!("{} is not a time", quote(text)))
                 .suggest(text, ["infinite"].into_iter().filter(|word| *word != text))
-                .help("did you mean something like `\"1.5s\"`, `\"250ms\"` or `\"90 ticks\"`?");
+                .help("did you mean something like `\"1.5s\"`, `\"250ms\"`, `\"90 ticks\"` or `{ formula = \"...\" }`?");
             return None;
         };
         match unit {
@@ -68,7 +70,7 @@ pub(crate) fn span(item: Item<'_>) -> Option<Span> {
 }
 
 /// A time, or a magnitude's table with an optional `unit`.
-pub(crate) fn timing(item: Item<'_>, names: &Names) -> Option<Timing> {
+pub(crate) fn timing(item: Item<'_>, names: &Names, setting: Setting<'_>) -> Option<Timing> {
     if !item.is_table() {
         return span(item).map(Timing::from);
     }
@@ -76,7 +78,7 @@ pub(crate) fn timing(item: Item<'_>, names: &Names) -> Option<Timing> {
         let in_ticks = table
             .get("unit")
             .and_then(|unit| unit.choice(&[("s", false), ("ticks", true)]));
-        let amount = formula(table, names)?;
+        let amount = in_full(table, names, setting)?;
         Some(if in_ticks == Some(true) {
             amount.ticks()
         } else {
@@ -85,17 +87,33 @@ pub(crate) fn timing(item: Item<'_>, names: &Names) -> Option<Timing> {
     })
 }
 
-pub(crate) fn magnitude(item: Item<'_>, names: &Names) -> Option<Magnitude> {
+/// A number, a formula, or a table.
+pub(crate) fn magnitude(item: Item<'_>, names: &Names, setting: Setting<'_>) -> Option<Magnitude> {
     if item.is_table() {
-        item.table(|table| formula(table, names))
+        item.table(|table| in_full(table, names, setting))
+    } else if formula::is_formula(item) {
+        compiled(item, names, setting)
     } else {
         item.number().map(Magnitude::from)
     }
 }
 
-fn formula(table: &Table<'_>, names: &Names) -> Option<Magnitude> {
+fn compiled(item: Item<'_>, names: &Names, setting: Setting<'_>) -> Option<Magnitude> {
+    let formula = formula::compile(item, names, setting, Kind::Number)?;
+    names.facts.note_formula(&formula, item);
+    Some(formula.into())
+}
+
+fn in_full(table: &Table<'_>, names: &Names, setting: Setting<'_>) -> Option<Magnitude> {
     let curve = table.get("curve");
-    let input = table.at_most_one(&["attribute", "set_by_caller", "custom", "constant", "level"]);
+    let input = table.at_most_one(&[
+        "attribute",
+        "set_by_caller",
+        "custom",
+        "constant",
+        "level",
+        "formula",
+    ]);
     let capture = capture(
         table,
         input
@@ -105,7 +123,11 @@ fn formula(table: &Table<'_>, names: &Names) -> Option<Magnitude> {
     );
     let input = match input {
         Some(("attribute", _)) => capture.map(Magnitude::attribute),
-        Some(("set_by_caller", item)) => names.tag(item).map(Magnitude::set_by_caller),
+        Some(("formula", item)) => compiled(item, names, setting),
+        Some(("set_by_caller", item)) => names.name("tag", item).map(|tag| {
+            names.facts.note(true, tag, item);
+            Magnitude::set_by_caller(Tag::named(tag))
+        }),
         Some(("custom", item)) => names.name("magnitude", item).map(Magnitude::custom_named),
         Some(("constant", item)) => item.number().map(Magnitude::from),
         Some((_, item)) if matches!(item.value(), Value::Bool(true)) => Some(Magnitude::level()),
@@ -121,6 +143,7 @@ fn formula(table: &Table<'_>, names: &Names) -> Option<Magnitude> {
             "custom",
             "constant",
             "level",
+            "formula",
         ]),
     };
     let curve = curve.and_then(|curve| names.curve(curve));
@@ -143,6 +166,9 @@ fn capture(table: &Table<'_>, attribute: Option<Item<'_>>, names: &Names) -> Opt
         }
         return None;
     };
+    names
+        .facts
+        .note(false, attribute.node.text().unwrap_or_default(), attribute);
     let of_target = from.and_then(|from| from.choice(&[("source", false), ("target", true)]));
     let readings: [(_, Method<Capture>); 4] = [
         ("current", |capture| capture),

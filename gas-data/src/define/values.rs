@@ -1,17 +1,17 @@
 //! An ability's configured values: a file's `values` laid over the type's default, through serde.
 
-use gas_core::{Ability, EffectId, Grant, Tag};
+use gas_core::{Ability, EffectId, Grant, SchemaBuilder, Tag};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value as Json};
 
 use super::ability::Edit;
 use super::quantity::span;
-use super::{Names, Scope, Time};
+use super::{Names, Scope, Time, formula};
 use crate::item::Item;
 use crate::name::Name;
 use crate::report::quote;
-use crate::tree::Value;
+use crate::tree::{Node, Value};
 
 type Decode = fn(Json) -> serde_json::Result<Configured>;
 
@@ -22,6 +22,8 @@ pub(crate) struct Shape {
     pub(crate) default: Result<Json, String>,
     /// An exported schema has none.
     pub(crate) decode: Option<Decode>,
+    /// Registers the type under another name.
+    pub(crate) register: Option<fn(SchemaBuilder, &str) -> SchemaBuilder>,
 }
 
 /// Values of an ability's type, ready for the ability as a whole or for one grant.
@@ -54,13 +56,15 @@ impl Shape {
         Self {
             default,
             decode: Some(decode),
+            register: Some(SchemaBuilder::__ability_as::<A>),
         }
     }
 }
 
 /// Lays `item` over the values that the files give the ability as a whole, or else over its default.
 pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<Configured> {
-    let Some(shape) = scope.code.shapes.get(ability) else {
+    let of_type = scope.names.types.borrow().get(ability).cloned();
+    let Some(shape) = scope.code.shapes.get(of_type.as_deref().unwrap_or(ability)) else {
         if scope.names.has("ability", ability) {
             item.error(format!("the fields of {} are not known", quote(ability)))
                 .help("register its type with `Loader::configurable`");
@@ -90,6 +94,11 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
                 .suggest_or_list(&key.text, &fields);
             continue;
         };
+        let worked_out = work_out(old, item, scope.names);
+        let item = Item {
+            node: &worked_out,
+            ..item
+        };
         let understood = |decode: Decode, new: Json| {
             let mut trial = default.clone();
             trial.insert(key.text.clone(), new);
@@ -117,6 +126,39 @@ pub(super) fn read(ability: &str, item: Item<'_>, scope: &Scope<'_>) -> Option<C
     shape.decode?(all.into())
         .map_err(|error| _ = item.error(format!("the values do not fit: {error}")))
         .ok()
+}
+
+/// The item, with a number or a time in place of each `{ formula = "..." }`. Only a field whose default is a number or a time takes one.
+fn work_out(old: &Json, item: Item<'_>, names: &Names) -> Node {
+    let value = match item.value() {
+        Value::Table(_)
+            if formula::wrapped(item).is_some() && (old.is_number() || is_span(old)) =>
+        {
+            match formula::constant(item, names) {
+                Some(seconds) if is_span(old) => Value::Text(format!("{seconds}s")),
+                Some(whole) if whole.fract() == 0.0 && whole.abs() < 1e18 => {
+                    Value::Integer(whole as i64)
+                }
+                Some(number) => Value::Float(number.into()),
+                None => Value::Invalid,
+            }
+        }
+        Value::Table(_) => Value::Table(
+            item.entries()
+                .map(|(key, item)| (key.clone(), work_out(&old[&key.text], item, names)))
+                .collect(),
+        ),
+        Value::List(_) => Value::List(
+            item.list()
+                .map(|item| work_out(&old[0], item, names))
+                .collect(),
+        ),
+        other => other.clone(),
+    };
+    Node {
+        span: item.span().clone(),
+        value,
+    }
 }
 
 /// A guess at what a field's text means. Serde does not tell a type's shape, but shows it in what

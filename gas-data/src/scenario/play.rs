@@ -1,11 +1,13 @@
 //! Plays a script.
 
 use gas_core::{
-    ActorId, Attribute, EffectId, EffectQuery, Error, Event, Removal, Schema, Spawning, Tag, World,
+    ActorId, Attribute, EffectId, EffectQuery, Error, Event, GameplayEvent, Removal, Schema,
+    Spawning, Tag, TargetData, World,
 };
 
 use super::Outcome;
 use super::budget::Budget;
+use super::engine::Engine;
 use super::record::Recorder;
 use super::script::{Action, Actor, Expectation, Expected, Script, Step};
 use crate::define::Chain;
@@ -21,6 +23,7 @@ pub(super) fn play(script: &Script, schema: &Schema) -> Outcome {
         script,
         world: World::with_seed(schema.clone(), script.seed),
         actors: Vec::new(),
+        engine: Engine::default(),
         recorder: Recorder::new(script, schema),
         budget: Budget::default(),
         failures: Sink::default(),
@@ -37,12 +40,13 @@ pub(super) fn play(script: &Script, schema: &Schema) -> Outcome {
     }
 }
 
-type Stopped = Box<Diagnostic>;
+pub(super) type Stopped = Box<Diagnostic>;
 
 struct Player<'a> {
     script: &'a Script,
     world: World,
     actors: Vec<ActorId>,
+    engine: Engine,
     recorder: Recorder,
     budget: Budget,
     failures: Sink,
@@ -56,9 +60,11 @@ impl Player<'_> {
         let Some(mut last) = script.actors.first().map(|actor| &actor.name.span) else {
             return Ok(());
         };
+        self.engine.enter(script, &[]);
         for (index, actor) in script.actors.iter().enumerate() {
-            let id = self.spawn(actor)?;
+            let id = actor.spawn(&mut self.world, &mut self.engine, None)?;
             self.actors.push(id);
+            self.engine.enter(script, &self.actors);
             self.recorder.name(id, index);
             self.record(&actor.name.span)?;
         }
@@ -66,7 +72,7 @@ impl Player<'_> {
             self.advance(step.tick, last)?;
             if let Some((action, span)) = &step.action {
                 last = span;
-                let result = self.act(step.actor, action);
+                let result = self.act(step, action);
                 self.record(span)?;
                 // A refusal is an event, and has been logged.
                 if let Some(error) = result.err().filter(|error| error.refusal().is_none()) {
@@ -86,7 +92,7 @@ impl Player<'_> {
             self.budget
                 .tick()
                 .map_err(|why| self.stopped_after(last, why))?;
-            self.world.tick();
+            self.world.with(&mut self.engine).tick();
             self.record(last)?;
         }
         Ok(())
@@ -98,10 +104,15 @@ impl Player<'_> {
                 .event(&event, &self.world)
                 .map_err(|why| self.stopped_after(blame, why))?;
             match &event {
-                Event::Failed { error, .. } => return Err(self.stopped_after(blame, error)),
+                Event::Failed { error, .. } => {
+                    return Err(self.stopped_after(blame, self.engine.explain(error)));
+                }
                 Event::Spawned { .. } => {}
                 _ => self.recorder.event(self.world.now(), &event),
             }
+        }
+        for (actor, what) in self.engine.spawned.drain(..) {
+            self.recorder.spawn(self.world.now(), actor, &what);
         }
         Ok(())
     }
@@ -113,29 +124,26 @@ impl Player<'_> {
         )
     }
 
-    fn spawn(&mut self, actor: &Actor) -> Result<ActorId, Stopped> {
-        let spawning = self
-            .world
-            .spawn()
-            .each(actor.sets.iter().cloned(), Spawning::with)
-            .each(actor.tags.iter().copied(), Spawning::tag)
-            .each(actor.abilities.iter().cloned(), Spawning::grant_with)
-            .each(actor.bundles.iter().copied(), Spawning::bundle);
-        spawning.id().map_err(|error| {
-            stop(
-                &actor.name.span,
-                format!("{} cannot be spawned: {error}", quote(&actor.name.text)),
-            )
-        })
-    }
-
-    fn act(&mut self, actor: usize, action: &Action) -> Result<(), Error> {
-        let (world, id) = (&mut self.world, self.actors[actor]);
+    fn act(
+        &mut self,
+        &Step {
+            actor, ref target, ..
+        }: &Step,
+        action: &Action,
+    ) -> Result<(), Error> {
+        let (id, actors) = (self.actors[actor], &self.actors);
+        let target: Option<TargetData> = target
+            .as_ref()
+            .map(|targets| targets.iter().map(|&target| actors[target]).collect());
+        self.engine
+            .aims
+            .extend(target.clone().map(|target| (id, target)));
+        let (world, engine) = (&mut self.world, &mut self.engine);
         match *action {
             Action::Apply { ref spec, source } => world
+                .with(engine)
                 .apply(
-                    spec.clone()
-                        .with_source(self.actors[source.unwrap_or(actor)]),
+                    spec.clone().with_source(actors[source.unwrap_or(actor)]),
                     id,
                 )
                 .map(drop),
@@ -145,18 +153,44 @@ impl Player<'_> {
                 source,
             } => {
                 let query = EffectQuery::from(effect)
-                    .each(source, |query, source| query.source(self.actors[source]));
+                    .each(source, |query, source| query.source(actors[source]));
                 match stacks {
-                    Some(stacks) => remove_stacks(world, id, query, stacks),
-                    None => world.remove_effects(id, query).map(drop),
+                    Some(stacks) => remove_stacks(world, engine, id, query, stacks),
+                    None => world.with(engine).remove_effects(id, query).map(drop),
                 }
             }
-            Action::AddTag(tag) => world.add_tag(id, tag),
-            Action::RemoveTag(tag) => world.remove_tag(id, tag),
-            Action::SetBase(ref values) => values
-                .iter()
-                .try_for_each(|&(attribute, value)| world.set_base(id, attribute, value)),
-            Action::Activate(ability) => world.activate_id(id, ability).map(drop),
+            Action::AddTag(tag) => world.with(engine).add_tag(id, tag),
+            Action::RemoveTag(tag) => world.with(engine).remove_tag(id, tag),
+            Action::SetBase(ref values) => values.iter().try_for_each(|&(attribute, value)| {
+                world.with(engine).set_base(id, attribute, value)
+            }),
+            Action::Activate(ability) => {
+                let grant = world.actor(id)?.grant_of(ability)?.handle();
+                world
+                    .with(engine)
+                    .activate_grant(grant, target.map(GameplayEvent::from))
+                    .map(drop)
+            }
+            Action::Press(input) => world.with(engine).press(id, input),
+            Action::Release(input) => world.with(engine).release(id, input),
+            Action::Send {
+                event,
+                magnitude,
+                source,
+            } => {
+                let event = GameplayEvent::new(event)
+                    .with_magnitude(magnitude)
+                    .with_instigator(actors[source.unwrap_or(actor)]);
+                world
+                    .with(engine)
+                    .send_event(id, event.each(target, GameplayEvent::with_target))
+            }
+            Action::Aim => world
+                .with(engine)
+                .supply_target(id, target.unwrap_or_default())
+                .map(drop),
+            Action::Confirm(true) => world.with(engine).confirm(id),
+            Action::Confirm(false) => world.with(engine).decline(id),
         }
     }
 
@@ -226,19 +260,43 @@ impl Player<'_> {
             Error::Missing { kind, name, .. } => {
                 format!("{actor} does not have the {kind} `{name}`")
             }
-            other => other.to_string(),
+            other => self.engine.explain(other),
         };
         stop(span, message)
     }
 }
 
-fn stop(span: &Span, message: String) -> Stopped {
+impl Actor {
+    pub(super) fn spawn(
+        &self,
+        world: &mut World,
+        engine: &mut Engine,
+        avatar: Option<u64>,
+    ) -> Result<ActorId, Stopped> {
+        let mut world = world.with(engine);
+        let spawning = (world.spawn())
+            .each(self.sets.iter().cloned(), Spawning::with)
+            .each(self.tags.iter().copied(), Spawning::tag)
+            .each(self.abilities.iter().cloned(), Spawning::grant_with)
+            .each(self.bundles.iter().copied(), Spawning::bundle)
+            .each(avatar, Spawning::avatar);
+        spawning.id().map_err(|error| {
+            stop(
+                &self.name.span,
+                format!("{} cannot be spawned: {error}", quote(&self.name.text)),
+            )
+        })
+    }
+}
+
+pub(super) fn stop(span: &Span, message: String) -> Stopped {
     Box::new(Diagnostic::at(Severity::Error, span, message))
 }
 
 /// Takes so many stacks in all, from the oldest instance on.
 fn remove_stacks(
     world: &mut World,
+    engine: &mut Engine,
     actor: ActorId,
     query: EffectQuery,
     mut left: u32,
@@ -254,7 +312,9 @@ fn remove_stacks(
             .effect(handle)
             .map_or(0, |effect| effect.stacks().min(left));
         if taken > 0 {
-            world.remove_effect_with(handle, Removal::new().stacks(taken))?;
+            world
+                .with(engine)
+                .remove_effect_with(handle, Removal::new().stacks(taken))?;
             left -= taken;
         }
     }

@@ -307,7 +307,7 @@ impl Plot<'_> {
     }
 }
 
-fn colour(actor: usize) -> &'static str {
+pub(super) fn colour(actor: usize) -> &'static str {
     COLOURS[actor % COLOURS.len()]
 }
 
@@ -321,7 +321,7 @@ fn round_step(least: f64) -> f64 {
             .unwrap_or(10.0)
 }
 
-fn label(value: f64) -> String {
+pub(super) fn label(value: f64) -> String {
     if value != 0.0 && !(1e-3..1e7).contains(&value.abs()) {
         return format!("{value:.1e}");
     }
@@ -340,7 +340,7 @@ fn shorten(text: &str, most: usize) -> String {
 }
 
 /// Text goes only between tags, never into an attribute, so quotes need nothing.
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     printable(text)
         .replace('&', "&amp;")
         .replace('<', "&lt;")

@@ -62,6 +62,12 @@ impl Recorder {
         );
     }
 
+    pub(super) fn spawn(&mut self, tick: u64, actor: ActorId, what: &str) {
+        if let Some(&actor) = self.actors.get(&actor) {
+            self.line(tick, actor, &format!("spawns {what}"));
+        }
+    }
+
     pub(super) fn event(&mut self, tick: u64, event: &Event) {
         let Some(id) = event.actor() else { return };
         // An ability may have spawned it.

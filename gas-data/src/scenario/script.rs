@@ -5,6 +5,7 @@ use std::path::Path;
 
 use gas_core::{AbilityId, Attribute, BundleId, EffectId, Grant, Schema, SetValues, Spec, Tag};
 
+use super::fight::Fight;
 use crate::define::{Code, MAX_STACKS, Names, Scope, Time, bundle};
 use crate::item::{Item, Table};
 use crate::limits;
@@ -13,13 +14,18 @@ use crate::report::Sink;
 use crate::source::Span;
 use crate::tables::Tables;
 
-const ACTIONS: [&str; 6] = [
+const ACTIONS: [&str; 11] = [
     "apply",
     "remove",
     "add_tag",
     "remove_tag",
     "set_base",
     "activate",
+    "press",
+    "release",
+    "send",
+    "aim",
+    "confirm",
 ];
 const CHECKS: [&str; 3] = ["expect_values", "expect_tags", "expect_stacks"];
 
@@ -31,6 +37,13 @@ pub(crate) struct Script {
     pub(super) actors: Vec<Actor>,
     /// By tick, then in file order.
     pub(super) steps: Vec<Step>,
+    /// The actors that each `find` is given.
+    pub(super) finds: HashMap<String, Vec<usize>>,
+    #[cfg_attr(
+        not(feature = "sim"),
+        allow(dead_code, reason = "it is checked, but not played")
+    )]
+    pub(super) fight: Option<Fight>,
 }
 
 #[derive(Clone, Debug)]
@@ -47,6 +60,8 @@ pub(super) struct Step {
     pub(super) tick: u64,
     pub(super) actor: usize,
     pub(super) action: Option<(Action, Span)>,
+    /// Whom the actor aims at from this step on.
+    pub(super) target: Option<Vec<usize>>,
     pub(super) expectations: Vec<Expectation>,
 }
 
@@ -65,6 +80,15 @@ pub(super) enum Action {
     RemoveTag(Tag),
     SetBase(Vec<(Attribute, f32)>),
     Activate(AbilityId),
+    Press(u32),
+    Release(u32),
+    Send {
+        event: Tag,
+        magnitude: f32,
+        source: Option<usize>,
+    },
+    Aim,
+    Confirm(bool),
 }
 
 #[derive(Clone, Debug)]
@@ -92,6 +116,7 @@ pub(crate) fn read(
     let section = |key| tables.section(key).map(|node| Item { node, sink });
     let Some(first) = section("steps").chain(section("actors")).next() else {
         section("scenario")
+            .chain(section("sim"))
             .for_each(|item| _ = item.error("this scenario has no `[actors]` and no `[[steps]]`"));
         return None;
     };
@@ -148,6 +173,10 @@ pub(crate) fn read(
         end,
         actors,
         steps,
+        finds: HashMap::new(),
+        fight: section("sim")
+            .next()
+            .and_then(|item| item.table(|table| reader.fight(table))),
     };
     for item in section("scenario") {
         item.table(|table| {
@@ -158,9 +187,9 @@ pub(crate) fn read(
     Some(script)
 }
 
-struct Reader<'a> {
-    names: &'a Names,
-    code: &'a Code,
+pub(super) struct Reader<'a> {
+    pub(super) names: &'a Names,
+    pub(super) code: &'a Code,
     actors: HashMap<&'a str, usize>,
     tick_rate: u32,
 }
@@ -169,6 +198,13 @@ impl Reader<'_> {
     fn settings(&self, table: &Table<'_>, script: &mut Script) {
         if let Some(title) = table.get("title").and_then(Item::text) {
             script.title = title.to_owned();
+        }
+        for (query, actors) in table.get("finds").into_iter().flat_map(Item::entries) {
+            self.names
+                .resolve("query", &query.text, &query.span, actors.sink);
+            script
+                .finds
+                .insert(query.text.clone(), self.targets(actors));
         }
         if let Some(seed) = table.get("seed").and_then(|seed| seed.whole(0, i64::MAX)) {
             script.seed = seed.unsigned_abs();
@@ -185,7 +221,7 @@ impl Reader<'_> {
     }
 
     /// The first tick at or after a time, with a thousandth of a tick forgiven, as for durations.
-    fn tick(&self, item: Item<'_>) -> Option<u64> {
+    pub(super) fn tick(&self, item: Item<'_>) -> Option<u64> {
         let exact = match Time::read(item)? {
             Time::Seconds(seconds) => seconds * f64::from(self.tick_rate),
             Time::Ticks(ticks) => ticks,
@@ -251,8 +287,19 @@ impl Reader<'_> {
         })
     }
 
-    fn actor_index(&self, item: Item<'_>) -> Option<usize> {
+    pub(super) fn actor_index(&self, item: Item<'_>) -> Option<usize> {
         self.actors.get(self.names.name("actor", item)?).copied()
+    }
+
+    /// One actor, or a list of them.
+    fn targets(&self, item: Item<'_>) -> Vec<usize> {
+        match item.node.text() {
+            Some(_) => self.actor_index(item).into_iter().collect(),
+            None => item
+                .list()
+                .filter_map(|actor| self.actor_index(actor))
+                .collect(),
+        }
     }
 
     fn step(&self, table: &Table<'_>) -> Option<Step> {
@@ -285,8 +332,13 @@ impl Reader<'_> {
             .flatten()
             .map(|(subject, expected)| Expectation { subject, expected })
             .collect();
+        let target = table
+            .get("target")
+            .or(table.get("aim"))
+            .map(|item| self.targets(item));
         Some(Step {
             tick: tick?,
+            target,
             actor: actor?,
             action,
             expectations,
@@ -294,11 +346,16 @@ impl Reader<'_> {
     }
 
     fn action(&self, table: &Table<'_>, given: Option<(&str, Item<'_>)>) -> Option<Action> {
-        for key in bundle::SPEC_KEYS.into_iter().chain(["source"]) {
-            let actions: &[_] = if ["source", "stacks"].contains(&key) {
-                &["apply", "remove"]
-            } else {
-                &["apply"]
+        for key in bundle::SPEC_KEYS
+            .into_iter()
+            .chain(["source", "target", "magnitude"])
+        {
+            let actions: &[_] = match key {
+                "stacks" => &["apply", "remove"],
+                "source" => &["apply", "remove", "send"],
+                "target" => &["activate", "press", "release", "send", "confirm"],
+                "magnitude" => &["send"],
+                _ => &["apply"],
             };
             match (table.get(key), given) {
                 (Some(item), Some((action, _))) if !actions.contains(&action) => {
@@ -315,7 +372,7 @@ impl Reader<'_> {
         let (names, (key, item)) = (self.names, given?);
         Some(match key {
             "apply" => Action::Apply {
-                spec: Box::new(bundle::spec(names.effect(item), table, names)?),
+                spec: Box::new(bundle::spec(Some(item), table, names)?),
                 source,
             },
             "remove" => {
@@ -331,6 +388,15 @@ impl Reader<'_> {
             "add_tag" => Action::AddTag(names.tag(item)?),
             "remove_tag" => Action::RemoveTag(names.tag(item)?),
             "activate" => Action::Activate(names.ability(item)?),
+            "press" => Action::Press(item.whole(0, u32::MAX)?),
+            "release" => Action::Release(item.whole(0, u32::MAX)?),
+            "send" => Action::Send {
+                event: names.tag(item)?,
+                magnitude: table.get("magnitude").and_then(Item::number).unwrap_or(0.0),
+                source,
+            },
+            "aim" => Action::Aim,
+            "confirm" => Action::Confirm(item.flag()?),
             _ => {
                 let values = self
                     .names

@@ -42,6 +42,17 @@ impl Tables {
                 root[key] = json!(names);
             }
         }
+        for sheet in &self.sheets {
+            for (row, (_, cells)) in sheet.rows.iter().collect::<BTreeMap<_, _>>() {
+                for (column, &position) in &sheet.columns {
+                    if let (Some(Some(Ok(number))), Some(name)) =
+                        (cells.get(position), sheet.names.last())
+                    {
+                        root["sheets"][name][row][column] = json!(widen(*number));
+                    }
+                }
+            }
+        }
         for (key, node) in &self.sections {
             match (&mut root[*key], node.to_json()) {
                 (Value::Object(all), Value::Object(more)) => all.extend(more),

@@ -1,10 +1,12 @@
-//! Tag tables and curve tables in CSV.
+//! Tables in CSV: finding the separator and the header, and reading tags. `numbers` reads the other kinds.
+
+mod numbers;
 
 use std::sync::Arc;
 
 use super::cells::{Cell, Fault, Row, Rows};
-use super::number::{Notation, is_number};
-use crate::document::{Contents, CurveEntry, TagEntry};
+use super::number::is_number;
+use crate::document::{Contents, TagEntry};
 use crate::limits;
 use crate::name::Name;
 use crate::report::{Sink, count, quote};
@@ -16,11 +18,20 @@ const SEPARATORS: [char; 4] = ['|', ',', ';', '\t'];
 const SAMPLE: usize = 50;
 
 pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
-    let (text, separators) = match declared_separator(&source.text) {
-        Some((separator, rest)) => (rest, vec![separator]),
-        None => (source.text.as_str(), SEPARATORS.to_vec()),
-    };
-    let best = separators.into_iter().max_by_key(|&separator| {
+    match declared_separator(&source.text) {
+        Some((separator, rest)) => read_with(source, rest, &[separator], sink),
+        None => read_with(source, &source.text, &SEPARATORS, sink),
+    }
+}
+
+/// Reads a part of a source with the separator that fits it best.
+pub(crate) fn read_with(
+    source: &Arc<Source>,
+    text: &str,
+    separators: &[char],
+    sink: &Sink,
+) -> Contents {
+    let best = separators.iter().copied().max_by_key(|&separator| {
         let sample: Vec<_> = Rows::new(text, separator).take(SAMPLE).flatten().collect();
         let tag_header = tag_header(&sample).map(|(row, _)| sample[row].len());
         let numbers = sample
@@ -63,10 +74,7 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
             tags: reader.tags(&rows[header], column, &rows[header + 1..]),
             ..Contents::default()
         },
-        None => Contents {
-            curves: reader.curves(&rows),
-            ..Contents::default()
-        },
+        None => reader.numbers(&rows),
     }
 }
 
@@ -169,89 +177,6 @@ impl Reader<'_> {
             );
         }
         tags
-    }
-
-    fn curves(&self, rows: &[Row<'_>]) -> Vec<CurveEntry> {
-        let Some((header, rows)) = self.skip_title(rows).and_then(<[_]>::split_first) else {
-            return Vec::new();
-        };
-        let cells = rows.iter().chain([header]).flat_map(|row| &row[1..]);
-        let notation = Notation::of(cells.map(|cell| &*cell.text), self.separator);
-        let number = |cell: &Cell<'_>, what: &dyn Fn() -> String| {
-            let failed = |why| {
-                _ = self
-                    .sink
-                    .error(&self.source.span_of(cell.raw), format!("{}: {why}", what()))
-            };
-            notation.read(&cell.text).map_err(failed).ok()
-        };
-
-        // A spacer column has no level and no values.
-        let mut used = vec![false; header.len()];
-        for row in rows.iter().chain([header]) {
-            used.iter_mut()
-                .zip(row)
-                .for_each(|(used, cell)| *used |= !cell.text.is_empty());
-        }
-        let levels = (1..header.len())
-            .filter(|&column| used[column])
-            .filter_map(|column| {
-                let level = number(&header[column], &|| "expected a level in the header".into())?;
-                Some((level, self.name(&header[column]).span, column))
-            });
-        let levels = CurveEntry::sort_levels(levels.collect(), self.sink);
-
-        let mut curves = Vec::with_capacity(rows.len());
-        for row in rows
-            .iter()
-            .filter(|row| !same_cells(row, header) && self.fits(row, header))
-        {
-            if starts_like(row, header) {
-                self.report_second_header(row, header);
-                continue;
-            }
-            let name = self.name(&row[0]);
-            if let Some(lacking) = header.get(row.len()) {
-                let message = format!(
-                    "{} has no value at level {}",
-                    quote(&name.text),
-                    quote(&lacking.text)
-                );
-                self.sink
-                    .error(&name.span, message)
-                    .help("the cell is empty; every level needs a number");
-                continue;
-            }
-            let keys = levels.iter().filter_map(|&(level, column)| {
-                Some((
-                    level,
-                    number(&row[column], &|| {
-                        format!("{} at level {level}", quote(&name.text))
-                    })?,
-                ))
-            });
-            let keys = keys.collect();
-            curves.push(CurveEntry {
-                name,
-                keys,
-                stepped: false,
-            });
-        }
-        if rows.is_empty() {
-            self.sink.warning(
-                &self.name(&header[0]).span,
-                "the table has a header but no curves",
-            );
-        }
-        if let [_, .., last] = curves.as_slice()
-            && ["total", "totals", "sum"].contains(&last.name.text.to_ascii_lowercase().as_str())
-        {
-            self.sink.warning(
-                &last.name.span,
-                "this looks like a row of totals, but is read as a curve",
-            );
-        }
-        curves
     }
 
     /// The rows from the header on. A title has no numbers and is narrower than the table. Any

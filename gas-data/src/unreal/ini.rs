@@ -16,6 +16,8 @@ enum Key {
     Table,
 }
 
+pub(crate) const NO_TAGS: &str = "the file has no `GameplayTagList` and no `GameplayTagRedirects`";
+
 const KEYS: [(&str, Key); 5] = [
     ("GameplayTagList", Key::Tag),
     ("RestrictedGameplayTagList", Key::Tag),
@@ -56,6 +58,15 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
     for entry in reader.lists.into_iter().flat_map(List::into_entries) {
         match entry {
             Entry::Tag(tag) => contents.tags.push(tag),
+            Entry::Redirect(Redirect { old, new }) if new.text.is_empty() => {
+                _ = sink.warning(
+                    &new.span,
+                    format!(
+                        "{} is redirected to nothing, so this entry is skipped",
+                        quote(&old.text)
+                    ),
+                );
+            }
             Entry::Redirect(redirect) => contents.redirects.push(redirect),
             Entry::Replicated(tag) => contents.common_tags.push(tag),
             Entry::Table(asset) => {
@@ -69,10 +80,7 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
         }
     }
     if contents.tags.is_empty() && contents.redirects.is_empty() {
-        sink.file_warning(
-            &source.name,
-            "the file has no `GameplayTagList` and no `GameplayTagRedirects`",
-        );
+        sink.file_warning(&source.name, NO_TAGS);
     }
     contents
 }
@@ -85,12 +93,12 @@ enum Entry {
 }
 
 impl Entry {
+    /// What `-` compares: every field, letter for letter.
     fn identity(&self) -> String {
         match self {
-            Self::Tag(TagEntry { name, .. }) | Self::Replicated(name) | Self::Table(name) => {
-                fold(&name.text)
-            }
-            Self::Redirect(Redirect { old, new }) => fold(&format!("{}\n{}", old.text, new.text)),
+            Self::Tag(TagEntry { name, comment }) => format!("{}\n{comment}", name.text),
+            Self::Replicated(name) | Self::Table(name) => name.text.clone(),
+            Self::Redirect(Redirect { old, new }) => format!("{}\n{}", old.text, new.text),
         }
     }
 }
@@ -204,8 +212,10 @@ impl Reader<'_> {
             .iter()
             .filter(|(key, _)| key.text.eq_ignore_ascii_case(wanted));
         let Some((first, value)) = matches.next() else {
-            let near =
-                crate::suggest::nearest(wanted, fields.iter().map(|(key, _)| key.text.as_str()));
+            let near = gas_core::__private::nearest(
+                wanted,
+                fields.iter().map(|(key, _)| key.text.as_str()),
+            );
             let added = self
                 .sink
                 .error(whole, format!("the field `{wanted}` is missing"));

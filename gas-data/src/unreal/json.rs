@@ -1,4 +1,4 @@
-//! Curve tables and tag tables in JSON: an array with an object for each row.
+//! Curve, attribute and tag tables in JSON: an array with an object for each row.
 
 use std::fmt;
 use std::sync::Arc;
@@ -14,10 +14,12 @@ use crate::source::{Source, Span};
 
 pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
     let mut contents = Contents::default();
-    // An exported schema often lies beside the data that it is for.
-    if serde_json::from_str(&source.text)
-        .is_ok_and(|Object(fields)| fields.iter().any(|(key, _)| key.get() == "\"gas_schema\""))
-    {
+    // An exported schema or a JSON Schema often lies beside the data that it is for.
+    if serde_json::from_str(&source.text).is_ok_and(|Object(fields)| {
+        fields
+            .iter()
+            .any(|(key, _)| ["\"gas_schema\"", "\"$schema\""].contains(&key.get()))
+    }) {
         return contents;
     }
     let rows = serde_json::from_str::<Vec<&RawValue>>(&source.text).unwrap_or_else(|error| {
@@ -77,6 +79,15 @@ pub(crate) fn read(source: &Arc<Source>, sink: &Sink) -> Contents {
             contents
                 .tags
                 .extend(row.text("Tag").map(|name| TagEntry { name, comment }));
+        } else if let Some((_, base)) = row.named("BaseValue").next() {
+            let number = Notation::of(std::iter::empty(), ',')
+                .read(&base.text)
+                .map_err(|why| _ = sink.error(&base.span, why));
+            contents.curves.extend(
+                row.text("Name")
+                    .zip(number.ok())
+                    .map(|(name, base)| CurveEntry::new(name, vec![(1.0, base)])),
+            );
         } else {
             contents.curves.extend(row.curve());
         }
@@ -144,11 +155,7 @@ impl Row<'_> {
                 format!("the curve {} has no levels", quote(&name.text)),
             );
         }
-        Some(CurveEntry {
-            name,
-            keys,
-            stepped: false,
-        })
+        Some(CurveEntry::new(name, keys))
     }
 }
 

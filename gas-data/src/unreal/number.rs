@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets write them: `1234.5`, `1234,5`, `1,234.5`, `1.234,5`, `1 234,5`.
+//! Numbers as spreadsheets write them: `1234.5`, `1234,5`, `1,234.5`, `1.234,5`, `1 234,5`, `7.5%`.
 
 use crate::report::quote;
 
@@ -10,6 +10,10 @@ fn readings(text: &str) -> [Option<f32>; 2] {
 }
 
 fn reading(text: &str, decimal: char, thousands: char) -> Option<f32> {
+    // As an exponent, so that 7.5% is the same number as 0.075.
+    let (text, exponent) = text
+        .strip_suffix('%')
+        .map_or((text, ""), |share| (share.trim_end(), "e-2"));
     let (sign, digits) = match text.strip_prefix(['-', '−']) {
         Some(digits) => ("-", digits),
         None => ("", text.strip_prefix('+').unwrap_or(text)),
@@ -33,9 +37,13 @@ fn reading(text: &str, decimal: char, thousands: char) -> Option<f32> {
     if !well_grouped || tail.contains(thousands) {
         return None;
     }
-    format!("{sign}{}{}", groups.concat(), tail.replace(decimal, "."))
-        .parse()
-        .ok()
+    format!(
+        "{sign}{}{}{exponent}",
+        groups.concat(),
+        tail.replace(decimal, ".")
+    )
+    .parse()
+    .ok()
 }
 
 pub(super) fn is_number(text: &str) -> bool {
@@ -68,6 +76,16 @@ impl Notation {
             notation.grouped |= cell.contains(thousands);
         }
         notation
+    }
+
+    /// Whether a mark is taken for a decimal one only because that is usual, in a file where it may well not be.
+    pub(super) fn guesses(&self, text: &str) -> bool {
+        let is_ambiguous = matches!(readings(text), [Some(point), Some(comma)] if point != comma);
+        is_ambiguous
+            && self.separator != ','
+            && self.seen == [false; 2]
+            && !text.ends_with('%')
+            && self.read(text).is_ok()
     }
 
     /// The number, or why there is none.

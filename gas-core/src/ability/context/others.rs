@@ -45,7 +45,11 @@ impl<A> AbilityCx<'_, A> {
         self.activate_later(B::ID, Some(event.into()))
     }
 
-    fn activate_later(&mut self, id: AbilityId, event: Option<GameplayEvent>) -> AbilityResult {
+    pub(crate) fn activate_later(
+        &mut self,
+        id: AbilityId,
+        event: Option<GameplayEvent>,
+    ) -> AbilityResult {
         let (grant, run) = (self.owner().grant_of(id)?.handle(), &mut self.raw.run);
         let event = run.accept_event(event, grant.actor)?;
         run.trigger(self.raw.who, grant.id, event);

@@ -21,7 +21,7 @@ structs! {
         tags, grants, blocks, cancels, cues, chance, requires, ongoing, removed_by, requirements,
         immune_to, interceptors, displaces, on_apply, on_expire, on_early_removal, ends_with_source,
         ends_with_ability, stacking, abilities
-    } + { paused_by: Default::default() }
+    } + { paused_by: Default::default(), links: Vec::new(), sends: Vec::new() }
     Timing => Timing { amount, unit }
     Modifier => Modifier { attribute, op, magnitude, channel, group, if_source, if_target }
         + { if_hit: Default::default(), if_opponent: Default::default() }

@@ -1,4 +1,4 @@
-//! The `gas` command: runs, checks, shows and converts data files.
+//! The `gas` command: runs, simulates, checks, shows and converts data files.
 
 mod output;
 
@@ -6,7 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
-use gas_data::{Diagnostic, Loader, Report};
+use gas_core::SchemaBuilder;
+
+use crate::Simulation;
+use crate::define::Chain;
+use crate::{Diagnostic, Loader, Report};
 
 /// Runs, checks, shows and converts the data files of gas, a Gameplay Ability System.
 #[derive(Parser)]
@@ -18,13 +22,36 @@ use gas_data::{Diagnostic, Loader, Report};
 enum Command {
     /// Play a scenario, print what happens, and check its expectations
     Run {
-        /// A TOML file with [actors] and [[steps]]
+        /// A TOML file with `[actors]` and `[[steps]]`
         file: PathBuf,
         /// Other files or folders that it needs
         data: Vec<PathBuf>,
         /// Plot attributes and effects over time, to this file [default: FILE with .svg]
         #[arg(long, value_name = "SVG")]
         svg: Option<Option<PathBuf>>,
+        #[command(flatten)]
+        mods: Mods,
+    },
+    /// Play one fight many times, and compare builds
+    Sim {
+        /// A TOML file with `[actors]` and `[sim]`
+        file: PathBuf,
+        /// Other files or folders that it needs
+        data: Vec<PathBuf>,
+        /// How many fights each build has
+        #[arg(long, value_name = "N", default_value_t = 1000)]
+        runs: u32,
+        /// Also find what one more point of each attribute is worth
+        #[arg(long)]
+        weights: bool,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+        /// Write a page for a review to this file
+        #[arg(long, value_name = "FILE")]
+        html: Option<PathBuf>,
+        #[command(flatten)]
+        mods: Mods,
     },
     /// Report every mistake in some files
     Check {
@@ -34,7 +61,11 @@ enum Command {
         /// What the game has in Rust, as written by `Loader::export_schema`
         #[arg(long, value_name = "FILE")]
         schema: Option<PathBuf>,
+        #[command(flatten)]
+        mods: Mods,
     },
+    /// Print a JSON Schema of the TOML files, for editors
+    Schema,
     /// Print a file as JSON
     Inspect {
         /// A TOML file, or Unreal's tag ini, tag table or curve table
@@ -57,6 +88,23 @@ enum Command {
     },
 }
 
+#[derive(clap::Args)]
+struct Mods {
+    /// A file or a folder to lay over all before it; repeatable
+    #[arg(long = "mod", value_name = "PATH")]
+    paths_of_mods: Vec<PathBuf>,
+}
+
+impl Mods {
+    /// The files on the command line come before the game's own, so that a scenario among them is the one that is played.
+    fn over(self, mut game: Loader, paths: impl IntoIterator<Item = PathBuf>) -> Loader {
+        game.inputs.splice(0..0, loader(paths).inputs);
+        self.paths_of_mods
+            .into_iter()
+            .fold(game, |loader, path| loader.layer().path(path))
+    }
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Target {
     /// Tags, redirects and curves as a data file
@@ -72,13 +120,65 @@ enum Failure {
     Other(String),
 }
 
-fn main() -> ExitCode {
+/// The `gas` command, for a game to build its own from. It reads the process's arguments.
+///
+/// `run`, `sim` and `check` then know what `game` has in Rust and what `base` has registered. They read the files
+/// of `base` too.
+///
+/// ```no_run
+/// # use gas_core::Schema;
+/// # use gas_data::Loader;
+/// fn main() -> std::process::ExitCode {
+///     let game = Schema::builder();
+///     gas_data::command(Loader::new().query("InRadius"), Some(&game))
+/// }
+/// ```
+pub fn command(base: Loader, game: Option<&SchemaBuilder>) -> ExitCode {
     let result = match Command::parse() {
-        Command::Run { file, data, svg } => {
+        Command::Run {
+            file,
+            data,
+            svg,
+            mods,
+        } => {
             let svg = svg.map(|path| path.unwrap_or_else(|| file.with_extension("svg")));
-            run(&loader([file].into_iter().chain(data)), svg.as_deref())
+            run(
+                &mods.over(base, [file].into_iter().chain(data)),
+                game,
+                svg.as_deref(),
+            )
         }
-        Command::Check { paths, schema } => check(&loader(paths), schema.as_deref()),
+        Command::Sim {
+            file,
+            data,
+            runs,
+            weights,
+            json,
+            html,
+            mods,
+        } => warn(
+            mods.over(base, [file].into_iter().chain(data))
+                .simulation(game),
+        )
+        .and_then(|simulation| {
+            simulate(
+                &simulation.runs(runs).when(weights, Simulation::weights),
+                json,
+                html.as_deref(),
+            )
+        }),
+        Command::Check {
+            paths,
+            schema,
+            mods,
+        } => {
+            let loader = mods.over(base, paths);
+            check(game.filter(|_| schema.is_none()).map_or_else(
+                || loader.check(schema.as_deref()),
+                |game| loader.check_with(game),
+            ))
+        }
+        Command::Schema => output::print(include_str!("files.schema.json")),
         Command::Inspect { file } => {
             warn(loader([file]).tables()).and_then(|tables| output::print(&tables.to_json()))
         }
@@ -99,21 +199,11 @@ fn main() -> ExitCode {
     ExitCode::from(2)
 }
 
-fn run(loader: &Loader, svg: Option<&Path>) -> Result<(), Failure> {
-    let outcome = warn(loader.scenario(None))?.run();
+fn run(loader: &Loader, game: Option<&SchemaBuilder>, svg: Option<&Path>) -> Result<(), Failure> {
+    let outcome = warn(loader.scenario(game))?.run();
     output::print(outcome.log())?;
     if let Some(path) = svg {
-        // An older plot is replaced. Anything else is more likely a data file named by mistake.
-        if path.is_file()
-            && !path
-                .extension()
-                .is_some_and(|extension| extension.eq_ignore_ascii_case("svg"))
-        {
-            return Err(Failure::Other(format!(
-                "{} exists and is not an SVG file; name another after --svg",
-                path.display()
-            )));
-        }
+        output::check_replaceable(path, "svg")?;
         output::write(path, &outcome.to_svg(), true)?;
     }
     outcome
@@ -133,8 +223,25 @@ fn run(loader: &Loader, svg: Option<&Path>) -> Result<(), Failure> {
     }
 }
 
-fn check(loader: &Loader, schema: Option<&Path>) -> Result<(), Failure> {
-    let report = loader.check(schema);
+fn simulate(simulation: &Simulation, json: bool, html: Option<&Path>) -> Result<(), Failure> {
+    html.map_or(Ok(()), |path| output::check_replaceable(path, "html"))?;
+    // It draws only on a terminal.
+    let bar = indicatif::ProgressBar::no_length();
+    let figures = simulation.run_with_progress(|_, all| {
+        bar.set_length(all);
+        bar.inc(1);
+    });
+    bar.finish_and_clear();
+    let figures = figures.map_err(Failure::Stopped)?;
+    output::print(&if json {
+        figures.to_json()
+    } else {
+        figures.to_string()
+    })?;
+    html.map_or(Ok(()), |path| output::write(path, &figures.to_html(), true))
+}
+
+fn check(report: Report) -> Result<(), Failure> {
     if report.errors() > 0 {
         return Err(Failure::Files(report));
     }
@@ -155,7 +262,7 @@ fn import(
     let text = match to.unwrap_or(if is_rust { Target::Rust } else { Target::Toml }) {
         Target::Toml if tables.has_definitions() => {
             return Err(Failure::Other(
-                "a TOML input has more than tags, redirects and curves, and the rest would be lost"
+                "an input has more than tags, redirects and curves, and the rest would be lost"
                     .into(),
             ));
         }

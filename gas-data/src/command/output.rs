@@ -4,10 +4,10 @@ use std::fs::OpenOptions;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
-use crate::Failure;
+use super::Failure;
 
 /// Prints to standard output. A reader that has gone, as with `| head`, is not an error.
-pub(crate) fn print(text: &str) -> Result<(), Failure> {
+pub(super) fn print(text: &str) -> Result<(), Failure> {
     match io::stdout().lock().write_all(text.as_bytes()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             Err(Failure::Other(format!("cannot print: {error}")))
@@ -17,12 +17,12 @@ pub(crate) fn print(text: &str) -> Result<(), Failure> {
 }
 
 /// Prints to standard error, where a failure has nowhere to be reported.
-pub(crate) fn complain(text: impl std::fmt::Display) {
+pub(super) fn complain(text: impl std::fmt::Display) {
     let _ = writeln!(io::stderr().lock(), "{text}");
 }
 
 /// Writes a file. Unless `replace`, the system refuses in the same call if it exists.
-pub(crate) fn write(path: &Path, text: &str, replace: bool) -> Result<(), Failure> {
+pub(super) fn write(path: &Path, text: &str, replace: bool) -> Result<(), Failure> {
     let file = OpenOptions::new()
         .write(true)
         .create(true)
@@ -39,4 +39,19 @@ pub(crate) fn write(path: &Path, text: &str, replace: bool) -> Result<(), Failur
                 _ => format!("cannot write {}: {error}", path.display()),
             })
         })
+}
+
+/// An older plot or page is replaced. Any other file is more likely data, named by mistake.
+pub(super) fn check_replaceable(path: &Path, kind: &str) -> Result<(), Failure> {
+    if path.is_file()
+        && !path
+            .extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case(kind))
+    {
+        let (path, format) = (path.display(), kind.to_uppercase());
+        return Err(Failure::Other(format!(
+            "{path} exists and is not an {format} file; name another after --{kind}"
+        )));
+    }
+    Ok(())
 }

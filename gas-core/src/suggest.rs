@@ -1,14 +1,12 @@
 //! "Did you mean".
 
-use crate::limits;
+/// Longer names get no suggestion, since comparing them is slow.
+const LONGEST: usize = 512;
 
 /// The candidate that `typed` most likely stands for: one a few edits away, or else one that
 /// it starts or ends (`health` for `Vitals.health`). Ties go to the first in sorted order.
-pub(crate) fn nearest<'c>(
-    typed: &str,
-    candidates: impl Iterator<Item = &'c str>,
-) -> Option<&'c str> {
-    if typed.is_empty() || typed.len() > limits::NAME_BYTES {
+pub fn nearest<'c>(typed: &str, candidates: impl Iterator<Item = &'c str>) -> Option<&'c str> {
+    if typed.is_empty() || typed.len() > LONGEST {
         return None;
     }
     let typed = typed.to_ascii_lowercase();
