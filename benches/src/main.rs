@@ -7,6 +7,8 @@ mod page;
 mod process;
 mod reconcile;
 mod scaling;
+#[cfg(feature = "recent")]
+mod simulation;
 mod table;
 #[cfg(feature = "recent")]
 mod whole_match;
@@ -32,6 +34,7 @@ tables (without any, all but --compile):
   --scaling         the cost of a unit of work at ten times the size
   --reconcile       a predicting client's tick against the size of the world
   --match           100 players and 10,000 minions
+  --simulation      the example kit's fights
   --compile         build times
   --update          also write the tables into docs/performance.md
 
@@ -71,7 +74,9 @@ static REPORTS: &[Report] = &[
         name: "match",
         run: |_| whole_match::run(),
     },
-    Report {
+    #[cfg(feature = "recent")]
+Report { name: "simulation", run: |_| simulation::run() },
+Report {
         name: "compile",
         run: |_| compile::run(),
     },

@@ -38,8 +38,12 @@ pub const ACTIONS: usize = 4_096;
 pub const WAITS: usize = 256;
 /// The `times` of a loop.
 pub const LOOP_TIMES: u32 = 1_000_000;
-/// The actions that an ability does without waiting. One counts for each of its targets, and a long formula counts as several.
+/// The actions that an ability does without waiting. Each target and each reaction counts as one, and a long formula as several.
 pub const ACTIONS_AT_ONCE: usize = 10_000;
+/// The actions of all data abilities in one tick, or in any other call.
+pub const ACTIONS_IN_A_TICK: usize = 1_000_000;
+/// The abilities that an actor may be running, for a data ability to start or go on.
+pub const RUNNING: usize = 256;
 /// The keys and values that `inherits` copies, in all files.
 pub const INHERITED: usize = 1_000_000;
 /// The cells of a workbook, counting the empty ones between those in use.

@@ -92,7 +92,7 @@ mod tests {
             assert_eq!(dispelled, [(150, (SLOW, hero)), (150, (BURN, hero))]);
             assert_eq!(seen.executions(hero, BURN), [60, 120]);
             assert_eq!(seen.executions(hero, BACKLASH), [150]);
-            assert_eq!(seen.executions(hero, BURNOUT), []);
+            assert_eq!(seen.executions(hero, BURNOUT), [0; 0]);
             assert_eq!(
                 seen.value(600, hero, Vitals::HEALTH),
                 200.0 - 10.0 - 20.0 - 30.0
@@ -112,7 +112,7 @@ mod tests {
     fn a_burn_beyond_the_limit_runs_out_without_backlash() -> Outcome {
         let (scene, hero) = afflicted(&[(0, BURN), (10, SLOW), (20, SLOW)])?;
         for seen in scene.play(600)?.predicted() {
-            assert_eq!(seen.executions(hero, BACKLASH), []);
+            assert_eq!(seen.executions(hero, BACKLASH), [0; 0]);
             assert_eq!(seen.executions(hero, BURNOUT), [600]);
         }
         Ok(())

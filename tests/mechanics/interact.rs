@@ -149,7 +149,7 @@ mod tests {
             };
             for seen in show.authorities() {
                 assert_eq!(seen.executions(first, REWARD), [180]);
-                assert_eq!(seen.executions(second, REWARD), []);
+                assert_eq!(seen.executions(second, REWARD), [0; 0]);
                 assert_eq!(interruptions(seen, second), [(180, rounded(110.0 / 120.0))]);
             }
             // The client finishes before it can hear of its rival, and shows no false reward.

@@ -41,4 +41,5 @@ mod starting_full;
 mod stasis;
 mod talents;
 mod thorns;
+mod twins;
 mod weapon_swap;

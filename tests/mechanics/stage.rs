@@ -103,14 +103,34 @@ impl Scene {
 
 impl<H: Host + Clone> Scene<H> {
     pub fn with_engine(schema: SchemaBuilder, engine: H) -> Outcome<Self> {
-        let world = World::new(schema.ability::<Cast>().build()?);
-        Ok(Self {
-            world,
+        Ok(Self::under(schema.ability::<Cast>().build()?, engine))
+    }
+
+    /// With a schema as it is, which has no ability for [`cast`](Self::cast).
+    pub fn under(schema: Schema, engine: H) -> Self {
+        Self {
+            world: World::new(schema),
             engine,
             script: Vec::new(),
             errors_expected: false,
             rejections_expected: false,
-        })
+        }
+    }
+
+    /// The player activates an ability on a target.
+    pub fn cast_at(
+        &mut self,
+        ticks: impl IntoIterator<Item = u64>,
+        hero: ActorId,
+        ability: AbilityId,
+        target: ActorId,
+    ) {
+        self.line(Who::Player, ticks, move |world, engine| {
+            let grant = world.actor(hero)?.grant_of(ability)?.handle();
+            world
+                .with(engine)
+                .activate_grant(grant, Some(target.into()))
+        });
     }
 
     /// Describes an actor that the player controls.
@@ -210,12 +230,7 @@ impl<H: Host + Clone> Scene<H> {
     /// Plays the script each way up to the tick `last`, and makes the [`checks`].
     pub fn play(self, last: u64) -> Outcome<Show<H>> {
         let alone = self.play_alone("the single world", last, |_| Ok(()))?;
-        let reloaded = self.play_alone("a saved world", last, |world| {
-            if world.now() % SAVE_EVERY == 0 {
-                *world = World::load(world.schema().clone(), &world.save()?)?;
-            }
-            Ok(())
-        })?;
+        let reloaded = self.play_alone("a saved world", last, save_often)?;
         checks::saving_changes_nothing(&alone, &reloaded);
 
         let [server, player, observer] = networked::play(&self, last, networked::steady(), 0)?;
@@ -243,6 +258,22 @@ impl<H: Host + Clone> Scene<H> {
             }
         }
         Ok(show)
+    }
+
+    /// Every event in words, with its tick: alone, through saves, and on three machines over a rough link.
+    pub fn transcripts(&self, last: u64) -> Outcome<Vec<Vec<String>>> {
+        let mut records = vec![
+            self.play_alone("the single world", last, |_| Ok(()))?,
+            self.play_alone("a saved world", last, save_often)?,
+        ];
+        records.extend(networked::play(self, last, networked::rough(), 0)?);
+        let line = |(tick, event): &(u64, Event)| {
+            format!("{tick} {}", event.describe(self.world.schema()))
+        };
+        Ok(records
+            .iter()
+            .map(|record| record.events.iter().map(line).collect())
+            .collect())
     }
 
     fn play_alone(
@@ -300,4 +331,11 @@ impl Host for Aim {
     fn answer(&mut self, ask: &mut Ask) {
         ask.on(|_: gas_core::task::PickTarget| self.0.map(TargetData::from));
     }
+}
+
+fn save_often(world: &mut World) -> Outcome {
+    if world.now().is_multiple_of(SAVE_EVERY) {
+        *world = World::load(world.schema().clone(), &world.save()?)?;
+    }
+    Ok(())
 }

@@ -14,6 +14,7 @@ pages! {
     architecture = "docs/architecture.md",
     attributes = "docs/attributes.md",
     cookbook = "docs/cookbook.md",
+    data_abilities = "docs/data-abilities.md",
     data_files = "docs/data-files.md",
     debugging = "docs/debugging.md",
     effects = "docs/effects.md",

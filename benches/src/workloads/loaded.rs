@@ -47,12 +47,20 @@ pub(crate) const ALL: &[Workload] = &[
     both!("can_activate_yes", Nanos, side(&[Step::Ready])),
     both!("can_activate_no", Nanos, side(&[Step::Cooling])),
     both!("read_loaded", Nanos, side(&[Step::Read])),
-    // The floor of an `async` body is the same ability in named steps.
+    // The floor of an `async` body, and of a data ability, is the same ability in named steps.
     #[cfg(feature = "recent")]
     Workload {
         name: "async_body",
         unit: Unit::Nanos,
         gas: ours::bodies::volley::<ours::bodies::Straight>,
+        floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
+        peer: None,
+    },
+    #[cfg(feature = "recent")]
+    Workload {
+        name: "data_ability",
+        unit: Unit::Nanos,
+        gas: ours::bodies::volley_in_data,
         floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
         peer: None,
     },

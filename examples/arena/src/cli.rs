@@ -69,6 +69,13 @@ fn share(text: &str) -> Result<f64, &'static str> {
     share.ok_or("expected a share from 0 to 1, such as 0.05 for 5%")
 }
 
+#[derive(Debug, Args)]
+pub(crate) struct Files {
+    /// Read the data files from this folder, and again whenever one is saved
+    #[arg(long, value_name = "FOLDER")]
+    pub(crate) data: Option<PathBuf>,
+}
+
 /// Whom the server adds to the players.
 #[derive(Clone, Copy, Debug, Args)]
 pub(crate) struct Cast {
@@ -111,6 +118,8 @@ pub(crate) struct Sim {
 
 #[derive(Debug, Args)]
 pub(crate) struct Server {
+    #[command(flatten)]
+    pub(crate) files: Files,
     /// The address to listen on
     #[arg(long, value_name = "IP", default_value_t = Ipv4Addr::LOCALHOST.into())]
     pub(crate) bind: IpAddr,
@@ -132,6 +141,8 @@ pub(crate) struct Server {
 
 #[derive(Debug, Args)]
 pub(crate) struct Client {
+    #[command(flatten)]
+    pub(crate) files: Files,
     /// A connect token, or the server's folder to take one from
     #[arg(long, value_name = "PATH", default_value = TOKEN_FOLDER)]
     pub(crate) token: PathBuf,
@@ -147,6 +158,8 @@ pub(crate) struct Client {
 
 #[derive(Debug, Args)]
 pub(crate) struct Play {
+    #[command(flatten)]
+    pub(crate) files: Files,
     /// Join a server, with a connect token or the server's folder of them
     #[arg(long, value_name = "PATH", num_args = 0..=1, default_missing_value = TOKEN_FOLDER, conflicts_with_all = ["bots", "minions"])]
     pub(crate) join: Option<PathBuf>,

@@ -41,6 +41,7 @@ pub(crate) fn run() -> Outcome {
     let address = udp.address();
     let hosting = Hosting::new(
         udp,
+        crate::game::schema()?,
         cli::Cast {
             bots: 0,
             minions: 0,

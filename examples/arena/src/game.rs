@@ -27,7 +27,7 @@ pub(crate) use bot::{Bot, Script};
 pub(crate) use field::{Field, Figure};
 pub(crate) use life::{Kind, Profile};
 pub(crate) use meter::Meter;
-pub(crate) use moves::{Dash, Jump, Sprint};
+pub(crate) use moves::{Dash, JUMP, Sprint};
 pub(crate) use pilot::{Controls, Tap, drive, own_hero};
 pub(crate) use pouch::{Drink, Pouch};
 pub(crate) use referee::{Referee, failure};
@@ -74,9 +74,17 @@ pub(crate) fn client(schema: Schema) -> gas_net::Client {
     )
 }
 
-/// The game's types, with the numbers of its data files. Those are embedded, so that the program
-/// runs from any directory.
+/// The game's types, with its data files. Those are embedded, so that the program runs from any directory.
 pub(crate) fn schema() -> Result<Schema, Report> {
+    let files = Loader::new()
+        .text("heroes.toml", include_str!("../data/heroes.toml"))
+        .text("moves.toml", include_str!("../data/moves.toml"))
+        .text("attacks.toml", include_str!("../data/attacks.toml"));
+    schema_from(files)
+}
+
+/// The game's types, with these files.
+pub(crate) fn schema_from(files: Loader) -> Result<Schema, Report> {
     let types = Schema::builder()
         .tick_rate(TICK_RATE)
         .tags(tag::ALL)
@@ -88,7 +96,6 @@ pub(crate) fn schema() -> Result<Schema, Report> {
         .component::<Profile>()
         .component::<Pouch>()
         .component::<Meter>()
-        .ability::<Jump>()
         .ability::<Sprint>()
         .ability::<Dash>()
         .ability::<Gun>()
@@ -100,10 +107,7 @@ pub(crate) fn schema() -> Result<Schema, Report> {
         .ability::<life::Harden>()
         .ability::<life::Loot>()
         .ability::<life::Fall>();
-    let loaded = Loader::new()
-        .text("heroes.toml", include_str!("../data/heroes.toml"))
-        .text("moves.toml", include_str!("../data/moves.toml"))
-        .text("attacks.toml", include_str!("../data/attacks.toml"))
+    let loaded = files
         .configurable::<Sprint>()
         .configurable::<Dash>()
         .configurable::<Gun>()

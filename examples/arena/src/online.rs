@@ -12,7 +12,8 @@ use gas_core::prelude::*;
 use gas_net::ServerEvent;
 use gas_net::udp::{PrivateKey, UdpServer};
 
-use crate::game::{self, Bot, Profile, Script, failure, own_hero};
+use crate::game::{Bot, Profile, Script, failure, own_hero};
+use crate::tuning::Tuning;
 use crate::{Outcome, cli};
 
 pub(crate) use guest::Guest;
@@ -41,7 +42,8 @@ pub(crate) fn serve(options: &cli::Server) -> Outcome {
     let udp = UdpServer::bind(local, public, &key)
         .map_err(|error| format!("cannot listen on {local}: {error}"))?;
     let address = udp.address();
-    let mut hosting = Hosting::new(udp, options.cast)?;
+    let (mut tuning, schema) = Tuning::open(options.files.data.as_deref())?;
+    let mut hosting = Hosting::new(udp, schema, options.cast)?;
     let mut tokens = tokens::Dispenser::open(&options.tokens, key, address)?;
     writeln!(
         stdout(),
@@ -55,6 +57,7 @@ pub(crate) fn serve(options: &cli::Server) -> Outcome {
         .is_none_or(|seconds| start.elapsed().as_secs() < seconds.into())
     {
         tokens.restock()?;
+        tuning.follow(|schema| hosting.reload(schema));
         for event in hosting.turn(start.elapsed())? {
             match event {
                 ServerEvent::Connected { player, .. } => writeln!(stdout(), "{player} joined")?,
@@ -78,8 +81,9 @@ pub(crate) fn serve(options: &cli::Server) -> Outcome {
 
 /// `arena client`.
 pub(crate) fn join(options: &cli::Client) -> Outcome {
+    let (mut tuning, schema) = Tuning::open(options.files.data.as_deref())?;
     let mut guest = Guest::connect(
-        game::schema()?,
+        schema,
         take_token(&options.token)?,
         options.link,
         options.seed,
@@ -104,6 +108,7 @@ pub(crate) fn join(options: &cli::Client) -> Outcome {
         if now > end + PATIENCE {
             return Err("the server left predictions unanswered".into());
         }
+        tuning.follow(|schema| guest.reload(schema));
         guest.turn(now, |world, field| bot.play(world, field, hero, now < end))?;
         for event in guest.client.world_mut().drain_events() {
             failure(&event)?;

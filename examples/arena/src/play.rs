@@ -19,6 +19,7 @@ use std::time::Instant;
 use macroquad::prelude::*;
 
 use crate::game::{Meteor, failure, own_hero};
+use crate::tuning::Tuning;
 use crate::{Outcome, cli};
 use debugger::Debugger;
 use hud::Hud;
@@ -33,7 +34,8 @@ pub(crate) fn run(options: &cli::Play) -> Outcome {
     if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none_or(|name| name.is_empty()) {
         return Err(format!("DISPLAY is not set, and {NO_DISPLAY}").into());
     }
-    let (session, link) = (Session::open(options)?, options.link);
+    let (tuning, schema) = Tuning::open(options.files.data.as_deref())?;
+    let (session, link) = (Session::open(options, schema)?, options.link);
     let settings = Conf {
         window_title: "gas arena".into(),
         window_width: paint::CANVAS.x as i32,
@@ -50,7 +52,7 @@ pub(crate) fn run(options: &cli::Play) -> Outcome {
         let (hook, outcome) = (hook.clone(), outcome.clone());
         async move {
             hook.take().into_iter().for_each(panic::set_hook);
-            _ = outcome.replace(frames(session, link).await);
+            _ = outcome.replace(frames(session, tuning, link).await);
         }
     };
     let window = panic::catch_unwind(AssertUnwindSafe(|| {
@@ -64,7 +66,7 @@ pub(crate) fn run(options: &cli::Play) -> Outcome {
     outcome.replace(Ok(()))
 }
 
-async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
+async fn frames(mut session: Session, mut tuning: Tuning, mut link: cli::Link) -> Outcome {
     let (mut input, mut stage, mut sparks) =
         (Input::default(), Stage::default(), Sparks::default());
     let (mut hud, mut debugger) = (Hud::default(), Debugger::default());
@@ -73,6 +75,7 @@ async fn frames(mut session: Session, mut link: cli::Link) -> Outcome {
     prevent_quit();
     show_mouse(false);
     while !is_quit_requested() && !is_key_pressed(KeyCode::Escape) {
+        tuning.follow(|schema| session.reload(schema));
         let camera = paint::camera();
         let pointer = camera.screen_to_world(mouse_position().into());
         let aim = paint::to_field(pointer);

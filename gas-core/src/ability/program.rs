@@ -49,10 +49,21 @@ impl<'a, A> AbilityCx<'a, A> {
         self.info().id.name()
     }
 
-    /// Counts work toward the limit on reactions, so that a loop of triggers cannot multiply it.
     #[inline]
-    pub fn __spend(&mut self, work: usize) {
-        self.raw.run.store.cascade.spend(work);
+    pub fn __reactions(&self) -> usize {
+        self.raw.run.store.cascade.reactions()
+    }
+
+    /// Counts actions toward the limit on reactions, and gives how many there have been in this call.
+    #[inline]
+    pub fn __spend(&mut self, actions: usize) -> usize {
+        self.raw.run.store.cascade.spend(actions)
+    }
+
+    /// How many abilities the owner is running.
+    #[inline]
+    pub fn __running(&self) -> usize {
+        self.raw.run.local(self.raw.who).running.len()
     }
 
     pub fn __activate(

@@ -44,6 +44,13 @@ impl SetValues {
                 if let Some((_, curve)) = curve(info.attribute.name())
                     .or_else(|| curve(&info.def.name))
                     .or_else(pascal)
+                    .or_else(|| {
+                        curve(&format!(
+                            "{}.{}",
+                            schema.attributes.sets[usize::from(set)].set,
+                            pascal_case(&info.def.name)
+                        ))
+                    })
                 {
                     (*base, found) = (curve.at(*level), true);
                 }

@@ -106,6 +106,8 @@ pub(crate) struct Cascade {
     /// The weight of the effects cut short since timers last ran out. It outlives `finish`, because
     /// each expiry starts a cascade of its own.
     pub(super) hurried: usize,
+    /// The actions that data abilities have done in this call.
+    pub(super) actions: usize,
     /// How many links there were when the limit was hit.
     tripped_at: usize,
     tripped: Option<Error>,
@@ -163,15 +165,22 @@ impl Cascade {
         });
     }
 
-    /// Counts work that a reaction did as so many more reactions.
+    /// How many reactions the change has set off so far.
     #[inline]
-    pub(crate) fn spend(&mut self, work: usize) {
-        if self
-            .current
-            .is_some_and(|link| self.links[link as usize].length > 2)
-        {
-            self.indirect += work;
+    pub(crate) fn reactions(&self) -> usize {
+        self.links.len()
+    }
+
+    /// Counts the actions of a data ability's step, and gives those of the whole call. Past a few, a reaction's
+    /// count as reactions too.
+    #[inline]
+    pub(crate) fn spend(&mut self, actions: usize) -> usize {
+        const FEW: usize = 32;
+        if self.current.is_some() {
+            self.indirect += actions.saturating_sub(FEW);
         }
+        self.actions += actions;
+        self.actions
     }
 
     /// Puts back the error of a finished cascade, for its caller to collect.

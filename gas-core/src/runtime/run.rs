@@ -131,6 +131,7 @@ impl Run<'_> {
     /// Ends a call.
     #[inline(always)]
     fn rest(&mut self) {
+        self.store.cascade.actions = 0;
         let store = &mut *self.store;
         store.effective_tick = store.now;
         store.window = store.outer_window;

@@ -15,7 +15,7 @@ use super::{
     Program, Time, Wait, Who,
 };
 use crate::define::Chain;
-use crate::limits::{ACTIONS_AT_ONCE, LOOP_TIMES, WAITS};
+use crate::limits::{ACTIONS_AT_ONCE, ACTIONS_IN_A_TICK, LOOP_TIMES, RUNNING, WAITS};
 
 /// So many operations of formulas count as one action.
 const OPERATIONS_PER_ACTION: usize = 32;
@@ -125,6 +125,8 @@ struct Runner<'r, 'a> {
     /// The instruction that is running, and the work of this step so far, in operations.
     at: usize,
     work: usize,
+    /// How many reactions there were when the last action began. Each that an action sets off counts as another.
+    reactions: usize,
 }
 
 impl<'r, 'a> Runner<'r, 'a> {
@@ -134,13 +136,24 @@ impl<'r, 'a> Runner<'r, 'a> {
             .ok_or_else(|| Error::custom("a `DataAbility` comes only from a data file"))?;
         state.counters.resize(program.counters, 0);
         state.lists.resize(program.lists, TargetData::new());
-        Ok(Self {
-            program,
-            state,
-            cx,
-            at: 0,
-            work: 0,
-        })
+        let limit = if cx.__spend(0) > ACTIONS_IN_A_TICK {
+            format!("{ACTIONS_IN_A_TICK} actions in one tick")
+        } else if cx.__running() > RUNNING {
+            format!("{RUNNING} abilities running on one actor")
+        } else {
+            return Ok(Self {
+                program,
+                state,
+                reactions: cx.__reactions(),
+                cx,
+                at: 0,
+                work: 0,
+            });
+        };
+        Err(Error::custom(format!(
+            "`{}` is over the limit of {limit}",
+            cx.__name()
+        )))
     }
 
     /// Takes what a wait gave, and says where to go on.
@@ -181,7 +194,10 @@ impl<'r, 'a> Runner<'r, 'a> {
                 other => break other.map(drop),
             }
         };
-        self.cx.__spend(self.work / OPERATIONS_PER_ACTION);
+        self.cx.__spend(
+            self.work / OPERATIONS_PER_ACTION
+                + self.cx.__reactions().saturating_sub(self.reactions),
+        );
         result.map_err(|error| match error {
             Error::Custom { message, .. } => Error::custom(format!("{}: {message}", self.place())),
             other => other,
@@ -193,7 +209,8 @@ impl<'r, 'a> Runner<'r, 'a> {
     }
 
     fn count_action(&mut self) -> AbilityResult {
-        self.work += OPERATIONS_PER_ACTION;
+        let before = std::mem::replace(&mut self.reactions, self.cx.__reactions());
+        self.work += OPERATIONS_PER_ACTION * (1 + self.reactions.saturating_sub(before));
         if self.work > ACTIONS_AT_ONCE * OPERATIONS_PER_ACTION {
             return Err(Error::custom(format!(
                 "it is over the limit of {ACTIONS_AT_ONCE} actions without a wait"

@@ -8,6 +8,9 @@ use gas_core::__private::nearest;
 use crate::report::quote;
 use crate::source::Span;
 
+/// Nothing if it is empty, and otherwise a number or why it is none.
+type Cell = Option<Result<f32, String>>;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sheet {
     /// What its file is called, and in a workbook its tab too.
@@ -15,8 +18,8 @@ pub(crate) struct Sheet {
     pub(crate) layer: usize,
     /// The position of each column in a row.
     pub(crate) columns: BTreeMap<String, usize>,
-    /// Each row's place, and its cells: nothing if it is empty, and otherwise a number or why it is none.
-    pub(crate) rows: HashMap<String, (Span, Vec<Option<Result<f32, String>>>)>,
+    /// Each row's place, and its cells.
+    pub(crate) rows: HashMap<String, (Span, Vec<Cell>)>,
 }
 
 /// Which of the three names is wrong, why, and what to do.

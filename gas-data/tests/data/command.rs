@@ -186,3 +186,32 @@ fn every_command_has_help() {
         );
     }
 }
+
+#[test]
+fn mods_simulations_and_the_schema_are_on_the_command_line() {
+    let folder = Folder::with(&[
+        ("first.toml", &crate::kit::tutorial()),
+        ("more.toml", "abilities.Volley.values.shots = 4"),
+    ]);
+    assert!(
+        folder
+            .gas("run first.toml --mod more.toml", 1)
+            .contains("Stats.life is 36")
+    );
+    folder.gas("check first.toml --mod more.toml --mod more.toml", 0);
+    let printed = folder.gas(
+        "sim first.toml --mod more.toml --runs 2 --json --html page.html",
+        0,
+    );
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&printed).unwrap()["builds"]["Plain"]["per_second"],
+        6.4
+    );
+    assert!(folder.read("page.html").contains("6.40"));
+    assert!(
+        folder
+            .gas("sim first.toml --html more.toml", 2)
+            .contains("not an HTML file")
+    );
+    assert!(folder.gas("schema", 0).contains("\"$schema\""));
+}

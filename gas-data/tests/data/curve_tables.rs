@@ -65,7 +65,7 @@ fn one_level_is_a_table() {
 #[test]
 fn a_cell_that_is_no_number_is_named_with_its_line() {
     for cell in [
-        "n/a", "NaN", "inf", "#DIV/0!", "5%", "(5)", "5-", "1 2", "1.2.3", "--1", "0x10",
+        "n/a", "NaN", "inf", "#DIV/0!", "5%%", "(5)", "5-", "1 2", "1.2.3", "--1", "0x10",
     ] {
         assert_says(
             &refused("c.csv", format!("x,1,2\n\nA,{cell},3")),
@@ -73,8 +73,8 @@ fn a_cell_that_is_no_number_is_named_with_its_line() {
         );
     }
     assert_says(
-        &refused("c.csv", "x,1,2\nA,,3\nB,1\nC,1,1e39"),
-        &[(2, "empty"), (3, "no value at level `2`"), (4, "too large")],
+        &refused("c.csv", "x,1,2\nA,,3\nB\nC,1,1e39"),
+        &[(2, "empty"), (3, "`B` has no number"), (4, "too large")],
     );
 }
 

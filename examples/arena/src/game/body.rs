@@ -51,6 +51,8 @@ impl Heading {
 
 #[derive(Replicate, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Body {
+    /// To 0.03 mm, since each step is rounded to it.
+    #[gas(quantize(-16.0..=16.0, bits = 20))]
     at: [f32; 2],
     /// Which way it last walked.
     heading: Heading,

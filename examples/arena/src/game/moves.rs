@@ -7,20 +7,11 @@ use super::body::position;
 use super::pilot::input;
 use super::{Body, Energy, Heading, ground, tag};
 
-const AIRBORNE: EffectId = EffectId::new("Airborne");
+/// It is written in `moves.toml`.
+pub(crate) const JUMP: AbilityId = AbilityId::new("Jump");
+
 const SPRINTING: EffectId = EffectId::new("Sprinting");
 const SPRINT_DRAIN: EffectId = EffectId::new("SprintDrain");
-
-#[derive(Ability, Clone, Default, Serialize, Deserialize)]
-pub(crate) struct Jump;
-
-#[ability_steps]
-impl Jump {
-    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
-        cx.commit()?;
-        cx.apply_self(AIRBORNE).map(drop)
-    }
-}
 
 /// Runs while its input is held and stamina lasts.
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]

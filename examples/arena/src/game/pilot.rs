@@ -3,7 +3,7 @@
 use gas_core::prelude::*;
 use glam::Vec2;
 
-use super::{Dash, Drink, Field, Fireball, Gun, Heading, Jump, Meteor};
+use super::{Dash, Drink, Field, Fireball, Gun, Heading, JUMP, Meteor};
 
 /// The inputs of the abilities that run while something is held.
 pub(super) mod input {
@@ -67,7 +67,7 @@ pub(crate) fn drive(
     }
     for tap in &controls.taps {
         unless_refused(match tap {
-            Tap::Jump => lent.activate::<Jump>(hero).map(drop),
+            Tap::Jump => lent.activate_id(hero, JUMP).map(drop),
             Tap::Dash => lent.activate_with::<Dash>(hero, aim.clone()).map(drop),
             Tap::Fireball => lent.activate_with::<Fireball>(hero, aim.clone()).map(drop),
             Tap::Meteor => lent.activate::<Meteor>(hero).map(drop),

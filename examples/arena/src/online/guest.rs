@@ -35,6 +35,10 @@ impl Guest {
     }
 
     /// Sets the lag and loss that are added to the real network's.
+    pub(crate) fn reload(&mut self, schema: Schema) -> Result<(), gas_core::LoadError> {
+        self.client.world_mut().with(&mut self.field).reload(schema)
+    }
+
     pub(crate) fn set_link(&mut self, link: cli::Link) {
         self.udp.simulate(link.conditions(), self.seed);
     }

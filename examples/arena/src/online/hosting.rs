@@ -6,7 +6,7 @@ use gas_core::prelude::*;
 use gas_net::udp::UdpServer;
 use gas_net::{Pacer, Server, ServerConfig, ServerEvent};
 
-use crate::game::{self, Field, Kind, Referee, TICK_RATE};
+use crate::game::{Field, Kind, Referee, TICK_RATE};
 use crate::{Outcome, cli};
 
 pub(crate) struct Hosting {
@@ -19,11 +19,11 @@ pub(crate) struct Hosting {
 }
 
 impl Hosting {
-    pub(crate) fn new(udp: UdpServer, cast: cli::Cast) -> Outcome<Self> {
-        let mut world = World::with_seed(game::schema()?, cast.seed);
+    pub(crate) fn new(udp: UdpServer, schema: Schema, cast: cli::Cast) -> Outcome<Self> {
+        let mut world = World::with_seed(schema, cast.seed);
         Ok(Self {
             referee: Referee::new(&mut world, cast.bots, cast.minions, cast.seed)?,
-            server: Server::new(world, ServerConfig::new()),
+            server: Server::new(world, ServerConfig::new().live_tuning()),
             udp,
             pacer: Pacer::new(TICK_RATE),
             field: Field::default(),
@@ -67,6 +67,10 @@ impl Hosting {
     }
 
     /// Tells every client that the match is over.
+    pub(crate) fn reload(&mut self, schema: Schema) -> Result<(), gas_core::LoadError> {
+        self.server.world_mut().with(&mut self.field).reload(schema)
+    }
+
     pub(crate) fn close(&mut self) {
         self.udp.close_all(&mut self.server);
     }

@@ -9,7 +9,7 @@ use super::icons;
 use super::paint::*;
 use crate::cli::Link;
 use crate::game::{
-    Dash, Drink, Energy, Fireball, Gun, Jump, Kind, Meteor, Meter, Notice, Pouch, Profile, Sights,
+    Dash, Drink, Energy, Fireball, Gun, JUMP, Kind, Meteor, Meter, Notice, Pouch, Profile, Sights,
     Sprint, Vitals, own_hero, tag, tooltip,
 };
 
@@ -21,7 +21,7 @@ const SLOTS: [(AbilityId, &str); 8] = [
     (Fireball::ID, "Q"),
     (Meteor::ID, "R"),
     (Dash::ID, "E"),
-    (Jump::ID, "Space"),
+    (JUMP, "Space"),
     (Sprint::ID, "Shift"),
     (Drink::ID, "F"),
 ];

@@ -28,20 +28,20 @@ pub(super) struct Local {
 }
 
 impl Session {
-    pub(super) fn open(options: &cli::Play) -> Outcome<Self> {
-        let (
-            schema,
-            cli::Cast {
-                bots,
-                minions,
-                seed,
-            },
-        ) = (game::schema()?, options.cast);
+    pub(super) fn open(options: &cli::Play, schema: Schema) -> Outcome<Self> {
+        let cli::Cast {
+            bots,
+            minions,
+            seed,
+        } = options.cast;
         if let Some(path) = &options.join {
             let guest = Guest::connect(schema, take_token(path)?, options.link, seed)?;
             return Ok(Self::Joined(Box::new(guest)));
         }
-        let server = Server::new(World::with_seed(schema.clone(), seed), ServerConfig::new());
+        let server = Server::new(
+            World::with_seed(schema.clone(), seed),
+            ServerConfig::new().live_tuning(),
+        );
         let mut net = Harness::with_host(server, Field::default(), options.link.conditions(), seed);
         let player = net.join_with_host(game::client(schema), Field::default());
         let world = net.world_mut(Side::Server);
@@ -66,6 +66,18 @@ impl Session {
         match self {
             Self::Local(local) => local.net.client_mut(local.player),
             Self::Joined(guest) => &mut guest.client,
+        }
+    }
+
+    pub(super) fn reload(&mut self, schema: Schema) -> Result<(), gas_core::LoadError> {
+        match self {
+            Self::Joined(guest) => guest.reload(schema),
+            Self::Local(local) => [Side::Server, local.player.into()]
+                .into_iter()
+                .try_for_each(|side| {
+                    let (world, field) = local.net.parts(side);
+                    world.with(field).reload(schema.clone())
+                }),
         }
     }
 

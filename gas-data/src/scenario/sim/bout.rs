@@ -227,10 +227,11 @@ impl<'s> Bout<'s> {
                 .with(&mut self.engine)
                 .release(actor, self.held.remove(due).0)?;
         }
-        let Some((choice, grant, input)) = self.choose()? else {
+        let Some((choice, grant)) = self.choose()? else {
             return Ok(());
         };
         self.blame = &choice.name.span;
+        let input = self.world.actor(actor)?.grant(grant)?.input();
         let mut world = self.world.with(&mut self.engine);
         world.activate_grant(grant, Some(target.into()))?;
         if let Some(hold) = choice.hold {
@@ -243,7 +244,7 @@ impl<'s> Bout<'s> {
     }
 
     /// What to cast now, if anything. With nothing to cast, the tick is put down to whatever the first choice lacked.
-    fn choose(&mut self) -> Result<Option<(&'s Choice, GrantHandle, Option<u32>)>, Error> {
+    fn choose(&mut self) -> Result<Option<(&'s Choice, GrantHandle)>, Error> {
         let (owner, target) = (
             self.world.actor(self.actor())?,
             self.world.actor(self.actors[self.sim.fight.target])?,
@@ -284,7 +285,7 @@ impl<'s> Bout<'s> {
                     )));
                 }
                 0.0 => {}
-                _ if verdict.is_ok() => return Ok(Some((choice, grant.handle(), grant.input()))),
+                _ if verdict.is_ok() => return Ok(Some((choice, grant.handle()))),
                 _ => lacking = lacking.or(short_of),
             }
         }

@@ -34,6 +34,8 @@ struct Grid<'r, 'c> {
     notation: Notation,
     header: &'r Row<'c>,
     rows: Vec<&'r Row<'c>>,
+    /// Whether a row did not fit the header, which says more than a doubt of it would.
+    has_faults: bool,
 }
 
 impl Reader<'_> {
@@ -73,11 +75,13 @@ impl Reader<'_> {
         let rows = rows.iter().filter(|row| {
             !same_cells(row, header) && self.fits(row, header) && !is_second_header(row)
         });
+        let (faults, rows) = (self.sink.faults(), rows.collect());
         let grid = Grid {
             reader: self,
             notation,
             header,
-            rows: rows.collect(),
+            rows,
+            has_faults: self.sink.faults() > faults,
         };
 
         let has_levels = header[1..].iter().any(|cell| is_number(level_in(cell)));
@@ -156,7 +160,11 @@ impl Grid<'_, '_> {
     }
 
     /// A curve from its cells, in the order of the file. Empty cells at the end finish it.
-    fn curve(&self, name: &Cell<'_>, mut cells: Vec<(f32, Option<&Cell<'_>>)>) -> CurveEntry {
+    fn curve(
+        &self,
+        name: &Cell<'_>,
+        mut cells: Vec<(f32, Option<&Cell<'_>>)>,
+    ) -> Option<CurveEntry> {
         let (name, sink) = (self.reader.name(name), self.reader.sink);
         cells.truncate(
             cells
@@ -167,6 +175,7 @@ impl Grid<'_, '_> {
         if cells.is_empty() {
             sink.error(&name.span, format!("{} has no number", quote(&name.text)))
                 .help("a curve needs a value at its first level");
+            return None;
         }
         let key = |(level, cell): (f32, Option<&Cell<'_>>)| {
             let what = || format!("{} at level {level}", quote(&name.text));
@@ -179,7 +188,7 @@ impl Grid<'_, '_> {
         };
         let mut keys: Vec<_> = cells.into_iter().filter_map(key).collect();
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
-        CurveEntry::new(name, keys)
+        Some(CurveEntry::new(name, keys))
     }
 
     /// Each level with its position, in the order of the file.
@@ -223,6 +232,7 @@ impl Grid<'_, '_> {
             .any(|&column| !is_number(&self.header[column].text));
         if !is_plain
             && !is_labelled
+            && !self.has_faults
             && !levels.is_empty()
             && levels.iter().all(|level| level.0 != 0.0 && level.0 != 1.0)
         {
@@ -245,7 +255,7 @@ impl Grid<'_, '_> {
                     .collect(),
             )
         };
-        let curves: Vec<_> = self.rows.iter().map(curve).collect();
+        let curves: Vec<_> = self.rows.iter().filter_map(curve).collect();
         if let [_, .., last] = curves.as_slice()
             && ["total", "totals", "sum"].contains(&last.name.text.to_ascii_lowercase().as_str())
         {
@@ -279,7 +289,9 @@ impl Grid<'_, '_> {
         }
         self.columns()
             .into_iter()
-            .map(|column| self.curve(&self.header[column], std::mem::take(&mut columns[column])))
+            .filter_map(|column| {
+                self.curve(&self.header[column], std::mem::take(&mut columns[column]))
+            })
             .collect()
     }
 
@@ -287,7 +299,7 @@ impl Grid<'_, '_> {
     fn starting_values(&self, column: usize) -> Vec<CurveEntry> {
         self.rows
             .iter()
-            .map(|row| self.curve(&row[0], vec![(1.0, filled(row, column))]))
+            .filter_map(|row| self.curve(&row[0], vec![(1.0, filled(row, column))]))
             .collect()
     }
 
