@@ -2,6 +2,8 @@
 
 mod against;
 mod compile;
+#[cfg(feature = "recent")]
+mod mirrors;
 mod ours;
 mod page;
 mod process;
@@ -35,6 +37,7 @@ tables (without any, all but --compile):
   --reconcile       a predicting client's tick against the size of the world
   --match           100 players and 10,000 minions
   --simulation      the example kit's fights
+  --bevy            mirrored values in a Bevy app
   --compile         build times
   --update          also write the tables into docs/performance.md
 
@@ -75,8 +78,16 @@ static REPORTS: &[Report] = &[
         run: |_| whole_match::run(),
     },
     #[cfg(feature = "recent")]
-Report { name: "simulation", run: |_| simulation::run() },
-Report {
+    Report {
+        name: "simulation",
+        run: |_| simulation::run(),
+    },
+    #[cfg(feature = "recent")]
+    Report {
+        name: "bevy",
+        run: mirrors::run,
+    },
+    Report {
         name: "compile",
         run: |_| compile::run(),
     },

@@ -3,9 +3,9 @@
 use std::{collections::BTreeMap, fmt};
 
 use bevy_ecs::{lifecycle::HookContext, prelude::*, world::DeferredWorld};
-use gas_core::{ActorId, Spawning};
+use gas_core::{ActorId, Importing, Spawning, WithHost};
 
-use crate::{GasError, bridge, event};
+use crate::{GasError, GasWorld, bridge, event, mirror, shared};
 
 /// The actor that an entity stands for. The plugin inserts it: in place of a [`NewActor`], or on a
 /// new entity for an actor that came another way, such as from the server or from a save.
@@ -13,7 +13,7 @@ use crate::{GasError, bridge, event};
 /// Despawning the entity or removing this component despawns the actor, except on a client.
 /// Despawning the actor despawns the entity.
 #[derive(Component, Debug)]
-#[component(immutable, on_discard = release)]
+#[component(immutable, on_insert = dress, on_discard = release)]
 pub struct Actor(ActorId);
 
 impl Actor {
@@ -23,7 +23,7 @@ impl Actor {
     }
 }
 
-type Describe = Box<dyn for<'a> FnOnce(Spawning<'a>) -> Spawning<'a> + Send + Sync>;
+type Describe = Box<dyn FnOnce(&mut WithHost<'_>) -> Result<ActorId, GasError> + Send + Sync>;
 
 /// Gives its entity a new actor, and is replaced by [`Actor`].
 ///
@@ -38,7 +38,18 @@ impl NewActor {
     pub fn new(
         describe: impl for<'a> FnOnce(Spawning<'a>) -> Spawning<'a> + Send + Sync + 'static,
     ) -> Self {
-        Self(Box::new(describe))
+        Self(Box::new(|world| Ok(describe(world.spawn()).id()?)))
+    }
+
+    /// Imports an actor that was [exported](crate::Gas::export): `NewActor::import(bytes, move |hero| hero.owner(player))`.
+    /// Of a group, the first is this entity's, and each of the others gets an entity.
+    pub fn import(
+        bytes: Vec<u8>,
+        describe: impl for<'a> FnOnce(Importing<'a>) -> Importing<'a> + Send + Sync + 'static,
+    ) -> Self {
+        Self(Box::new(move |world| {
+            Ok(describe(world.import(&bytes)).id()?)
+        }))
     }
 }
 
@@ -55,12 +66,15 @@ pub struct Actors {
     entities: BTreeMap<ActorId, Entity>,
     /// The entity whose actor is being spawned. Its passives run before its id is known here.
     spawning: Option<Entity>,
+    /// The entities that another crate has brought for actors, which may not have come yet.
+    pub(crate) claims: BTreeMap<ActorId, Entity>,
 }
 
 impl Actors {
     pub(crate) const EMPTY: Self = Self {
         entities: BTreeMap::new(),
         spawning: None,
+        claims: BTreeMap::new(),
     };
 
     /// The actor's entity. It may have been despawned: on a client, or while the actor is ending.
@@ -70,6 +84,10 @@ impl Actors {
 
     fn linked(&self, actor: ActorId) -> Option<Entity> {
         self.entities.get(&actor).copied()
+    }
+
+    pub(crate) fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.entities.values().copied()
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = ActorId> {
@@ -94,7 +112,7 @@ fn create(mut ecs: DeferredWorld, HookContext { entity, .. }: HookContext) {
 fn spawn(ecs: &mut World, entity: Entity, describe: Describe) -> Result<(), GasError> {
     bridge::lend(ecs, |gas, host| {
         host.ecs.resource_mut::<Actors>().spawning = Some(entity);
-        let spawned = describe(gas.world_mut().with(host).spawn()).id();
+        let spawned = describe(&mut gas.world_mut().with(host));
         let mut actors = host.ecs.resource_mut::<Actors>();
         actors.spawning = None;
         let actor = spawned?;
@@ -109,10 +127,18 @@ fn spawn(ecs: &mut World, entity: Entity, describe: Describe) -> Result<(), GasE
     })?
 }
 
+fn dress(mut ecs: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    ecs.commands().queue(bridge::when_free(move |ecs| {
+        shared::fill(ecs, entity);
+        mirror::refresh(ecs, entity, None);
+    }));
+}
+
 fn release(mut ecs: DeferredWorld, HookContext { entity, .. }: HookContext) {
     if let Some(&Actor(actor)) = ecs.get(entity) {
         ecs.commands().queue(bridge::when_free(move |ecs| {
-            despawn_actor(ecs, entity, actor)
+            despawn_actor(ecs, entity, actor);
+            mirror::refresh(ecs, entity, None);
         }));
     }
 }
@@ -135,18 +161,39 @@ fn despawn_actor(ecs: &mut World, entity: Entity, actor: ActorId) {
     }
 }
 
-/// The actor's entity, which is spawned if it has none.
-pub(crate) fn link(ecs: &mut World, actor: ActorId) -> Entity {
-    if let Some(entity) = ecs.resource::<Actors>().linked(actor) {
-        return entity;
+/// The actor's entity. If it has none, it gets the one that claims it, or a new one unless it is to wait.
+pub(crate) fn link(ecs: &mut World, actor: ActorId) -> Option<Entity> {
+    let actors = ecs.resource::<Actors>();
+    if let Some(entity) = actors.linked(actor) {
+        return Some(entity);
     }
+    let entity = match actors.claims.get(&actor) {
+        Some(&entity) => entity,
+        None if shared::is_awaited(ecs, actor) => return None,
+        None => ecs.spawn_empty().id(),
+    };
     // Observers of the component must find the link in place.
-    let entity = ecs.spawn_empty().id();
     ecs.resource_mut::<Actors>().entities.insert(actor, entity);
     if let Ok(mut entity) = ecs.get_entity_mut(entity) {
         entity.insert(Actor(actor));
     }
-    entity
+    Some(entity)
+}
+
+/// Moves an actor that is here to the entity that claims it.
+pub(crate) fn relink(ecs: &mut World, actor: ActorId) {
+    if ecs
+        .get_resource::<GasWorld>()
+        .is_some_and(|gas| gas.contains(actor))
+        && let Some(actors) = ecs.get_resource::<Actors>()
+        && actors
+            .claims
+            .get(&actor)
+            .is_some_and(|&claim| actors.linked(actor) != Some(claim))
+    {
+        unlink(ecs, actor);
+        link(ecs, actor);
+    }
 }
 
 /// Forgets an actor, and despawns the entity that still stands for it.
@@ -164,7 +211,12 @@ pub(crate) fn unlink_all(ecs: &mut World) {
 }
 
 fn despawn_entity(ecs: &mut World, entity: Entity, actor: ActorId) {
-    if ecs.get::<Actor>(entity).is_some_and(|held| held.0 == actor) {
+    if ecs.get::<Actor>(entity).is_none_or(|held| held.0 != actor) {
+        return;
+    }
+    if ecs.resource::<Actors>().claims.get(&actor) == Some(&entity) {
+        ecs.entity_mut(entity).remove::<Actor>();
+    } else {
         ecs.despawn(entity);
     }
 }

@@ -2,51 +2,21 @@
 
 use std::any::TypeId;
 
-use bevy_app::App;
 use bevy_ecs::{prelude::*, system::BoxedSystem};
 use gas_core::{Ask, Host, Request};
 
 use crate::{GasWorld, loan::OutsideGasCall};
 
-/// Adds to [`App`].
-pub trait GasAppExt: sealed::Sealed {
-    /// Has `system` answer every request of type `R`, in place of any system given before.
-    ///
-    /// It takes `In<R>` and returns `R::Answer`, or a Bevy `Result` of it. If it fails, the cause is
-    /// logged and the ability gets [`Unanswered`](gas_core::Error::Unanswered).
-    ///
-    /// It runs in the middle of a gas call, so it can use any parameter except [`Gas`](crate::Gas)
-    /// and [`GasWorld`](crate::GasWorld); [`Actors`](crate::Actors) finds an actor's entity. Its
-    /// `Commands` are applied when that call returns. Through the whole ECS `World` it finds only
-    /// an empty `GasWorld`, which holds the real one's place.
-    fn add_answer<R: Request, M>(
-        &mut self,
-        system: impl IntoSystem<In<R>, R::Answer, M>,
-    ) -> &mut Self;
-}
-
-mod sealed {
-    pub trait Sealed {}
-    impl Sealed for bevy_app::App {}
-}
-
-impl GasAppExt for App {
-    fn add_answer<R: Request, M>(
-        &mut self,
-        system: impl IntoSystem<In<R>, R::Answer, M>,
-    ) -> &mut Self {
-        let answer = SystemAnswer::<R> {
-            system: Box::new(IntoSystem::into_system(system)),
-            is_allowed: None,
-            ran: false,
-        };
-        let mut answers = self.world_mut().get_resource_or_init::<Answers>();
-        answers
-            .0
-            .retain(|other| other.request() != TypeId::of::<R>());
-        answers.0.push(Box::new(answer));
-        self
-    }
+pub(crate) fn add<R: Request>(ecs: &mut World, system: BoxedSystem<In<R>, R::Answer>) {
+    let mut answers = ecs.get_resource_or_init::<Answers>();
+    answers
+        .0
+        .retain(|other| other.request() != TypeId::of::<R>());
+    answers.0.push(Box::new(SystemAnswer::<R> {
+        system,
+        is_allowed: None,
+        ran: false,
+    }));
 }
 
 #[derive(Resource, Default)]

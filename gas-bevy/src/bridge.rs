@@ -9,8 +9,9 @@ use gas_core::{ActorId, WithHost};
 use crate::{
     Actors, GasError, GasEvent, GasWorld, actor,
     answer::EcsHost,
-    event,
+    cue, event,
     loan::{Loan, Spare},
+    mirror,
 };
 
 /// How many times in a row events are published that observers of the last ones caused. The rest
@@ -140,6 +141,7 @@ fn match_entities(ecs: &mut World) {
 fn publish(ecs: &mut World) {
     for _ in 0..ROUNDS {
         adopt(ecs);
+        mirror::keep_events(ecs);
         let Some(mut gas) = ecs.get_resource_mut::<GasWorld>() else {
             return;
         };
@@ -165,6 +167,7 @@ fn publish(ecs: &mut World) {
         }
         if overflowed {
             match_entities(ecs);
+            mirror::refresh_all(ecs);
         }
     }
 }
@@ -172,19 +175,21 @@ fn publish(ecs: &mut World) {
 fn publish_one(ecs: &mut World, event: gas_core::Event) {
     let (entity, ended) = match (event.actor(), &event) {
         (None, _) => (None, None),
-        (Some(actor), gas_core::Event::Spawned { .. }) => (Some(actor::link(ecs, actor)), None),
+        (Some(actor), gas_core::Event::Spawned { .. }) => (actor::link(ecs, actor), None),
         (Some(actor), _) => {
             let ended = matches!(event, gas_core::Event::Despawned { .. }).then_some(actor);
             (ecs.resource::<Actors>().entity(actor), ended)
         }
     };
-    event::announce(
-        ecs,
-        GasEvent {
-            entity: entity.unwrap_or(Entity::PLACEHOLDER),
-            event,
-        },
-    );
+    if let Some(entity) = entity {
+        mirror::refresh(ecs, entity, Some(&event));
+    }
+    let heard = GasEvent {
+        entity: entity.unwrap_or(Entity::PLACEHOLDER),
+        event,
+    };
+    cue::play(ecs, &heard);
+    event::announce(ecs, heard);
     // An observer may have changed match, and the id may be another actor's by now.
     if let Some(actor) = ended.filter(|&actor| ecs.resource::<Actors>().entity(actor) == entity) {
         actor::unlink(ecs, actor);

@@ -24,4 +24,19 @@ pub enum GasError {
     /// The gas world refused the call, or failed in it.
     #[error(transparent)]
     World(#[from] gas_core::Error),
+    /// An export could not be imported, or a schema reloaded.
+    #[error(transparent)]
+    Load(#[from] gas_core::LoadError),
+    /// The connection did not take a message.
+    #[error(transparent)]
+    Message(#[from] gas_net::MessageError),
+    /// A message is of a type that was not added, or does not encode.
+    #[error("a `{name}` cannot be sent: {cause}")]
+    #[non_exhaustive]
+    UnfitMessage {
+        /// Its type.
+        name: &'static str,
+        /// What is wrong.
+        cause: String,
+    },
 }

@@ -24,7 +24,7 @@ pub struct GasEvent {
 #[derive(EntityEvent, Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct CallFailed {
-    /// The entity that the call was for.
+    /// The entity that the call was for, or [`Entity::PLACEHOLDER`] if it was for none.
     pub entity: Entity,
     /// What it returned.
     pub error: GasError,

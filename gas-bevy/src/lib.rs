@@ -2,7 +2,11 @@
 //!
 //! Add [`GasPlugin`] and insert a [`GasWorld`]. Give entities actors with [`NewActor`], read and
 //! change them through [`Gas`], and hear what happened as [`GasEvent`]s. Ability code reaches the
-//! ECS through the systems given to [`add_answer`](GasAppExt::add_answer).
+//! ECS through the systems given to [`add_answer`](GasAppExt::add_answer). Queries see
+//! what [`GasMirrorExt`] mirrors.
+//!
+//! A game also depends on `gas-core`, which the derives' code names, and on `serde` with its `derive`
+//! feature, for abilities. A networked game depends on `gas-net` too.
 //!
 //! ```
 //! use bevy_app::prelude::*;
@@ -37,27 +41,50 @@
 
 mod actor;
 mod answer;
+mod app;
+#[cfg(feature = "assets")]
+mod assets;
 mod bridge;
+mod clock;
+mod cue;
 mod error;
 mod event;
 mod exit;
 mod loan;
+mod message;
+mod mirror;
+#[cfg(feature = "transform")]
+mod movement;
 mod net;
 mod packets;
 mod param;
 mod plugin;
+#[cfg(feature = "reflect")]
+mod report;
+mod shared;
 #[cfg(feature = "udp")]
 mod udp;
 mod world;
 
 pub use actor::{Actor, Actors, NewActor};
-pub use answer::GasAppExt;
+pub use app::{GasAppExt, GasWiringExt};
+#[cfg(feature = "assets")]
+pub use assets::{GasDataPlugin, GasSchema};
 pub use bridge::GasWorldExt;
+pub use clock::OutsideTick;
+pub use cue::CueEvent;
 pub use error::GasError;
 pub use event::{CallFailed, ConnectionEvent, GasEvent};
+pub use message::Received;
+pub use mirror::{GasMirrorExt, Mirror};
+#[cfg(feature = "transform")]
+pub use movement::Shown;
 pub use packets::{ClientPackets, ServerPackets};
 pub use param::Gas;
 pub use plugin::{GasPlugin, GasSystems};
+#[cfg(feature = "reflect")]
+pub use report::ActorReport;
+pub use shared::{AwaitShared, SharedActor};
 #[cfg(feature = "udp")]
 pub use udp::{UdpClientTransport, UdpServerTransport};
 pub use world::{GasWorld, has_authority};
@@ -78,6 +105,6 @@ pub mod prelude {
     };
 }
 
-#[cfg(all(doctest, feature = "udp"))]
+#[cfg(all(doctest, feature = "udp", feature = "assets"))]
 #[doc = include_str!("../../docs/bevy.md")]
 struct Manual;

@@ -1,9 +1,16 @@
 //! The system parameter.
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::Allow, system::SystemParam};
-use gas_core::{Ability, ActorId, ActorRef, AttributeSet, GameplayEvent, Spec, WithHost};
+use gas_core::{
+    Ability, AbilityId, ActorId, ActorRef, AttributeSet, GameplayEvent, PlayerId, Preview, Spec,
+    Team, WithHost,
+};
+use serde::Serialize;
 
-use crate::{Actor, Actors, GasError, GasWorld, bridge, event, loan::OutsideGasCall};
+use crate::{
+    Actor, Actors, GasError, GasWorld, GasWorldExt, OutsideTick, bridge, clock, event,
+    loan::OutsideGasCall, message,
+};
 
 /// Reads and changes actors by their entities.
 ///
@@ -58,6 +65,24 @@ impl Gas<'_, '_> {
         Ok(self.actor(entity)?.get::<S>()?)
     }
 
+    /// What an ability would cost an entity's actor, with its cooldown and description.
+    ///
+    /// # Errors
+    /// The entity has no actor, its actor lacks the ability, or a client cannot know.
+    pub fn preview(&self, entity: Entity, ability: AbilityId) -> Result<Preview, GasError> {
+        Ok(self.actor(entity)?.grant_of(ability)?.preview()?)
+    }
+
+    /// The actors of some entities, as bytes for [`NewActor::import`](crate::NewActor::import).
+    ///
+    /// # Errors
+    /// An entity has no actor, or [`export`](gas_core::World::export) failed.
+    pub fn export(&self, entities: impl IntoIterator<Item = Entity>) -> Result<Vec<u8>, GasError> {
+        let actors: Result<Vec<_>, _> =
+            entities.into_iter().map(|entity| self.id(entity)).collect();
+        Ok(self.world.export(actors?)?)
+    }
+
     /// Queues an effect, by its id or as a [`Spec`].
     pub fn apply(&mut self, effect: impl Into<Spec>, target: Entity) {
         let spec = effect.into();
@@ -77,6 +102,40 @@ impl Gas<'_, '_> {
         });
     }
 
+    /// Queues the activation of an ability by its name, as one from a data file needs.
+    pub fn activate_id(&mut self, entity: Entity, ability: AbilityId) {
+        self.queue(entity, move |world, actor| {
+            world.activate_id(actor, ability)
+        });
+    }
+
+    /// Queues the input of an actor's [`Movement`](gas_core::Movement).
+    pub fn steer(&mut self, entity: Entity, input: impl gas_core::Component) {
+        self.queue(entity, |world, actor| world.steer(actor, input));
+    }
+
+    /// Queues a player's move to a team, or to none.
+    pub fn set_team(&mut self, player: PlayerId, team: impl Into<Option<Team>>) {
+        let team = team.into();
+        self.defer(Entity::PLACEHOLDER, move |ecs| {
+            ecs.with_gas(|world| world.set_team(player, team))
+        });
+    }
+
+    /// Queues a [message](crate::GasWiringExt::add_net_message) from this client.
+    pub fn send_to_server(&mut self, message: impl Serialize + Send + 'static) {
+        self.defer(Entity::PLACEHOLDER, move |ecs| {
+            message::send(ecs, None, &message)
+        });
+    }
+
+    /// Queues a [message](crate::GasWiringExt::add_net_message) from this server.
+    pub fn send_to_player(&mut self, player: PlayerId, message: impl Serialize + Send + 'static) {
+        self.defer(Entity::PLACEHOLDER, move |ecs| {
+            message::send(ecs, Some(player), &message)
+        });
+    }
+
     /// Queues the press of an input, which stays held until [`release`](Self::release).
     pub fn press(&mut self, entity: Entity, input: u32) {
         self.queue(entity, move |world, actor| world.press(actor, input));
@@ -93,8 +152,8 @@ impl Gas<'_, '_> {
         entity: Entity,
         calls: impl FnOnce(&mut WithHost<'_>, ActorId) -> Result<T, gas_core::Error> + Send + 'static,
     ) {
-        self.commands.queue(bridge::when_free(move |ecs| {
-            let outcome = bridge::lend(ecs, |gas, host| {
+        self.defer(entity, move |ecs| {
+            bridge::lend(ecs, |gas, host| {
                 let actor = host
                     .ecs
                     .get::<Actor>(entity)
@@ -102,8 +161,20 @@ impl Gas<'_, '_> {
                     .id();
                 calls(&mut gas.world_mut().with(host), actor)?;
                 Ok(())
-            });
-            if let Err(error) = outcome.flatten() {
+            })?
+        });
+    }
+
+    /// Queues `call`, whose failure is reported on `entity`.
+    fn defer(
+        &mut self,
+        entity: Entity,
+        call: impl FnOnce(&mut World) -> Result<(), GasError> + Send + 'static,
+    ) {
+        self.commands.queue(bridge::when_free(move |ecs| {
+            if clock::outside(ecs) != OutsideTick::Replaying
+                && let Err(error) = call(ecs)
+            {
                 event::report(ecs, entity, error);
             }
         }));

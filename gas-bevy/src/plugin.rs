@@ -1,22 +1,19 @@
 //! The plugin and its schedule.
 
-use std::time::Duration;
-
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 
 use crate::{
-    Actors, CallFailed, ClientPackets, ConnectionEvent, GasEvent, GasWorld, ServerPackets,
+    Actors, CallFailed, ClientPackets, ConnectionEvent, GasEvent, ServerPackets,
     answer::Answers,
     bridge::{self, Bridge},
-    exit,
+    clock, exit,
     loan::{OutsideGasCall, Spare},
     net,
-    world::Role,
 };
 
-/// Runs the app's [`GasWorld`], whenever it has one.
+/// Runs the app's [`GasWorld`](crate::GasWorld), whenever it has one.
 ///
 /// It needs Bevy's `TimePlugin`, which `DefaultPlugins` and `MinimalPlugins` include. It keeps the
 /// timestep of `Time<Fixed>` at the schema's tick rate, so that a fixed step is a tick.
@@ -50,7 +47,11 @@ impl Plugin for GasPlugin {
     fn build(&self, app: &mut App) {
         // An exclusive system conflicts with every other, Bevy's own included. `net::receive` is
         // still reported beside any system that uses the gas world and has no order to this set.
-        let publish = (bridge::catch_up, net::announce_connections);
+        let publish = (
+            bridge::catch_up,
+            net::announce_connections,
+            crate::message::deliver,
+        );
         let receive = (net::receive, publish.chain().ambiguous_with_all());
         let send = (
             net::drop_unsent,
@@ -85,9 +86,9 @@ impl Plugin for GasPlugin {
             .add_systems(PreUpdate, receive.chain().in_set(GasSystems::Receive))
             .add_systems(
                 RunFixedMainLoop,
-                follow_tick_rate.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
+                clock::follow_tick_rate.in_set(RunFixedMainLoopSystems::BeforeFixedMainLoop),
             )
-            .add_systems(FixedUpdate, tick.in_set(GasSystems::Tick))
+            .add_systems(FixedUpdate, clock::tick.in_set(GasSystems::Tick))
             .add_systems(PostUpdate, send.chain().in_set(GasSystems::Send));
         #[cfg(feature = "udp")]
         crate::udp::plugin(app);
@@ -99,29 +100,4 @@ impl Plugin for GasPlugin {
             "`GasPlugin` needs Bevy's `TimePlugin`"
         );
     }
-}
-
-fn follow_tick_rate(gas: If<Res<GasWorld>>, mut fixed: ResMut<Time<Fixed>>) {
-    let timestep = Duration::from_secs(1) / gas.schema().tick_rate();
-    if fixed.timestep() != timestep {
-        fixed.set_timestep(timestep);
-    }
-}
-
-fn tick(ecs: &mut World) {
-    let now = net::step_time(ecs);
-    _ = bridge::lend(ecs, |gas, host| {
-        let before = gas.progress();
-        match (&mut gas.role, gas.paused) {
-            (Role::Local(world), false) => world.with(host).tick(),
-            (Role::Local(_), true) => {}
-            (Role::Server(server), false) => server.tick_with_host(host),
-            (Role::Server(server), true) => server.run_commands_with_host(host),
-            (Role::Client { client, .. }, _) => while client.tick_with_host(now, host) {},
-        }
-        let after = gas.progress();
-        let last = gas.stepped.replace(after);
-        let had_news = !matches!(gas.role, Role::Local(_)) && last != Some(before);
-        gas.touched = had_news || after != before;
-    });
 }

@@ -182,6 +182,11 @@ impl World {
         self.store.events.kept = kinds;
     }
 
+    /// The kinds that [`keep_events`](Self::keep_events) chose.
+    pub fn kept_events(&self) -> EventKinds {
+        self.store.events.kept
+    }
+
     /// Sets how many undrained events are kept: 131,072 by default, and at least 16. Past it the
     /// oldest are dropped, and [`Event::Overflowed`] says how many.
     pub fn set_event_limit(&mut self, limit: usize) {

@@ -7,6 +7,7 @@ mod run;
 use gas_core::{AbilityCx, AbilityResult, ActorId, Error, Payload, Request, TargetData};
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "sim")]
 pub(crate) use numbers::Onlooker;
 pub(crate) use program::*;
 pub use run::DataAbility;

@@ -67,6 +67,8 @@ pub struct Client {
     buffer: Vec<u8>,
     /// The latest time that the game has passed in.
     now: Duration,
+    /// The tick of a clock that it follows in place of its own.
+    outside: Option<u64>,
 }
 
 impl Client {
@@ -85,6 +87,7 @@ impl Client {
             stats: ClientStats::default(),
             buffer: Vec::new(),
             now: Duration::ZERO,
+            outside: None,
         }
     }
 
@@ -201,6 +204,7 @@ impl Client {
         self.take_welcome(host);
         self.collect_commands();
         let due = (self.connection.as_mut()).is_some_and(|connection| {
+            connection.timeline.outside = self.outside;
             connection.is_due(self.now, &mut self.world, &mut self.stats)
         });
         if let Some(connection) = &mut self.connection {
@@ -224,6 +228,20 @@ impl Client {
             self.world.with(host).tick();
         }
         due
+    }
+
+    /// Has [`tick`](Self::tick) run up to the tick of another crate's clock, which must count as the
+    /// server's world does and run ahead of it. With `None` the client steers its own clock again.
+    pub fn follow_tick(&mut self, tick: Option<u64>) {
+        self.outside = tick;
+    }
+
+    /// Moves the view of other actors on to a frame that has no tick, and says whether there is such a view.
+    #[doc(hidden)]
+    pub fn __move_view(&mut self, now: Duration) -> bool {
+        let connection = self.connection.as_mut();
+        connection
+            .is_some_and(|connection| connection.move_view(now.max(self.now), &mut self.world))
     }
 
     /// Hands `transmit` the packets for the server.

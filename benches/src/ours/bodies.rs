@@ -12,8 +12,8 @@ const SHOTS: u32 = 3;
 struct Life {
     #[gas(default = 1e6)]
     health: f32,
-#[gas(default = 20)]
-power: f32,
+    #[gas(default = 20)]
+    power: f32,
 }
 
 #[derive(Ability, Clone, Default, Serialize, Deserialize)]
@@ -81,7 +81,10 @@ fn damage<A>(cx: &AbilityCx<A>) -> Result<Spec, Error> {
 
 fn game() -> SchemaBuilder {
     let arrow = Effect::instant().add(Life::HEALTH, Magnitude::set_by_caller(AMOUNT));
-    Schema::builder().tags(&[AMOUNT]).set::<Life>().effect(ARROW, arrow)
+    Schema::builder()
+        .tags(&[AMOUNT])
+        .set::<Life>()
+        .effect(ARROW, arrow)
 }
 
 pub(crate) fn volley<A: Ability>() -> Side {
@@ -89,7 +92,9 @@ pub(crate) fn volley<A: Ability>() -> Side {
 }
 
 pub(crate) fn volley_in_data() -> Side {
-    let loaded = gas_data::Loader::new().text("volley.toml", IN_DATA).load(&game());
+    let loaded = gas_data::Loader::new()
+        .text("volley.toml", IN_DATA)
+        .load(&game());
     volleys(loaded.unwrap().schema, AbilityId::new("Volley"))
 }
 

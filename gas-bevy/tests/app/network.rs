@@ -7,22 +7,22 @@ use gas_net::{Client, ClientConfig, DisconnectReason, Server, ServerConfig, Stat
 
 use crate::game::*;
 
-const ANN: PlayerId = PlayerId::new(1);
+pub(crate) const ANN: PlayerId = PlayerId::new(1);
 
 /// How many frames a packet takes.
 const LAG: usize = 3;
 
 /// Two apps, and the packets of the last frames between them.
-struct Pair {
-    server: App,
-    client: App,
+pub(crate) struct Pair {
+    pub(crate) server: App,
+    pub(crate) client: App,
     up: VecDeque<Vec<Vec<u8>>>,
     down: VecDeque<Vec<Vec<u8>>>,
 }
 
 impl Pair {
     /// The server gives an actor to whoever connects, and the client gives each actor a body.
-    fn new(config: ServerConfig) -> Self {
+    pub(crate) fn new(config: ServerConfig) -> Self {
         let mut server = app_of(Server::new(gas_core::World::new(schema()), config));
         server.add_observer(|on: On<ConnectionEvent>, mut commands: Commands| {
             if let ConnectionEvent::PlayerConnected { player, .. } = *on {
@@ -45,13 +45,13 @@ impl Pair {
         }
     }
 
-    fn connected() -> Self {
+    pub(crate) fn connected() -> Self {
         let mut pair = Self::new(ServerConfig::new());
         pair.frames(60);
         pair
     }
 
-    fn frames(&mut self, count: u32) {
+    pub(crate) fn frames(&mut self, count: u32) {
         for _ in 0..count {
             let mut packets = self.client.world_mut().resource_mut::<ClientPackets>();
             self.up.push_back(packets.drain_outgoing().collect());
@@ -74,7 +74,7 @@ impl Pair {
     }
 
     /// The entity of the first actor, on the server and on the client.
-    fn hero(&self) -> (Entity, Entity) {
+    pub(crate) fn hero(&self) -> (Entity, Entity) {
         let actor = self.server.gas().actors().next().unwrap().id();
         (
             self.server.entity(actor).unwrap(),
@@ -82,7 +82,7 @@ impl Pair {
         )
     }
 
-    fn set_frame_time(&mut self, frame: Duration) {
+    pub(crate) fn set_frame_time(&mut self, frame: Duration) {
         for app in [&mut self.server, &mut self.client] {
             app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
         }

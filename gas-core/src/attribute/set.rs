@@ -26,6 +26,11 @@ pub trait AttributeSet: Default + 'static {
 
     #[doc(hidden)]
     fn __values(&self, put: &mut dyn FnMut(f32));
+
+    #[doc(hidden)]
+    fn __current(_: Self::View<'_>) -> Self {
+        Self::default()
+    }
 }
 
 /// `Into<Bound>`, with a message in the words of the derive's options.

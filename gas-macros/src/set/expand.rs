@@ -46,6 +46,9 @@ pub(super) fn set(set: &Set<'_>, valid: bool) -> TokenStream {
     } else {
         quote!(::core::unreachable!())
     };
+    let current = valid.then(|| {
+        quote!(fn __current(__view: #view<'_>) -> Self { Self { #(#fields: __view.#fields()),* } })
+    });
     let mention = mention(&ident, &generics);
     quote! {
         #mention
@@ -78,6 +81,8 @@ pub(super) fn set(set: &Set<'_>, valid: bool) -> TokenStream {
             fn __values(&self, __put: &mut dyn ::core::ops::FnMut(::core::primitive::f32)) {
                 #(__put(self.#fields);)*
             }
+
+            #current
         }
     }
 }

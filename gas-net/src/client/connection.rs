@@ -134,10 +134,11 @@ impl Connection {
         connection
     }
 
-    pub(super) fn move_view(&mut self, now: Duration, world: &mut World) {
+    pub(super) fn move_view(&mut self, now: Duration, world: &mut World) -> bool {
         if let Some(delay) = self.view_delay {
             core_net::set_view_time(world, self.timeline.view(now, delay));
         }
+        self.view_delay.is_some()
     }
 
     pub(super) fn follow_reload(&mut self, now: Duration, marks: Marks) {

@@ -56,6 +56,8 @@ pub(super) struct Timeline {
     pub(super) round_trip: Duration,
     /// When the server last reported on a packet that it had not reported on before.
     pub(super) answered_at: Duration,
+    /// The tick of a clock that is followed in place of the estimate.
+    pub(super) outside: Option<u64>,
     rate: f64,
     margin: f64,
     turn_based: bool,
@@ -82,6 +84,7 @@ impl Timeline {
             server_tick: welcome.tick,
             round_trip: now - origin,
             answered_at: now,
+            outside: None,
             rate: tick_rate.into(),
             margin: margin.into(),
             turn_based: welcome.turn_based,
@@ -183,6 +186,9 @@ impl Timeline {
         if self.turn_based {
             return heard;
         }
+        if let Some(outside) = self.outside {
+            return (outside as f64).max(heard);
+        }
         let margin = (self.margin + DEVIATIONS * self.deviation).min(self.rate * AHEAD_SECONDS);
         // The half puts the clock in the middle of a tick, as far as can be from either edge.
         (self.ticks_at(now) + self.offset + margin).max(heard) + 0.5
@@ -200,7 +206,7 @@ impl Timeline {
         {
             self.position = target;
             Step::Resync
-        } else if self.turn_based {
+        } else if self.turn_based || self.outside.is_some() {
             self.position = target;
             Step::Steady
         } else if error > JUMP_TICKS {
