@@ -1,4 +1,5 @@
-//! Compiles and runs the code in the README and the manual. The Bevy page is compiled by gas-bevy.
+//! Compiles and runs the code in the README and the manual. The Bevy page is compiled by gas-bevy, and
+//! the one on rollback by `netcode/ggrs`.
 
 macro_rules! pages {
     ($($module:ident = $path:literal,)*) => {$(
