@@ -167,15 +167,22 @@ pub(crate) fn link(ecs: &mut World, actor: ActorId) -> Option<Entity> {
     if let Some(entity) = actors.linked(actor) {
         return Some(entity);
     }
-    let entity = match actors.claims.get(&actor) {
-        Some(&entity) => entity,
+    let claim = actors.claims.get(&actor).copied();
+    let entity = match claim {
+        Some(entity) => entity,
         None if shared::is_awaited(ecs, actor) => return None,
         None => ecs.spawn_empty().id(),
     };
     // Observers of the component must find the link in place.
     ecs.resource_mut::<Actors>().entities.insert(actor, entity);
+    let is_adopted = claim.is_some()
+        && ecs
+            .get_resource::<GasWorld>()
+            .is_some_and(|gas| !gas.is_authority());
     if let Ok(mut entity) = ecs.get_entity_mut(entity) {
-        entity.insert(Actor(actor));
+        entity
+            .insert_if(shared::Adopted, || is_adopted)
+            .insert(Actor(actor));
     }
     Some(entity)
 }
@@ -214,7 +221,7 @@ fn despawn_entity(ecs: &mut World, entity: Entity, actor: ActorId) {
     if ecs.get::<Actor>(entity).is_none_or(|held| held.0 != actor) {
         return;
     }
-    if ecs.resource::<Actors>().claims.get(&actor) == Some(&entity) {
+    if ecs.get::<shared::Adopted>(entity).is_some() {
         ecs.entity_mut(entity).remove::<Actor>();
     } else {
         ecs.despawn(entity);

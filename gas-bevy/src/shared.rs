@@ -15,6 +15,10 @@ use crate::{Actor, Actors, GasWorld, actor, bridge};
 #[component(immutable, on_insert = claim, on_discard = disclaim)]
 pub struct SharedActor(Option<ActorId>);
 
+/// On a client's entity that another crate spawned, and that gas must not despawn.
+#[derive(Component)]
+pub(crate) struct Adopted;
+
 /// Has a client wait for the [`SharedActor`] of some actors. Without it, an actor that comes first
 /// gets an entity of gas's own for the time being, which the shared one then replaces.
 ///

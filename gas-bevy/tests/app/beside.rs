@@ -46,6 +46,20 @@ fn a_shared_entity_is_adopted_whichever_comes_first_and_outlives_its_actor() {
     }
 }
 
+#[test]
+fn a_shared_entity_that_is_given_another_actor_stays() {
+    let mut pair = Pair::connected();
+    let orc = pair.server.spawn(SharedActor::default());
+    let replica = pair.client.spawn(());
+    for _ in 0..2 {
+        pair.server.world_mut().entity_mut(orc).insert(hero());
+        let shared = *pair.server.world().get::<SharedActor>(orc).unwrap();
+        pair.client.world_mut().entity_mut(replica).insert(shared);
+        pair.frames(20);
+        assert_eq!(pair.client.id(replica), pair.server.id(orc));
+    }
+}
+
 #[derive(Resource)]
 struct Theirs(OutsideTick);
 

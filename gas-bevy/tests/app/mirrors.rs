@@ -94,7 +94,7 @@ fn mirrors_stay_right_when_events_are_turned_off_or_lost_or_the_world_is_loaded(
     let world = app.gas_mut().world_mut();
     world.set_event_limit(16);
     world.apply(HIT, actor).unwrap();
-    (0..100).for_each(|rounds| _ = world.insert_component(actor, Ammo(rounds)).unwrap());
+    (0..100).for_each(|rounds| world.insert_component(actor, Ammo(rounds)).unwrap());
     assert_eq!(seen(&mut app), [80.0]);
 
     let loaded = gas_core::World::load(app.gas().schema().clone(), &app.gas().save().unwrap());
