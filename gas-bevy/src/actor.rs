@@ -180,9 +180,10 @@ pub(crate) fn link(ecs: &mut World, actor: ActorId) -> Option<Entity> {
             .get_resource::<GasWorld>()
             .is_some_and(|gas| !gas.is_authority());
     if let Ok(mut entity) = ecs.get_entity_mut(entity) {
-        entity
-            .insert_if(shared::Adopted, || is_adopted)
-            .insert(Actor(actor));
+        if is_adopted {
+            entity.insert(shared::Adopted);
+        }
+        entity.insert(Actor(actor));
     }
     Some(entity)
 }
