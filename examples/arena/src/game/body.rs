@@ -6,7 +6,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::Combat;
-use super::walls::Slide;
+use super::walls::{GAP, Slide};
 
 /// The field reaches this far from its centre, in metres.
 pub(crate) const HALF_FIELD: Vec2 = Vec2::new(15.5, 7.5);
@@ -100,7 +100,7 @@ impl Movement for Body {
         let (from, by) = (self.at(), Vec2::new(x, y));
 
         self.at = cx.ask(Slide { from, by })?.into();
-        Ok(if self.at() == from {
+        Ok(if self.at().distance(from) < GAP {
             Displaced::Blocked
         } else {
             Displaced::Moved

@@ -13,6 +13,9 @@ pub(crate) const WALLS: [(Vec2, Vec2); 4] = [
     (Vec2::new(10.5, -3.0), Vec2::new(1.6, 0.4)),
 ];
 
+/// A body stops this far short of a wall, so that rounding its position cannot put it inside.
+pub(super) const GAP: f32 = 0.0005;
+
 /// Asks where a body ends up that tries to move `by` so much.
 pub(super) struct Slide {
     pub(super) from: Vec2,
@@ -37,9 +40,9 @@ impl Slide {
                 );
                 if min[across] < at[across] && at[across] < max[across] {
                     if at[axis] <= min[axis] {
-                        high = high.min(min[axis]);
+                        high = high.min(min[axis] - GAP);
                     } else if at[axis] >= max[axis] {
-                        low = low.max(max[axis]);
+                        low = low.max(max[axis] + GAP);
                     }
                 }
             }
