@@ -37,7 +37,7 @@ pub use notify::NotifyCx;
 pub use op::ModifierOp;
 pub use set::{AttributeSet, SetRef, SetValues};
 pub(crate) use state::SavedAttributes;
-pub(crate) use store::{AttributeStore, Place, Slot};
+pub(crate) use store::{Arena, AttributeStore, Place, Slot, Slots};
 pub(crate) use table::{AttributeInfo, Attributes, Limit};
 pub use threshold::Threshold;
 pub(crate) use values::skip_values;

@@ -7,6 +7,7 @@
 //!
 //! A value that its usual form cannot hold is written in the other, and marked.
 
+mod digest;
 pub(crate) mod fixed;
 mod merge;
 mod translation;
@@ -18,6 +19,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
+pub(crate) use digest::Digest;
 pub(crate) use merge::merge;
 pub(crate) use translation::{Handles, Translation, untranslated};
 
@@ -27,9 +29,27 @@ use crate::save::record;
 /// How deep a value that is read by name may nest. rmpv counts two for each level.
 const MAX_DEPTH: usize = 2 * 128;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Form {
+    #[default]
+    ByPosition,
+    ByName,
+    Hashed,
+}
+
+impl Form {
+    fn of(by_name: bool) -> Self {
+        if by_name {
+            Self::ByName
+        } else {
+            Self::ByPosition
+        }
+    }
+}
+
 thread_local! {
-    /// Whether the innermost codec at work is the one that names fields. Serde has no way to ask.
-    static BY_NAME: Cell<bool> = const { Cell::new(false) };
+    /// That of the innermost codec at work. Serde has no way to ask.
+    static FORM: Cell<Form> = const { Cell::new(Form::ByPosition) };
 }
 
 /// Gives a thread's variable a value for as long as some work takes, even if that panics.
@@ -118,7 +138,7 @@ fn write(
     by_name: bool,
     out: &mut dyn std::io::Write,
 ) -> Result<(), String> {
-    with_value(&BY_NAME, by_name, || match by_name {
+    with_value(&FORM, Form::of(by_name), || match by_name {
         // Serde's `tag`, `untagged` and `flatten` always read as if from a format for humans.
         true => {
             let codec = rmp_serde::Serializer::new(out).with_struct_map();
@@ -133,7 +153,7 @@ fn write(
 }
 
 fn read<T: DeserializeOwned>(by_name: bool, bytes: &[u8]) -> Result<T, String> {
-    with_value(&BY_NAME, by_name, || match by_name {
+    with_value(&FORM, Form::of(by_name), || match by_name {
         true => {
             // The decoder alone does not limit the depth of enums.
             tree(bytes)?;

@@ -9,6 +9,7 @@ mod head;
 mod life;
 mod op;
 mod pets;
+mod prefetch;
 mod reached;
 mod reactions;
 mod report;

@@ -36,9 +36,11 @@ pub use import::Importing;
 pub use migration::{Migration, NameKind};
 pub use shift::Shift;
 
+use crate::codec::Digest;
 use crate::error::Error;
 use crate::handle::ActorIndex;
 use crate::host::Host;
+use crate::state::SavedParts;
 
 use crate::schema::Schema;
 use crate::world::{WithHost, World};
@@ -139,8 +141,13 @@ impl World {
     /// A hash of all that a save holds. Equal worlds have equal hashes on every machine and in
     /// every build. It reads the whole world.
     pub fn state_hash(&self) -> u64 {
-        let state = format2::write(self, &mut Names::new(&self.schema.0, false));
-        xxh3_64(&state.unwrap_or_else(|error| error.to_string().into_bytes()))
+        let (mut digest, names) = (Digest::default(), &mut Names::new(&self.schema.0, false));
+        let world = digest.add(&format2::SavedWorld::of(self));
+        self.actors()
+            .fold(world, |_, actor| match SavedParts::of(actor, names) {
+                Ok(saved) => digest.add(&saved),
+                Err(error) => digest.add(&error.to_string()),
+            })
     }
 
     /// Opens a save. The world goes on exactly as the original, and the game's handles stay good.

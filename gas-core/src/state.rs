@@ -144,6 +144,7 @@ macro_rules! parts {
     ($($name:ident: $part:ty,)*) => {
         /// What is replicated of an actor, and what a client rebuilds by replaying.
         #[derive(Clone, Default)]
+        #[repr(C)]
         pub(crate) struct ActorState {
             $(pub(crate) $name: $part,)*
         }
@@ -219,7 +220,7 @@ macro_rules! parts {
             }
         }
 
-        #[derive(Default)]
+        #[derive(Default, Serialize)]
         pub(crate) struct SavedParts {
             $(pub(crate) $name: <$part as Part>::Saved,)*
         }

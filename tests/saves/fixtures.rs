@@ -99,7 +99,7 @@ fn stage_effects() -> Outcome<World> {
 
 #[test]
 fn saved_effects_run_on_by_the_rules() -> Outcome {
-    assert_eq!(effects_run_on(EFFECTS.load()?)?, 11_513_816_280_707_870_010);
+    assert_eq!(effects_run_on(EFFECTS.load()?)?, 5_710_097_978_329_852_913);
     effects_run_on(EFFECTS_2.load()?)?;
     let mut w = World::new(schema());
     run_to(&mut w, 10);
@@ -180,7 +180,7 @@ fn stage_tasks() -> Outcome<World> {
 
 #[test]
 fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
-    assert_eq!(motions_run_on(TASKS.load()?)?, 794_583_589_973_665_009);
+    assert_eq!(motions_run_on(TASKS.load()?)?, 2_235_715_578_328_310_722);
     motions_run_on(TASKS_2.load()?).map(drop)
 }
 
@@ -218,7 +218,7 @@ fn motions_run_on(mut w: World) -> Outcome<u64> {
 
 #[test]
 fn each_saved_task_fires_for_its_own_cause() -> Outcome {
-    assert_eq!(tasks_fire(TASKS.load()?)?, 3_419_648_095_807_984_373);
+    assert_eq!(tasks_fire(TASKS.load()?)?, 17_935_584_779_231_759_967);
     tasks_fire(TASKS_2.load()?).map(drop)
 }
 
@@ -315,7 +315,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 10_980_940_867_655_050_138);
+    assert_eq!(w.state_hash(), 7_520_734_208_397_542_886);
     Ok(())
 }
 

@@ -195,6 +195,7 @@ impl crate::runtime::Store {
     fn enter(&mut self, who: ActorIndex, position: usize, step: u32, part: u64) {
         let logs_changes = self.logs_changes();
         let (actor, window) = (&mut self.actors[who], &mut self.window);
+        let owner = actor.owner();
         let local = actor.local.as_mut().expect("an activation is local state");
         let activation = &mut *local.running.0[position];
         activation.link.key = activation.link.key.max(window.key);
@@ -210,7 +211,7 @@ impl crate::runtime::Store {
                 _ => Mode::Open,
             },
             key,
-            player: actor.owner.filter(|_| side == Side::Follower),
+            player: owner.filter(|_| side == Side::Follower),
             activation: activation.id,
             step,
             others: activation.predicts_others,

@@ -178,7 +178,7 @@ impl CheckCx<'_> {
                 let magnitude = view.calc(who, def, &spec).magnitude(&modifier.magnitude)?;
                 let listed = bases.iter().position(|it| it.0.place == attribute.place);
                 let at = listed.unwrap_or_else(|| {
-                    let slot = self.owner.state.attributes.get(attribute.place);
+                    let slot = self.owner.values().get(attribute.place);
                     bases.push((attribute, slot.unwrap_or_default().base));
                     bases.len() - 1
                 });
@@ -195,13 +195,17 @@ impl CheckCx<'_> {
         attribute: &AttributeInfo,
         paid: impl FnOnce(f32) -> f32,
     ) -> Result<(), R> {
-        let store = &self.owner.state.attributes;
+        let store = self.owner.values();
         let position = store.position(attribute.place);
         // An attribute that the owner lacks cannot go into debt, whatever its minimum.
-        let min = position.map(|position| attribute.bounds_at(store, position).0);
+        let min = position.map(|position| {
+            attribute
+                .bounds_at(&self.owner.view.store.values, self.owner.who, position)
+                .0
+        });
         let least = min.filter(|min| min.is_finite()).unwrap_or(0.0);
         let slot = position
-            .map(|position| store.slots()[position])
+            .map(|position| store.at(position))
             .unwrap_or_default();
         let base = paid(slot.base);
         let needed = slot.base - base;

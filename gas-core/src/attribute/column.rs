@@ -51,7 +51,7 @@ impl AttributeValues<'_> {
 
     #[inline]
     fn readable(self, who: ActorIndex) -> Option<f32> {
-        let slot = self.view.store.state(who).attributes.get(self.place)?;
+        let slot = self.view.store.values.of(who).get(self.place)?;
         (!slot.current.is_nan()).then_some(slot.current)
     }
 }

@@ -229,11 +229,11 @@ impl Run<'_> {
     /// Says whether it changed.
     fn follow_inputs(&mut self, node: Node, cause: Cause, changes: &mut Changes) -> bool {
         let (who, info) = (node.0, self.schema.attributes.info(node.1));
-        let Some(position) = self.state(who).attributes.position(info.place) else {
+        let Some(position) = self.values(who).position(info.place) else {
             return false;
         };
         let why = cause.into();
-        let Slot { base: old_base, .. } = self.slot(who, position);
+        let Slot { base: old_base, .. } = self.slot(position);
         let mut base = self.derived_base(who, info).unwrap_or(old_base);
         if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
             && let Some(&(_, (old, new))) = changes.iter().find(|change| change.0 == (who, max.id))
@@ -244,7 +244,7 @@ impl Run<'_> {
         if base != old_base {
             base = self.rewritten_base(who, info, base, &why);
         }
-        let (old, new) = self.write(who, info, (position, self.slot(who, position)), base, &why);
+        let (old, new) = self.write(who, info, (position, self.slot(position)), base, &why);
         if old != new
             && info
                 .dependents
@@ -259,7 +259,7 @@ impl Run<'_> {
     /// What the formula of a derived attribute gives, unless an input is hidden from this client.
     pub(super) fn derived_base(&self, who: ActorIndex, info: &AttributeInfo) -> Option<f32> {
         let (names, derivation) = info.def.derived.as_ref()?;
-        let store = &self.state(who).attributes;
+        let store = self.values(who);
         let mut inputs = SmallVec::<[f32; 8]>::new();
         for &input in &info.inputs {
             inputs.push(store.get(input).map_or(0.0, |slot| slot.current));

@@ -50,8 +50,7 @@ impl Run<'_> {
             let info = self.schema.attributes.info(undo.attribute);
             if info.def.history
                 && self
-                    .state(undo.who)
-                    .attributes
+                    .values(undo.who)
                     .get(info.place)
                     .is_some_and(|slot| slot.current != undo.old.current)
             {
@@ -98,12 +97,7 @@ impl ActorRef<'_> {
 
 impl Run<'_> {
     /// Drops what was predicted after `tick`, for the replay to record again, and notes what the server changed.
-    pub(super) fn rewrite_history(
-        &mut self,
-        who: ActorIndex,
-        tick: u64,
-        before: &super::AttributeStore,
-    ) {
+    pub(super) fn rewrite_history(&mut self, who: ActorIndex, tick: u64, before: super::Slots<'_>) {
         let kept = self
             .view()
             .actor_at(who)

@@ -38,7 +38,7 @@ impl<S: AttributeSet> HookCx<'_, S> {
 
     /// Why the value is changing.
     pub fn cause(&self) -> Cause {
-        self.raw.why.cause
+        self.raw.why.cause()
     }
 }
 
@@ -72,7 +72,7 @@ impl<'a, S> HookCx<'a, S> {
 
     /// The handle of the effect's instigator, who may be gone.
     pub fn source_id(&self) -> Option<ActorId> {
-        match self.raw.why.cause {
+        match self.raw.why.cause() {
             Cause::Effect { source, .. } => source,
             _ => None,
         }
@@ -114,7 +114,7 @@ impl<'a, S> HookCx<'a, S> {
                 info.attribute
             )));
         }
-        let slot = run.slot(*who, position);
+        let slot = run.slot(position);
         let old = slot.base;
         if old.is_nan() {
             run.store.unpredictable.raise();
@@ -125,7 +125,7 @@ impl<'a, S> HookCx<'a, S> {
             |run: &mut Run<'_>| _ = run.set_base(*who, info, (position, slot), new(old), why);
         run.nested(*who, Label::Attribute(attribute), sets_off, write)?;
         run.store.check_fault()?;
-        Ok(run.slot(*who, position).base - old)
+        Ok(run.slot(position).base - old)
     }
 
     /// A number from 0 up to 1, from the world's seeded generator. What uses it is not predicted.

@@ -9,11 +9,11 @@ use crate::runtime::{ActorRef, View};
 
 impl<'w> ActorRef<'w> {
     /// Its values of one set. On a client, one that is not replicated to it reads as its default.
-    #[inline]
+    #[inline(always)]
     pub fn get<S: AttributeSet>(self) -> Result<S::View<'w>, Error> {
-        let store = &self.state.attributes;
+        let store = self.values();
         let set = self.view.schema.attributes.sets.position(S::ID.hash);
-        match set.and_then(|set| Some((set as u16, store.slots.get(store.start(set as u16)?..)?))) {
+        match set.and_then(|set| Some((set as u16, store.starting_at(set as u16)?))) {
             Some((set, slots)) => Ok(S::__view(SetRef {
                 slots,
                 view: self.view,
@@ -35,11 +35,8 @@ impl<'w> ActorRef<'w> {
 
     #[inline]
     pub(super) fn set_ref(self, set: u16) -> SetRef<'w> {
-        let store = &self.state.attributes;
-        let slots = store
-            .start(set)
-            .and_then(|start| store.slots.get(start..))
-            .unwrap_or_default();
+        let store = self.values();
+        let slots = store.starting_at(set).unwrap_or_default();
         SetRef {
             slots,
             view: self.view,
@@ -54,7 +51,7 @@ impl<'w> ActorRef<'w> {
             .schema
             .attributes
             .set_id(set)
-            .is_ok_and(|set| self.state.attributes.start(set).is_some())
+            .is_ok_and(|set| self.values().start(set).is_some())
     }
 
     /// The current value of an attribute.
@@ -78,7 +75,7 @@ impl<'w> ActorRef<'w> {
             .schema
             .attributes
             .find(attribute)
-            .and_then(|place| self.state.attributes.get(place))
+            .and_then(|place| self.values().get(place))
         {
             Some(slot) if !slot.current.is_nan() => Ok(slot),
             _ => Err(self.unreadable(attribute)),
@@ -90,7 +87,7 @@ impl<'w> ActorRef<'w> {
     pub(super) fn unreadable(self, attribute: Attribute) -> Error {
         match self.view.schema.attributes.lookup(attribute) {
             Err(error) => error,
-            Ok(info) if self.state.attributes.position(info.place).is_none() => {
+            Ok(info) if self.values().position(info.place).is_none() => {
                 self.lacks_set(info.place.set)
             }
             Ok(info) => {
@@ -114,12 +111,11 @@ impl<'w> ActorRef<'w> {
     }
 
     pub(super) fn slots(self) -> impl Iterator<Item = (&'w AttributeInfo, Slot)> {
-        let store = &self.state.attributes;
+        let store = self.values();
         store
-            .sets
-            .iter()
-            .flat_map(move |&(set, _)| self.view.schema.attributes.of_set(set))
-            .zip(store.slots.iter().copied())
+            .sets()
+            .flat_map(move |set| self.view.schema.attributes.of_set(set))
+            .zip(store.all().iter().copied())
     }
 
     /// Each attribute that can be read here, with its current value, by set.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use smallvec::SmallVec;
 
-use super::{AttributeInfo, AttributeStore, SetValues, Slot};
+use super::{AttributeInfo, SetValues, Slot};
 use crate::error::Error;
 use crate::event::{Cause, tell_game};
 use crate::handle::ActorIndex;
@@ -109,8 +109,7 @@ impl Run<'_> {
         });
         if result.is_err() {
             for set in sets {
-                let len = self.schema.attributes.of_set(set).len();
-                self.store.change::<AttributeStore>(who).remove(set, len);
+                self.store.change_values(who).remove(who, set);
             }
         } else if announced {
             self.on_values_settled(who);
@@ -122,7 +121,7 @@ impl Run<'_> {
     fn insert_set(&mut self, who: ActorIndex, values: &SetValues) -> Result<u16, Error> {
         let (set, bases) = values.resolve(self.schema)?;
         let table = &self.schema.attributes;
-        if self.state(who).attributes.start(set).is_some() {
+        if self.values(who).start(set).is_some() {
             return Err(Error::invalid(format!(
                 "{} already has the set `{}`",
                 self.store.id(who),
@@ -138,8 +137,8 @@ impl Run<'_> {
         };
         let slots: Vec<_> = infos.iter().zip(bases).map(first).map(Slot::of).collect();
         self.store
-            .change::<AttributeStore>(who)
-            .insert(set, slots.into_iter());
+            .change_values(who)
+            .insert(who, set, slots.into_iter());
         Ok(set)
     }
 
@@ -156,12 +155,12 @@ impl Run<'_> {
             infos.sort_by_key(|info| Reverse(info.downstream.len()));
         }
         for info in infos {
-            let Some(position) = self.state(who).attributes.position(info.place) else {
+            let Some(position) = self.values(who).position(info.place) else {
                 continue;
             };
-            let mut given = self.slot(who, position).base;
+            let mut given = self.slot(position).base;
             if info.def.starts_full && given == info.def.default {
-                let (_, max) = info.bounds(&self.state(who).attributes);
+                let (_, max) = info.bounds(self.values(who));
                 given = if max.is_finite() { max } else { given };
             }
             if !given.is_nan() {
@@ -180,10 +179,10 @@ impl Run<'_> {
         given: f32,
         hooked: bool,
     ) {
-        let (min, max) = info.bounds(&self.state(who).attributes);
+        let (min, max) = info.bounds(self.values(who));
         let base = self.derived_base(who, info).unwrap_or(given);
         let bounded = base.min(max).max(min) + 0.0;
-        self.store.change::<AttributeStore>(who).slots[position].base = bounded;
+        self.store.change_values(who).slot_mut(position).base = bounded;
         let mut current = self.combined(who, info.place.id, bounded);
         let hook = &info.def.hooks.before_change;
         if hooked && hook.is_some() && current.is_finite() && self.store.fault.is_none() {
@@ -207,14 +206,14 @@ impl Run<'_> {
                 current: given,
             }
         };
-        self.store.change::<AttributeStore>(who).slots[position] = slot;
+        *self.store.change_values(who).slot_mut(position) = slot;
     }
 
     /// The attributes of a new actor that have started full, with their bases.
     pub(crate) fn started_full(&self, who: ActorIndex) -> Vec<(Attribute, f32)> {
         let actor = self.view().actor_at(who);
         let full = actor.slots().filter(|(info, slot)| {
-            info.def.starts_full && slot.base >= info.bounds(&actor.state.attributes).1
+            info.def.starts_full && slot.base >= info.bounds(actor.values()).1
         });
         full.map(|(info, slot)| (info.attribute.id, slot.base))
             .collect()
@@ -226,10 +225,7 @@ impl Run<'_> {
             let Ok((info, position)) = self.writable(self.schema, who, *attribute) else {
                 return false;
             };
-            let (base, (_, max)) = (
-                self.slot(who, position).base,
-                info.bounds(&self.state(who).attributes),
-            );
+            let (base, (_, max)) = (self.slot(position).base, info.bounds(self.values(who)));
             let untouched = base == *last || base >= max;
             *last = max;
             untouched && (base >= max || self.set_base_directly(who, *attribute, |_| max).is_ok())
@@ -252,12 +248,11 @@ impl Run<'_> {
 
     pub(crate) fn remove_set(&mut self, who: ActorIndex, set: SetId) -> Result<(), Error> {
         let set = self.schema.attributes.set_id(set)?;
-        if self.state(who).attributes.start(set).is_none() {
+        if self.values(who).start(set).is_none() {
             return Err(self.view().actor_at(who).lacks_set(set));
         }
         self.on_set_leaving(who);
-        let len = self.schema.attributes.of_set(set).len();
-        self.store.change::<AttributeStore>(who).remove(set, len);
+        self.store.change_values(who).remove(who, set);
         let id = self.schema.attributes.sets[usize::from(set)].set.id;
         tell_game!(self, who => SetRemoved { set: id });
         self.spread_sets(who, &[set]);

@@ -8,13 +8,14 @@ use super::aggregate::{Mod, Order, aggregate};
 use super::crowd::{CROWD, Crowd};
 
 #[derive(Clone, Default)]
+#[repr(C)] // What every change reads comes first.
 pub(crate) struct Mods {
+    /// A bit for each attribute that has any, shared by those whose numbers are 64 apart.
+    attributes: u64,
     /// By attribute, and then in the order in which they combine.
     list: ThinVec<Mod>,
     /// The attributes that have had too many for the list, and still have some.
     crowds: ThinVec<Crowd>,
-    /// A bit for each attribute that has any, shared by those whose numbers are 64 apart.
-    attributes: u64,
 }
 
 /// Those of one attribute.

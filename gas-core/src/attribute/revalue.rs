@@ -16,7 +16,7 @@ impl Run<'_> {
     /// move. Every pass starts from the saved bases, so no bound that holds only in between sticks.
     /// No other actor may follow the `actors`.
     pub(crate) fn revalue(&mut self, actors: &[ActorIndex]) -> Result<(), LoadError> {
-        let slots = |run: &Self, who| run.state(who).attributes.slots.clone();
+        let slots = |run: &Self, who| run.values(who).all().to_vec();
         let saved: BTreeMap<_, _> = actors.iter().map(|&who| (who, slots(self, who))).collect();
         let mut queue: VecDeque<_> = actors.iter().copied().collect();
         let mut queued: BTreeSet<_> = actors.iter().copied().collect();
@@ -31,7 +31,7 @@ impl Run<'_> {
             queued.remove(&who);
             let last = slots(self, who);
             self.revalue_actor(who, &saved[&who])?;
-            if self.state(who).attributes.slots != last {
+            if self.values(who).all() != last {
                 let followers = self
                     .state(who)
                     .effects
@@ -50,15 +50,19 @@ impl Run<'_> {
 
     fn revalue_actor(&mut self, who: ActorIndex, saved: &[Slot]) -> Result<(), LoadError> {
         let table = &self.schema.attributes;
-        for (set, start) in self.state(who).attributes.sets.clone() {
+        for set in self.values(who).sets().collect::<Vec<_>>() {
             for &id in &table.sets[usize::from(set)].order {
                 let info = table.info(id);
-                let position = usize::from(start) + usize::from(info.place.index);
-                let (store, mut base) = (&self.state(who).attributes, saved[position].base);
+                let store = self.values(who);
+                let Some((position, nth)) = store.position(info.place).zip(store.nth(info.place))
+                else {
+                    continue;
+                };
+                let mut base = saved[nth].base;
                 if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
-                    && let Some(max) = store.position(max).filter(|&max| saved[max].current != 0.0)
+                    && let Some(max) = store.nth(max).filter(|&max| saved[max].current != 0.0)
                 {
-                    base = rescaled(base, saved[max].current, store.slots[max].current);
+                    base = rescaled(base, saved[max].current, store.all()[max].current);
                 }
                 self.start_value(who, info, position, base, true);
             }

@@ -1,5 +1,7 @@
 //! How an actor's attributes are sent, announced and saved.
 
+use smallvec::SmallVec;
+
 use super::history::Past;
 use super::values::SentValues;
 use super::{AttributeInfo, AttributeStore, Notify, NotifyCx, Slot};
@@ -49,21 +51,23 @@ impl Part for AttributeStore {
         tick: u64,
         before: &Self,
     ) {
-        let (table, store) = (&run.schema.attributes, run.store.change::<Self>(who));
-        store.sets.clear();
-        store.slots.clear();
-        for &set in &received.sets {
-            let unknown =
-                |info: &AttributeInfo| Slot::of(if info.def.meta { 0.0 } else { f32::NAN });
-            store.insert(set, table.of_set(set).iter().map(unknown));
+        let (table, arena) = (&run.schema.attributes, run.store.change_values(who));
+        let sets: SmallVec<[_; 16]> = received
+            .sets
+            .iter()
+            .map(|&set| (set, table.of_set(set).len() as u16))
+            .collect();
+        let infos = received.sets.iter().flat_map(|&set| table.of_set(set));
+        for (slot, info) in arena.lay_out(who, &sets).iter_mut().zip(infos) {
+            *slot = Slot::of(if info.def.meta { 0.0 } else { f32::NAN });
         }
         for &(attribute, slot) in &received.values {
-            if let Some(position) = store.position(table.info(attribute).place) {
-                store.slots[position] = slot;
+            if let Some(position) = arena.of(who).position(table.info(attribute).place) {
+                *arena.slot_mut(position) = slot;
             }
         }
         if table.any_history {
-            run.rewrite_history(who, tick, before);
+            run.rewrite_history(who, tick, before.slots());
         }
     }
 
@@ -73,11 +77,11 @@ impl Part for AttributeStore {
                 lines.push(format!("{} = {current} from {base}", info.attribute));
             }
         }
-        let sets = actor.state.attributes.sets.iter();
+        let sets = actor.values().sets();
         lines.extend(sets.map(|set| {
             format!(
                 "the set {}",
-                actor.view.schema.attributes.sets[usize::from(set.0)].set
+                actor.view.schema.attributes.sets[usize::from(set)].set
             )
         }));
     }
@@ -103,25 +107,27 @@ impl Part for AttributeStore {
                 was.len() == is.len() && was.iter().all(has)
             }
         };
-        let before = &diff.before.attributes;
-        let after = run.state(who).attributes.sets.clone();
-        for &(old, _) in &before.sets {
-            if !after.iter().any(|new| is_same(old, new.0)) {
+        let before = diff.before.attributes.slots();
+        let after: SmallVec<[_; 16]> = run.values(who).sets().collect();
+        for old in before.sets() {
+            if !after.iter().any(|&new| is_same(old, new)) {
                 tell_game!(run, who => SetRemoved { set: old_table.sets[usize::from(old)].set.id });
             }
         }
-        for (set, start) in after {
-            let had_set = before.sets.iter().any(|old| is_same(old.0, set));
+        for set in after {
+            let had_set = before.sets().any(|old| is_same(old, set));
             if !had_set && !diff.is_first() {
                 run.announce_set(who, set, cause);
             }
-            for (position, info) in (usize::from(start)..).zip(table.of_set(set)) {
+            for info in table.of_set(set) {
                 let old = old_table
                     .find(info.attribute.id)
                     .and_then(|place| before.get(place));
                 let values = (
                     old.map_or(f32::NAN, |slot| slot.current),
-                    run.slot(who, position).current,
+                    run.values(who)
+                        .get(info.place)
+                        .map_or(f32::NAN, |slot| slot.current),
                 );
                 if had_set && (diff.is_reload() || values.0.is_nan() != values.1.is_nan()) {
                     run.announce_sight(who, info, values, cause);
@@ -139,14 +145,12 @@ impl Part for AttributeStore {
     fn save<'w>(actor: ActorRef<'w>, names: &mut Names<'w>) -> Result<Self::Saved, Error> {
         let table = &actor.view.schema.attributes;
         let sets = actor
-            .state
-            .attributes
-            .sets
-            .iter()
-            .map(|set| &table.sets[usize::from(set.0)].set);
+            .values()
+            .sets()
+            .map(|set| &table.sets[usize::from(set)].set);
         sets.clone()
             .for_each(|set| names.add(NameKind::Set, set.name()));
-        let mut values = Vec::with_capacity(actor.state.attributes.slots.len());
+        let mut values = Vec::with_capacity(actor.values().all().len());
         for (info, slot) in actor.slots().filter(|(info, _)| !info.def.meta) {
             names.add(NameKind::Attribute, info.attribute.name());
             values.push((info.attribute.id, slot.base, slot.current));
@@ -177,10 +181,11 @@ impl Part for AttributeStore {
         who: ActorIndex,
         saved: Self::Saved,
     ) -> Result<(), LoadError> {
-        let (table, mut store) = (&to.run.schema.attributes, Self::default());
-        let add = |store: &mut Self, set: u16| {
-            if store.start(set).is_none() {
-                store.insert(
+        let table = &to.run.schema.attributes;
+        let add = |run: &mut Run<'_>, set: u16| {
+            if run.values(who).start(set).is_none() {
+                run.store.change_values(who).insert(
+                    who,
                     set,
                     table
                         .of_set(set)
@@ -191,7 +196,7 @@ impl Part for AttributeStore {
         };
         for set in saved.sets {
             if let Some(set) = to.find(NameKind::Set, set.hash, table.set_id(set).ok())? {
-                add(&mut store, set);
+                add(to.run, set);
             }
         }
         for (attribute, base, current) in saved.values {
@@ -200,16 +205,18 @@ impl Part for AttributeStore {
                 to.find(NameKind::Attribute, attribute.hash, table.find(attribute))?
             {
                 // A rename may have moved it into a set that the actor lacked.
-                add(&mut store, place.set);
-                if let Some(position) = store
+                add(to.run, place.set);
+                if let Some(position) = to
+                    .run
+                    .values(who)
                     .position(place)
                     .filter(|_| !table.info(place.id).def.meta)
                 {
-                    store.slots[position] = Slot { base, current };
+                    *to.run.store.change_values(who).slot_mut(position) = Slot { base, current };
                 }
             }
         }
-        *to.run.store.change::<Self>(who) = store;
+
         to.run.restore_thresholds(who);
         for (attribute, tick, before) in saved.history {
             require(
@@ -245,11 +252,7 @@ impl Run<'_> {
         let table = &self.schema.attributes;
         tell_game!(self, who => SetAdded { set: table.sets[usize::from(set)].set.id });
         for info in table.of_set(set).iter().filter(|info| !info.def.meta) {
-            let new = self
-                .state(who)
-                .attributes
-                .get(info.place)
-                .unwrap_or_default();
+            let new = self.values(who).get(info.place).unwrap_or_default();
             self.announce_sight(who, info, (f32::NAN, new.current), cause);
         }
     }

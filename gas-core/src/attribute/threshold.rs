@@ -71,8 +71,7 @@ impl Threshold {
         let read = |attribute| {
             Some(
                 actor
-                    .state
-                    .attributes
+                    .values()
                     .get(actor.view.schema.attributes.find(attribute)?)?
                     .current,
             )

@@ -43,8 +43,8 @@ reusing_clone!(ReceivedValues {
 
 impl SentValues {
     pub(super) fn follow(&mut self, actor: ActorRef<'_>, viewer: Viewer, version: u32) -> bool {
-        let store = &actor.state.attributes;
-        let sets = store.sets.iter().map(|set| set.0);
+        let store = actor.values();
+        let sets = store.sets();
         let mut changed = !sets.clone().eq(self.sets.iter().copied());
         if changed {
             (self.sets, self.sets_version) = (sets.collect(), version);
@@ -60,8 +60,9 @@ impl SentValues {
                     version,
                 }));
         }
+        let all = store.all();
         for value in &mut self.values {
-            let slot = store.slots[value.position as usize];
+            let slot = all[value.position as usize];
             if slot != value.slot {
                 (value.slot, value.version, changed) = (slot, version, true);
             }

@@ -2,13 +2,12 @@
 
 use super::def::Hook;
 use super::table::Limit;
-use super::{AttributeInfo, AttributeStore, RawHookCx, Slot, WriteCause};
+use super::{Arena, AttributeInfo, RawHookCx, Slot, Slots, WriteCause};
 use crate::error::Error;
 use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
 use crate::id::Attribute;
 use crate::runtime::Run;
-use crate::state::Placed;
 
 /// What a slot held before a write. The list tells a caller what changed, and undoes a failed application.
 #[derive(Clone, Copy)]
@@ -23,7 +22,7 @@ pub(crate) struct Undo {
 impl Limit {
     /// NaN if it is hidden from this client.
     #[inline]
-    pub(super) fn on(self, store: &AttributeStore, absent: f32) -> f32 {
+    pub(super) fn on(self, store: Slots<'_>, absent: f32) -> f32 {
         match self {
             Self::Constant(value) => value,
             Self::Attribute(place) => store.get(place).map_or(absent, |slot| slot.current),
@@ -33,7 +32,7 @@ impl Limit {
 
 impl AttributeInfo {
     #[inline]
-    pub(crate) fn bounds(&self, store: &AttributeStore) -> (f32, f32) {
+    pub(crate) fn bounds(&self, store: Slots<'_>) -> (f32, f32) {
         (
             self.min.on(store, f32::NEG_INFINITY),
             self.max.on(store, f32::INFINITY),
@@ -42,14 +41,14 @@ impl AttributeInfo {
 
     /// The same, given where the attribute's own slot is, which spares a search for bounds in its set.
     #[inline(always)]
-    pub(crate) fn bounds_at(&self, store: &AttributeStore, position: usize) -> (f32, f32) {
+    pub(crate) fn bounds_at(&self, values: &Arena, who: ActorIndex, position: usize) -> (f32, f32) {
         let start = position - usize::from(self.place.index);
         let on = |limit: &Limit, absent| match limit {
             Limit::Constant(value) => *value,
             Limit::Attribute(place) if place.set == self.place.set => {
-                store.slots[start + usize::from(place.index)].current
+                values.at(start + usize::from(place.index)).current
             }
-            _ => limit.on(store, absent),
+            _ => limit.on(values.of(who), absent),
         };
         (
             on(&self.min, f32::NEG_INFINITY),
@@ -66,14 +65,14 @@ fn within(value: f32, (min, max): (f32, f32)) -> Option<f32> {
 
 impl Run<'_> {
     #[inline]
-    pub(crate) fn slot(&self, who: ActorIndex, position: usize) -> Slot {
-        self.state(who).attributes.slots[position]
+    pub(crate) fn slot(&self, position: usize) -> Slot {
+        self.store.values.at(position)
     }
 
     /// Ends an execution's use of a meta attribute, which is never replicated.
     #[inline]
-    pub(crate) fn clear_meta(&mut self, who: ActorIndex, position: usize) {
-        self.store.actors[who].state.attributes.slots[position] = Slot::default();
+    pub(crate) fn clear_meta(&mut self, position: usize) {
+        *self.store.values.slot_mut(position) = Slot::default();
     }
 
     #[inline]
@@ -128,7 +127,7 @@ impl Run<'_> {
                 info.attribute
             )));
         }
-        let position = self.state(who).attributes.position(info.place);
+        let position = self.values(who).position(info.place);
         Ok((
             info,
             position.ok_or_else(|| self.view().actor_at(who).lacks_set(info.place.set))?,
@@ -149,7 +148,7 @@ impl Run<'_> {
                 info.attribute
             )));
         }
-        let old = self.slot(who, position);
+        let old = self.slot(position);
         let base = new(old.base);
         self.atomically(|run| {
             run.set_base(who, info, (position, old), base, &Cause::Direct.into());
@@ -169,7 +168,7 @@ impl Run<'_> {
     ) -> f32 {
         if info.hooked {
             base = self.rewritten_base(who, info, base, why);
-            old = self.slot(who, position);
+            old = self.slot(position);
         }
         self.write_and_spread(who, info, (position, old), base, why)
     }
@@ -191,12 +190,9 @@ impl Run<'_> {
 
     /// Works out a current value again, after its modifiers changed.
     pub(crate) fn refresh(&mut self, who: ActorIndex, attribute: u32, why: &WriteCause<'_>) {
-        let (info, store) = (
-            self.schema.attributes.info(attribute),
-            &self.state(who).attributes,
-        );
+        let (info, store) = (self.schema.attributes.info(attribute), self.values(who));
         if let Some(position) = store.position(info.place) {
-            let old = store.slots[position];
+            let old = store.at(position);
             self.write_and_spread(who, info, (position, old), old.base, why);
         }
     }
@@ -216,7 +212,7 @@ impl Run<'_> {
         } else if !info.hooked {
             return new.base;
         }
-        self.slot(who, slot.0).base
+        self.slot(slot.0).base
     }
 
     #[inline(always)]
@@ -236,7 +232,7 @@ impl Run<'_> {
         why: &WriteCause<'_>,
     ) -> (Slot, Slot) {
         let (store, hooks) = (&mut *self.store, &info.def.hooks);
-        let state = &mut store.actors[who].state;
+
         if old.base.is_nan() {
             // It is hidden from this client, so whatever follows from it is unpredictable.
             if !info.downstream.is_empty()
@@ -247,8 +243,8 @@ impl Run<'_> {
             }
             return Default::default();
         }
-        let bounds = info.bounds_at(&state.attributes, position);
-        let modified = state.effects.mods().may_modify(info.place.id) | info.hooked;
+        let bounds = info.bounds_at(&store.values, who, position);
+        let modified = store.state(who).effects.mods().may_modify(info.place.id) | info.hooked;
         store.undo.push(Undo {
             who,
             attribute: info.place.id,
@@ -257,8 +253,7 @@ impl Run<'_> {
         });
         let new = match within(base, bounds) {
             Some(base) if !modified => {
-                state.attributes.slots[position] = Slot::of(base);
-                store.mark_dirty(who, AttributeStore::DIRTY);
+                *store.change_values(who).slot_mut(position) = Slot::of(base);
                 Slot::of(base)
             }
             _ => self.worked_out(who, info, (position, old), base, bounds, why),
@@ -266,7 +261,7 @@ impl Run<'_> {
 
         if new.current != old.current && !info.def.meta {
             self.store.touch(info.attribute.hash);
-            emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause });
+            emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause() });
         }
         if info.hooked {
             self.after_write(who, info, (old, new), why);
@@ -303,7 +298,7 @@ impl Run<'_> {
         let base = self.bounded(info, base, old.base, bounds);
         if base != old.base {
             // Live captures and the hook read the new base.
-            self.store.change::<AttributeStore>(who).slots[position].base = base;
+            self.store.change_values(who).slot_mut(position).base = base;
         }
         let mut current = self.combined(who, info.place.id, base);
         let hook = &info.def.hooks.before_change;
@@ -311,7 +306,7 @@ impl Run<'_> {
             current = self.hook(hook, who, info, why, current).unwrap_or(current);
         }
         let current = self.bounded(info, current, old.current, bounds);
-        self.store.change::<AttributeStore>(who).slots[position] = Slot { base, current };
+        *self.store.change_values(who).slot_mut(position) = Slot { base, current };
         Slot { base, current }
     }
 
@@ -362,9 +357,11 @@ impl Run<'_> {
                 old,
                 ..
             } = self.store.undo[i];
-            let store = &mut self.store.actors[who].state.attributes;
-            if let Some(position) = store.position(self.schema.attributes.info(attribute).place) {
-                store.slots[position] = old;
+            if let Some(position) = self
+                .values(who)
+                .position(self.schema.attributes.info(attribute).place)
+            {
+                *self.store.values.slot_mut(position) = old;
             }
         }
         for i in len..self.store.undo.len() {

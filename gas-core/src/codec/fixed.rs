@@ -6,18 +6,21 @@ use std::fmt;
 use serde::de::{Error, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{BY_NAME, Bytes};
+use super::{Bytes, FORM, Form};
 
 /// Whether a save is being written or read by name.
+#[inline]
 pub(crate) fn in_named_save() -> bool {
-    BY_NAME.get()
+    FORM.get() == Form::ByName
 }
 
 /// A hash as eight bytes, for `#[serde(with)]`.
+#[inline]
 pub(crate) fn serialize<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {
-    match in_named_save() {
-        true => serializer.serialize_bytes(&hash.to_le_bytes()),
-        false => hash.to_le_bytes().serialize(serializer),
+    match FORM.get() {
+        Form::ByName => serializer.serialize_bytes(&hash.to_le_bytes()),
+        Form::Hashed => serializer.serialize_u64(*hash),
+        Form::ByPosition => hash.to_le_bytes().serialize(serializer),
     }
 }
 

@@ -160,18 +160,19 @@ let Self {
 
 /// Effects keep their slot for life. Which slot they get never affects behaviour: order is by `seq`.
 #[derive(Clone, Default)]
+#[repr(C)] // What every change reads comes first.
 pub(crate) struct Effects {
-    slots: ThinVec<Place>,
+    /// All the traits that they have, so that most questions about them need not leave the actor.
+    traits: Traits,
     /// The last slot to be vacated, if it is still vacant.
     vacant: u32,
+    pub(super) watchers: Watchers,
+    pub(super) mods: Mods,
+    slots: ThinVec<Place>,
     /// Those with any traits, oldest first.
     notable: Roster<Notable>,
-    /// All the traits that they have, and all the tags that they answer to, so that most questions
-    /// about them need not leave the actor.
-    traits: Traits,
+    /// All the tags that they answer to.
     watched_tags: u64,
-    pub(super) mods: Mods,
-    pub(super) watchers: Watchers,
 }
 
 #[derive(Clone)]
@@ -242,6 +243,14 @@ pub(super) struct Remains {
 }
 
 impl Effects {
+    /// Reads the place that the next effect will take, and the index: see `runtime::prefetch`.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        let next = self.slots.get(self.vacant as usize);
+        std::hint::black_box(next.is_some_and(|place| matches!(place, Place::Vacant(..))));
+        std::hint::black_box(self.notable.places().len());
+    }
+
     #[inline]
     pub(crate) fn mods(&self) -> &Mods {
         &self.mods

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Moment;
 use super::{Acting, Captured, Fact, Overflow, Prepared, Removal, RemovalReason, Spec, Traits};
+use crate::attribute::Undo;
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
@@ -97,6 +98,7 @@ impl Run<'_> {
             return self.apply_unregistered(who, spec, applied);
         };
         let def = &self.schema.effects[index as usize];
+
         spec.effect = def.id.id;
         self.view().check_spec(def, spec)?;
         self.apply_checked(who, (index, def), spec, applied, true)
@@ -131,21 +133,37 @@ impl Run<'_> {
         }
         (applied.count, applied.ends_with_ability) = (1, def.ends_with_ability);
         if measured {
-            let slots = self.state(who).attributes.slots();
-            for (i, undo) in self.store.undo[start.undo..].iter().enumerate() {
-                // The first write to an attribute has the value that it began with.
-                let attribute = self.schema.attributes.info(undo.attribute).attribute.hash;
-                let mut told = applied.changes.iter();
-                if undo.who == who && (i == 0 || told.all(|change| change.0 != attribute)) {
-                    let now = slots[undo.position as usize].current;
-                    applied.changes.push((attribute, now - undo.old.current));
+            match self.store.undo[start.undo..] {
+                [] => {}
+                [only] if only.who == who => {
+                    applied.changes = SmallVec::from_buf_and_len([self.change_since(only); 3], 1);
                 }
+                _ => self.measure_changes(who, start.undo, applied),
             }
         }
         if def.plan.sets_off {
             self.follow_application(who, def, spec, applied.handle);
         }
         Ok(())
+    }
+
+    /// An attribute's name hash, and how much its current value has changed since before a write.
+    #[inline(always)]
+    fn change_since(&self, write: Undo) -> (u64, f32) {
+        let info = self.schema.attributes.info(write.attribute);
+        let now = self.slot(write.position as usize).current;
+        (info.attribute.hash, now - write.old.current)
+    }
+
+    #[inline(never)]
+    fn measure_changes(&self, who: ActorIndex, from: usize, applied: &mut Applied) {
+        for &write in self.store.undo[from..].iter().filter(|it| it.who == who) {
+            // The first write to an attribute has the value that it began with.
+            let change = self.change_since(write);
+            if applied.changes.iter().all(|told| told.0 != change.0) {
+                applied.changes.push(change);
+            }
+        }
     }
 
     /// Applies a cost or a cooldown, which the schema has checked, and gives the effect that lasts.
@@ -169,23 +187,14 @@ impl Run<'_> {
         spec: &mut Spec,
         applied: &mut Applied,
     ) -> Result<(), Error> {
-        if def.plan.captures {
-            self.view().capture_both(who, def, spec)?;
-        }
-        spec.captured = Captured::Yes;
-        if def.plan.rolls > 0 {
-            self.roll_for(def, spec);
-        }
-        self.view().credit_master(spec);
-        let gated = def.plan.gated || self.state(who).effects.any(Traits::GUARDS);
-        let duration_scale = if gated {
-            self.pass_gates(who, def, spec)?
+        let prepares =
+            def.plan.prepares | self.store.has_pets | self.state(who).effects.any(Traits::GUARDS);
+        let duration_scale = if prepares {
+            self.prepare_landing(who, def, spec)?
         } else {
             1.0
         };
-        if def.plan.keeps_scale {
-            spec.put(0, Fact::DurationScale, duration_scale);
-        }
+        spec.captured = Captured::Yes;
         if !def.is_instant() {
             let (handle, added) = self.land_lasting(who, index, def, spec, duration_scale)?;
             (applied.handle, applied.added_stacks) = (Some(handle), added);
@@ -205,6 +214,34 @@ impl Run<'_> {
             },
         );
         self.verdict()
+    }
+
+    /// Captures, rolls, and passes the gates. It gives what interceptors multiply the duration by.
+    #[inline(never)]
+    fn prepare_landing(
+        &mut self,
+        who: ActorIndex,
+        def: &Prepared,
+        spec: &mut Spec,
+    ) -> Result<f32, Error> {
+        if def.plan.captures {
+            self.view().capture_both(who, def, spec)?;
+        }
+        spec.captured = Captured::Yes;
+        if def.plan.rolls > 0 {
+            self.roll_for(def, spec);
+        }
+        self.view().credit_master(spec);
+        let gated = def.plan.gated || self.state(who).effects.any(Traits::GUARDS);
+        let duration_scale = if gated {
+            self.pass_gates(who, def, spec)?
+        } else {
+            1.0
+        };
+        if def.plan.keeps_scale {
+            spec.put(0, Fact::DurationScale, duration_scale);
+        }
+        Ok(duration_scale)
     }
 
     #[cold]

@@ -26,7 +26,7 @@ impl Capture {
 
     #[inline]
     fn read_at(self, actor: ActorRef<'_>, place: crate::attribute::Place) -> Option<f32> {
-        let slot = actor.state.attributes.get(place)?;
+        let slot = actor.values().get(place)?;
         Some(match self.reading {
             Reading::Current | Reading::Hit => slot.current,
             Reading::Base => slot.base,
@@ -65,7 +65,7 @@ impl<'w> View<'w> {
 
     #[inline(always)]
     pub(super) fn check_spec(self, def: &Prepared, spec: &Spec) -> Result<(), Error> {
-        if !spec.level().is_finite()
+        if spec.level.is_some_and(|level| !level.is_finite())
             || spec.stacks != 1
             || !spec.data.is_empty()
             || spec.context.is_some()

@@ -6,7 +6,7 @@ use super::{CalcCx, Capture, Prepared, Spec};
 use crate::attribute::{AttributeInfo, HookCx, ModifierOp, RawHookCx, WriteCause};
 use crate::cue::Reach;
 use crate::error::Error;
-use crate::event::emit;
+use crate::event::{Cause, emit};
 use crate::handle::{ActorIndex, EffectHandle};
 use crate::id::{Attribute, CurveId, Tag};
 use crate::runtime::Run;
@@ -23,38 +23,43 @@ pub(crate) struct Acting<'a> {
     pub(super) share: f32,
 }
 
+impl Acting<'_> {
+    #[inline(always)]
+    pub(crate) fn cause(&self) -> Cause {
+        self.spec.cause()
+    }
+}
+
 impl Run<'_> {
     /// An error is left in the store's `fault`.
     #[inline(always)]
     pub(super) fn execute(&mut self, who: ActorIndex, acting: &Acting<'_>) {
-        let worked_out;
-        let magnitudes: &[f32] = match &acting.def.plan.constants {
-            Some(constants) => constants,
-            None => match self
-                .view()
-                .calc(who, acting.def, acting.spec)
-                .with_stacks(acting.stacks)
-                .variable_magnitudes()
-            {
-                Ok(magnitudes) => {
-                    worked_out = magnitudes;
-                    &worked_out
-                }
-                Err(error) => return self.store.fail(error),
-            },
-        };
+        match &acting.def.plan.constants {
+            Some(constants) => self.execute_at(who, acting, constants),
+            None => self.execute_variable(who, acting),
+        }
+    }
+
+    #[inline(never)]
+    fn execute_variable(&mut self, who: ActorIndex, acting: &Acting<'_>) {
+        let calc = self.view().calc(who, acting.def, acting.spec);
+        match calc.with_stacks(acting.stacks).variable_magnitudes() {
+            Ok(magnitudes) => self.execute_at(who, acting, &magnitudes),
+            Err(error) => self.store.fail(error),
+        }
+    }
+
+    #[inline(always)]
+    fn execute_at(&mut self, who: ActorIndex, acting: &Acting<'_>, magnitudes: &[f32]) {
         let (def, spec, mut first_change) = (acting.def, acting.spec, 0.0);
         if !def.cues.is_empty() {
             self.fire_cues(who, acting, magnitudes);
         }
-        let why = &WriteCause {
-            cause: spec.cause(),
-            acting: Some(acting),
-        };
-        for (i, planned) in def.plan.modifiers.iter().enumerate() {
+        let why = &WriteCause::Executing(acting);
+        for (i, (planned, &magnitude)) in def.plan.modifiers.iter().zip(magnitudes).enumerate() {
             if !planned.conditional || def.modifiers[i].counts(spec, self.view().actor_at(who)) {
                 let (info, op) = (self.schema.attributes.info(planned.place.id), planned.op);
-                let magnitude = planned.scaled(magnitudes[i], acting.strength, acting.share);
+                let magnitude = planned.scaled(magnitude, acting.strength, acting.share);
                 let change = self.execute_modifier(who, info, op, magnitude, why);
                 first_change = if i == 0 { change } else { first_change };
             }
@@ -81,7 +86,7 @@ impl Run<'_> {
             .plan
             .modifiers
             .first()
-            .and_then(|first| self.state(who).attributes.get(first.place));
+            .and_then(|first| self.values(who).get(first.place));
         if !def.sends.is_empty() && first.is_some_and(|slot| slot.base.is_nan()) {
             // A client cannot know what changed in a value that is hidden from it.
             return self.store.unpredictable.raise();
@@ -134,20 +139,20 @@ impl Run<'_> {
         mut magnitude: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        let (store, hooks) = (&self.state(who).attributes, &info.def.hooks);
+        let (store, hooks) = (self.values(who), &info.def.hooks);
         let Some(position) = store
             .position(info.place)
             .filter(|_| self.store.fault.is_none())
         else {
             return 0.0;
         };
-        let mut old = store.slots()[position];
+        let mut old = store.at(position);
         if hooks.before_execute.is_some() {
             let Some(Some(said)) = self.hook(&hooks.before_execute, who, info, why, magnitude)
             else {
                 return 0.0;
             };
-            (magnitude, old) = (said, self.slot(who, position));
+            (magnitude, old) = (said, self.slot(position));
         }
         let new = if magnitude.abs() <= f32::MAX {
             op.execute(old.base, magnitude)
@@ -167,7 +172,7 @@ impl Run<'_> {
             self.after(&hooks.after_execute, who, info, why, change);
         }
         if info.def.meta {
-            self.clear_meta(who, position);
+            self.clear_meta(position);
         }
         change
     }
@@ -185,7 +190,7 @@ impl ExecutionCx<'_> {
     fn acting(&self) -> &Acting<'_> {
         self.raw
             .why
-            .acting
+            .acting()
             .expect("an execution's context is made only while its effect executes")
     }
 

@@ -141,11 +141,11 @@ impl ActorRef<'_> {
         let for_hit = hit.filter(|&hit| self.switch_on_for(hit, mods.to_mut()));
         let mods = &*mods;
         let winners = strongest(mods);
-        let (min, max) = info.bounds(&self.state.attributes);
+        let (min, max) = info.bounds(self.values());
         let input = |&place: &Place| {
             Some((
                 table.info(place.id).attribute.clone(),
-                self.state.attributes.get(place)?.current,
+                self.values().get(place)?.current,
             ))
         };
         Ok(Explanation {

@@ -65,7 +65,7 @@ impl ActorRef<'_> {
 
     /// `None` if the actor lacks the attribute, and NaN if a client cannot know it.
     pub(super) fn value_for(self, place: Place, hit: HitContext<'_>) -> Option<f32> {
-        let (store, slot) = (self.view.store, self.state.attributes.get(place)?);
+        let (store, slot) = (self.view.store, self.values().get(place)?);
         if !store.is_authority() && !self.shows_effects(store.sight(self.who)) {
             return Some(f32::NAN);
         }
@@ -80,7 +80,7 @@ impl ActorRef<'_> {
             .schema
             .attributes
             .info(place.id)
-            .bounds(&self.state.attributes);
+            .bounds(self.values());
         let value = aggregate(&mods, slot.base);
         Some(if value.is_nan() {
             value

@@ -9,7 +9,7 @@ use crate::runtime::Op;
 impl<S: AttributeSet> HookCx<'_, S> {
     /// The spec that is being executed, if that is the cause.
     pub fn spec(&self) -> Option<&Spec> {
-        self.raw.why.acting.map(|acting| acting.spec)
+        self.raw.why.acting().map(|acting| acting.spec)
     }
 }
 
@@ -17,12 +17,12 @@ impl<S: AttributeSet> HookCx<'_, S> {
 impl<S> HookCx<'_, S> {
     /// The lasting effect whose period is being executed, if one is.
     pub fn effect_handle(&self) -> Option<EffectHandle> {
-        self.raw.why.acting?.handle
+        self.raw.why.acting()?.handle
     }
 
     /// Whether the effect being executed has a tag: one that describes it, one that it grants, or its spec's own.
     pub fn effect_has_tag(&self, tag: Tag) -> bool {
-        self.raw.why.acting.is_some_and(|acting| {
+        self.raw.why.acting().is_some_and(|acting| {
             acting
                 .def
                 .carries(self.raw.run.schema, acting.spec, tag, false)
@@ -40,7 +40,7 @@ impl<S> HookCx<'_, S> {
                 Some(self.target().id())
             };
             spec.captured = Captured::Linked;
-            if let Some(acting) = self.raw.why.acting
+            if let Some(acting) = self.raw.why.acting()
                 && self.raw.run.view().lacks_source(&spec)
             {
                 spec.inherit_source(acting.spec, acting.def);
@@ -49,7 +49,7 @@ impl<S> HookCx<'_, S> {
         if let Some(acting) = self
             .raw
             .why
-            .acting
+            .acting()
             .filter(|acting| acting.spec.source == spec.source && spec.ability == 0)
         {
             spec.credit = Some(acting.spec.credit())

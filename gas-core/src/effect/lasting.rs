@@ -40,6 +40,9 @@ impl Run<'_> {
         spec: &Spec,
         factor: f32,
     ) -> Result<(EffectHandle, u32), Error> {
+        if def.stacking.is_some() {
+            self.store.prefetch_for_effect(who);
+        }
         let mut calc = self.view().calc(who, def, spec);
         if def.plan.reads_stacks {
             calc = calc.with_stacks(self.stacks_after(who, def, spec));
@@ -137,7 +140,9 @@ impl Run<'_> {
             self.switch_on(who, slot, def);
         }
         if self.check_captures(who, def) && !inhibited {
-            self.refresh_modified(who, def, spec.cause());
+            if !def.plan.modified.is_empty() {
+                self.refresh_modified(who, def, spec.cause());
+            }
             if def.execute_on_apply {
                 self.execute_period(who, slot, def, 1.0);
             }

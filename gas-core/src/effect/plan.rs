@@ -11,6 +11,8 @@ use crate::time::{Fine, SHORTEST};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Plan {
     pub(super) traits: Traits,
+    /// Whether it captures, rolls, is gated or keeps its scale.
+    pub(super) prepares: bool,
     /// Whether it captures anything, of its source or its target.
     pub(super) captures: bool,
     /// Whether any of its captures is for a hit.
@@ -146,6 +148,7 @@ impl Plan {
                 .collect(),
             ..Self::default()
         };
+        plan.prepares = plan.captures || rolls > 0 || plan.gated || plan.keeps_scale;
         if let Lifetime::Timed(timing) = &effect.lifetime {
             plan.duration = length(timing);
         }

@@ -131,7 +131,7 @@ impl Part for Effects {
         let shown = run
             .store
             .actor(who)
-            .owner
+            .owner()
             .map_or(run.store.effective_tick, |_| run.store.now);
         for (slot, old) in before.ordered() {
             let (effect, handle) = (old.spec.effect, run.effect_handle(who, slot, old.id));

@@ -115,11 +115,11 @@ fn local_difference(server: &World, client: &World, who: ActorIndex) -> Option<S
 
 /// Has a client lose one of an actor's [`PARTS`], so that a test can see [`difference`] notice.
 pub fn lose_part(client: &mut World, actor: ActorId, part: &str) {
-    let mut view = client.store.state(actor.index).clone();
+    let mut view = client.store.copy_state(actor.index);
     if let Some(received) = client.store.received_mut(actor.index) {
         received.lose(&mut view, part);
     }
-    client.store.actors[actor.index].state = view;
+    client.store.put_state(actor.index, view);
 }
 
 /// Replaces an empty world's random stamp, so that a test's packets are the same on every run.

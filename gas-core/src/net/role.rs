@@ -184,7 +184,7 @@ impl Store {
     /// A client drives its own actors, and the authority those with no owner.
     #[inline]
     pub(crate) fn drives(&self, who: ActorIndex) -> bool {
-        self.actor(who).owner.is_some() == self.is_client()
+        self.actor(who).owner().is_some() == self.is_client()
     }
 
     /// The authority may act for any actor, and a client for its own.
@@ -196,13 +196,13 @@ impl Store {
 
     /// A client is never told who owns an actor.
     pub(crate) fn known_owner(&self, who: ActorIndex) -> Option<PlayerId> {
-        self.actor(who).owner.filter(|_| !self.is_client())
+        self.actor(who).owner().filter(|_| !self.is_client())
     }
 
     /// Whether an actor belongs to a player of this server, connected or not.
     #[inline]
     pub(crate) fn has_player(&self, who: ActorIndex) -> bool {
-        self.serving().is_some() && self.actor(who).owner.is_some()
+        self.serving().is_some() && self.actor(who).owner().is_some()
     }
 
     #[inline(always)]

@@ -7,16 +7,17 @@ use crate::event::EventKinds;
 use crate::handle::PlayerId;
 use crate::state::{ActorState, Dirty, Local};
 
+/// Its fields stay in this order, so that those which every change reads are side by side. A size
+/// of 256 bytes would put that field of all actors in a quarter of the processor's cache.
 #[derive(Clone)]
-
+#[repr(C)]
 pub(crate) struct Actor {
-    /// On a client, it is set on that client's own actors only.
-    pub(crate) owner: Option<PlayerId>,
     pub(crate) local: Option<Box<Local>>,
+    /// As bytes, which need no padding.
+    owner: Option<[u8; 8]>,
     pub(crate) dirty: Dirty,
     /// The kinds of events that tasks are listening for on it.
     pub(crate) listening: EventKinds,
-
     pub(crate) generation: NonZeroU32,
     pub(crate) state: ActorState,
 }
@@ -31,6 +32,17 @@ impl Actor {
             state: ActorState::default(),
             local: None,
         }
+    }
+
+    /// On a client, it is set on that client's own actors only.
+    #[inline]
+    pub(crate) fn owner(&self) -> Option<PlayerId> {
+        self.owner
+            .map(|bytes| PlayerId::new(u64::from_ne_bytes(bytes)))
+    }
+
+    pub(crate) fn set_owner(&mut self, owner: Option<PlayerId>) {
+        self.owner = owner.map(|player| player.get().to_ne_bytes());
     }
 
     #[inline]

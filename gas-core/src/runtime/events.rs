@@ -22,6 +22,8 @@ pub(crate) struct Events {
 pub(crate) struct Fresh {
     places: Vec<Event>,
     len: usize,
+    /// Whether any of the first `len` may have something to drop.
+    owning: bool,
 }
 
 const BLANK: Event = Event::Overflowed { lost: 0 };
@@ -35,22 +37,11 @@ impl Fresh {
         } else {
             self.grow()
         };
-        if !matches!(
-            place,
-            Event::AttributeChanged { .. }
-                | Event::EffectApplied { .. }
-                | Event::EffectExecuted { .. }
-                | Event::EffectRemoved { .. }
-                | Event::TagAdded { .. }
-                | Event::TagRemoved { .. }
-                | Event::AbilityActivated { .. }
-                | Event::AbilityCommitted { .. }
-                | Event::AbilityEnded { .. }
-        ) {
-            clear(place);
-        }
-        // Those kinds own nothing, nor does a blank, so there is nothing to drop.
+        // What lies past `len` owns nothing, so there is nothing to drop.
         std::mem::forget(std::mem::replace(place, make()));
+        if !owns_nothing(place) {
+            self.owning = true;
+        }
         self.len = len + 1;
     }
 
@@ -66,20 +57,63 @@ impl Fresh {
 
     #[inline]
     pub(crate) fn truncate(&mut self, len: usize) {
+        if self.owning {
+            self.release_from(len);
+        }
         self.len = self.len.min(len);
     }
 
-    fn drain(&mut self) -> impl Iterator<Item = Event> {
-        let taken = &mut self.places[..std::mem::take(&mut self.len)];
-        taken
-            .iter_mut()
-            .map(|event| std::mem::replace(event, BLANK))
+    #[inline(never)]
+    fn release_from(&mut self, first: usize) {
+        let gone = self.places[..self.len].iter_mut().skip(first);
+        gone.filter(|event| !owns_nothing(event))
+            .for_each(|event| *event = BLANK);
+        self.owning = first > 0;
+    }
+
+    fn drain(&mut self) -> Drain<'_> {
+        self.owning = false;
+        Drain(self.places[..std::mem::take(&mut self.len)].iter_mut())
     }
 }
 
-#[inline(never)]
-fn clear(place: &mut Event) {
-    *place = BLANK;
+/// Whether it is of a common kind that needs no dropping.
+#[inline(always)]
+fn owns_nothing(event: &Event) -> bool {
+    matches!(
+        event,
+        Event::AttributeChanged { .. }
+            | Event::EffectApplied { .. }
+            | Event::EffectExecuted { .. }
+            | Event::EffectRemoved { .. }
+            | Event::TagAdded { .. }
+            | Event::TagRemoved { .. }
+            | Event::AbilityActivated { .. }
+            | Event::AbilityCommitted { .. }
+            | Event::AbilityEnded { .. }
+    )
+}
+
+/// Takes events and leaves blanks. Those that are not asked for are dropped with it.
+struct Drain<'a>(std::slice::IterMut<'a, Event>);
+
+impl Iterator for Drain<'_> {
+    type Item = Event;
+
+    #[inline]
+    fn next(&mut self) -> Option<Event> {
+        Some(std::mem::replace(self.0.next()?, BLANK))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0.size_hint()
+    }
+}
+
+impl Drop for Drain<'_> {
+    fn drop(&mut self) {
+        self.for_each(drop);
+    }
 }
 
 impl Clone for Fresh {
@@ -87,6 +121,7 @@ impl Clone for Fresh {
         Self {
             places: self.to_vec(),
             len: self.len,
+            owning: self.owning,
         }
     }
 }
@@ -195,6 +230,40 @@ impl Run<'_> {
             .skip(self.store.events.traced)
         {
             tracing::debug!(target: "gas", tick = self.store.now, client = !self.store.is_authority(), "{}", event.describe(self.shared));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::error::Error;
+    use crate::{Schema, World};
+
+    #[test]
+    fn an_event_is_dropped_however_it_leaves() {
+        let mut world = World::new(Schema::builder().build().unwrap());
+        let (actor, error) = (world.spawn().id().unwrap(), Arc::new(Error::NotAuthority));
+        let ways: [fn(&mut Events); 4] = [
+            |events| events.read(|_| {}),
+            |events| drop(events.drain()),
+            |events| while events.next().is_some() {},
+            |events| {
+                [1, 0]
+                    .into_iter()
+                    .for_each(|len| events.fresh.truncate(len))
+            },
+        ];
+        for leave in ways {
+            let mut events = Events::default();
+            for error in [error.clone(), error.clone()] {
+                events.fresh.push(|| Event::Failed { actor, error });
+            }
+            leave(&mut events.clone());
+            leave(&mut events);
+            assert_eq!(Arc::strong_count(&error), 1);
         }
     }
 }

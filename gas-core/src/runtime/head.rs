@@ -171,7 +171,7 @@ impl Part for Head {
         let actor = &mut to.run.store.actors[who];
         actor.state.head.mode =
             *mode.ok_or_else(|| LoadError::damaged("a replication mode is unknown"))?;
-        actor.owner = saved.owner;
+        actor.set_owner(saved.owner);
         actor.state.head.set_avatar(saved.avatar);
         actor.state.head.set_team(saved.team);
         to.run.set_master(who, saved.master);

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU32;
 
-use super::{Actor, Run};
+use super::Run;
 use crate::ability::{Ending, Selection};
 use crate::error::Error;
 use crate::event::emit;
@@ -34,12 +34,7 @@ impl Run<'_> {
     /// were so many `places` before.
     pub(crate) fn unoccupy(&mut self, taken: &[ActorIndex], places: usize) {
         for &who in taken.iter().rev() {
-            let actor = &mut self.store.actors[who];
-            *actor = Actor {
-                dirty: actor.dirty,
-                ..Actor::vacant(actor.generation)
-            };
-            self.store.set_live(who, false);
+            self.store.clear_place(who);
             if who.get() < places {
                 self.store.free.push(who);
             } else {
@@ -82,12 +77,7 @@ impl Run<'_> {
         }
         emit!(self, who => Despawned {});
         self.store.mark_dirty(who, Dirty::all());
-        let actor = &mut self.store.actors[who];
-        *actor = Actor {
-            dirty: actor.dirty,
-            ..Actor::vacant(actor.generation)
-        };
-        self.store.set_live(who, false);
+        self.store.clear_place(who);
     }
 
     pub(crate) fn set_avatar(&mut self, who: ActorIndex, avatar: Option<u64>) {

@@ -15,7 +15,7 @@ use super::timers::Timers;
 use super::undo::Copies;
 use super::{Actor, Window};
 use crate::ability::{Activation, GameplayEvent, Witness};
-use crate::attribute::{Search, Undo};
+use crate::attribute::{Arena, Search, Undo};
 use crate::error::Error;
 use crate::handle::{ActorId, ActorIndex};
 use crate::net::Role;
@@ -85,6 +85,7 @@ pub(crate) struct Store {
     /// order the server's effects among its own.
     pub(crate) seq: u64,
     pub(crate) actors: Vec<Actor>,
+    pub(crate) values: Arena,
     /// Each place's generation while its actor lives, and 0 otherwise. It is apart from the actors, so
     /// that checking a handle seldom misses the cache.
     pub(super) live: Vec<u32>,
@@ -144,6 +145,7 @@ impl Store {
             serial: 0,
             seq: 0,
             actors: Vec::new(),
+            values: Arena::default(),
             live: Vec::new(),
             free: Vec::new(),
             timers: Timers::default(),
@@ -232,12 +234,48 @@ impl Store {
         }
         self.actors.push(Actor::vacant(generation));
         self.live.push(0);
+        self.values.set_places(count + 1);
         ActorIndex(count as u32)
     }
 
     pub(crate) fn remove_last_place(&mut self) {
         self.actors.pop();
         self.live.pop();
+        self.values.set_places(self.actors.len());
+    }
+
+    /// Empties a place.
+    pub(super) fn clear_place(&mut self, who: ActorIndex) {
+        let actor = &mut self.actors[who];
+        let dirty = actor.dirty;
+        *actor = Actor::vacant(actor.generation);
+        actor.dirty = dirty;
+        self.values.clear(who);
+        self.set_live(who, false);
+    }
+
+    /// An actor's state with its attribute values, which a plain clone lacks.
+    pub(crate) fn copy_state(&self, who: ActorIndex) -> ActorState {
+        let mut copy = self.state(who).clone();
+        self.values.copy_out(who, &mut copy.attributes);
+        copy
+    }
+
+    /// Takes an actor's state with its values, and leaves the buffers of a `spare` one to be filled.
+    pub(crate) fn take_state(&mut self, who: ActorIndex, mut spare: ActorState) -> ActorState {
+        let mut attributes = std::mem::take(&mut spare.attributes);
+        self.values.copy_out(who, &mut attributes);
+        ActorState {
+            attributes,
+            ..std::mem::replace(&mut self.actors[who].state, spare)
+        }
+    }
+
+    /// Puts back a state that was copied or taken.
+    pub(crate) fn put_state(&mut self, who: ActorIndex, mut state: ActorState) {
+        self.values
+            .copy_in(who, &std::mem::take(&mut state.attributes));
+        self.actors[who].state = state;
     }
 
     #[inline]

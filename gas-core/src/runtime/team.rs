@@ -51,7 +51,7 @@ impl ActorRef<'_> {
 
 impl Store {
     pub(crate) fn team_of(&self, who: ActorIndex) -> Option<Team> {
-        let owners = || self.teams.get(&self.actor(who).owner?).copied();
+        let owners = || self.teams.get(&self.actor(who).owner()?).copied();
         self.state(who).head.team().or_else(owners)
     }
 }
@@ -62,7 +62,7 @@ impl Run<'_> {
         let owned = self
             .store
             .living()
-            .filter(|&who| self.store.actor(who).owner == Some(player));
+            .filter(|&who| self.store.actor(who).owner() == Some(player));
         let before: Vec<_> = owned.map(|who| (who, self.store.team_of(who))).collect();
         match team {
             Some(team) => self.store.teams.insert(player, team),

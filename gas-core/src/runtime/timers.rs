@@ -178,11 +178,8 @@ impl Run<'_> {
         let mut today = std::mem::take(&mut self.store.timers.today);
         let listed = today.len();
         today.retain(|&timer| self.timer_due(timer).is_some_and(|due| due <= timer.tick));
-        for timer in &today {
-            let effect = self.effect_at(timer.who, timer.slot);
-            std::hint::black_box(
-                effect.map(|effect| (effect.stacks, effect.spec.source, effect.spec.data.len())),
-            );
+        for &timer in &today {
+            self.store.prefetch_for_timer(timer);
         }
         let timers = &mut self.store.timers;
         (timers.len, timers.stale) = (

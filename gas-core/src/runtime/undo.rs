@@ -101,10 +101,9 @@ impl Run<'_> {
             match backup {
                 Backup::Component(copy) => self.put_component(who, copy.kind, Some(copy)),
                 Backup::Actor(copy) => {
-                    (
-                        self.store.actors[who].state,
-                        self.store.local_mut(who).resting,
-                    ) = *copy;
+                    let (state, resting) = *copy;
+                    self.store.put_state(who, state);
+                    self.store.local_mut(who).resting = resting;
                     self.store.mark_dirty(who, Dirty::all());
                     self.reindex_effects(who);
                 }
@@ -140,7 +139,7 @@ impl Run<'_> {
 
     /// Within [`atomically`](Self::atomically), before work that may add, stack or displace effects or grants.
     pub(crate) fn back_up_actor(&mut self, who: ActorIndex) {
-        let copy = Box::new((self.state(who).clone(), self.local(who).resting.clone()));
+        let copy = Box::new((self.store.copy_state(who), self.local(who).resting.clone()));
         self.store
             .pools
             .copies

@@ -115,8 +115,10 @@ impl<'a> Loan<'a> {
             std::mem::take(&mut real.pools.unlit),
         );
         store.live.resize(store.actors.len(), 0);
+        std::mem::swap(&mut store.values, &mut real.values);
         let originals = places.iter().zip(copies).map(|(&who, actor)| {
-            let original = std::mem::replace(&mut store.actors[who], actor);
+            let mut original = std::mem::replace(&mut store.actors[who], actor);
+            store.values.copy_out(who, &mut original.state.attributes);
             store.set_live(who, true);
             store
                 .activations_mut(who)
@@ -137,11 +139,16 @@ impl Drop for Loan<'_> {
         let store = &mut self.copy.store;
         store.actors.truncate(self.places);
         store.live.truncate(self.places);
-        for (who, original) in self.originals.drain(..) {
+        store.values.set_places(self.places);
+        for (who, mut original) in self.originals.drain(..) {
+            store
+                .values
+                .copy_in(who, &std::mem::take(&mut original.state.attributes));
             store.actors[who] = original;
             store.set_live(who, false);
         }
         self.real.actors = std::mem::take(&mut store.actors);
         self.real.pools.unlit = std::mem::take(&mut store.live);
+        std::mem::swap(&mut store.values, &mut self.real.values);
     }
 }

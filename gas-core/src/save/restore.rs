@@ -224,7 +224,8 @@ impl Restoring<'_, '_> {
         }
         for (&who, before) in self.actors.iter().zip(shown.iter().cycle()) {
             let occasion = Occasion::Reload(self.migration, before.store.local(who));
-            let diff = &mut Diff::new(who, occasion, before.store.state(who), before.schema);
+            let state = before.store.copy_state(who);
+            let diff = &mut Diff::new(who, occasion, &state, before.schema);
             crate::state::announce(self.run, diff);
         }
         self.run.revalue(&self.actors)?;

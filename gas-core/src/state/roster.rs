@@ -68,6 +68,14 @@ impl<T: Row> Roster<T> {
         &self.places
     }
 
+    /// Reads the rows that a search would: see `runtime::prefetch`.
+    #[inline]
+    pub(crate) fn prefetch(&self) {
+        if self.index.is_none() {
+            std::hint::black_box(self.places.last().map(Option::is_some));
+        }
+    }
+
     #[inline(always)]
     fn place(&self, key: u64) -> Option<usize> {
         let has_key = |row: &Option<T>| row.as_ref().is_some_and(|row| row.key() == key);

@@ -43,52 +43,74 @@ pub(crate) fn tag_bit(tag: u32) -> u64 {
     1 << (tag % 64)
 }
 
-/// How many tags are compared at once, and how many of those rows are quicker than a search.
-const ROW: usize = 8;
-const MAX_ROWS: usize = 6;
+/// How many tags lie in the actor itself.
+const NEAR: usize = 3 * LANES;
+/// How many of them the processor compares at once.
+const LANES: usize = 8;
 const NONE: u32 = u32::MAX;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct TagCounts {
-    /// The tags in order, filled up to whole rows with `NONE`.
-    rows: SmallVec<[[u32; ROW]; 1]>,
-    /// Their counts, of which none is all zero.
-    counts: ThinVec<[u32; 3]>,
+    /// The first few of `held`, filled up with `u16::MAX`. A question goes to the heap only if it
+    /// reaches past the last of these, so each further tag costs a little, and none costs much.
+    /// While it holds a tag whose number does not fit, all are zero, and every question goes there.
+    near: [u16; NEAR],
+    /// In order. None has only counts of zero.
+    held: ThinVec<Held>,
+}
+
+impl Default for TagCounts {
+    fn default() -> Self {
+        Self {
+            near: [u16::MAX; NEAR],
+            held: ThinVec::new(),
+        }
+    }
 }
 
 #[inline(always)]
-fn any_within(rows: &[[u32; ROW]], families: impl Iterator<Item = Range<u32>>) -> bool {
-    // Half a row is what one instruction compares on any processor.
-    let mut found = [0; ROW / 2];
-    for Range { start, end } in families {
-        for half in rows.as_flattened().as_chunks::<{ ROW / 2 }>().0 {
-            for (found, held) in found.iter_mut().zip(half) {
-                *found |= u32::from(held.wrapping_sub(start) < end - start).wrapping_neg();
-            }
-        }
-    }
-    found.iter().fold(0, |any, found| any | found) != 0
+fn narrow(tag: u32) -> u16 {
+    tag.try_into().unwrap_or(u16::MAX)
 }
 
 impl TagCounts {
     #[inline]
-    fn ids(&self) -> &[u32] {
-        self.rows.as_flattened()
+    pub(crate) fn prefetch(&self) {
+        std::hint::black_box(self.held.len());
     }
 
     pub(super) fn held(&self) -> impl Iterator<Item = Held> + Clone {
-        (self.ids().iter().zip(&self.counts)).map(|(&tag, &counts)| Held { tag, counts })
+        self.held.iter().copied()
     }
 
     /// Whether it holds a tag in any of some ranges. It has no branch on the answers, which a
     /// processor could not predict.
     #[inline(always)]
-    pub(crate) fn has_in_any(&self, mut families: impl Iterator<Item = Range<u32>>) -> bool {
-        match &self.rows[..] {
-            &[row] => any_within(&[row], families),
-            rows if rows.len() > MAX_ROWS => families.any(|family| self.search(family)),
-            rows => any_within(rows, families),
+    pub(crate) fn has_in_any(&self, families: impl Iterator<Item = Range<u32>>) -> bool {
+        let (mut found, mut lanes) = (false, [0; LANES]);
+        let mut compare = |tags: &[u16], family: Range<u32>| {
+            let (start, end) = (narrow(family.start), narrow(family.end));
+            for tags in tags.as_chunks::<LANES>().0 {
+                for (lane, tag) in lanes.iter_mut().zip(tags) {
+                    // It is zero unless the tag is in the range.
+                    *lane |= (end - start).saturating_sub(tag.wrapping_sub(start));
+                }
+            }
+        };
+        if self.near[LANES] == u16::MAX {
+            for family in families {
+                compare(&self.near[..LANES], family);
+            }
+        } else {
+            for family in families {
+                if family.end > self.near[NEAR - 1].into() {
+                    found |= self.search(family);
+                } else {
+                    compare(&self.near, family);
+                }
+            }
         }
+        lanes.iter().fold(found, |any, &lane| any | (lane != 0))
     }
 
     #[inline]
@@ -96,10 +118,11 @@ impl TagCounts {
         self.has_in_any([family].into_iter())
     }
 
+    #[inline(never)]
     fn search(&self, family: Range<u32>) -> bool {
-        self.ids()
+        self.held
             .get(self.position(family.start))
-            .is_some_and(|&tag| tag < family.end)
+            .is_some_and(|held| held.tag < family.end)
     }
 
     #[inline(always)]
@@ -108,8 +131,8 @@ impl TagCounts {
     }
 
     pub(super) fn clear(&mut self) {
-        self.rows.clear();
-        self.counts.clear();
+        self.near = [u16::MAX; NEAR];
+        self.held.clear();
     }
 
     #[inline]
@@ -122,11 +145,10 @@ impl TagCounts {
     }
 
     pub(super) fn count_in(&self, family: Range<u32>) -> u32 {
-        let members = &self.counts[self.position(family.start)..self.position(family.end)];
+        let members = &self.held[self.position(family.start)..self.position(family.end)];
         members
-            .as_flattened()
             .iter()
-            .fold(0, |sum, &count| sum.saturating_add(count))
+            .fold(0, |sum, held| sum.saturating_add(held.total()))
     }
 
     /// Each tag whose count differs in `after`, with both counts. Children come before their
@@ -155,56 +177,65 @@ impl TagCounts {
     /// Where a tag is, or would be.
     #[inline]
     fn position(&self, tag: u32) -> usize {
-        match &self.rows[..] {
-            [row] => row.iter().map(|&held| u32::from(held < tag)).sum::<u32>() as usize,
-            _ => self.ids().partition_point(|&held| held < tag),
+        if tag > self.near[NEAR - 1].into() {
+            return self.held.partition_point(|held| held.tag < tag);
         }
+        self.near
+            .iter()
+            .map(|&held| u16::from(held < tag as u16))
+            .sum::<u16>()
+            .into()
     }
 
     /// Changes a count, never below zero.
     #[inline(always)]
     pub(super) fn change(&mut self, tag: u32, holding: Holding, by: i64) -> Counted {
-        let (i, len) = (self.position(tag), self.counts.len());
-        let id = |i: usize| self.ids().get(i).copied().unwrap_or(NONE);
+        let i = self.position(tag);
+        let id = |i: usize| self.held.get(i).map_or(NONE, |held| held.tag);
         let was_held = id(i) == tag;
         let neighbours = [id(i.wrapping_sub(1)), id(i + usize::from(was_held))];
-        let mut counts = if was_held { self.counts[i] } else { [0; 3] };
+        let mut counts = if was_held {
+            self.held[i].counts
+        } else {
+            [0; 3]
+        };
         let old = i64::from(counts[holding as usize]);
         let new = (old + by).clamp(0, u32::MAX.into());
         counts[holding as usize] = new as u32;
         let is_held = counts != [0; 3];
+        let is_last = i + usize::from(was_held) == self.held.len();
         match (was_held, is_held) {
-            (true, true) => self.counts[i] = counts,
-            (true, false) => {
-                if i + 1 == len {
-                    self.counts.pop();
-                } else {
-                    self.counts.remove(i);
-                }
-                let ids = self.rows.as_flattened_mut();
-                (i..len - 1).for_each(|i| ids[i] = ids[i + 1]);
-                ids[len - 1] = NONE;
-                self.rows.truncate((len - 1).div_ceil(ROW));
-            }
-            (false, true) => {
-                if i == len {
-                    self.counts.push(counts);
-                } else {
-                    self.counts.insert(i, counts);
-                }
-                if len.is_multiple_of(ROW) {
-                    self.rows.push([NONE; ROW]);
-                }
-                let ids = &mut self.rows.as_flattened_mut()[i..=len];
-                ids.iter_mut()
-                    .fold(tag, |moved, id| std::mem::replace(id, moved));
-            }
+            (true, true) => self.held[i].counts = counts,
+            (true, false) if is_last => _ = self.held.pop(),
+            (true, false) => _ = self.held.remove(i),
+            (false, true) if is_last => self.held.push(Held { tag, counts }),
+            (false, true) => self.held.insert(i, Held { tag, counts }),
             (false, false) => {}
+        }
+        if tag >= u16::MAX.into() || self.near[NEAR - 1] == 0 {
+            self.refill_near();
+        } else {
+            self.copy_near(i..NEAR.min(self.held.len() + 1));
         }
         Counted {
             by: new - old,
             flipped: was_held != is_held,
             neighbours,
+        }
+    }
+
+    #[inline(always)]
+    fn copy_near(&mut self, places: Range<usize>) {
+        for i in places {
+            self.near[i] = self.held.get(i).map_or(u16::MAX, |held| narrow(held.tag));
+        }
+    }
+
+    #[cold]
+    fn refill_near(&mut self) {
+        match self.held.last() {
+            Some(last) if last.tag >= u16::MAX.into() => self.near = [0; NEAR],
+            _ => self.copy_near(0..NEAR),
         }
     }
 }
@@ -217,4 +248,40 @@ pub(super) struct Counted {
     pub(super) flipped: bool,
     /// The tags held just before and after it. A family with any other held tag has one of these.
     pub(super) neighbours: [u32; 2],
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand_pcg::Pcg32;
+    use rand_pcg::rand_core::Rng;
+
+    use super::*;
+
+    #[test]
+    fn the_answers_are_the_same_for_tags_in_the_actor_and_on_the_heap() {
+        // The last two cross the numbers that fit in 16 bits.
+        for (first, kinds) in [(0, 12), (0, 52), (65_515, 52), (65_526, 12)] {
+            let (mut rng, mut counts, mut plain) =
+                (Pcg32::new(1, 1), TagCounts::default(), BTreeSet::new());
+            for _ in 0..2000 {
+                let tag = first + rng.next_u32() % kinds;
+                let by = if plain.remove(&tag) {
+                    -1
+                } else {
+                    plain.insert(tag).into()
+                };
+                counts.change(tag, Holding::Loose, by);
+                for start in first..first + 52 {
+                    let family = start..start + rng.next_u32() % 3;
+                    let held = plain.range(family.clone()).count() as u32;
+                    assert_eq!(
+                        (counts.has_in(family.clone()), counts.count_in(family)),
+                        (held > 0, held)
+                    );
+                }
+            }
+        }
+    }
 }

@@ -223,15 +223,14 @@ on_both! {
     /// it, the error is [`Error::Refused`].
     #[inline(always)]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
-        let mut spec = effect.into();
-        let mut applied = Applied::default();
-        self.apply_into(&mut spec, target, &mut applied)?;
-        Ok(applied)
+        self.apply_spec(&mut effect.into(), target)
     }
 
     /// It is not generic, so that a game compiles it once.
-    fn apply_into(&mut self, spec: &mut Spec, target: ActorId, applied: &mut Applied) -> Result<(), Error> {
-        self.run(|run| run.submit_effect(target, spec, applied))
+    fn apply_spec(&mut self, spec: &mut Spec, target: ActorId) -> Result<Applied, Error> {
+        let mut applied = Applied::default();
+        self.run(|run| run.submit_effect(target, spec, &mut applied))?;
+        Ok(applied)
     }
 
     /// Ends a lasting effect early.
@@ -318,6 +317,7 @@ on_both! {
     /// Activates an ability with an event, which can carry a target, a magnitude and a payload.
     pub fn activate_with<A: Ability>(&mut self, actor: ActorId, event: impl Into<GameplayEvent>) -> Result<ActivationHandle, Error> {
         self.run(|run| {
+            run.store.prefetch_for_ability(run.store.index(actor)?);
             let grant = run.view().actor(actor)?.grant_of(A::ID)?.handle();
             run.activate_for_game(grant, Some(event.into()))
         })
@@ -328,6 +328,7 @@ on_both! {
     pub fn activate_id(&mut self, actor: ActorId, ability: AbilityId) -> Result<ActivationHandle, Error> {
         self.run(|run| {
             let actor = run.view().actor(actor)?;
+            run.store.prefetch_for_ability(actor.who);
             let (who, grant) = (actor.who, actor.grant_of(ability)?.granted.id);
             run.activate(who, Attempt::by_game(grant))
         })

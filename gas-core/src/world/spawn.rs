@@ -119,7 +119,7 @@ impl Summoning<'_, '_> {
 
     /// Gives it to the player who owns its master, if one does.
     pub fn same_owner(mut self) -> Self {
-        self.parts.owner = self.cx.run.store.actor(self.cx.who).owner;
+        self.parts.owner = self.cx.run.store.actor(self.cx.who).owner();
         self
     }
 
@@ -272,7 +272,7 @@ impl Run<'_> {
         let master = parts.master.filter(|_| parts.owner.is_none());
         let team = parts.team.or_else(|| self.store.team_of(master?.index));
         let actor = &mut self.store.actors[who];
-        actor.owner = parts.owner;
+        actor.set_owner(parts.owner);
         actor.state.head.set_team(team);
         actor.state.head.start_in(parts.mode);
         self.set_master(

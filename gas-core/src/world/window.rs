@@ -22,7 +22,7 @@ impl World {
         if self.is_authority() {
             return Ok(changes(self));
         }
-        if self.store.actor(who).owner.is_none() {
+        if self.store.actor(who).owner().is_none() {
             return Err(Refusal::NotOwner.into());
         }
         if self.store.is_paused() {

@@ -128,7 +128,7 @@ impl Run<'_> {
         }
         let is_valid = |event: &GameplayEvent| event.check(self.schema).is_ok();
         let valid = grant.is_valid(self.schema) && start.event.iter().all(is_valid);
-        if !valid || self.store.actor(who).owner.is_none() {
+        if !valid || self.store.actor(who).owner().is_none() {
             return;
         }
         let attempt = Attempt {

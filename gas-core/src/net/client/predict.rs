@@ -107,7 +107,7 @@ impl Run<'_> {
         let tick = self.store.effective_tick;
         let confirmed = replica.confirmed(who);
         let covered = confirmed.is_none_or(|confirmed| confirmed.as_of.covers(tick, window.key));
-        let allowed = match actor.owner {
+        let allowed = match actor.owner() {
             Some(_) => actor.state.head.mode() != ReplicationMode::Minimal,
             None => window.others,
         };
@@ -193,7 +193,7 @@ impl Run<'_> {
         }
         let sees_effects = actor.state.head.mode() == ReplicationMode::Full;
         match op {
-            _ if actor.owner.is_some() => true,
+            _ if actor.owner().is_some() => true,
             Op::Apply(spec) => {
                 let registered = self.schema.effects.find(spec.effect.hash);
                 let def = spec.built.as_deref().or(registered);

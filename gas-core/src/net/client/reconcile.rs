@@ -302,7 +302,7 @@ impl Run<'_> {
         let actor = self.store.actor(who);
         let lives = self.store.is_live(who);
         let same = lives && found.is_some_and(|(generation, ..)| generation == actor.generation);
-        let was_own = actor.owner.is_some();
+        let was_own = actor.owner().is_some();
         self.store.window = UNDOING;
         if was_own && !(same && found.is_some_and(|(_, own, _)| own)) {
             self.disown(who);
@@ -320,7 +320,8 @@ impl Run<'_> {
             return;
         };
         let actor = &mut self.store.actors[who];
-        (actor.generation, actor.owner) = (generation, own.then_some(PlayerId::new(0)));
+        actor.generation = generation;
+        actor.set_owner(own.then_some(PlayerId::new(0)));
         self.store.set_live(who, true);
         if let Some(replica) = self.store.replica_mut().filter(|_| own)
             && let Err(position) = replica.own.binary_search(&who)

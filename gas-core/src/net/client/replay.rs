@@ -32,7 +32,7 @@ impl Run<'_> {
         let spare = std::mem::take(&mut replica.spare_state);
         let log = std::mem::take(&mut replica.log);
         let confirmed = replica.confirmed[who].take();
-        let before = std::mem::replace(&mut self.store.actors[who].state, spare);
+        let before = self.store.take_state(who, spare);
         if let Some(confirmed) = &confirmed {
             self.store.replaying = true;
             self.set_subject(who);

@@ -25,7 +25,7 @@ pub fn viewer(world: &World, player: PlayerId, actor: ActorId) -> Option<Viewer>
 
 impl Store {
     fn viewer(&self, player: PlayerId, who: ActorIndex) -> Viewer {
-        let owner = self.actor(who).owner;
+        let owner = self.actor(who).owner();
         let eyes = match self
             .serving()
             .and_then(|serving| serving.spectators.get(&player))

@@ -88,7 +88,7 @@ fn addressee(running: &Activation, name: TaskName) -> Option<u64> {
 impl Run<'_> {
     /// Says whether it ran, or has to wait.
     fn obey(&mut self, envelope: &Envelope, command: &Command) -> Result<bool, Error> {
-        let owns = |&who: &ActorIndex| self.store.actor(who).owner == Some(envelope.player);
+        let owns = |&who: &ActorIndex| self.store.actor(who).owner() == Some(envelope.player);
         let who = self.store.find(command.actor).filter(owns);
         let who = who.ok_or(Refusal::NotOwner)?;
         let (now, grace) = (self.store.now, self.store.grace());

@@ -14,7 +14,7 @@ use crate::task::Stir;
 impl Run<'_> {
     /// Takes an actor from whoever drives it, and gives it to a player or to the server's game.
     pub(crate) fn set_owner(&mut self, who: ActorIndex, owner: Option<PlayerId>) {
-        if self.store.actor(who).owner == owner {
+        if self.store.actor(who).owner() == owner {
             return;
         }
         // The client's copies end and its keys go up, even if it has the actor back before it hears of this.
@@ -30,7 +30,7 @@ impl Run<'_> {
         }
         self.keep_fields_secret(who);
         let team = self.store.team_of(who);
-        self.store.actors[who].owner = owner;
+        self.store.actors[who].set_owner(owner);
         self.store.mark_dirty(who, crate::state::Dirty::all());
         emit!(self, who => OwnerChanged { is_local: owner.is_none() });
         self.announce_team(who, team);

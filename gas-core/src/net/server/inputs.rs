@@ -84,7 +84,7 @@ pub fn feed_inputs(world: &mut World, player: PlayerId, tick: u64, inputs: Input
     } in inputs.0
     {
         let who = ActorIndex(place);
-        if !store.is_live(who) || store.actor(who).owner != Some(player) {
+        if !store.is_live(who) || store.actor(who).owner() != Some(player) {
             continue;
         }
         let new = Feed {

@@ -53,7 +53,7 @@ impl Store {
     #[inline]
     pub(in crate::net) fn remote_owner(&self, who: ActorIndex) -> Option<PlayerId> {
         let players = &self.serving()?.players;
-        let owner = self.actor(who).owner?;
+        let owner = self.actor(who).owner()?;
         players.binary_search(&owner).is_ok().then_some(owner)
     }
 
@@ -128,7 +128,7 @@ impl Run<'_> {
             _ => self.fresh_id(who, cue.tag.hash.rotate_left(1)),
         };
         let actor = self.store.id(who);
-        let predictors = [self.store.actor(who).owner, self.store.window.player];
+        let predictors = [self.store.actor(who).owner(), self.store.window.player];
         if let Some(serving) = self.store.serving_mut() {
             serving.one_shots.push(OneShot {
                 actor,
@@ -144,7 +144,7 @@ impl Run<'_> {
 
     /// Passes on a lasting cue that was so brief that a client may never have seen it in an update.
     pub(crate) fn share_ended_cue(&mut self, who: ActorIndex, live: LiveCue) {
-        let (actor, owner) = (self.store.id(who), self.store.actor(who).owner);
+        let (actor, owner) = (self.store.id(who), self.store.actor(who).owner());
         let shared = live.since >= self.recent_past() && !live.cue.local;
         if shared && let Some(serving) = self.store.serving_mut() {
             serving.one_shots.push(OneShot {

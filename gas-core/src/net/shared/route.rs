@@ -39,7 +39,7 @@ impl ActorRef<'_> {
         let predicted =
             net == NetPolicy::LocalPredicted && self.replication() != ReplicationMode::Minimal;
         match initiator {
-            _ if actor.owner.is_none() => Err(Refusal::NotOwner),
+            _ if actor.owner().is_none() => Err(Refusal::NotOwner),
             Initiator::Rules if store.window.behind || store.window.mode == Mode::Discard => {
                 Ok(Route::Skip)
             }

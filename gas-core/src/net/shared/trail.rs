@@ -115,7 +115,7 @@ impl Store {
 
     /// An actor's trails and the time to read them at, unless it is seen as it is now.
     pub(crate) fn past(&self, who: ActorIndex) -> Option<(&Trails, f64)> {
-        let owner = self.actor(who).owner;
+        let owner = self.actor(who).owner();
         if let Some(replica) = self.replica().filter(|_| owner.is_none()) {
             return Some((&replica.confirmed(who)?.screen.trails, replica.view?));
         }
