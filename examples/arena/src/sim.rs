@@ -139,12 +139,22 @@ impl Cast {
             None => self.referee.after_tick(world, field, playing),
             Some((_, bot)) => {
                 field.survey(world);
-                own_hero(world)
-                    .map_or(Ok(()), |hero| bot.play(world, field, hero, playing))
-                    .and_then(|()| world.drain_events().try_for_each(|event| { self.shots += u64::from(matches!(event, Event::AbilityActivated { ability, .. } if ability == Gun::ID)); failure(&event) }))
+                let played =
+                    own_hero(world).map_or(Ok(()), |hero| bot.play(world, field, hero, playing));
+                played.and_then(|()| self.hear(world))
             }
         };
         self.fault = self.fault.take().or(result.err());
+    }
+
+    /// Takes a client's events.
+    fn hear(&mut self, world: &mut World) -> Result<(), Error> {
+        world.drain_events().try_for_each(|event| {
+            let is_shot =
+                matches!(event, Event::AbilityActivated { ability, .. } if ability == Gun::ID);
+            self.shots += u64::from(is_shot);
+            failure(&event)
+        })
     }
 }
 
@@ -269,8 +279,10 @@ mod tests {
             .map(|&player| net.client(player).stats().corrections)
             .sum();
         let rejected = net.server().stats().rejected;
-        println!("{corrections} corrections, {blows} stuns and deaths, {rejected} rejections");
-        assert!((1..=blows + rejected).contains(&corrections));
+        assert!(
+            (1..=blows + rejected).contains(&corrections),
+            "{corrections} corrections, {blows} stuns and deaths, {rejected} rejections"
+        );
     }
 
     #[test]

@@ -30,15 +30,17 @@ const BLANK: Event = Event::Overflowed { lost: 0 };
 
 impl Fresh {
     #[inline(always)]
-    pub(crate) fn push(&mut self, make: impl FnOnce() -> Event) {
+    pub(crate) fn push<F: FnOnce() -> Event>(&mut self, make: F) {
         let len = self.len;
         let place = if len < self.places.len() {
             &mut self.places[len]
         } else {
             self.grow()
         };
-        // What lies past `len` owns nothing, so there is nothing to drop.
-        std::mem::forget(std::mem::replace(place, make()));
+        // Called through a pointer, it is optimised before it is inlined, while the compiler still
+        // knows that `place` overlaps nothing. The fields are then written straight there.
+        let write: fn(&mut Event, F) = overwrite;
+        write(place, make);
         if !owns_nothing(place) {
             self.owning = true;
         }
@@ -75,6 +77,12 @@ impl Fresh {
         self.owning = false;
         Drain(self.places[..std::mem::take(&mut self.len)].iter_mut())
     }
+}
+
+/// Writes over an event that owns nothing, as all do that lie past `len`.
+#[inline]
+fn overwrite(place: &mut Event, make: impl FnOnce() -> Event) {
+    std::mem::forget(std::mem::replace(place, make()));
 }
 
 /// Whether it is of a common kind that needs no dropping.
