@@ -5,6 +5,7 @@ mod counts;
 mod inspect;
 mod query;
 mod set;
+mod span;
 mod state;
 mod tree;
 

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 use thin_vec::ThinVec;
 
 use super::TagTree;
+use super::span::{LANES, Span, any_marked, narrow};
 use crate::id::Tag;
 
 /// Why a tag is held. Each reason has its own count, so that none can take away another's.
@@ -45,8 +46,7 @@ pub(crate) fn tag_bit(tag: u32) -> u64 {
 
 /// How many tags lie in the actor itself.
 const NEAR: usize = 3 * LANES;
-/// How many of them the processor compares at once.
-const LANES: usize = 8;
+
 const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
@@ -68,11 +68,6 @@ impl Default for TagCounts {
     }
 }
 
-#[inline(always)]
-fn narrow(tag: u32) -> u16 {
-    tag.try_into().unwrap_or(u16::MAX)
-}
-
 impl TagCounts {
     #[inline]
     pub(crate) fn prefetch(&self) {
@@ -88,29 +83,26 @@ impl TagCounts {
     #[inline(always)]
     pub(crate) fn has_in_any(&self, families: impl Iterator<Item = Range<u32>>) -> bool {
         let (mut found, mut lanes) = (false, [0; LANES]);
-        let mut compare = |tags: &[u16], family: Range<u32>| {
-            let (start, end) = (narrow(family.start), narrow(family.end));
-            for tags in tags.as_chunks::<LANES>().0 {
-                for (lane, tag) in lanes.iter_mut().zip(tags) {
-                    // It is zero unless the tag is in the range.
-                    *lane |= (end - start).saturating_sub(tag.wrapping_sub(start));
-                }
-            }
-        };
-        if self.near[LANES] == u16::MAX {
+        if self.has_few() {
             for family in families {
-                compare(&self.near[..LANES], family);
+                Span::of(family).mark(&self.near[..LANES], &mut lanes);
             }
         } else {
             for family in families {
                 if family.end > self.near[NEAR - 1].into() {
                     found |= self.search(family);
                 } else {
-                    compare(&self.near, family);
+                    Span::of(family).mark(&self.near, &mut lanes);
                 }
             }
         }
-        lanes.iter().fold(found, |any, &lane| any | (lane != 0))
+        found | any_marked(lanes)
+    }
+
+    /// Whether the first [`LANES`] of `near` are all that it holds.
+    #[inline(always)]
+    fn has_few(&self) -> bool {
+        self.near[LANES] == u16::MAX
     }
 
     #[inline]
@@ -127,7 +119,16 @@ impl TagCounts {
 
     #[inline(always)]
     pub(super) fn has_any(&self, tree: &TagTree, tags: &[Tag]) -> bool {
-        self.has_in_any(tags.iter().map(|&tag| tree.family(tag).unwrap_or_default()))
+        if !self.has_few() {
+            return self.has_in_any(tags.iter().map(|&tag| tree.family(tag).unwrap_or_default()));
+        }
+        let mut lanes = [0; LANES];
+        for &tag in tags {
+            if let Some(span) = tree.span(tag) {
+                span.mark(&self.near[..LANES], &mut lanes);
+            }
+        }
+        any_marked(lanes)
     }
 
     pub(super) fn clear(&mut self) {

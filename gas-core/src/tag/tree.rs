@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use super::span::Span;
 use crate::error::Error;
 use crate::id::Tag;
 use crate::name::{NameMap, Named, hash_name};
@@ -22,6 +23,8 @@ pub(crate) struct TagTree {
     pub(crate) infos: Vec<TagInfo>,
     /// Also holds the old names of redirected tags, which can linger in a game's own saved data.
     families: NameMap<(u32, u32)>,
+    /// Each tag's family, ready to compare.
+    spans: Vec<Span>,
 }
 
 impl TagTree {
@@ -92,9 +95,14 @@ impl TagTree {
             // A name that is still declared keeps its own meaning.
             map = NameMap::new(aliases.into_iter().chain(families()));
         }
+        let spans = (0..)
+            .zip(&infos)
+            .map(|(id, info)| Span::of(id..info.end))
+            .collect();
         Self {
             infos,
             families: map,
+            spans,
         }
     }
 
@@ -102,6 +110,11 @@ impl TagTree {
     #[inline]
     pub(crate) fn family(&self, tag: Tag) -> Option<Range<u32>> {
         self.families.get(tag.hash).map(|(start, end)| start..end)
+    }
+
+    #[inline]
+    pub(super) fn span(&self, tag: Tag) -> Option<&Span> {
+        self.spans.get(self.find(tag)? as usize)
     }
 
     #[inline]

@@ -223,13 +223,13 @@ on_both! {
     /// it, the error is [`Error::Refused`].
     #[inline(always)]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
-        self.apply_spec(&mut effect.into(), target)
+        self.apply_spec(effect.into(), target)
     }
 
     /// It is not generic, so that a game compiles it once.
-    fn apply_spec(&mut self, spec: &mut Spec, target: ActorId) -> Result<Applied, Error> {
+    fn apply_spec(&mut self, mut spec: Spec, target: ActorId) -> Result<Applied, Error> {
         let mut applied = Applied::default();
-        self.run(|run| run.submit_effect(target, spec, &mut applied))?;
+        self.run(|run| run.submit_effect(target, &mut spec, &mut applied))?;
         Ok(applied)
     }
 
