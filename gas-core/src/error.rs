@@ -86,14 +86,41 @@ pub enum Error {
     /// The server gave up waiting for a client.
     #[error("the client did not answer in time")]
     TimedOut,
-    /// An argument makes no sense, for the `reason` given.
+    /// An argument makes no sense, for the `reason` given. Where a game might act on it, `kind` says which.
     #[error("{reason}")]
     #[non_exhaustive]
-    Invalid { reason: String },
+    Invalid {
+        reason: String,
+        kind: Option<InvalidKind>,
+    },
     /// The game's own error, from [`Error::custom`].
     #[error("{message}")]
     #[non_exhaustive]
     Custom { message: String },
+}
+
+/// The kinds of [`Error::Invalid`] that a correct game can meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InvalidKind {
+    /// There are too many actors, targets or held inputs, or a payload, an input or a command is too large.
+    OverLimit,
+    /// The actor has that attribute set already.
+    HasSet,
+    /// The tick is further back than history is kept, or is still to come.
+    OutsideHistory,
+    /// The montage has ended, or another has taken its place.
+    Replaced,
+}
+
+impl InvalidKind {
+    #[cold]
+    pub(crate) fn because(self, reason: String) -> Error {
+        Error::Invalid {
+            reason,
+            kind: Some(self),
+        }
+    }
 }
 
 impl Error {
@@ -116,6 +143,7 @@ impl Error {
     pub(crate) fn invalid(reason: impl Into<String>) -> Self {
         Self::Invalid {
             reason: reason.into(),
+            kind: None,
         }
     }
 

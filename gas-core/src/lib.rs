@@ -84,7 +84,7 @@ pub use effect::{
     RemovalReason, Requirement, Resume, Silence, Spec, StackDuration, StackExpiry, StackPeriod,
     StackWinner, Stacking, Timing,
 };
-pub use error::{Error, Party, Refusal};
+pub use error::{Error, InvalidKind, Party, Refusal};
 pub use event::{Cause, Event, EventKinds};
 pub use gas_macros::{Ability, AttributeSet, ability_steps, tags};
 pub use handle::{

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::component::{AnyComponent, Component, Interpolate};
 use crate::delta::{DecodeError, Reader, Replicate, Writer};
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::handle::ActorIndex;
 use crate::host::{Host, Request};
 use crate::id::{Attribute, Tag};
@@ -272,7 +272,7 @@ impl Run<'_> {
         })?;
         let bytes = InputBytes::from_slice(encoded(input, &mut self.store.pools.bytes));
         if bytes.len() > MAX_INPUT_BYTES {
-            return Err(Error::invalid(format!(
+            return Err(InvalidKind::OverLimit.because(format!(
                 "`{}` takes {} bytes, and the limit for an input is {MAX_INPUT_BYTES}",
                 I::NAME,
                 bytes.len()

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use crate::codec::{Bytes, Encode, Encoded, Purpose, Translation, decode_as, fixed, untranslated};
 use crate::delta::Replicate;
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::name::hash_name;
 
 /// The most bytes that a payload, or the configured values of a grant, may encode to.
@@ -75,6 +75,8 @@ impl Clone for AnyPayload {
 
 /// The kind of a value that failed to encode. Its bytes are the reason, reported when it is used.
 const BROKEN: u64 = u64::MAX;
+/// The same, for one that is too large.
+const OVERSIZED: u64 = u64::MAX - 1;
 
 impl AnyPayload {
     pub(crate) const NONE: Self = Self {
@@ -92,16 +94,19 @@ impl AnyPayload {
     }
 
     pub(crate) fn of(hash: u64, name: &str, encoded: Result<Encoded, Error>) -> Self {
-        let reason = match encoded {
+        let (kind, reason) = match encoded {
             Ok(encoded) if encoded.bytes.len() <= MAX_PAYLOAD => return Self::join(hash, encoded),
-            Ok(Encoded { bytes, .. }) => format!(
-                "`{name}` takes {} bytes, and the limit is {MAX_PAYLOAD}",
-                bytes.len()
+            Ok(Encoded { bytes, .. }) => (
+                OVERSIZED,
+                format!(
+                    "`{name}` takes {} bytes, and the limit is {MAX_PAYLOAD}",
+                    bytes.len()
+                ),
             ),
-            Err(error) => error.to_string(),
+            Err(error) => (BROKEN, error.to_string()),
         };
         Self {
-            kind: BROKEN,
+            kind,
             bytes: reason.into_bytes().into(),
         }
     }
@@ -138,9 +143,13 @@ impl AnyPayload {
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self.kind {
             BROKEN => Err(Error::invalid(String::from_utf8_lossy(&self.bytes))),
-            _ if self.bytes.len() > MAX_PAYLOAD => Err(Error::invalid(format!(
-                "a payload is over {MAX_PAYLOAD} bytes"
-            ))),
+            OVERSIZED => {
+                Err(InvalidKind::OverLimit.because(String::from_utf8_lossy(&self.bytes).into()))
+            }
+            _ if self.bytes.len() > MAX_PAYLOAD => {
+                Err(InvalidKind::OverLimit
+                    .because(format!("a payload is over {MAX_PAYLOAD} bytes")))
+            }
             _ => Ok(()),
         }
     }

@@ -133,6 +133,15 @@ impl World {
 
     /// The whole world as bytes, abilities in mid-cast included. Undrained events are not saved.
     /// It fails on a client, or if the game's own state does not encode.
+    ///
+    /// ```
+    #[doc = include_str!("example_game.txt")]
+    /// world.activate::<Fireball>(hero)?; // It waits for a target.
+    /// let mut loaded = World::load(schema, &world.save()?)?;
+    /// loaded.supply_target(hero, orc)?;
+    /// assert!(loaded.actor(orc)?.has_tag(tag::STATE_BURNING));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn save(&self) -> Result<Vec<u8>, Error> {
         self.store.require_authority()?;
         Ok(self.frame(MAGIC, self.store.stamp, &self.body()?))

@@ -101,7 +101,16 @@ impl World {
         self.store.find(actor).is_some()
     }
 
-    /// An actor's values of one set: `world.get::<Vitals>(hero)?.health()`.
+    /// An actor's values of one set.
+    ///
+    /// ```
+    #[doc = include_str!("example_game.txt")]
+    /// assert_eq!(world.get::<Vitals>(hero)?.health(), 100.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::StaleActor`] if the actor is gone, and [`Error::Missing`] if it lacks the set.
     #[inline(always)]
     pub fn get<S: AttributeSet>(&self, actor: ActorId) -> Result<S::View<'_>, Error> {
         self.actor(actor)?.get::<S>()
@@ -159,6 +168,17 @@ impl World {
     }
 
     /// Takes all that has happened since the last drain, oldest first.
+    ///
+    /// ```
+    #[doc = include_str!("example_game.txt")]
+    /// world.apply(STAB, orc)?;
+    /// let lost = world.drain_events().find_map(|event| match event {
+    ///     Event::AttributeChanged { actor, old, new, .. } if actor == orc => Some(old - new),
+    ///     _ => None,
+    /// });
+    /// assert_eq!(lost, Some(15.0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     #[inline]
     pub fn drain_events(&mut self) -> impl Iterator<Item = Event> + '_ {
         self.store.events.drain()

@@ -1,8 +1,45 @@
 //! Derive macros for gas, a Gameplay Ability System. Use them through `gas-core`.
 
 //!
-//! Each macro parses its input into a model, checks the model and expands it. Mistakes are
-//! collected along the way and reported together, beside as much output as still makes sense.
+//! | Macro | Declares |
+//! |---|---|
+//! | [`tags!`] | Gameplay tags, as constants |
+//! | [`AttributeSet`] | A set of attributes, with bounds, hooks and replication |
+//! | [`Ability`] and [`#[ability_steps]`](macro@ability_steps) | An ability's rules, and its code |
+//! | [`Replicate`] | How the game's own data goes over the network |
+//!
+//! ```
+//! use gas_core::prelude::*;
+//! use serde::{Deserialize, Serialize};
+//!
+//! tags! { mod tag { State.Stunned } }
+//!
+//! #[derive(AttributeSet)]
+//! struct Vitals {
+//!     #[gas(default = 50.0, min = 0.0, replicate = owner)]
+//!     mana: f32,
+//! }
+//!
+//! #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+//! #[gas(cost(Vitals::MANA = 20.0), cooldown = "1s", blocked_by(tag::STATE_STUNNED))]
+//! struct Blink;
+//!
+//! #[ability_steps]
+//! impl Blink {
+//!     fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+//!         cx.commit()
+//!     }
+//! }
+//!
+//! let mut world = World::new(Schema::builder().tags(tag::ALL).set::<Vitals>().ability::<Blink>().build()?);
+//! let hero = world.spawn().with(Vitals::default()).grant::<Blink>().id()?;
+//! world.activate::<Blink>(hero)?;
+//! assert_eq!(world.get::<Vitals>(hero)?.mana(), 30.0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// Each macro parses its input into a model, checks the model and expands it. Mistakes are
+// collected along the way and reported together, beside as much output as still makes sense.
 
 mod ability;
 mod errors;
@@ -45,7 +82,7 @@ pub fn tags(input: TokenStream) -> TokenStream {
 /// | `meta` | A scratch value for one execution, such as incoming damage. |
 /// | `history` | Remember recent values. |
 /// | `derived(from(a, Other::B), with = f)` | Compute the base value as `f(a, b)`. |
-/// | `replicate`, `replicate = owner` | Send it to `all` (the default), the `owner` or the `others`. |
+/// | `replicate`, `replicate = owner` | Send it to `all` (the default), the `owner`, the `others` or `allies`. |
 /// | `rep_notify = f`, `notify = always` | Call `f` on a client when the value has `changed` (the default), or `always`. |
 /// | `before_change = f`, `before_base_change = f` | `fn(&mut HookCx<Set>, new: f32) -> f32` |
 /// | `after_change = f`, `after_base_change = f` | `fn(&mut HookCx<Set>, old: f32) -> Result<(), Error>` |

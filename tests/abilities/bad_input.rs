@@ -117,7 +117,16 @@ fn numbers_out_of_range_are_refused_and_change_nothing() -> Outcome {
     }
     assert_eq!(story(&mut w), NOTHING);
     (0..64).try_for_each(|input| w.press(hero, input))?;
-    assert_is!(w.press(hero, 64), Err(Error::Invalid { .. }));
+    let huge = ping().with_payload(&Huge(vec![0; 4096]));
+    for result in [w.press(hero, 64), w.send_event(hero, huge)] {
+        assert_is!(
+            result,
+            Err(Error::Invalid {
+                kind: Some(gas_core::InvalidKind::OverLimit),
+                ..
+            })
+        );
+    }
     Ok(())
 }
 
@@ -217,4 +226,37 @@ fn two_steps_of_one_name_fail_the_schema() {
         error.to_string().contains("two steps named `twin`"),
         "{error}"
     );
+}
+
+#[test]
+fn an_invalid_call_says_which_kind_it_is_where_a_game_could_act_on_that() -> Outcome {
+    use gas_core::InvalidKind::*;
+
+    #[derive(AttributeSet)]
+    struct Past {
+        #[gas(history)]
+        height: f32,
+    }
+
+    fn kind<T>(result: Result<T, Error>) -> Option<gas_core::InvalidKind> {
+        match result.map(drop) {
+            Err(Error::Invalid { kind, .. }) => kind,
+            other => panic!("{other:?}"),
+        }
+    }
+
+    let mut w = World::new(Schema::builder().set::<Past>().build()?);
+    let hero = w.spawn().with(Past::default()).id()?;
+    assert_eq!(kind(w.add_set(hero, Past::default())), Some(HasSet));
+    assert_eq!(
+        kind(w.actor(hero)?.value_at(Past::HEIGHT, 1)),
+        Some(OutsideHistory)
+    );
+
+    let (mut w, hero, _) = duel!(Guard);
+    let first = w.play_montage(hero, SWING)?.handle();
+    let second = w.play_montage(hero, SWING)?.handle();
+    assert_eq!(kind(w.jump_to_section(first, "")), Some(Replaced));
+    assert_eq!(kind(w.jump_to_section(second, "nowhere")), None);
+    Ok(())
 }

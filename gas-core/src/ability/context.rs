@@ -42,6 +42,24 @@ impl RawCx<'_> {
 /// there each change is predicted if it can be, and otherwise left to the server.
 ///
 /// Starting, ending and cancelling abilities, and despawning, take effect after the step.
+///
+/// ```
+#[doc = include_str!("../example_game.txt")]
+/// #[derive(Ability, Clone, Default, Serialize, Deserialize)]
+/// #[gas(cooldown = "2s")]
+/// struct Lunge;
+///
+/// #[ability_steps]
+/// impl Lunge {
+///     async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+///         let target = cx.wait_target().await;
+///         cx.commit()?; // The cooldown starts only once there is a target.
+///         cx.apply(STAB, target)?;
+///         cx.end()
+///     }
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct AbilityCx<'a, A> {
     pub(crate) raw: RawCx<'a>,
     marker: PhantomData<fn() -> A>,

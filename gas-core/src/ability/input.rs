@@ -5,7 +5,7 @@ use thin_vec::ThinVec;
 
 use super::{Attempt, Granted, Group, Hold, Instancing, TargetData, Trigger};
 use crate::delta::Replicate;
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::handle::{ActorId, ActorIndex, Id};
 use crate::runtime::Run;
 use crate::task::{Stir, Stirred};
@@ -150,7 +150,7 @@ impl Run<'_> {
         }
         if inputs.held.len() >= MAX_HELD {
             let limit = format!("at most {MAX_HELD} inputs can be held at once");
-            return Err(Error::invalid(limit));
+            return Err(InvalidKind::OverLimit.because(limit));
         }
         inputs.held.push(HeldInput::new((input, since, remote)));
         Ok(true)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::delta::Replicate;
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::handle::ActorId;
 use crate::hit::{Hit, check_point};
 use crate::payload::{AnyPayload, Payload};
@@ -132,7 +132,7 @@ impl TargetData {
     pub(crate) fn check(&self) -> Result<(), Error> {
         if self.entries.len() > MAX_TARGETS {
             let limit = format!("target data holds at most {MAX_TARGETS} entries");
-            return Err(Error::invalid(limit));
+            return Err(InvalidKind::OverLimit.because(limit));
         }
         self.entries.iter().try_for_each(|entry| match entry {
             Entry::Actor(_) => Ok(()),

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use smallvec::SmallVec;
 
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::handle::ActorIndex;
 use crate::id::Attribute;
 use crate::runtime::{ActorRef, Run, Store};
@@ -82,7 +82,7 @@ impl ActorRef<'_> {
             )));
         }
         if tick > now || now - tick > remembered {
-            return Err(Error::invalid(format!(
+            return Err(InvalidKind::OutsideHistory.because(format!(
                 "tick {tick} is not one of the {remembered} before tick {now}"
             )));
         }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use smallvec::SmallVec;
 
 use super::{AttributeInfo, SetValues, Slot};
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::event::{Cause, tell_game};
 use crate::handle::ActorIndex;
 use crate::id::{Attribute, CurveId, SetId};
@@ -122,7 +122,7 @@ impl Run<'_> {
         let (set, bases) = values.resolve(self.schema)?;
         let table = &self.schema.attributes;
         if self.values(who).start(set).is_some() {
-            return Err(Error::invalid(format!(
+            return Err(InvalidKind::HasSet.because(format!(
                 "{} already has the set `{}`",
                 self.store.id(who),
                 table.sets[usize::from(set)].set

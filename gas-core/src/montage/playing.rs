@@ -8,7 +8,7 @@ use super::steering::{Steered, Steerer};
 use super::{Montages, Play};
 use crate::cue::Reach;
 use crate::delta::Replicate;
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::handle::{ActorId, ActorIndex, Id, PlayHandle};
 use crate::id::MontageId;
 use crate::runtime::{ActorRef, Op, Run, View};
@@ -255,7 +255,7 @@ impl<'w> View<'w> {
 
     fn section_of(self, play: PlayHandle, name: &str) -> Result<u16, Error> {
         self.store.index(play.actor)?;
-        let replaced = || Error::invalid(format!("{play} has been replaced"));
+        let replaced = || InvalidKind::Replaced.because(format!("{play} has been replaced"));
         self.section(self.playing(play).ok_or_else(replaced)?.montage, name)
     }
 

@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 
 use super::Run;
 use crate::ability::{Ending, Selection};
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex};
 use crate::state::Dirty;
@@ -18,9 +18,8 @@ impl Run<'_> {
         let who = match self.store.free.pop() {
             Some(who) => who,
             None if self.store.actors.len() >= MAX_ACTORS as usize => {
-                return Err(Error::invalid(format!(
-                    "a world holds at most {MAX_ACTORS} actors"
-                )));
+                return Err(InvalidKind::OverLimit
+                    .because(format!("a world holds at most {MAX_ACTORS} actors")));
             }
             None => self.store.add_place(NonZeroU32::MIN),
         };

@@ -35,7 +35,14 @@ impl Deref for WithHost<'_> {
 }
 
 impl World {
-    /// Describes a new actor: `world.spawn().with(Vitals::default()).grant::<Fireball>().id()?`.
+    /// Describes a new actor, which [`id`](Spawning::id) then makes.
+    ///
+    /// ```
+    #[doc = include_str!("../example_game.txt")]
+    /// let boss = world.spawn().with(Vitals { health: 900.0, ..Vitals::default() }).grant::<Fireball>().id()?;
+    /// assert_eq!(world.get::<Vitals>(boss)?.health(), 900.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn spawn(&mut self) -> Spawning<'_> {
         Spawning::new(self, None)
     }
@@ -109,6 +116,14 @@ macro_rules! on_both {
 on_both! {
     /// Advances one tick: movement, then periods, then expiries and timers, each in order of creation, then
     /// held and buffered input. Anything that fails in it is an [`Event::Failed`](crate::Event::Failed).
+    ///
+    /// ```
+    #[doc = include_str!("../example_game.txt")]
+    /// world.apply(BURNING, orc)?; // 10 damage a second
+    /// (0..60).for_each(|_| world.tick());
+    /// assert_eq!(world.get::<Vitals>(orc)?.health(), 90.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn tick(&mut self) {
         _ = self.run(|run| {
             run.tick();
@@ -182,6 +197,14 @@ on_both! {
     }
 
     /// Adds one to the count of a loose tag, here and on every client.
+    ///
+    /// ```
+    #[doc = include_str!("../example_game.txt")]
+    /// world.add_tag(hero, tag::STATE_STUNNED)?;
+    /// assert!(world.actor(hero)?.has_tag(tag::STATE));
+    /// assert!(world.can_activate::<Fireball>(hero).is_err());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn add_tag(&mut self, actor: ActorId, tag: Tag) -> Result<(), Error> {
         self.run(|run| run.submit(actor, Op::LooseTag(tag, 1)).map(drop))
     }
@@ -219,8 +242,18 @@ on_both! {
         self.run(|run| run.submit(actor, Op::Component(run.schema.component_kind::<C>()?, None)).map(drop))
     }
 
-    /// Applies an effect, by its id or as a [`Spec`], and says what changed. If the rules refuse
-    /// it, the error is [`Error::Refused`].
+    /// Applies an effect, by its id or as a [`Spec`], and says what changed.
+    ///
+    /// ```
+    #[doc = include_str!("../example_game.txt")]
+    /// let applied = world.apply(Spec::new(STAB).with_source(hero), orc)?;
+    /// assert_eq!(applied.change(Vitals::HEALTH), -15.0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Refused`] if the rules say no, [`Error::StaleActor`] if the target or the source is gone,
+    /// [`Error::Unregistered`] for an id that the schema lacks, and on a client [`Error::NotAuthority`].
     #[inline(always)]
     pub fn apply(&mut self, effect: impl Into<Spec>, target: ActorId) -> Result<Applied, Error> {
         self.apply_spec(effect.into(), target)
@@ -234,6 +267,17 @@ on_both! {
     }
 
     /// Ends a lasting effect early.
+    ///
+    /// ```
+    #[doc = include_str!("../example_game.txt")]
+    /// let fire = world.apply(BURNING, orc)?.handle().expect("it lasts");
+    /// world.remove_effect(fire)?;
+    /// assert!(!world.actor(orc)?.has_tag(tag::STATE_BURNING));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::StaleEffect`] if it has ended already.
     #[inline]
     pub fn remove_effect(&mut self, handle: EffectHandle) -> Result<(), Error> {
         self.remove_effect_with(handle, Removal::new())
@@ -305,10 +349,20 @@ on_both! {
         self.run(|run| run.submit(actor, Op::Equip(slot, bundle.into())).map(drop))
     }
 
-    /// Activates an ability. If the rules refuse it, the error is [`Error::Refused`] with the first
-    /// check that failed. If its first step fails, it is cancelled and that is the error.
+    /// Activates an ability. Where its policy has it start on another machine, the request is forwarded.
     ///
-    /// Where its policy has it start on another machine, the request is forwarded.
+    /// ```
+    #[doc = include_str!("../example_game.txt")]
+    /// world.activate::<Fireball>(hero)?;
+    /// world.supply_target(hero, orc)?;
+    /// let again = world.activate::<Fireball>(hero);
+    /// assert!(matches!(again, Err(Error::Refused(Refusal::OnCooldown { .. }))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::Refused`] with the first check that failed, or [`Error::Missing`] if the actor was never granted
+    /// it. If its first step fails, it is cancelled and that is the error.
     #[inline]
     pub fn activate<A: Ability>(&mut self, actor: ActorId) -> Result<ActivationHandle, Error> {
         self.activate_id(actor, A::ID)

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use smallvec::SmallVec;
 
 use crate::delta::{Replicate, Writer};
-use crate::error::Error;
+use crate::error::{Error, InvalidKind};
 use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex};
 use crate::movement::InputBytes;
@@ -120,9 +120,8 @@ impl Run<'_> {
         {
             Some(position) => position,
             None if replica.steered.len() == MAX_STEERED => {
-                return Err(Error::invalid(format!(
-                    "a client steers at most {MAX_STEERED} actors"
-                )));
+                return Err(InvalidKind::OverLimit
+                    .because(format!("a client steers at most {MAX_STEERED} actors")));
             }
             None => {
                 replica.steered.push(Steered {

@@ -6,7 +6,7 @@ use super::replay::effect_timers;
 use super::replica::{Doubt, Logged, MAX_KEYS, MAX_LOG, MAX_WATCHED, Outgoing, PendingKey};
 use crate::delta::{Replicate, Writer};
 use crate::effect::Applied;
-use crate::error::{Error, Refusal};
+use crate::error::{Error, InvalidKind, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, Id, PredictionKey};
 use crate::net::ReplicationMode;
@@ -60,7 +60,7 @@ impl Run<'_> {
             };
         let limit = MAX_COMMAND_BYTES - replica.command_cut;
         if size > limit {
-            return Err(Error::invalid(format!(
+            return Err(InvalidKind::OverLimit.because(format!(
                 "a command to the server takes {size} bytes, and the limit is {limit}"
             )));
         }
