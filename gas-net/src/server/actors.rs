@@ -48,11 +48,16 @@ struct Slot {
 }
 
 impl Slot {
-    #[inline]
+    #[inline(always)]
     fn view(&mut self, viewer: Viewer) -> &mut View {
-        if viewer == Viewer::Other {
-            return &mut self.for_others;
+        match viewer {
+            Viewer::Other => &mut self.for_others,
+            _ => self.rarer_view(viewer),
         }
+    }
+
+    #[inline(never)]
+    fn rarer_view(&mut self, viewer: Viewer) -> &mut View {
         let rest = &mut self.for_the_rest;
         let position = rest
             .iter()
