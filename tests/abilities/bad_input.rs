@@ -245,7 +245,7 @@ fn an_invalid_call_says_which_kind_it_is_where_a_game_could_act_on_that() -> Out
         }
     }
 
-    let mut w = World::new(Schema::builder().set::<Past>().build()?);
+    let mut w = World::new(Schema::builder().set::<Past>().build().unwrap());
     let hero = w.spawn().with(Past::default()).id()?;
     assert_eq!(kind(w.add_set(hero, Past::default())), Some(HasSet));
     assert_eq!(
