@@ -76,7 +76,7 @@ impl Clone for AnyPayload {
 /// The kind of a value that failed to encode. Its bytes are the reason, reported when it is used.
 const BROKEN: u64 = u64::MAX;
 /// The same, for one that is too large.
-const OVERSIZED: u64 = u64::MAX - 1;
+const OVERSIZED: u64 = hash_name("gas.oversized", false);
 
 impl AnyPayload {
     pub(crate) const NONE: Self = Self {
