@@ -182,8 +182,8 @@ impl Arena {
 
     /// Has a row for each of so many places.
     pub(crate) fn set_places(&mut self, places: usize) {
-        for who in ActorIndex::below(self.rows.len()).skip(places) {
-            self.clear(who);
+        for place in places..self.rows.len() {
+            self.clear(ActorIndex(place as u32));
         }
         reserve_sparing(&mut self.rows, places);
         self.rows.resize(places, Row::default());
