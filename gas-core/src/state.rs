@@ -167,6 +167,8 @@ macro_rules! parts {
         #[derive(Default)]
         pub(crate) struct SentParts {
             $(pub(crate) $name: <$part as Part>::Sent,)*
+            /// When each part last changed.
+            versions: [u32; PARTS.len()],
         }
 
         impl SentParts {
@@ -175,12 +177,20 @@ macro_rules! parts {
                 let mut changed = Dirty::empty();
                 $(if dirty.contains(<$part>::DIRTY) && <$part>::send(actor, viewer, &mut self.$name, version) {
                     changed |= <$part>::DIRTY;
+                    self.versions[Position::$name as usize] = version;
                 })*
                 changed
             }
 
+            /// Writes the parts that changed after `since`, behind a bit for each. The last part has
+            /// the lowest bit, so the mask is shortest for an actor that only moves.
             pub(crate) fn write(&self, schema: &SchemaData, since: u32, w: &mut Writer<'_>) {
-                $(self.$name.write(schema, since, w);)*
+                if since > 0 {
+                    w.varint(self.versions.iter().fold(0, |mask, &at| mask << 1 | u64::from(at > since)));
+                }
+                $(if since == 0 || self.versions[Position::$name as usize] > since {
+                    self.$name.write(schema, since, w);
+                })*
             }
 
             pub(crate) fn forget(&mut self, acked: u32) {
@@ -202,8 +212,11 @@ macro_rules! parts {
         impl ReceivedParts {
             /// An error may leave it partly changed.
             pub(crate) fn read(&mut self, schema: &SchemaData, whole: bool, r: &mut Reader<'_>) -> Result<(), DecodeError> {
-                $(<$part as Part>::Sent::read(&mut self.$name, schema, whole, r)?;
-                <$part>::validate(&self.$name, schema)?;)*
+                let mask = if whole { u64::MAX } else { r.varint()? };
+                $(if mask >> (PARTS.len() - 1 - Position::$name as usize) & 1 == 1 {
+                    <$part as Part>::Sent::read(&mut self.$name, schema, whole, r)?;
+                    <$part>::validate(&self.$name, schema)?;
+                })*
                 Ok(())
             }
 

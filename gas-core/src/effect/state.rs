@@ -281,7 +281,10 @@ impl Part for Effects {
 
     fn measure(sent: &Self::Sent, meter: &mut Meter<'_>) {
         sent.measure(meter, "effect", |schema, image| {
-            let def = image.def.and_then(|def| schema.effects.get(def as usize));
+            let def = image
+                .spec
+                .def
+                .and_then(|def| schema.effects.get(def as usize));
             def.map_or("(built at run time)", |def| def.id.name())
         });
     }
@@ -426,30 +429,42 @@ struct Rare {
     context: Vec<u8>,
 }
 
-/// A lasting effect as it travels, without what its viewer may not see.
+/// What an effect was applied with. It seldom changes, so an update passes over it in one bit.
 #[derive(Clone, Debug, PartialEq, Replicate)]
-pub(crate) struct EffectImage {
-    id: Id,
+struct SpecImage {
     def: Option<u32>,
     source: Option<ActorId>,
     level: Option<f32>,
     ability: Option<u32>,
     credit: Option<super::Credit>,
     source_object: Option<u64>,
+    data: SmallVec<[(Id, Fact, Option<f32>); 5]>,
+    rare: Option<Box<Rare>>,
+}
+
+/// A lasting effect as it travels, without what its viewer may not see.
+#[derive(Clone, Debug, PartialEq, Replicate)]
+pub(crate) struct EffectImage {
+    id: Id,
+    spec: SpecImage,
     paused: bool,
     stacks: u32,
     inhibited: bool,
     executions: u32,
     resumes: u32,
-    applied: u64,
+    /// The tick that it was applied on, counted from the [`start`] of its time, which is mostly the same.
+    applied: i64,
     /// The duration and the end.
     timed: Option<(Time, Time)>,
     /// The period and the next execution.
     periodic: Option<(Time, Time)>,
     stack_ends: SmallVec<[Time; 4]>,
     magnitudes: SmallVec<[Option<f32>; 4]>,
-    data: SmallVec<[(Id, Fact, Option<f32>); 5]>,
-    rare: Option<Box<Rare>>,
+}
+
+/// The tick at which a duration that has this end began, or 0 if there is none.
+fn start(timed: Option<(Time, Time)>) -> u64 {
+    timed.map_or(0, |(duration, end)| end.0.saturating_sub(duration.0))
 }
 
 impl EffectImage {
@@ -518,26 +533,29 @@ impl EffectImage {
                 Some(super::spec::UNKNOWN),
             )
         });
+        let timed = duration.map(Time::of).zip(end.map(Time::of));
         Self {
             id,
-            def: spec.built.is_none().then_some(index),
-            source: spec.source,
-            level: spec.level.filter(|&level| level != 1.0),
-            ability: schema.abilities.position(spec.ability),
-            credit: spec.credit.as_deref().copied(),
+            spec: SpecImage {
+                def: spec.built.is_none().then_some(index),
+                source: spec.source,
+                level: spec.level.filter(|&level| level != 1.0),
+                ability: schema.abilities.position(spec.ability),
+                credit: spec.credit.as_deref().copied(),
+                source_object: spec.source_object,
+                data: open.map(datum).chain(unknown).collect(),
+                rare: (spec.built.is_some() || spec.context.is_some()).then(|| Box::new(rare())),
+            },
             paused,
-            source_object: spec.source_object,
             stacks,
             inhibited,
             executions,
             resumes,
-            applied,
-            timed: duration.map(Time::of).zip(end.map(Time::of)),
+            applied: applied.wrapping_sub(start(timed)) as i64,
+            timed,
             periodic: (period > 0).then(|| (Time::of(period), Time::of(next))),
             stack_ends: stack_ends.iter().copied().map(Time::of).collect(),
             magnitudes: modifiers.zip(magnitudes).map(seen).collect(),
-            data: open.map(datum).chain(unknown).collect(),
-            rare: (spec.built.is_some() || spec.context.is_some()).then(|| Box::new(rare())),
         }
     }
 
@@ -550,8 +568,8 @@ impl EffectImage {
     ) -> Option<ActiveEffect> {
         // Nothing is due before this, which bounds the work of catching up.
         let earliest = if self.paused { STOPPED } else { fine(tick) } - TICK;
-        let rare = self.rare.as_deref();
-        let (index, mut spec) = match self.def {
+        let rare = self.spec.rare.as_deref();
+        let (index, mut spec) = match self.spec.def {
             Some(index) => (index, Spec::new(schema.effects.get(index as usize)?.id.id)),
             None => {
                 let built =
@@ -568,13 +586,18 @@ impl EffectImage {
         if let Some(rare) = rare.filter(|rare| !rare.context.is_empty()) {
             spec.context = Some(Arc::new(decode::<Context>("", &rare.context).ok()?));
         }
-        (spec.source, spec.level, spec.source_object, spec.captured) =
-            (self.source, self.level, self.source_object, Captured::Yes);
-        spec.credit = self.credit.map(Into::into);
-        spec.ability = self.ability.map_or(Some(0), |ability| {
+        (spec.source, spec.level, spec.source_object, spec.captured) = (
+            self.spec.source,
+            self.spec.level,
+            self.spec.source_object,
+            Captured::Yes,
+        );
+        spec.credit = self.spec.credit.map(Into::into);
+        spec.ability = self.spec.ability.map_or(Some(0), |ability| {
             Some(schema.abilities.get(ability as usize)?.id.hash)
         })?;
         spec.data = self
+            .spec
             .data
             .iter()
             .map(|&(key, fact, value)| Datum {
@@ -593,7 +616,9 @@ impl EffectImage {
             paused: self.paused,
             executions: self.executions,
             resumes: self.resumes,
-            applied: self.applied.min(LAST_TICK),
+            applied: start(self.timed)
+                .wrapping_add_signed(self.applied)
+                .min(LAST_TICK),
             duration: self.timed.map(|timed| length(timed.0)),
             end: self.timed.map(|timed| timed.1.fine().max(earliest)),
             period: self.periodic.map_or(0, |periodic| length(periodic.0)),
@@ -622,7 +647,7 @@ impl EffectImage {
         let finite = self
             .magnitudes
             .iter()
-            .chain(self.data.iter().map(|datum| &datum.2))
+            .chain(self.spec.data.iter().map(|datum| &datum.2))
             .flatten()
             .all(|value| value.is_finite());
         (finite && effect.is_valid(def, &spec)).then_some(effect)

@@ -167,7 +167,7 @@ impl Connection {
         if token != self.token || !self.acks.is_new(seq) {
             return Ok(());
         }
-        let header = Header::read(&mut body)?;
+        let header = Header::read(seq, &mut body)?;
         if header.received > self.outbox.newest_key() {
             return Err(DecodeError::invalid(
                 "acknowledgement of a command never sent",

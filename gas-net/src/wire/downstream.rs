@@ -62,26 +62,31 @@ pub(crate) struct Header<'a> {
 }
 
 impl<'a> Header<'a> {
-    fn write(&self, out: &mut Vec<u8>) {
+    /// `seq` is the packet's own number, which the client's is mostly near.
+    fn write(&self, seq: u64, out: &mut Vec<u8>) {
+        let rejects = !self.rejections.is_empty();
         out.varint(self.tick);
         out.varint(self.received);
-        out.varint(self.received - self.last_run);
-        out.varint(self.arrival.seq);
+        out.varint((self.received - self.last_run) << 1 | u64::from(rejects));
+        out.near(seq, self.arrival.seq);
         out.near(self.tick, self.arrival.tick);
-        out.slice(self.rejections);
+        if rejects {
+            out.slice(self.rejections);
+        }
     }
 
-    pub(crate) fn read(body: &mut Cursor<'a>) -> Result<Self, DecodeError> {
+    pub(crate) fn read(seq: u64, body: &mut Cursor<'a>) -> Result<Self, DecodeError> {
         let (tick, received) = (body.at_most(core_net::LAST_TICK, "tick")?, body.counter()?);
+        let unrun = body.at_most(received << 1 | 1, "last key run")?;
         Ok(Self {
             tick,
             received,
-            last_run: received - body.at_most(received, "last key run")?,
+            last_run: received - (unrun >> 1),
             arrival: Arrival {
-                seq: body.counter()?,
+                seq: body.near(seq)?,
                 tick: body.near(tick)?.min(tick),
             },
-            rejections: body.slice()?,
+            rejections: if unrun & 1 == 1 { body.slice()? } else { &[] },
         })
     }
 
@@ -196,7 +201,7 @@ impl Builder {
         self.bytes.push(kind::DOWNSTREAM);
         self.bytes.word(token);
         self.bytes.varint(seq);
-        header.write(&mut self.bytes);
+        header.write(seq, &mut self.bytes);
         if let Some(mark) = self.mark {
             self.bytes.varint(code::SCHEMA);
             self.bytes.word(mark);

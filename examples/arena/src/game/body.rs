@@ -51,9 +51,11 @@ impl Heading {
 
 #[derive(Replicate, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Body {
-    /// To 0.03 mm, since each step is rounded to it.
-    #[gas(quantize(-16.0..=16.0, bits = 20))]
-    at: [f32; 2],
+    /// To 0.12 mm, since each step is rounded to it. Only an axis that changes is sent.
+    #[gas(quantize(-16.0..=16.0, bits = 18))]
+    x: f32,
+    #[gas(quantize(-8.0..=8.0, bits = 17))]
+    y: f32,
     /// Which way it last walked.
     heading: Heading,
 }
@@ -65,10 +67,11 @@ impl Component for Body {
 
 impl Body {
     pub(crate) fn standing(at: Vec2) -> Self {
-        Self {
-            at: at.clamp(-HALF_FIELD, HALF_FIELD).into(),
-            heading: Heading::STILL,
-        }
+        Self::default().moved_to(at.clamp(-HALF_FIELD, HALF_FIELD))
+    }
+
+    fn moved_to(self, Vec2 { x, y }: Vec2) -> Self {
+        Self { x, y, ..self }
     }
 
     pub(crate) fn heading(&self) -> Heading {
@@ -76,7 +79,7 @@ impl Body {
     }
 
     pub(crate) fn at(&self) -> Vec2 {
-        self.at.into()
+        Vec2::new(self.x, self.y)
     }
 }
 
@@ -99,7 +102,7 @@ impl Movement for Body {
     fn displace(&mut self, [x, y, _]: [f32; 3], cx: &mut MoveCx) -> Result<Displaced, Error> {
         let (from, by) = (self.at(), Vec2::new(x, y));
 
-        self.at = cx.ask(Slide { from, by })?.into();
+        *self = self.moved_to(cx.ask(Slide { from, by })?);
         Ok(if self.at().distance(from) < GAP {
             Displaced::Blocked
         } else {
@@ -117,10 +120,7 @@ impl Interpolate for Body {
         } else {
             share
         };
-        Self {
-            at: self.at().lerp(next.at(), share).into(),
-            ..*next
-        }
+        next.moved_to(self.at().lerp(next.at(), share))
     }
 }
 

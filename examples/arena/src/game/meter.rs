@@ -5,20 +5,25 @@ use serde::{Deserialize, Serialize};
 
 use super::Vitals;
 
-/// The health and shield that a hero has taken from others, by the name of the ability. Its owner is sent it.
-#[derive(Replicate, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Meter(pub(crate) Vec<(String, f32)>);
+/// A hero's damage by ability. Its owner is sent it, a row at a time.
+pub(crate) type Meter = FastArray<Tally>;
 
-impl Component for Meter {
+/// The health and shield that one ability has taken from others.
+#[derive(Replicate, Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    pub(crate) ability: AbilityId,
+    pub(crate) damage: f32,
+}
+
+impl ArrayItem for Tally {
     const NAME: &str = "Meter";
 }
 
-impl Meter {
-    fn add(&mut self, ability: &str, damage: f32) {
-        match self.0.iter_mut().find(|row| row.0 == ability) {
-            Some(row) => row.1 += damage,
-            None => self.0.push((ability.to_owned(), damage)),
-        }
+fn add(meter: &mut Meter, ability: AbilityId, damage: f32) {
+    let found = meter.iter_mut().find(|(_, row)| row.ability == ability);
+    match found {
+        Some((_, row)) => row.damage += damage,
+        None => _ = meter.push(Tally { ability, damage }),
     }
 }
 
@@ -36,8 +41,7 @@ pub(super) fn count(world: &mut World, event: &Event) -> Result<(), Error> {
         && new < old
         && world.component::<Meter>(hero).is_ok()
     {
-        let name = world.schema().name(ability).unwrap_or_default().to_owned();
-        world.update_component(hero, |meter: &mut Meter| meter.add(&name, old - new))?;
+        world.update_component(hero, |meter| add(meter, ability, old - new))?;
     }
     Ok(())
 }

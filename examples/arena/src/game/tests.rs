@@ -392,13 +392,16 @@ fn the_meter_counts_a_burn_for_its_fireball() {
     pair.tap(pair.ada, &[Tap::Fireball]);
     // The first plate grows after the last of the burn's six hits.
     pair.wait(220);
-    let rows = |hero| pair.world.component::<Meter>(hero).unwrap().0.clone();
+    let rows = |hero| -> Vec<_> {
+        let meter = pair.world.component::<Meter>(hero).unwrap();
+        meter
+            .values()
+            .map(|row| (row.ability, row.damage))
+            .collect()
+    };
     assert_eq!(
         rows(pair.ada),
-        [
-            ("Gun".to_owned(), 8.0),
-            ("Fireball".to_owned(), 12.0 + 6.0 * 2.0)
-        ]
+        [(Gun::ID, 8.0), (Fireball::ID, 12.0 + 6.0 * 2.0)]
     );
     assert_eq!(rows(pair.bo), []);
 }

@@ -100,7 +100,7 @@ impl Hud {
         _ = self.draw_bars(hero);
         _ = draw_slots(hero);
         draw_buffs(hero);
-        _ = draw_meter(hero);
+        _ = draw_meter(client.world().schema(), hero);
     }
 
     fn draw_bars(&self, hero: ActorRef) -> Result<(), Error> {
@@ -205,10 +205,11 @@ pub(super) fn draw_tooltip(world: &mut World, pointer: Vec2) -> Option<()> {
     Some(())
 }
 
-fn draw_meter(hero: ActorRef) -> Result<(), Error> {
-    let rows = &hero.component::<Meter>()?.0;
-    let most = rows.iter().map(|row| row.1).fold(1.0, f32::max);
-    for (row, (ability, damage)) in (0u8..).zip(rows) {
+fn draw_meter(schema: &Schema, hero: ActorRef) -> Result<(), Error> {
+    let rows = hero.component::<Meter>()?.values();
+    let most = rows.clone().map(|row| row.damage).fold(1.0, f32::max);
+    for (row, tally) in (0u8..).zip(rows) {
+        let (ability, damage) = (schema.name(tally.ability).unwrap_or_default(), tally.damage);
         let area = Rect::new(1084.0, TOP - 56.0 - 20.0 * f32::from(row), 150.0, 16.0);
         bar(area, damage / most, fade(FIRE, 0.6));
         text(

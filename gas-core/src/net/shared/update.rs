@@ -56,7 +56,7 @@ impl Baseline {
             return w.finish();
         }
         let start = out.len();
-        out.extend([0, 0]);
+        out.push(0);
         let mut w = Writer::new(out);
         (since == 0).then_some(self.generation).write(&mut w);
         self.parts.write(&schema.0, since, &mut w);
@@ -83,22 +83,25 @@ impl Baseline {
     }
 }
 
-/// Puts the length before an update that was written from `start`, after two bytes left for it.
+/// Puts the length before an update that was written from `start`, after a byte left for it.
+/// The low bits of that byte say whether the length takes one, two or four.
 fn write_length(out: &mut Vec<u8>, start: usize) {
-    let length = (out.len() - start - 2) as u32;
-    if length < 1 << 14 {
-        out[start..start + 2].copy_from_slice(&((length << 2) as u16).to_le_bytes());
-    } else {
-        out.splice(start..start + 2, (length << 2 | 2).to_le_bytes());
-    }
+    let length = (out.len() - start - 1) as u32;
+    let (header, size) = match length {
+        0..64 => return out[start] = (length << 2) as u8,
+        64..8192 => (length << 3 | 0b010, 2),
+        _ => (length << 3 | 0b110, 4),
+    };
+    out.splice(start..=start, header.to_le_bytes().into_iter().take(size));
 }
 
 /// The body of an update that has a length, and the whole update's size; `None` if it is attributes alone.
 fn framed(bytes: &[u8]) -> Result<Option<(&[u8], usize)>, DecodeError> {
     let (header, length) = match *bytes {
         [first, ..] if first & 1 == 1 => return Ok(None),
-        [a, b, ..] if a & 2 == 0 => (2, usize::from(u16::from_le_bytes([a, b]) >> 2)),
-        [a, b, c, d, ..] => (4, (u32::from_le_bytes([a, b, c, d]) >> 2) as usize),
+        [a, ..] if a & 0b010 == 0 => (1, usize::from(a >> 2)),
+        [a, b, ..] if a & 0b100 == 0 => (2, usize::from(u16::from_le_bytes([a, b]) >> 3)),
+        [a, b, c, d, ..] => (4, (u32::from_le_bytes([a, b, c, d]) >> 3) as usize),
         _ => (4, 0),
     };
     let body = bytes.get(header..header + length);
@@ -145,5 +148,21 @@ impl Image {
         scratch.parts.read(schema, generation.is_some(), r)?;
         std::mem::swap(self, scratch);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_length_comes_back_on_both_sides_of_each_size() {
+        for (length, header) in [(0, 1), (63, 1), (64, 2), (8191, 2), (8192, 4), (100_000, 4)] {
+            let body = vec![0xff; length];
+            let mut bytes = [&[7, 0], &body[..]].concat();
+            write_length(&mut bytes, 1);
+            assert_eq!(framed(&bytes[1..]), Ok(Some((&body[..], header + length))));
+            assert!(framed(&bytes[1..bytes.len() - 1]).is_err());
+        }
     }
 }
