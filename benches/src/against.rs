@@ -1,7 +1,8 @@
 //! The working tree beside an earlier commit: the same workloads, built alike and run in turns.
 
+use std::io::{BufRead, BufReader, Lines, Write};
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::{env, fs, io};
 
 use harness::median;
@@ -9,7 +10,11 @@ use harness::median;
 use crate::Result;
 use crate::process::{output, repository};
 use crate::table::{Table, ratio};
-use crate::workloads::{Row, Workload};
+use crate::workloads::Workload;
+
+/// The turns that each program gets in a round. They are short, so that a change in the machine's
+/// speed falls on both alike.
+const TURNS: usize = 8;
 
 /// All that `benches/` needs to build.
 const SOURCES: [&str; 6] = [
@@ -36,18 +41,27 @@ pub(crate) fn run(commit: &str, workloads: &[&Workload], rounds: usize) -> Resul
     let mut rows = Vec::new();
     for workload in workloads {
         eprintln!("measuring {}", workload.name);
-        let mut costs = [Vec::new(), Vec::new()];
+        let mut pairs = Vec::new();
         for _ in 0..workload.rounds(rounds) {
-            for (program, costs) in programs.iter().zip(&mut costs) {
-                costs.push(turn(program, workload)?);
+            // New processes each round, since where its memory lies decides some of a process's speed.
+            let (mut then, mut now) = (
+                Runner::start(&programs[0], workload)?,
+                Runner::start(&programs[1], workload)?,
+            );
+            for _ in 0..workload.rounds(TURNS) {
+                let (then, now) = (then.turn()?, now.turn()?);
+                if then.1 != now.1 {
+                    return Err(format!("{}: the two give different results", workload.name).into());
+                }
+                pairs.push((then.0, now.0));
             }
         }
-        let [then, now] = costs.map(median);
+        let middle = |of: fn(&(f64, f64)) -> f64| median(pairs.iter().map(of).collect());
         rows.push([
             format!("`{}`", workload.name),
-            workload.show(then),
-            workload.show(now),
-            ratio(then, now),
+            workload.show(middle(|pair| pair.0)),
+            workload.show(middle(|pair| pair.1)),
+            ratio(middle(|pair| pair.0 / pair.1), 1.0),
         ]);
     }
     let gain = format!("{commit} ÷ now");
@@ -119,11 +133,50 @@ fn build(root: &Path, target: &Path) -> Result<PathBuf> {
     Ok(target.join("release").join(env!("CARGO_BIN_NAME")))
 }
 
-/// gas's cost in one round, in a process of its own.
-fn turn(program: &Path, workload: &Workload) -> Result<f64> {
-    let mut command = Command::new(program);
-    command.args(["--json", "--rounds", "1", workload.name]);
-    command.args(harness::uses_cpu_time().then_some("--cpu-time"));
-    let [row]: [Row; 1] = serde_json::from_str(&output(&mut command)?)?;
-    Ok(row.gas)
+/// A process that takes a turn at a workload whenever it is asked, in [`take_turns`].
+struct Runner {
+    child: Child,
+    answers: Lines<BufReader<ChildStdout>>,
+}
+
+impl Runner {
+    fn start(program: &Path, workload: &Workload) -> Result<Self> {
+        let mut child = Command::new(program)
+            .args(["--turns", workload.name])
+            .args(harness::uses_cpu_time().then_some("--cpu-time"))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let answers = BufReader::new(child.stdout.take().ok_or("no output")?).lines();
+        Ok(Self { child, answers })
+    }
+
+    /// The cost of the turn, and a digest of its result.
+    fn turn(&mut self) -> Result<(f64, String)> {
+        writeln!(self.child.stdin.as_mut().ok_or("no input")?)?;
+        let answer = self.answers.next().ok_or("a workload stopped early")??;
+        Ok(serde_json::from_str(&answer)?)
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        // This closes its input, which ends it.
+        _ = self.child.wait();
+    }
+}
+
+/// Takes one turn for each line of input: a pass that refills the caches, and one that counts.
+pub(crate) fn take_turns(workload: &Workload) -> Result<()> {
+    let mut side = (workload.gas)();
+    for line in io::stdin().lines() {
+        line?;
+        let (_, sample) = (side(), side());
+        let answer = (
+            workload.in_unit(sample.cost),
+            format!("{:?}", sample.result),
+        );
+        println!("{}", serde_json::to_string(&answer)?);
+    }
+    Ok(())
 }

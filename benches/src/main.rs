@@ -106,6 +106,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let (mut json, mut update, mut against, mut rounds) = (false, false, None, 11);
     let (mut reports, mut chosen) = (Vec::new(), Vec::new());
+    let mut turns = false;
     let mut parser = lexopt::Parser::from_env();
     while let Some(argument) = parser.next()? {
         match argument {
@@ -118,6 +119,8 @@ fn run() -> Result<()> {
                 println!("{USAGE}\n\nworkloads: {}", names());
                 return Ok(());
             }
+            // What `--against` starts its two programs with.
+            Long("turns") => turns = true,
             Value(name) => {
                 let found = workloads::all().find(|workload| name == workload.name);
                 chosen.push(found.ok_or_else(|| format!("{name:?} is not one of {}", names()))?);
@@ -127,6 +130,9 @@ fn run() -> Result<()> {
                 reports.push(found.ok_or_else(|| format!("{}\n{USAGE}", other.unexpected()))?);
             }
         }
+    }
+    if turns {
+        return chosen.into_iter().try_for_each(against::take_turns);
     }
     if !json && against.is_none() && chosen.is_empty() {
         return run_reports(reports, rounds, update);

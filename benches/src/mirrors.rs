@@ -2,7 +2,7 @@
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use gas_bevy::{GasMirrorExt, Mirror, prelude::*};
+use gas_bevy::{GasSetupExt, Mirror, prelude::*};
 use harness::{ACTORS, Sample, Side, compare, each_actor, time};
 
 use crate::table::{Table, figure};

@@ -4,7 +4,7 @@ pub(crate) mod bare;
 pub(crate) mod loaded;
 
 use harness::Side;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::Result;
 use crate::table::figure;
@@ -33,18 +33,18 @@ impl Unit {
 pub(crate) struct Workload {
     pub(crate) name: &'static str,
     unit: Unit,
-    gas: Build,
+    pub(crate) gas: Build,
     floor: Option<Build>,
     /// The peer's name, and its side.
     peer: Option<(&'static str, Build)>,
 }
 
 /// What a workload cost each side. Lower is better.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 pub(crate) struct Row {
     workload: String,
     unit: String,
-    pub(crate) gas: f64,
+    gas: f64,
     floor: Option<f64>,
     peer: Option<f64>,
     peer_name: Option<String>,
@@ -61,10 +61,7 @@ impl Workload {
         sides.extend(self.peer.map(|(name, build)| (name, build())));
         let costs = harness::compare(&mut sides, self.rounds(rounds))
             .map_err(|mismatch| format!("{}: {mismatch}", self.name))?;
-        let cost = |side: usize| match self.unit {
-            Unit::Micros => costs[side] / 1e3,
-            _ => costs[side],
-        };
+        let cost = |side: usize| self.in_unit(costs[side]);
         Ok(Row {
             workload: self.name.into(),
             unit: self.unit.symbol().into(),
@@ -73,6 +70,14 @@ impl Workload {
             peer: self.peer.map(|_| cost(sides.len() - 1)),
             peer_name: self.peer.map(|(name, _)| name.into()),
         })
+    }
+
+    /// A side's cost, as the tables show it.
+    pub(crate) fn in_unit(&self, cost: f64) -> f64 {
+        match self.unit {
+            Unit::Micros => cost / 1e3,
+            _ => cost,
+        }
     }
 
     /// Sizes are the same on every run, so they need only one round.

@@ -2,11 +2,13 @@
 
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
-use gas_core::{Request, Tag};
+use gas_core::{AttributeSet, Request, Tag};
 use gas_net::Delivery;
 use serde::{Serialize, de::DeserializeOwned};
 
-use crate::{CueEvent, OutsideTick, Received, answer, clock, cue::CueObservers, message::Kinds};
+use crate::{
+    CueEvent, OutsideTick, Received, answer, clock, cue::CueObservers, message::Kinds, mirror,
+};
 
 /// Adds to [`App`].
 pub trait GasAppExt: sealed::Sealed {
@@ -40,8 +42,31 @@ impl GasAppExt for App {
     }
 }
 
-/// Adds to [`App`] the ways to show cues, send messages and follow a clock.
-pub trait GasWiringExt: sealed::Sealed {
+/// Adds to [`App`] the ways to mirror gas's state in the ECS, show cues, send messages and follow a
+/// clock. Each mirror turns on the [kinds of events](gas_core::EventKinds) that it follows.
+pub trait GasSetupExt: sealed::Sealed {
+    /// Keeps the current values of a set in a [`Mirror`](crate::Mirror).
+    fn mirror_set<S: AttributeSet + Send + Sync>(&mut self) -> &mut Self;
+
+    /// Keeps a gas component in a [`Mirror`](crate::Mirror).
+    fn mirror_component<C: gas_core::Component>(&mut self) -> &mut Self;
+
+    /// Keeps `Marker` on the entities whose actors have `tag`, or a tag below it.
+    fn mirror_tag<Marker: Component + Default>(&mut self, tag: Tag) -> &mut Self;
+
+    /// Keeps the translation of each entity's `Transform` at the position of its actor's `M`, and
+    /// the whole `M` in a [`Shown`](crate::Shown).
+    ///
+    /// It moves every frame: between the last two ticks, or for other players' actors in the
+    /// [past that the client shows](gas_net::ClientConfig::view_delay). A correction fades in.
+    #[cfg(feature = "transform")]
+    fn mirror_movement<M: gas_core::Movement>(&mut self) -> &mut Self;
+
+    /// Keeps an [`ActorReport`](crate::ActorReport) on each actor's entity. It is made anew after
+    /// every event of that actor, so leave it out of a build that ships.
+    #[cfg(feature = "reflect")]
+    fn mirror_reports(&mut self) -> &mut Self;
+
     /// Runs `system` for each cue with this tag, or with a tag below it that has no nearer observer.
     fn observe_cue<M>(
         &mut self,
@@ -61,7 +86,34 @@ pub trait GasWiringExt: sealed::Sealed {
     fn follow_clock<M>(&mut self, system: impl IntoSystem<(), OutsideTick, M>) -> &mut Self;
 }
 
-impl GasWiringExt for App {
+impl GasSetupExt for App {
+    fn mirror_set<S: AttributeSet + Send + Sync>(&mut self) -> &mut Self {
+        mirror::set::<S>(self);
+        self
+    }
+
+    fn mirror_component<C: gas_core::Component>(&mut self) -> &mut Self {
+        mirror::component::<C>(self);
+        self
+    }
+
+    fn mirror_tag<Marker: Component + Default>(&mut self, tag: Tag) -> &mut Self {
+        mirror::tag::<Marker>(self, tag);
+        self
+    }
+
+    #[cfg(feature = "transform")]
+    fn mirror_movement<M: gas_core::Movement>(&mut self) -> &mut Self {
+        crate::movement::add::<M>(self);
+        self
+    }
+
+    #[cfg(feature = "reflect")]
+    fn mirror_reports(&mut self) -> &mut Self {
+        crate::report::add(self);
+        self
+    }
+
     fn observe_cue<M>(
         &mut self,
         tag: Tag,

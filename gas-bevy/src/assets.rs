@@ -29,8 +29,8 @@ pub struct GasSchema(Schema);
 
 impl GasSchema {
     /// The schema, for a world, a server or a client.
-    pub fn get(&self) -> Schema {
-        self.0.clone()
+    pub fn schema(&self) -> &Schema {
+        &self.0
     }
 }
 

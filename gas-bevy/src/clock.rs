@@ -10,7 +10,7 @@ use crate::{GasWorld, bridge, net, world::Role};
 /// The most ticks that the authority runs in one step to catch up with another crate's clock.
 const CATCH_UP: u64 = 64;
 
-/// What another crate's clock says of a fixed step. See [`follow_clock`](crate::GasWiringExt::follow_clock).
+/// What another crate's clock says of a fixed step. See [`follow_clock`](crate::GasSetupExt::follow_clock).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OutsideTick {

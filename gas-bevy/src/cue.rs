@@ -5,7 +5,7 @@ use gas_core::{Cue, CuePhase, Event as Happened, Tag};
 
 use crate::{GasEvent, GasWorld};
 
-/// What a system given to [`observe_cue`](crate::GasWiringExt::observe_cue) takes.
+/// What a system given to [`observe_cue`](crate::GasSetupExt::observe_cue) takes.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CueEvent {

@@ -3,7 +3,7 @@
 //! Add [`GasPlugin`] and insert a [`GasWorld`]. Give entities actors with [`NewActor`], read and
 //! change them through [`Gas`], and hear what happened as [`GasEvent`]s. Ability code reaches the
 //! ECS through the systems given to [`add_answer`](GasAppExt::add_answer). Queries see
-//! what [`GasMirrorExt`] mirrors.
+//! what [`GasSetupExt`] mirrors.
 //!
 //! A game also depends on `gas-core`, which the derives' code names, and on `serde` with its `derive`
 //! feature, for abilities. A networked game depends on `gas-net` too.
@@ -67,7 +67,7 @@ mod udp;
 mod world;
 
 pub use actor::{Actor, Actors, NewActor};
-pub use app::{GasAppExt, GasWiringExt};
+pub use app::{GasAppExt, GasSetupExt};
 #[cfg(feature = "assets")]
 pub use assets::{GasDataPlugin, GasSchema};
 pub use bridge::GasWorldExt;
@@ -76,7 +76,7 @@ pub use cue::CueEvent;
 pub use error::GasError;
 pub use event::{CallFailed, ConnectionEvent, GasEvent};
 pub use message::Received;
-pub use mirror::{GasMirrorExt, Mirror};
+pub use mirror::Mirror;
 #[cfg(feature = "transform")]
 pub use movement::Shown;
 pub use packets::{ClientPackets, ServerPackets};

@@ -9,7 +9,7 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{GasError, GasWorld, world::Role};
 
-/// A message of the game's own from the other side. See [`add_net_message`](crate::GasWiringExt::add_net_message).
+/// A message of the game's own from the other side. See [`add_net_message`](crate::GasSetupExt::add_net_message).
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct Received<M: Send + Sync + 'static> {
@@ -95,8 +95,8 @@ fn next(ecs: &mut World) -> Option<(Option<PlayerId>, Vec<u8>)> {
     {
         Role::Server(server) => server
             .next_message()
-            .map(|(player, bytes)| (Some(player), bytes)),
-        Role::Client { client, .. } => client.next_message().map(|bytes| (None, bytes)),
+            .map(|message| (Some(message.player), message.bytes)),
+        Role::Client { client, .. } => client.next_message().map(|message| (None, message.bytes)),
         Role::Local(_) => None,
     }
 }

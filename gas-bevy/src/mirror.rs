@@ -24,12 +24,10 @@ impl<T: Send + Sync> Deref for Mirror<T> {
     }
 }
 
-/// Adds to [`App`] the ways to show gas's state in the ECS. Each turns on the
-/// [kinds of events](EventKinds) that it follows.
-pub trait GasMirrorExt: Sized + sealed::Sealed {
-    /// Keeps the current values of a set in a [`Mirror`].
-    fn mirror_set<S: AttributeSet + Send + Sync>(&mut self) -> &mut Self {
-        let follower = Follower::new(
+pub(crate) fn set<S: AttributeSet + Send + Sync>(app: &mut App) {
+    follow(
+        app,
+        Follower::new(
             EventKinds::ATTRIBUTES | EventKinds::DETAILS,
             |event| {
                 matches!(
@@ -46,26 +44,26 @@ pub trait GasMirrorExt: Sized + sealed::Sealed {
                     .map(|view| Mirror(S::__current(view)))
             },
             |old, new| values(&old.0) == values(&new.0),
-        );
-        follow(self.app(), follower);
-        self
-    }
+        ),
+    );
+}
 
-    /// Keeps a gas component in a [`Mirror`].
-    fn mirror_component<C: gas_core::Component>(&mut self) -> &mut Self {
-        let follower = Follower::new(
+pub(crate) fn component<C: gas_core::Component>(app: &mut App) {
+    follow(
+        app,
+        Follower::new(
             EventKinds::COMPONENTS,
             is_change_of::<C>,
             |actor| actor.component::<C>().ok().cloned().map(Mirror),
             PartialEq::eq,
-        );
-        follow(self.app(), follower);
-        self
-    }
+        ),
+    );
+}
 
-    /// Keeps `Marker` on the entities whose actors have `tag`, or a tag below it.
-    fn mirror_tag<Marker: Component + Default>(&mut self, tag: Tag) -> &mut Self {
-        let follower = Follower::new(
+pub(crate) fn tag<Marker: Component + Default>(app: &mut App, tag: Tag) {
+    follow(
+        app,
+        Follower::new(
             EventKinds::TAGS,
             |event| {
                 matches!(
@@ -75,46 +73,9 @@ pub trait GasMirrorExt: Sized + sealed::Sealed {
             },
             move |actor| actor.has_tag(tag).then(Marker::default),
             |_, _| true,
-        );
-        follow(self.app(), follower);
-        self
-    }
-
-    /// Keeps the translation of each entity's `Transform` at the position of its actor's `M`, and
-    /// the whole `M` in a [`Shown`](crate::Shown).
-    ///
-    /// It moves every frame: between the last two ticks, or for other players' actors in the
-    /// [past that the client shows](gas_net::ClientConfig::view_delay). A correction fades in.
-    #[cfg(feature = "transform")]
-    fn mirror_movement<M: gas_core::Movement>(&mut self) -> &mut Self {
-        crate::movement::add::<M>(self.app());
-        self
-    }
-
-    /// Keeps an [`ActorReport`](crate::ActorReport) on each actor's entity. It is made anew after
-    /// every event of that actor, so leave it out of a build that ships.
-    #[cfg(feature = "reflect")]
-    fn mirror_reports(&mut self) -> &mut Self {
-        crate::report::add(self.app());
-        self
-    }
+        ),
+    );
 }
-
-mod sealed {
-    use bevy_app::App;
-
-    pub trait Sealed {
-        fn app(&mut self) -> &mut App;
-    }
-
-    impl Sealed for App {
-        fn app(&mut self) -> &mut App {
-            self
-        }
-    }
-}
-
-impl GasMirrorExt for App {}
 
 pub(crate) fn is_change_of<C: gas_core::Component>(event: &Happened) -> bool {
     matches!(event, Happened::ComponentChanged { component, .. } if *component == C::NAME)

@@ -2,8 +2,8 @@
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::Allow, system::SystemParam};
 use gas_core::{
-    Ability, AbilityId, ActorId, ActorRef, AttributeSet, GameplayEvent, PlayerId, Preview, Spec,
-    Team, WithHost,
+    Ability, AbilityId, ActorId, ActorRef, AttributeSet, GameplayEvent, PlayerId, Spec, Team,
+    WithHost,
 };
 use serde::Serialize;
 
@@ -65,14 +65,6 @@ impl Gas<'_, '_> {
         Ok(self.actor(entity)?.get::<S>()?)
     }
 
-    /// What an ability would cost an entity's actor, with its cooldown and description.
-    ///
-    /// # Errors
-    /// The entity has no actor, its actor lacks the ability, or a client cannot know.
-    pub fn preview(&self, entity: Entity, ability: AbilityId) -> Result<Preview, GasError> {
-        Ok(self.actor(entity)?.grant_of(ability)?.preview()?)
-    }
-
     /// The actors of some entities, as bytes for [`NewActor::import`](crate::NewActor::import).
     ///
     /// # Errors
@@ -122,14 +114,14 @@ impl Gas<'_, '_> {
         });
     }
 
-    /// Queues a [message](crate::GasWiringExt::add_net_message) from this client.
+    /// Queues a [message](crate::GasSetupExt::add_net_message) from this client.
     pub fn send_to_server(&mut self, message: impl Serialize + Send + 'static) {
         self.defer(Entity::PLACEHOLDER, move |ecs| {
             message::send(ecs, None, &message)
         });
     }
 
-    /// Queues a [message](crate::GasWiringExt::add_net_message) from this server.
+    /// Queues a [message](crate::GasSetupExt::add_net_message) from this server.
     pub fn send_to_player(&mut self, player: PlayerId, message: impl Serialize + Send + 'static) {
         self.defer(Entity::PLACEHOLDER, move |ecs| {
             message::send(ecs, Some(player), &message)

@@ -93,7 +93,7 @@ impl GasWorld {
             },
             Role::Client { client, .. } => Progress::Client {
                 tick,
-                updates: client.stats().updates_received,
+                updates: client.stats().__updates_received,
                 is_connected: client.is_connected(),
                 is_paused: client.is_paused(),
             },

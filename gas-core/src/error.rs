@@ -74,7 +74,7 @@ pub enum Error {
     Cascade { chain: Vec<String> },
     /// A client tried a change that only the server may make.
     #[error(
-        "only the server may do this: on a client, do it in a predicted ability or in `World::predict`"
+        "only the server may do this; a client can only predict changes to actors, in an ability or in `World::predict`"
     )]
     NotAuthority,
     /// No host answered the `request`.
@@ -106,11 +106,11 @@ pub enum InvalidKind {
     /// There are too many actors, targets or held inputs, or a payload, an input or a command is too large.
     OverLimit,
     /// The actor has that attribute set already.
-    HasSet,
+    DuplicateSet,
     /// The tick is further back than history is kept, or is still to come.
     OutsideHistory,
     /// The montage has ended, or another has taken its place.
-    Replaced,
+    StalePlay,
 }
 
 impl InvalidKind {

@@ -195,13 +195,12 @@ pub enum Event {
         ability: AbilityId,
         grant: GrantHandle,
     },
-    /// An actor now has a `bundle`, or no longer has. Off by default: see [`EventKinds::DETAILS`].
+    /// An actor has a `bundle` that it lacked. Off by default: see [`EventKinds::DETAILS`].
     #[non_exhaustive]
-    BundleChanged {
-        actor: ActorId,
-        bundle: BundleId,
-        held: bool,
-    },
+    BundleGranted { actor: ActorId, bundle: BundleId },
+    /// An actor no longer has a `bundle`. Off by default: see [`EventKinds::DETAILS`].
+    #[non_exhaustive]
+    BundleRevoked { actor: ActorId, bundle: BundleId },
     /// An ability started on this machine.
     #[non_exhaustive]
     AbilityActivated {
@@ -406,7 +405,7 @@ kinds! {
     COMPONENTS: ComponentChanged;
     NETWORK: Notified Predicted PredictionCaughtUp PredictionRejected Corrected MovementCorrected SpawnCancelled WindowOpened;
     FAILURES: Failed;
-    DETAILS: SetAdded SetRemoved EffectChanged GrantChanged BundleChanged CueChanged MontageChanged ReplicationChanged;
+    DETAILS: SetAdded SetRemoved EffectChanged GrantChanged BundleGranted BundleRevoked CueChanged MontageChanged ReplicationChanged;
 }
 
 /// Tells the game of an event on an actor, and the tasks that listen to that actor. The fields are

@@ -10,6 +10,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use smallvec::SmallVec;
 
+pub use compile::MAX_OPS;
 pub use compile::{Context, Kind, Meaning, Place, Vocabulary};
 pub use syntax::{MAX_BYTES, MAX_DEPTH};
 

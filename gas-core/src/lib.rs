@@ -94,7 +94,7 @@ pub use handle::{
 pub use hit::Hit;
 pub use host::{Ask, Host, Request};
 pub use id::{AbilityId, Attribute, BundleId, CurveId, EffectId, MontageId, SetId, Tag};
-pub use montage::{Montage, MontageSignal, MontageState, Play, Playback, Steering};
+pub use montage::{Montage, MontageControl, MontageSignal, MontageState, Play, Playback};
 pub use movement::{MoveCx, Movement};
 pub use name::Named;
 pub use net::{PredictionWindow, Rejection, ReplicationMode};
@@ -130,15 +130,17 @@ pub mod prelude {
 pub mod __private {
     pub use crate::ability::{Accepts, Arg, Erased, Field, Replicated, State, Steps};
     pub use crate::attribute::SetRef;
+    pub use crate::effect::MAX_STACKS;
     pub use crate::net::exports as core_net;
     pub use crate::save::Shift;
+    pub use crate::schema::{MAX_REACTION_DEPTH, MAX_REACTIONS, MAX_TICK_RATE};
     pub use crate::suggest::nearest;
 
     /// What data abilities are made of.
     pub mod script {
         pub use crate::ability::Program;
         pub use crate::formula::{
-            Context, Formula, Kind, MAX_BYTES, MAX_DEPTH, Meaning, Mistake, Place, Read,
+            Context, Formula, Kind, MAX_BYTES, MAX_DEPTH, MAX_OPS, Meaning, Mistake, Place, Read,
             Surroundings, Vocabulary,
         };
     }

@@ -13,8 +13,8 @@ pub use def::{Montage, Play};
 pub(crate) use playing::{MontageOp, Playing, check_rate};
 pub use playing::{MontageState, Playback};
 pub(crate) use state::{Cursors, Montages, SavedCursor, SavedMontage};
+pub use steering::MontageControl;
 pub(crate) use steering::Steerer;
-pub use steering::Steering;
 
 use crate::id::Tag;
 

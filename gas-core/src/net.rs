@@ -27,8 +27,9 @@ pub mod exports {
     pub use super::server::audience::{set_spectators, viewer};
     pub use super::server::calls::*;
     pub use super::server::command::{Envelope, Verdict, run_command};
-    pub use super::server::inputs::{feed_inputs, read_inputs};
+    pub use super::server::inputs::feed_inputs;
     pub use super::server::rewind::limit_rewind;
+    pub use super::shared::inputs::read_inputs;
     pub use super::shared::message::{Command, MAX_COMMAND_BYTES, Notice, OneShot, Rejection};
     pub use super::shared::update::{Baseline, measure_update};
     pub use super::shared::viewer::Viewer;

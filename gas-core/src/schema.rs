@@ -10,6 +10,7 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use builder::{IntoNamed, SchemaBuilder};
+pub use builder::{MAX_REACTION_DEPTH, MAX_REACTIONS, MAX_TICK_RATE};
 pub(crate) use check::{Checker, Problems};
 pub use check::{Problem, SchemaError};
 

@@ -126,7 +126,7 @@ impl From<std::time::Duration> for Span {
 
 /// A length of time that gas reports, readable in ticks or in seconds. It prints in seconds, or
 /// in ticks if the schema has one tick a second, as a turn-based game should.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Interval {
     pub(crate) length: Fine,
     pub(crate) rate: u32,
@@ -162,5 +162,11 @@ impl fmt::Display for Interval {
             (1, ticks) => write!(f, "{ticks} ticks"),
             _ => write!(f, "{:.2}s", self.secs()),
         }
+    }
+}
+
+impl fmt::Debug for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}s ({} ticks)", self.secs(), self.exact_ticks())
     }
 }

@@ -25,14 +25,15 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::rc::Rc;
 
+use gas_core::__private::{MAX_REACTION_DEPTH, MAX_REACTIONS, MAX_TICK_RATE};
 use gas_core::{
     AbilityId, BundleId, Curve, CurveId, EffectId, Schema, SchemaBuilder, SchemaError, SetDef, Text,
 };
 
 pub(crate) use attribute::Formula;
 pub(crate) use chain::Chain;
-pub(crate) use effect::MAX_STACKS;
 pub(crate) use game::{Code, Game};
+pub(crate) use gas_core::__private::MAX_STACKS;
 pub(crate) use names::Names;
 pub(crate) use quantity::Time;
 pub(crate) use values::Shape;
@@ -265,19 +266,22 @@ fn read(tables: &Tables, game: &Game, names: &mut Names, sink: &Sink) -> (Schema
         })
         .each(history, SchemaBuilder::history)
         .each(audiences, |builder, (tag, audience)| {
-            builder.audience(tag, audience)
+            builder.tag_audience(tag, audience)
         })
         .each(
             section("client_events").flat_map(|list| names.tags(list)),
             SchemaBuilder::client_event,
         )
-        .each(setting("tick_rate", 1000), SchemaBuilder::tick_rate)
         .each(
-            setting("max_reaction_depth", 10_000),
+            setting("tick_rate", MAX_TICK_RATE),
+            SchemaBuilder::tick_rate,
+        )
+        .each(
+            setting("max_reaction_depth", MAX_REACTION_DEPTH),
             SchemaBuilder::max_reaction_depth,
         )
         .each(
-            setting("max_reactions", 10_000_000),
+            setting("max_reactions", MAX_REACTIONS),
             SchemaBuilder::max_reactions,
         );
     (builder, tracker.broken)

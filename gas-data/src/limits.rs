@@ -1,4 +1,4 @@
-//! What the loader refuses. Each limit is checked before the work that it bounds.
+//! The limits on files, and on data abilities as they run. Each limit is checked before the work that it bounds.
 
 /// The size of one file, in bytes.
 pub const FILE_BYTES: usize = 64 << 20;
@@ -26,29 +26,31 @@ pub const SCENARIO_EVENTS: usize = 1_000_000;
 pub const DIAGNOSTICS: usize = 1_000;
 /// The length of a formula, in bytes.
 pub const FORMULA_BYTES: usize = gas_core::__private::script::MAX_BYTES;
-/// How deep a formula's brackets, signs and powers nest, and how long a chain of values or of `inherits` is.
-pub const DEPTH: usize = gas_core::__private::script::MAX_DEPTH;
+/// How deep a formula's brackets, signs and powers nest, and how long a chain of values is.
+pub const FORMULA_DEPTH: usize = gas_core::__private::script::MAX_DEPTH;
 /// The operations of a formula, with the values that it reads written out.
-pub const FORMULA_OPERATIONS: usize = 4_096;
+pub const FORMULA_OPERATIONS: usize = gas_core::__private::script::MAX_OPS;
 /// The values of one data ability, with those that it sets.
-pub const VALUES: usize = 256;
+pub const ABILITY_VALUES: usize = 256;
 /// The actions of one data ability.
-pub const ACTIONS: usize = 4_096;
+pub const ABILITY_ACTIONS: usize = 4_096;
 /// The waits of one data ability. A timeout counts as one.
-pub const WAITS: usize = 256;
+pub const ABILITY_WAITS: usize = 256;
 /// The `times` of a loop.
 pub const LOOP_TIMES: u32 = 1_000_000;
 /// The actions that an ability does without waiting. Each target and each reaction counts as one, and a long formula as several.
 pub const ACTIONS_AT_ONCE: usize = 10_000;
 /// The actions of all data abilities in one tick, or in any other call.
-pub const ACTIONS_IN_A_TICK: usize = 1_000_000;
+pub const ACTIONS_PER_TICK: usize = 1_000_000;
 /// The abilities that an actor may be running, for a data ability to start or go on.
-pub const RUNNING: usize = 256;
+pub const RUNNING_ABILITIES: usize = 256;
+/// The length of a chain of `inherits`.
+pub const INHERITS_DEPTH: usize = 32;
 /// The keys and values that `inherits` copies, in all files.
-pub const INHERITED: usize = 1_000_000;
+pub const INHERITED_VALUES: usize = 1_000_000;
 /// The cells of a workbook, counting the empty ones between those in use.
 pub const WORKBOOK_CELLS: usize = 4_000_000;
 /// The fights of a simulation, for each build.
-pub const RUNS: u32 = 100_000;
+pub const SIM_RUNS: u32 = 100_000;
 /// The builds of a simulation.
-pub const BUILDS: usize = 100;
+pub const SIM_BUILDS: usize = 100;

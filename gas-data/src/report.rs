@@ -18,6 +18,15 @@ pub struct Report {
 }
 
 impl Report {
+    #[cfg(feature = "sim")]
+    pub(crate) fn of(error: Diagnostic) -> Self {
+        Self {
+            diagnostics: vec![error],
+            errors: 1,
+            warnings: 0,
+        }
+    }
+
     /// The messages. Past [`limits::DIAGNOSTICS`] they are only counted.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics

@@ -112,7 +112,7 @@ pub fn derive_attribute_set(input: TokenStream) -> TokenStream {
 /// | Input | `input = 1`, `input_buffer = "8 ticks"` |
 /// | Instances | `instancing = stateless \| per_actor \| per_activation`, `retriggerable` |
 /// | Network | `net = local_predicted \| local_only \| server_initiated \| server_only` |
-/// | Trust | `security = client_or_server \| server_starts \| server_ends \| server_only`, `ignore_client_cancel`, `steering = limited \| free \| forbidden` |
+/// | Trust | `security = client_or_server \| server_starts \| server_ends \| server_only`, `ignore_client_cancel`, `montage_control = limited \| free \| forbidden` |
 /// | Names | `name = "Fireball"`, `crate = path` |
 ///
 /// On a field, `#[gas(replicate)]` sends the server's value to the owner, and `rep_notify = f` calls

@@ -49,7 +49,7 @@ pub use client::{Client, Status};
 pub use config::{ClientConfig, Relevancy, ServerConfig};
 pub use error::{DisconnectReason, Limit, NoSuchActor, PacketError};
 pub use manifest::SchemaDifference;
-pub use message::{Delivery, MessageError};
+pub use message::{Delivery, FromClient, FromServer, MessageError};
 pub use pacer::Pacer;
 pub use server::{Server, ServerEvent, Spectate};
 pub use stats::{BandwidthReport, ClientStats, ServerStats};

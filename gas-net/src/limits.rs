@@ -39,7 +39,8 @@ pub const QUEUED_COMMANDS: usize = 1024;
 /// Commands of one client that run in one tick. The rest wait their turn.
 pub const COMMANDS_PER_TICK: usize = 64;
 
-/// The encoded size of one actor's update or of one event. A larger one ends the connection.
+/// The encoded size of one actor's update or of one event: a larger one ends the connection. It is
+/// also the longest reliable message from the server.
 pub const MESSAGE_BYTES: usize = 4 << 20;
 
 /// Reliable data waiting for one client. More ends the connection.

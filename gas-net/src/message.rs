@@ -83,3 +83,21 @@ pub(crate) fn check_length(message: &[u8], limit: usize) -> Result<(), MessageEr
 pub(crate) fn weight(message: &[u8]) -> usize {
     message.len() + 32
 }
+
+/// A message of the game's own, from [`Server::next_message`](crate::Server::next_message).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FromClient {
+    /// Who sent it.
+    pub player: gas_core::PlayerId,
+    /// What they sent, which may be anything.
+    pub bytes: Vec<u8>,
+}
+
+/// A message of the game's own, from [`Client::next_message`](crate::Client::next_message).
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct FromServer {
+    /// What it sent.
+    pub bytes: Vec<u8>,
+}

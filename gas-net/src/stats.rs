@@ -58,7 +58,8 @@ pub struct ClientStats {
     /// Payload received.
     pub bytes_received: u64,
     /// Packets that brought state, events or the answer to a command, and not only the time.
-    pub updates_received: u64,
+    #[doc(hidden)]
+    pub __updates_received: u64,
     /// Times that the clock was more than two ticks behind, and ran the missing ticks at once.
     pub jumps: u64,
     /// Times that the clock was so far off that it was set without ticking.

@@ -58,6 +58,22 @@ fn a_budget_is_kept_and_starves_no_one() {
 }
 
 #[test]
+fn one_connection_can_have_a_budget_of_its_own() {
+    let mut fight = Fight::over(lag(0), 1);
+    let minions = minions(&mut fight, 300);
+    assert!(fight.server_mut().set_budget(BOB, 200));
+    assert!(
+        !fight
+            .server_mut()
+            .set_budget(gas_core::PlayerId::new(99), 200)
+    );
+    let before = bytes_to_bob(&fight);
+    (0..60).for_each(|_| stir(&mut fight, minions.iter().copied()));
+    assert!(bytes_to_bob(&fight) - before <= 60 * 200);
+    assert_eq!(updates_of(&fight.events(ANN), minions[0]), 60);
+}
+
+#[test]
 fn priority_decides_how_often_an_actor_is_sent() {
     let mut fight = Fight::configured(ServerConfig::new().budget(100), lag(0), 1);
     let minions = minions(&mut fight, 200);

@@ -272,12 +272,8 @@ impl Hud {
             } => self.show(actor, key(attribute), Some(new.to_string())),
             Event::TagAdded { actor, tag, .. } => self.show(actor, key(tag), held),
             Event::TagRemoved { actor, tag, .. } => self.show(actor, key(tag), None),
-            Event::BundleChanged {
-                actor,
-                bundle,
-                held: has,
-                ..
-            } => self.show(actor, key(bundle), held.filter(|_| has)),
+            Event::BundleGranted { actor, bundle, .. } => self.show(actor, key(bundle), held),
+            Event::BundleRevoked { actor, bundle, .. } => self.show(actor, key(bundle), None),
             Event::ReplicationChanged { actor, mode, .. } => {
                 self.show(actor, "mode".into(), Some(format!("{mode:?}")))
             }

@@ -1,6 +1,6 @@
 //! What a client gains by steering its montages.
 
-use gas_core::{AbilityDef, PlayHandle, Steering, prelude::*};
+use gas_core::{AbilityDef, MontageControl, PlayHandle, prelude::*};
 use gas_net::sim::{Conditions, Harness, Side};
 use serde::{Deserialize, Serialize};
 
@@ -188,7 +188,11 @@ fn the_abilitys_own_jump_repeats_a_notify_though_the_client_has_steered() {
 
 #[test]
 fn an_ability_can_trust_its_client() {
-    let mut duel = Duel::new(slash(), |def| def.steering(Steering::Free), ANN.into());
+    let mut duel = Duel::new(
+        slash(),
+        |def| def.montage_control(MontageControl::Free),
+        ANN.into(),
+    );
     for _ in 0..3 {
         let play = duel.play;
         duel.ann().jump_to_section(play, "swing").unwrap();
@@ -199,7 +203,11 @@ fn an_ability_can_trust_its_client() {
 
 #[test]
 fn an_ability_can_forbid_steering_and_still_be_ended() {
-    let mut duel = Duel::new(slash(), |def| def.steering(Steering::Forbidden), ANN.into());
+    let mut duel = Duel::new(
+        slash(),
+        |def| def.montage_control(MontageControl::Forbidden),
+        ANN.into(),
+    );
     let (hero, play) = (duel.hero, duel.play);
     let refused = Err(Refusal::Policy.into());
     assert_eq!(duel.ann().jump_to_section(play, "swing"), refused);

@@ -72,3 +72,61 @@ fn a_pet_needs_a_master_who_is_there() -> Outcome {
     assert_eq!(world.state_hash(), before);
     Ok(())
 }
+
+/// A passive that raises the maximum by 50, through another ability.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+#[gas(trigger(granted))]
+struct Hardy;
+
+#[ability_steps]
+impl Hardy {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.activate::<Grow>().map(drop)
+    }
+}
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Grow;
+
+#[ability_steps]
+impl Grow {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        let girth = Effect::instant().add(Stats::MAX_LIFE, 50.0);
+        cx.apply_self(Spec::define("Growth", girth)).map(drop)
+    }
+}
+
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct CallPack;
+
+#[ability_steps]
+impl CallPack {
+    fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        for _ in 0..2 {
+            cx.summon()
+                .with(Stats::default())
+                .grant::<Hardy>()
+                .grant::<Grow>()
+                .id()?;
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_pet_starts_full_with_what_its_passives_add() -> Outcome {
+    let rules = rules()
+        .ability::<Hardy>()
+        .ability::<Grow>()
+        .ability::<CallPack>();
+    let mut world = World::new(rules.build()?);
+    let mage = world.spawn().grant::<CallPack>().id()?;
+    world.activate::<CallPack>(mage)?;
+    let lives: Result<Vec<_>, _> = world
+        .actor(mage)?
+        .pets()
+        .map(|pet| world.value(pet, Stats::LIFE))
+        .collect();
+    assert_eq!(lives?, [150.0; 2]);
+    Ok(())
+}

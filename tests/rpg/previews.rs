@@ -26,7 +26,11 @@ fn a_server_and_the_owner_see_the_numbers_of_this_level_and_the_next() -> Outcom
                 [grant.preview()?, grant.preview_at(3.0)?].map(numbers),
                 expected
             );
-            assert_eq!(grant.values::<Firebolt>().map(|it| it.range), Some(12.0));
+            assert_eq!(
+                grant.configured::<Firebolt>().map(|it| it.range),
+                Some(12.0)
+            );
+            assert!(grant.preview()?.values.contains(&("range".into(), 12.0)));
         }
         net.world_mut(Side::Server).apply(TALENT, mage)?;
         net.run(20);
@@ -52,7 +56,7 @@ fn a_cast_takes_what_the_preview_said() -> Outcome {
     );
     // It is idle again, and play has changed its state but not its values.
     assert_eq!(
-        [grant.state::<Firebolt>(), grant.values()].map(|it| it.map(|it| it.casts)),
+        [grant.state::<Firebolt>(), grant.configured()].map(|it| it.map(|it| it.casts)),
         [Some(1), Some(0)]
     );
     Ok(())

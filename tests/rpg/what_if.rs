@@ -1,5 +1,102 @@
 use crate::game::*;
 
+fn is_secret<T>(result: Result<T, Error>) -> bool {
+    matches!(result, Err(Error::Hidden { attribute, .. }) if *attribute == Stats::SECRET)
+}
+
+/// Needs its target's secret after a wait: in an effect, in a linked one, in a period, or in its own code.
+#[derive(Ability, Clone, Default, Serialize, Deserialize)]
+struct Pry(u8);
+
+const PRIES: [EffectId; 3] = [
+    EffectId::new("Pry"),
+    EffectId::new("Linked"),
+    EffectId::new("Periodic"),
+];
+
+#[ability_steps]
+impl Pry {
+    async fn activate(&mut self, cx: &mut AbilityCx<Self>) -> AbilityResult {
+        cx.wait_delay(ticks(5.0)).await;
+        let Some(&effect) = PRIES.get(usize::from(self.0)) else {
+            let secret = cx.get::<Stats>()?.secret();
+            let pry = Effect::instant().add(Stats::LIFE, secret - 30.0);
+            return cx.apply(Spec::define("Own", pry), cx.target()).map(drop);
+        };
+        cx.apply(effect, cx.target()).map(drop)
+    }
+}
+
+#[test]
+fn a_secret_that_is_needed_after_a_wait_fails_a_client_s_trial() -> Outcome {
+    let loss = || Magnitude::attribute(Capture::target(Stats::SECRET).live()).post_add(-30.0);
+    let rules = rules()
+        .ability::<Pry>()
+        .effect(PRIES[0], Effect::instant().add(Stats::LIFE, loss()))
+        .effect(PRIES[1], Effect::instant().on_apply(PRIES[0]))
+        .effect(
+            PRIES[2],
+            Effect::timed(ticks(10.0))
+                .period(ticks(10.0))
+                .add(Stats::LIFE, loss()),
+        );
+    for way in 0..4 {
+        let (mut net, client, mage, orc) = online(rules.clone(), Ends::Nothing)?;
+        let server = net.world_mut(Side::Server);
+        server.set_base(orc, Stats::SECRET, 5.0)?;
+        server.set_base(mage, Stats::SECRET, 5.0)?;
+        server.grant_with(mage, Grant::configured(Pry(way)))?;
+        net.run(10);
+        let [on_server, on_client] = [Side::Server, client].map(|side| {
+            net.world_mut(side).what_if([mage, orc]).run(|world| {
+                world.activate_id_with(mage, Pry::ID, orc)?;
+                (0..30).for_each(|_| world.tick());
+                world.value(orc, Stats::LIFE)
+            })
+        });
+        assert_eq!(on_server, Ok(100.0 + 5.0 - 30.0), "way {way}");
+        assert!(is_secret(on_client.clone()), "way {way}: {on_client:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_step_that_fails_in_a_tick_fails_the_trial() -> Outcome {
+    let mut world = World::new(rules().ability::<Pry>().build()?);
+    let [mage, orc] = cast(&mut world, Ends::Nothing)?;
+    world.grant::<Pry>(mage)?;
+    let tried = world.what_if([mage, orc]).run(|world| {
+        world.activate_with::<Pry>(mage, orc)?;
+        (0..30).for_each(|_| world.tick());
+        Ok(())
+    });
+    assert!(
+        matches!(tried, Err(Error::Unregistered { .. })),
+        "{tried:?}"
+    );
+    Ok(())
+}
+
+#[test]
+fn a_free_trial_neither_checks_nor_pays() -> Outcome {
+    let (mut world, mage, orc) = start(Ends::Nothing)?;
+    world.activate::<Firebolt>(mage)?;
+    world.set_base(mage, Stats::MANA, 3.0)?;
+    let bolt = |world: &mut gas_core::WithHost| {
+        world.activate_with::<Firebolt>(mage, orc)?;
+        Ok([
+            world.value(mage, Stats::MANA)?,
+            world.value(orc, Stats::LIFE)?,
+        ])
+    };
+    assert!(matches!(
+        world.what_if([mage, orc]).run(bolt),
+        Err(Error::Refused(_))
+    ));
+    assert_eq!(world.what_if([mage, orc]).free().run(bolt)?, [3.0, 90.0]);
+    Ok(())
+}
+
 #[test]
 fn a_trial_plays_on_and_leaves_no_trace() -> Outcome {
     let (mut world, mage, orc) = start(Ends::Master)?;
@@ -57,10 +154,7 @@ fn a_client_can_try_a_hit_on_another_unless_it_needs_a_secret() -> Outcome {
     };
     assert_eq!(hit(SCORCH.into())?.change(Stats::LIFE), -10.0);
     let pry = Effect::instant().add(Stats::LIFE, Capture::target(Stats::SECRET));
-    assert_eq!(
-        hit(Spec::define("Pry", pry)).map(drop),
-        Err(Error::NotAuthority)
-    );
+    assert!(is_secret(hit(Spec::define("Pry", pry))));
     Ok(())
 }
 
@@ -92,7 +186,7 @@ fn a_trial_neither_shows_nor_uses_the_next_roll() -> Outcome {
 fn other_actors_are_out_of_reach() -> Outcome {
     let (mut world, mage, orc) = start(Ends::Nothing)?;
     let tried = world.what_if(mage).run(|world| world.apply(SCORCH, orc));
-    assert!(matches!(tried, Err(Error::StaleActor { .. })));
+    assert!(tried.is_err_and(|error| error.to_string().contains("list it in `what_if`")));
     assert_eq!(
         world
             .what_if(mage)

@@ -230,8 +230,8 @@ pub fn rules_of<M: Movement>(haste: f32) -> SchemaBuilder {
         .set::<Stats>()
         .movement::<M>()
         .component::<Plan>()
-        .audience(tag::SECRET, Audience::Allies)
-        .audience(Tag::new("Cooldown"), Audience::Allies)
+        .tag_audience(tag::SECRET, Audience::Allies)
+        .tag_audience(Tag::new("Cooldown"), Audience::Allies)
         .effect(ROOT, Effect::timed(ticks(60.0)).grants([tag::STATE_ROOTED]))
         .effect(
             SILENCE,

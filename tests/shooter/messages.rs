@@ -13,14 +13,16 @@ fn small(link: Conditions) -> Outcome<Match> {
 
 fn read_all(game: &mut Match) -> [Vec<Vec<u8>>; 2] {
     let up = std::iter::from_fn(|| game.net.server_mut().next_message())
-        .map(|(player, message)| {
-            assert_eq!(player, ANN);
-            message
+        .map(|message| {
+            assert_eq!(message.player, ANN);
+            message.bytes
         })
         .collect();
     [
         up,
-        std::iter::from_fn(|| game.net.client_mut(ANN).next_message()).collect(),
+        std::iter::from_fn(|| game.net.client_mut(ANN).next_message())
+            .map(|message| message.bytes)
+            .collect(),
     ]
 }
 

@@ -295,7 +295,7 @@ fn an_audience_that_cannot_work_fails_the_schema() {
     for (tag, audience, expected) in cases {
         assert!(
             rules()
-                .audience(tag, audience)
+                .tag_audience(tag, audience)
                 .build()
                 .is_err_and(|error| error.to_string().contains(expected))
         );

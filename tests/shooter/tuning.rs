@@ -94,7 +94,10 @@ fn a_client_that_lacks_the_data_waits_until_it_is_handed_it() -> Outcome {
         game.net.run(240);
         for player in [ANN, BOB, CAT] {
             assert_eq!(
-                game.net.client_mut(player).next_message(),
+                game.net
+                    .client_mut(player)
+                    .next_message()
+                    .map(|message| message.bytes),
                 Some(vec![7; 20_000])
             );
             game.on(player).reload(schema.clone())?;

@@ -127,7 +127,7 @@ fn ability_options_make_the_builder_calls_that_they_name() {
         .instancing(Instancing::Stateless).exclusive(Exclusive::Blocking)
             .net(NetPolicy::ServerInitiated).security(Security::ServerStarts)
     );
-    assert_defines!([steering = forbidden], .steering(gas_core::Steering::Forbidden));
+    assert_defines!([montage_control = forbidden], .montage_control(gas_core::MontageControl::Forbidden));
     assert_defines!(
         [instancing = per_activation, exclusive = replaceable, net = local_only],
         .instancing(Instancing::PerActivation).exclusive(Exclusive::Replaceable).net(NetPolicy::LocalOnly)

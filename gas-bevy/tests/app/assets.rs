@@ -2,7 +2,7 @@ use std::time::{Duration, Instant};
 
 use bevy_app::TaskPoolPlugin;
 use bevy_asset::AssetPlugin;
-use gas_bevy::{GasDataPlugin, GasMirrorExt, GasSchema, Mirror};
+use gas_bevy::{GasDataPlugin, GasSchema, GasSetupExt, Mirror};
 
 use crate::game::*;
 
@@ -48,7 +48,9 @@ fn an_edited_file_changes_a_mirror_and_a_broken_one_changes_nothing() {
     until(&mut app, "loaded", |app| {
         app.world().contains_resource::<GasSchema>()
     });
-    app.insert_resource(GasWorld::new(app.world().resource::<GasSchema>().get()));
+    app.insert_resource(GasWorld::new(
+        app.world().resource::<GasSchema>().schema().clone(),
+    ));
     let orc = app.spawn(hero());
     app.act(move |gas| gas.apply(EffectId::named("Ring"), orc));
     let mana = move |app: &App| app.world().get::<Mirror<Vitals>>(orc).unwrap().mana;

@@ -1,6 +1,6 @@
 //! Beside another crate's entities and clock.
 
-use gas_bevy::{AwaitShared, GasMirrorExt, GasWiringExt, Mirror, OutsideTick, SharedActor};
+use gas_bevy::{AwaitShared, GasSetupExt, Mirror, OutsideTick, SharedActor};
 
 use crate::{game::*, network::Pair};
 

@@ -1,5 +1,5 @@
 use bevy_ecs::reflect::AppTypeRegistry;
-use gas_bevy::{ActorReport, CueEvent, GasMirrorExt, GasWiringExt, Mirror};
+use gas_bevy::{ActorReport, CueEvent, GasSetupExt, Mirror};
 use gas_core::{EventKinds, Replicate};
 use serde::{Deserialize, Serialize};
 

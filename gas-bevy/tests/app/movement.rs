@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;
-use gas_bevy::GasMirrorExt;
+use gas_bevy::GasSetupExt;
 use gas_core::{Audience, Interpolate, MoveCx, Movement, Replicate, task::Displaced};
 use gas_net::{Client, ClientConfig, Server, ServerConfig};
 use serde::{Deserialize, Serialize};

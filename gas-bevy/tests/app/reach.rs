@@ -1,6 +1,6 @@
 //! Previews, exports, teams and messages, by entity and by type.
 
-use gas_bevy::{GasWiringExt, Received};
+use gas_bevy::{GasSetupExt, Received};
 use gas_core::Team;
 use gas_net::{Delivery, MessageError};
 
@@ -16,7 +16,12 @@ fn a_hero_is_previewed_exported_and_imported_onto_an_entity() {
     first.act(move |gas| gas.apply(HIT, orc));
     let read = move |gas: Gas| {
         (
-            gas.preview(orc, Dash::ID).unwrap(),
+            gas.actor(orc)
+                .unwrap()
+                .grant_of(Dash::ID)
+                .unwrap()
+                .preview()
+                .unwrap(),
             gas.export([orc]).unwrap(),
         )
     };

@@ -99,7 +99,7 @@ impl Run<'_> {
         self.atomically(|run| run.put_on(who, bundle, &mut worn))?;
         self.store.change::<Bundles>(who).0.push(worn);
         if is_new {
-            tell_game!(self, who => BundleChanged { bundle: id, held: true });
+            tell_game!(self, who => BundleGranted { bundle: id });
         }
         Ok(())
     }
@@ -221,7 +221,7 @@ impl Run<'_> {
             let worn = self.store.change::<Bundles>(who).0.remove(position);
             self.take_off(who, &worn);
             if !self.view().actor_at(who).has_bundle(id) {
-                tell_game!(self, who => BundleChanged { bundle: id, held: false });
+                tell_game!(self, who => BundleRevoked { bundle: id });
             }
         }
         Ok(())

@@ -86,7 +86,7 @@ impl Part for Bundles {
             if before[..i].iter().all(|other| other.bundle != bundle)
                 && !run.view().actor_at(who).has_bundle(bundle)
             {
-                tell_game!(run, who => BundleChanged { bundle, held: false });
+                tell_game!(run, who => BundleRevoked { bundle });
             }
         }
         for i in 0..run.state(who).bundles.len() {
@@ -96,7 +96,7 @@ impl Part for Bundles {
                 .chain(&run.state(who).bundles[..i])
                 .all(|old| old.bundle != bundle)
             {
-                tell_game!(run, who => BundleChanged { bundle, held: true });
+                tell_game!(run, who => BundleGranted { bundle });
             }
         }
     }

@@ -105,8 +105,10 @@ impl<'a> CheckCx<'a> {
     #[inline]
     pub(super) fn check<R: Reason>(&mut self, info: &AbilityInfo) -> Result<(), R> {
         self.check_inhibited(info)?;
-        self.check_cooled(info)?;
-        self.check_cost(info)?;
+        if !self.owner.view.store.is_free() {
+            self.check_cooled(info)?;
+            self.check_cost(info)?;
+        }
         self.check_tags(info)?;
         self.check_running(info)?;
         self.check_rest(info)

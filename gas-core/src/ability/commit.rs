@@ -230,6 +230,11 @@ impl Run<'_> {
         cost: bool,
         cooldown: bool,
     ) -> Result<(), Error> {
+        let (cost, cooldown) = if self.store.is_free() {
+            (false, false)
+        } else {
+            (cost, cooldown)
+        };
         let activation = self.activation(who, position);
         let (id, info) = (activation.id, activation.grant.info(self.schema));
         let payment = Payment::of(&activation.grant, cost, cooldown);

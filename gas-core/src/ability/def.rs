@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Ability, Cost, CostInfo, Exclusive, Instancing, NetPolicy, Security, Trigger};
 use crate::effect::{Magnitude, Timing};
 use crate::id::{Attribute, EffectId, Tag};
-use crate::montage::Steering;
+use crate::montage::MontageControl;
 use crate::payload::AnyPayload;
 use crate::time::Span;
 
@@ -46,8 +46,8 @@ pub struct AbilityDef {
     pub(crate) ignore_client_cancel: bool,
     pub(super) config: AnyPayload,
     // Left out at its default, so that a schema which does not use it has the hash that its saves hold.
-    #[serde(skip_serializing_if = "Steering::is_default")]
-    pub(crate) steering: Steering,
+    #[serde(skip_serializing_if = "MontageControl::is_default")]
+    pub(crate) montage_control: MontageControl,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) extra_charges: Option<Attribute>,
     // The effect that its cooldown becomes has this in its hash.
@@ -238,8 +238,11 @@ impl AbilityDef {
     }
 
     /// How far the owner's client may steer the montages that it plays.
-    pub fn steering(self, steering: Steering) -> Self {
-        Self { steering, ..self }
+    pub fn montage_control(self, montage_control: MontageControl) -> Self {
+        Self {
+            montage_control,
+            ..self
+        }
     }
 
     /// The values that its grants start with, instead of `A::default()`.

@@ -262,7 +262,7 @@ impl<'w> ActivationRef<'w> {
     }
 
     /// For a data ability, the file and the line of each action that it waits in, as `spells.toml:12`.
-    pub fn places(self) -> impl Iterator<Item = &'w str> {
+    fn places(self) -> impl Iterator<Item = &'w str> {
         let places = self
             .info()
             .program

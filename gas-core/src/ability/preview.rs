@@ -28,7 +28,8 @@ pub struct Preview {
     pub cooldown: Option<Interval>,
     /// How many uses it holds when full.
     pub charges: u32,
-    /// A data ability's values, with no target and each roll at its middle. Those that cannot be worked out so are left out.
+    /// The numbers that it was configured with. A data ability's are worked out with each roll at its
+    /// middle and a target's attributes at 0, and one that cannot be is left out.
     pub values: Vec<(String, f32)>,
     /// Its text, if it has one, with the placeholders filled in.
     pub text: Option<Text>,
@@ -165,9 +166,8 @@ impl GrantRef<'_> {
             values: Vec::new(),
             text: None,
         };
-        let state = || info.code.create(self.granted.values(info));
+        let state = info.code.create(self.granted.values(info))?;
         if let Some(program) = &info.program {
-            let state = state()?;
             let value = |name: &str| {
                 Some((
                     name.to_owned(),
@@ -179,18 +179,14 @@ impl GrantRef<'_> {
                 .into_iter()
                 .filter_map(value)
                 .collect();
+        } else {
+            preview.values = numbers(state.fields(), view.schema.tick_rate);
         }
         if let Some(text) = view.schema.texts.get(&info.id.id.key()) {
-            let fields = if info.program.is_some() {
-                Vec::new()
-            } else {
-                numbers(state()?.fields(), view.schema.tick_rate)
-            };
             let own = |name: &str| {
                 preview
                     .values
                     .iter()
-                    .chain(&fields)
                     .find(|value| value.0 == name)
                     .map(|value| value.1)
             };
@@ -229,7 +225,7 @@ impl GrantRef<'_> {
     }
 
     /// The values that it was configured with, if it is an `A`. [`state`](Self::state) has what play has made of them.
-    pub fn values<A: Ability>(self) -> Option<A> {
+    pub fn configured<A: Ability>(self) -> Option<A> {
         let body = self
             .info()
             .code
@@ -239,7 +235,8 @@ impl GrantRef<'_> {
     }
 
     /// [`can_activate`](Self::can_activate), for an activation with this target or event. The authority
-    /// also runs the ability's `validate_target`.
+    /// also runs the ability's `validate_target`. A check that asks the engine needs
+    /// [`WithHost::can_activate_with`](crate::WithHost::can_activate_with).
     pub fn can_activate_with(self, event: impl Into<GameplayEvent>) -> Result<(), Error> {
         self.check_with(event.into(), &mut ())
     }

@@ -17,13 +17,15 @@ impl Run<'_> {
     /// rest of its step to the server.
     #[inline(always)]
     pub(crate) fn note_unpredictable(&mut self) {
-        if self.store.unpredictable.take() {
+        if self.store.unpredictable.is_raised() {
             self.stop_predicting();
         }
     }
 
     #[cold]
     fn stop_predicting(&mut self) {
+        let error = self.unknowable();
+        self.store.fail_trial(&error);
         if self.store.window.activation != Id::NONE {
             let id = self.store.window.activation;
             let found = |&who: &ActorIndex| Some((who, self.running(who, id)?));

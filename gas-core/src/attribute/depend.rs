@@ -264,8 +264,8 @@ impl Run<'_> {
         for &input in &info.inputs {
             inputs.push(store.get(input).map_or(0.0, |slot| slot.current));
         }
-        if inputs.iter().any(|input| input.is_nan()) {
-            self.store.unpredictable.raise();
+        if let Some(hidden) = inputs.iter().position(|input| input.is_nan()) {
+            self.store.unpredictable.raise_for(info.inputs[hidden].id);
             return None;
         }
         Some(match derivation {

@@ -117,7 +117,7 @@ impl<'a, S> HookCx<'a, S> {
         let slot = run.slot(position);
         let old = slot.base;
         if old.is_nan() {
-            run.store.unpredictable.raise();
+            run.store.unpredictable.raise_for(info.place.id);
             return Ok(0.0);
         }
         let sets_off = info.hooked || run.has_dependents(*who, info);

@@ -91,7 +91,7 @@ impl<'w> ActorRef<'w> {
                 self.lacks_set(info.place.set)
             }
             Ok(info) => {
-                self.view.store.unpredictable.raise();
+                self.view.store.unpredictable.raise_for(info.place.id);
                 Error::Hidden {
                     attribute: info.attribute.clone(),
                 }

@@ -122,7 +122,7 @@ impl Run<'_> {
         let (set, bases) = values.resolve(self.schema)?;
         let table = &self.schema.attributes;
         if self.values(who).start(set).is_some() {
-            return Err(InvalidKind::HasSet.because(format!(
+            return Err(InvalidKind::DuplicateSet.because(format!(
                 "{} already has the set `{}`",
                 self.store.id(who),
                 table.sets[usize::from(set)].set

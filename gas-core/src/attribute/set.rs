@@ -103,12 +103,11 @@ fn note_read(view: View<'_>, set: u16, i: usize) {
 #[cold]
 #[inline(never)]
 fn hidden(view: View<'_>, set: u16, i: usize) -> f32 {
-    view.store.unpredictable.raise();
-    view.schema
-        .attributes
-        .of_set(set)
-        .get(i)
-        .map_or(0.0, |info| info.def.default)
+    let Some(info) = view.schema.attributes.of_set(set).get(i) else {
+        return 0.0;
+    };
+    view.store.unpredictable.raise_for(info.place.id);
+    info.def.default
 }
 
 /// A set and its starting values. Any [`AttributeSet`] converts into one, and so does a [`SetId`],

@@ -239,7 +239,7 @@ impl Run<'_> {
                 || hooks.after_change.is_some()
                 || hooks.after_base_change.is_some()
             {
-                store.unpredictable.raise();
+                store.unpredictable.raise_for(info.place.id);
             }
             return Default::default();
         }

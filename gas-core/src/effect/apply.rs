@@ -253,12 +253,13 @@ impl Run<'_> {
         start: &Checkpoint,
         error: Error,
     ) -> Error {
-        match self
-            .verdict()
-            .err()
-            .filter(|fault| *fault == Error::NotAuthority)
-            .unwrap_or(error)
-        {
+        self.store.fault = None;
+        let unknown = self
+            .store
+            .unpredictable
+            .is_raised()
+            .then(|| self.unknowable());
+        match unknown.unwrap_or(error) {
             Error::Refused(reason) => {
                 // Only a failed roll and an overflow have consequences of their own.
                 let stands = match (&reason, &def.stacking) {

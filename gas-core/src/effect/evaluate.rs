@@ -250,7 +250,8 @@ impl CalcCx<'_> {
         };
         let value = capture.live.then(live).flatten().unwrap_or(stored);
         if value.is_nan() {
-            self.view.store.unpredictable.raise();
+            let hidden = self.view.schema.attributes.lookup(capture.attribute)?;
+            self.view.store.unpredictable.raise_for(hidden.place.id);
             return Ok(0.0);
         }
         Ok(value)

@@ -163,7 +163,7 @@ impl Run<'_> {
         if old.base.is_nan() {
             // It is hidden from this client. Only a hook could make that matter to what is not.
             if hooks.after_execute.is_some() {
-                self.store.unpredictable.raise();
+                self.store.unpredictable.raise_for(info.place.id);
             }
             return 0.0;
         }

@@ -96,8 +96,7 @@ pub struct Explanation {
     pub min: Option<f32>,
     /// Its maximum now.
     pub max: Option<f32>,
-    /// Whether it started at its maximum.
-    pub starts_full: bool,
+    starts_full: bool,
     /// Its current value, or its value for the hit.
     pub current: f32,
 }

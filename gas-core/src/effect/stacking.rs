@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::id::EffectId;
 
 /// The highest limit that a stack can have.
-pub(crate) const MAX_STACKS: u32 = 1_000_000;
+pub const MAX_STACKS: u32 = 1_000_000;
 
 /// What another application does to a stack's remaining time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,7 @@ use crate::id::{Attribute, CurveId, Tag};
 use crate::suggest::nearest;
 
 /// The operations of one formula, with the values that are written out in it.
-pub(super) const MAX_OPS: usize = 4096;
+pub const MAX_OPS: usize = 4096;
 
 const FUNCTIONS: [&str; 16] = [
     "min", "max", "clamp", "abs", "floor", "ceil", "round", "sqrt", "if", "curve", "roll", "base",

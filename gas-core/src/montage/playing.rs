@@ -255,7 +255,7 @@ impl<'w> View<'w> {
 
     fn section_of(self, play: PlayHandle, name: &str) -> Result<u16, Error> {
         self.store.index(play.actor)?;
-        let replaced = || InvalidKind::Replaced.because(format!("{play} has been replaced"));
+        let replaced = || InvalidKind::StalePlay.because(format!("{play} has been replaced"));
         self.section(self.playing(play).ok_or_else(replaced)?.montage, name)
     }
 

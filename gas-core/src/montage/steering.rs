@@ -17,7 +17,7 @@ pub(crate) enum Steerer {
     /// An ability's code, or the authority's game.
     Trusted,
     /// The owner's client, under its ability's policy.
-    Client(Steering),
+    Client(MontageControl),
 }
 
 /// Kept from the first time that a client steers a play.
@@ -44,7 +44,7 @@ impl Playing {
                     jumped: false,
                 });
                 let harmless = matches!(*op, MontageOp::Rate(_, rate) if rate <= steered.rate);
-                steered.limited |= policy == Steering::Limited && !harmless;
+                steered.limited |= policy == MontageControl::Limited && !harmless;
                 steered.jumped |= matches!(op, MontageOp::Jump(..));
             }
             (Steerer::Trusted, Some(steered)) => match *op {
@@ -163,7 +163,7 @@ impl Run<'_> {
 /// [`World::jump_to_section`](crate::World::jump_to_section). The ability's own code always may.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 #[non_exhaustive]
-pub enum Steering {
+pub enum MontageControl {
     /// It may, but that repeats no notify or window, and makes no loop of links give them faster.
     /// It can still hurry a loop that the ability's own code makes by jumping or playing again.
     #[default]
@@ -174,7 +174,7 @@ pub enum Steering {
     Forbidden,
 }
 
-impl Steering {
+impl MontageControl {
     pub(crate) fn is_default(&self) -> bool {
         *self == Self::default()
     }

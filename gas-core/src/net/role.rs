@@ -230,17 +230,6 @@ impl Store {
     }
 }
 
-impl Replica {
-    #[inline(never)]
-    fn touch(&mut self, key: u64) {
-        if let Some(touched) = &mut self.touching
-            && !touched.contains(&key)
-        {
-            touched.push(key);
-        }
-    }
-}
-
 impl Run<'_> {
     /// The oldest tick whose news a client still plays out, instead of just showing how it ended.
     pub(crate) fn recent_past(&self) -> u64 {

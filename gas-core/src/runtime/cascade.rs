@@ -44,6 +44,8 @@ pub(crate) enum AbilityJob {
         seq: u64,
     },
     Despawn,
+    /// Fills the attributes of a new actor that are still as full as they started, after all other jobs.
+    TopUp(Vec<(Attribute, f32)>),
 }
 
 /// A link of the chain in [`Error::Cascade`].
@@ -402,6 +404,25 @@ impl Run<'_> {
         self.store.cascade.current = outer;
     }
 
+    /// Goes to the back of the queue while other kinds of job are in it.
+    #[cold]
+    fn top_up_last(
+        &mut self,
+        who: ActorIndex,
+        (link, window, tick): (u32, Window, u64),
+        mut full: Vec<(Attribute, f32)>,
+    ) {
+        let queue = &mut self.store.cascade.abilities;
+        if queue
+            .iter()
+            .any(|job| !matches!(job.1, AbilityJob::TopUp(_)))
+        {
+            return queue.push_back((link, AbilityJob::TopUp(full), window, tick));
+        }
+        self.top_up(who, &mut full);
+        self.settle_effects(who);
+    }
+
     /// Runs ability jobs and the timers that are already due, until there are none.
     pub(crate) fn settle(&mut self) {
         self.run_ability_jobs();
@@ -446,6 +467,7 @@ impl Run<'_> {
                 AbilityJob::Montage { seq } if within_limits => self.advance_montage(who, seq),
                 AbilityJob::Montage { seq } => self.postpone_montage(who, seq),
                 AbilityJob::Despawn => self.despawn(who),
+                AbilityJob::TopUp(full) => self.top_up_last(who, (link, window, tick), full),
             }
         }
         (

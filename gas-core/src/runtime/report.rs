@@ -119,8 +119,8 @@ impl Event {
             Self::SetRemoved { set, .. } => format!("loses {}", name(set)),
             Self::EffectChanged { effect, .. } => format!("{} changed", name(effect)),
             Self::GrantChanged { ability, .. } => format!("{} changed", name(ability)),
-            Self::BundleChanged { bundle, held, .. } if *held => format!("gains {}", name(bundle)),
-            Self::BundleChanged { bundle, .. } => format!("loses {}", name(bundle)),
+            Self::BundleGranted { bundle, .. } => format!("gains {}", name(bundle)),
+            Self::BundleRevoked { bundle, .. } => format!("loses {}", name(bundle)),
             Self::AttributeChanged {
                 attribute,
                 old,

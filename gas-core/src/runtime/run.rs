@@ -176,6 +176,7 @@ impl Run<'_> {
     /// Reports an error that has no caller to go to.
     #[cold]
     pub(crate) fn report(&mut self, who: ActorIndex, error: Error) {
+        self.store.fail_trial(&error);
         emit!(self, who => Failed { error: Arc::new(error) });
     }
 

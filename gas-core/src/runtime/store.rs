@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::hash::{BuildHasher, RandomState};
 use std::num::NonZeroU32;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use rand_pcg::Pcg32;
 use rand_pcg::rand_core::Rng;
@@ -22,23 +22,42 @@ use crate::net::Role;
 use crate::state::{ActorState, Local, Placed};
 use crate::task::AnyTask;
 
-/// A flag that readers can raise.
+/// A flag that readers can raise, and say which attribute it was for.
 #[derive(Debug, Default)]
-pub(crate) struct Flag(AtomicBool);
+pub(crate) struct Flag(AtomicU32);
 
 impl Flag {
+    const RAISED: u32 = 1;
+    /// This and above: raised for an attribute, with its number added.
+    const ATTRIBUTE: u32 = 2;
+
     #[cold]
     pub(crate) fn raise(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.0.fetch_max(Self::RAISED, Ordering::Relaxed);
+    }
+
+    #[cold]
+    pub(crate) fn raise_for(&self, attribute: u32) {
+        self.0.store(Self::ATTRIBUTE + attribute, Ordering::Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn is_raised(&mut self) -> bool {
+        *self.0.get_mut() != 0
     }
 
     #[inline]
     pub(crate) fn take(&mut self) -> bool {
-        std::mem::take(self.0.get_mut())
+        std::mem::take(self.0.get_mut()) != 0
+    }
+
+    /// Lowers it, and gives the number of the attribute that it was raised for.
+    pub(crate) fn take_attribute(&mut self) -> Option<u32> {
+        std::mem::take(self.0.get_mut()).checked_sub(Self::ATTRIBUTE)
     }
 
     pub(crate) fn take_shared(&self) -> bool {
-        self.0.swap(false, Ordering::Relaxed)
+        self.0.swap(0, Ordering::Relaxed) != 0
     }
 }
 
@@ -131,8 +150,8 @@ pub(crate) struct Store {
     pub(crate) replaying: bool,
     /// The attributes whose modifiers have changed, while working them out is put off.
     pub(crate) deferred: Option<Vec<u32>>,
-    /// In a what-if, the number that every roll gives.
-    pub(crate) imagined: Option<f32>,
+    /// Set in the world of a what-if.
+    pub(crate) trial: Option<Box<super::what_if::Trial>>,
     pub(crate) cascade: Cascade,
     pub(crate) pools: Pools,
 }
@@ -167,7 +186,7 @@ impl Store {
 
             replaying: false,
             deferred: None,
-            imagined: None,
+            trial: None,
             has_pets: false,
             cascade: Cascade::default(),
             pools: Pools::default(),
@@ -321,8 +340,8 @@ impl Store {
         if self.cannot_know() {
             return 0.5;
         }
-        if let Some(roll) = self.imagined {
-            return roll;
+        if let Some(trial) = &self.trial {
+            return trial.roll;
         }
         (self.rng.next_u32() >> 8) as f32 / (1 << 24) as f32
     }

@@ -57,8 +57,10 @@ enum Backup {
 impl Run<'_> {
     #[inline(always)]
     pub(crate) fn checkpoint(&mut self) -> Checkpoint {
+        if self.store.unpredictable.is_raised() {
+            self.forget_unpredictable();
+        }
         let store = &mut *self.store;
-        store.unpredictable.take();
         Checkpoint {
             undo: store.undo.len(),
             copies: store.pools.copies.list.len(),
@@ -75,14 +77,36 @@ impl Run<'_> {
     /// what it cannot know fails with [`Error::NotAuthority`], which leaves it to the server.
     #[inline(always)]
     pub(crate) fn verdict(&mut self) -> Result<(), Error> {
-        if self.store.unpredictable.take() {
+        if self.store.unpredictable.is_raised() {
             self.store.fault = None;
-            return Err(Error::NotAuthority);
+            return Err(self.unknowable());
         }
         if self.store.fault.is_none() {
             return Ok(());
         }
         self.take_fault()
+    }
+
+    /// Starts new work as predictable. In a trial, a step that got this far on a guess has failed.
+    #[cold]
+    fn forget_unpredictable(&mut self) {
+        let error = self.unknowable();
+        if self.store.window.activation != crate::handle::Id::NONE {
+            self.store.fail_trial(&error);
+        }
+    }
+
+    /// Lowers the flag that says that the work needed what is not here, and gives the error for it.
+    /// A trial has no server to leave the work to, so there the error names what it lacked.
+    #[cold]
+    pub(crate) fn unknowable(&mut self) -> Error {
+        match self.store.unpredictable.take_attribute() {
+            _ if self.store.trial.is_none() => Error::NotAuthority,
+            Some(number) => Error::Hidden {
+                attribute: self.schema.attributes.info(number).attribute.clone(),
+            },
+            None => Error::invalid("the trial needs something that this client is not sent"),
+        }
     }
 
     #[cold]

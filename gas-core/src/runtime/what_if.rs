@@ -11,11 +11,37 @@ use crate::handle::{ActorId, ActorIndex};
 use crate::world::{WithHost, World};
 
 /// A trial being described, from [`World::what_if`].
+#[derive(Debug)]
 #[must_use = "nothing is tried until `.run(..)`"]
 pub struct WhatIf<'a> {
     world: &'a mut World,
     actors: Vec<ActorId>,
-    roll: f32,
+    trial: Trial,
+}
+
+/// How a trial's world differs from a real one.
+#[derive(Clone, Debug)]
+pub(crate) struct Trial {
+    /// What every roll gives.
+    pub(super) roll: f32,
+    free: bool,
+    /// The first error that had no caller to go to.
+    failure: Option<Error>,
+}
+
+impl Store {
+    /// Whether costs and cooldowns are waived, as they are in a [free](WhatIf::free) trial.
+    #[inline(always)]
+    pub(crate) fn is_free(&self) -> bool {
+        self.trial.as_ref().is_some_and(|trial| trial.free)
+    }
+
+    /// Makes an error the result of the trial, if this is one that has not failed yet.
+    pub(crate) fn fail_trial(&mut self, error: &Error) {
+        if let Some(trial) = &mut self.trial {
+            trial.failure.get_or_insert_with(|| error.clone());
+        }
+    }
 }
 
 impl World {
@@ -37,27 +63,42 @@ impl World {
         WhatIf {
             world: self,
             actors: actors.targets().map(|(actor, _)| actor).collect(),
-            roll: 0.5,
+            trial: Trial {
+                roll: 0.5,
+                free: false,
+                failure: None,
+            },
         }
     }
 }
 
 impl WhatIf<'_> {
     /// Sets what every roll gives, from 0 up to 1. It is 0.5 by default, and never the world's next roll.
-    pub fn roll(self, roll: f32) -> Self {
-        Self { roll, ..self }
+    pub fn roll(mut self, roll: f32) -> Self {
+        self.trial.roll = roll;
+        self
     }
 
-    /// Gives what `trial` returns. In its world the other actors count as gone and there is no engine.
-    /// On a client, a change that needs a hidden value is an [`Error::NotAuthority`].
+    /// Waives every ability's costs and cooldown, so that a tooltip can try one that is not ready.
+    pub fn free(mut self) -> Self {
+        self.trial.free = true;
+        self
+    }
+
+    /// Gives what `trial` returns. In its world the other actors count as gone, there is no engine,
+    /// and no events are kept.
+    ///
+    /// # Errors
+    /// The first thing that failed, be it in `trial` or in a step or a period that it set off. On a
+    /// client, [`Error::Hidden`] names an attribute that the trial needed.
     pub fn run<R>(
         self,
         trial: impl FnOnce(&mut WithHost<'_>) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        if !(0.0..1.0).contains(&self.roll) {
+        if !(0.0..1.0).contains(&self.trial.roll) {
             return Err(Error::invalid(format!(
                 "a roll is from 0 up to 1, and not {}",
-                self.roll
+                self.trial.roll
             )));
         }
         let places = self
@@ -67,13 +108,22 @@ impl WhatIf<'_> {
         let mut places = places.collect::<Result<Vec<_>, _>>()?;
         places.sort_unstable();
         places.dedup();
-        let mut loan = Loan::new(self.world, &places, self.roll);
+        let mut loan = Loan::new(self.world, &places, self.trial);
         loan.copy.call(&mut (), |run| {
             places.iter().for_each(|&who| run.reindex_effects(who));
             run.index_tasks(&places);
             Ok(())
         })?;
-        trial(&mut loan.copy.with(&mut ()))
+        let result = trial(&mut loan.copy.with(&mut ()));
+        let failure = loan.copy.store.trial.take().and_then(|trial| trial.failure);
+        drop(loan);
+        let unlisted = |actor| !self.actors.contains(&actor) && self.world.contains(actor);
+        failure.map_or(result, Err).map_err(|error| match error {
+            Error::StaleActor { actor } if unlisted(actor) => {
+                Error::invalid(format!("{actor} is not in the trial: list it in `what_if`"))
+            }
+            error => error,
+        })
     }
 }
 
@@ -86,7 +136,7 @@ struct Loan<'a> {
 }
 
 impl<'a> Loan<'a> {
-    fn new(world: &'a mut World, places: &[ActorIndex], roll: f32) -> Self {
+    fn new(world: &'a mut World, places: &[ActorIndex], trial: Trial) -> Self {
         let copies: Vec<_> = places
             .iter()
             .map(|&who| {
@@ -108,7 +158,8 @@ impl<'a> Loan<'a> {
         let store = &mut copy.store;
         store.set_now(real.now);
         (store.stamp, store.serial, store.seq) = (real.stamp, real.serial, real.seq);
-        (store.imagined, store.has_pets) = (Some(roll), real.has_pets);
+        (store.trial, store.has_pets) = (Some(Box::new(trial)), real.has_pets);
+        store.events.kept = crate::event::EventKinds::empty();
         (store.teams, store.movers) = (real.teams.clone(), places.to_vec());
         (store.actors, store.live) = (
             std::mem::take(&mut real.actors),

@@ -198,7 +198,7 @@ impl Restoring<'_, '_> {
 
     fn shift_from(&mut self, head: &Exported, passed: Span) -> Result<Shift, LoadError> {
         require(
-            head.now <= LAST_TICK && (1..=1000).contains(&head.tick_rate),
+            head.now <= LAST_TICK && (1..=crate::schema::MAX_TICK_RATE).contains(&head.tick_rate),
             "its clock",
         )?;
         let rate = self.run.schema.tick_rate;

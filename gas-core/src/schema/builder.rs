@@ -21,6 +21,13 @@ use crate::task::{self, Task, TaskInfo};
 use crate::text::Text;
 use crate::time::{Span, due_tick, ticks};
 
+/// The highest tick rate.
+pub const MAX_TICK_RATE: u32 = 1000;
+/// The most that a game can raise the limit on the depth of reactions to.
+pub const MAX_REACTION_DEPTH: u32 = 10_000;
+/// The same for their number.
+pub const MAX_REACTIONS: u32 = 10_000_000;
+
 /// An id with its name, as [`SchemaBuilder`] takes it: from a constant, or from a string.
 pub trait IntoNamed<T> {
     /// The id and its name.
@@ -175,7 +182,7 @@ impl SchemaBuilder {
     /// Says who is told of a tag and its descendants: [`Allies`](Audience::Allies), the
     /// [`Owner`](Audience::Owner) or [`All`](Audience::All). That goes for holding it, for cues with it,
     /// and for effects that have or grant it, cooldowns included. The nearest declaration counts.
-    pub fn audience(mut self, tag: Tag, audience: Audience) -> Self {
+    pub fn tag_audience(mut self, tag: Tag, audience: Audience) -> Self {
         self.audiences.push((tag, audience));
         self
     }
@@ -349,15 +356,15 @@ impl SchemaBuilder {
     /// Builds the schema, or reports every problem with it.
     pub fn build(mut self) -> Result<Schema, SchemaError> {
         let mut problems = Problems::default();
-        if !(1..=1000).contains(&self.tick_rate) {
+        if !(1..=MAX_TICK_RATE).contains(&self.tick_rate) {
             let rate = self.tick_rate.to_string();
             problems.add("tick rate", &rate, "is outside 1 to 1,000");
             self.tick_rate = 60;
         }
         let ReactionLimits { depth, total } = self.reaction_limits;
         for (kind, limit, most) in [
-            ("max reaction depth", depth, 10_000),
-            ("max reactions", total, 10_000_000),
+            ("max reaction depth", depth, MAX_REACTION_DEPTH),
+            ("max reactions", total, MAX_REACTIONS),
         ] {
             if !(1..=most).contains(&limit) {
                 problems.add(kind, &limit.to_string(), format!("is outside 1 to {most}"));

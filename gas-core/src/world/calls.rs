@@ -370,11 +370,7 @@ on_both! {
 
     /// Activates an ability with an event, which can carry a target, a magnitude and a payload.
     pub fn activate_with<A: Ability>(&mut self, actor: ActorId, event: impl Into<GameplayEvent>) -> Result<ActivationHandle, Error> {
-        self.run(|run| {
-            run.store.prefetch_for_ability(run.store.index(actor)?);
-            let grant = run.view().actor(actor)?.grant_of(A::ID)?.handle();
-            run.activate_for_game(grant, Some(event.into()))
-        })
+        self.activate_id_with(actor, A::ID, event)
     }
 
     /// Activates an ability by name: `AbilityId::named("Fireball")`.
@@ -385,6 +381,15 @@ on_both! {
             run.store.prefetch_for_ability(actor.who);
             let (who, grant) = (actor.who, actor.grant_of(ability)?.granted.id);
             run.activate(who, Attempt::by_game(grant))
+        })
+    }
+
+    /// Activates an ability by name, with an event.
+    pub fn activate_id_with(&mut self, actor: ActorId, ability: AbilityId, event: impl Into<GameplayEvent>) -> Result<ActivationHandle, Error> {
+        self.run(|run| {
+            run.store.prefetch_for_ability(run.store.index(actor)?);
+            let grant = run.view().actor(actor)?.grant_of(ability)?.handle();
+            run.activate_for_game(grant, Some(event.into()))
         })
     }
 

@@ -12,7 +12,7 @@ use crate::handle::{ActorId, ActorIndex, PlayerId};
 use crate::host::Host;
 use crate::id::{Attribute, BundleId, Tag};
 use crate::net::ReplicationMode;
-use crate::runtime::{Op, Run, View};
+use crate::runtime::{AbilityJob, Label, Op, Run, View};
 use crate::schema::SchemaData;
 
 /// What an actor starts with, by kind, in the order in which the kinds are given to it.
@@ -65,15 +65,9 @@ impl<'a> Spawning<'a> {
     /// stays, and that is an [`Event::Failed`](crate::Event::Failed).
     pub fn id(self) -> Result<ActorId, Error> {
         self.world.call(self.host.unwrap_or(&mut ()), |run| {
-            let (who, mut full) = run.spawn(self.parts)?;
+            let who = run.spawn(self.parts)?;
             let actor = run.store.id(who);
             run.settle();
-            // A passive may have raised a maximum.
-            if !full.is_empty() && run.store.find(actor).is_some() {
-                run.top_up(who, &mut full);
-                run.settle_effects(who);
-                run.settle();
-            }
             run.report_cascade(who);
             Ok(actor)
         })
@@ -130,7 +124,7 @@ impl Summoning<'_, '_> {
         if !run.store.is_authority() {
             return Ok(None);
         }
-        let (pet, _) = run.spawn(self.parts)?;
+        let pet = run.spawn(self.parts)?;
         let pet = run.store.id(pet);
         if self.ends_with_ability {
             run.bind(who, position, Bound::Pet(pet));
@@ -255,8 +249,7 @@ impl Parts {
 }
 
 impl Run<'_> {
-    /// Gives the new actor, and those of its attributes that are still as full as they started.
-    fn spawn(&mut self, parts: Parts) -> Result<(ActorIndex, Vec<(Attribute, f32)>), Error> {
+    fn spawn(&mut self, parts: Parts) -> Result<ActorIndex, Error> {
         self.store.require_authority()?;
         match parts.master {
             Some(master) => _ = self.store.index(master)?,
@@ -294,8 +287,10 @@ impl Run<'_> {
         if !full.is_empty() {
             self.top_up(who, &mut full);
             self.settle_effects(who);
+            // A passive may yet raise a maximum.
+            self.queue_ability(who, Label::Other("a spawn"), AbilityJob::TopUp(full));
         }
-        Ok((who, full))
+        Ok(who)
     }
 
     fn add_parts(

@@ -15,16 +15,18 @@ use super::{
     Program, Time, Wait, Who,
 };
 use crate::define::Chain;
-use crate::limits::{ACTIONS_AT_ONCE, ACTIONS_IN_A_TICK, LOOP_TIMES, RUNNING, WAITS};
+use crate::limits::{
+    ABILITY_WAITS, ACTIONS_AT_ONCE, ACTIONS_PER_TICK, LOOP_TIMES, RUNNING_ABILITIES,
+};
 
 /// So many operations of formulas count as one action.
 const OPERATIONS_PER_ACTION: usize = 32;
 
 /// The steps are `wait000`, `wait001` and so on, since the name of a step must be static.
-static STEP_NAMES: [&str; WAITS] = {
-    static BYTES: [[u8; 7]; WAITS] = {
-        let (mut all, mut i) = ([*b"wait000"; WAITS], 0);
-        while i < WAITS {
+static STEP_NAMES: [&str; ABILITY_WAITS] = {
+    static BYTES: [[u8; 7]; ABILITY_WAITS] = {
+        let (mut all, mut i) = ([*b"wait000"; ABILITY_WAITS], 0);
+        while i < ABILITY_WAITS {
             all[i][4] += (i / 100) as u8;
             all[i][5] += (i / 10 % 10) as u8;
             all[i][6] += (i % 10) as u8;
@@ -32,8 +34,8 @@ static STEP_NAMES: [&str; WAITS] = {
         }
         all
     };
-    let (mut names, mut i) = ([""; WAITS], 0);
-    while i < WAITS {
+    let (mut names, mut i) = ([""; ABILITY_WAITS], 0);
+    while i < ABILITY_WAITS {
         if let Ok(name) = std::str::from_utf8(&BYTES[i]) {
             names[i] = name;
         }
@@ -42,9 +44,9 @@ static STEP_NAMES: [&str; WAITS] = {
     names
 };
 
-static STEPS: [Step<DataAbility, fn()>; WAITS] = {
-    let (mut steps, mut i) = ([Step::__new(""); WAITS], 0);
-    while i < WAITS {
+static STEPS: [Step<DataAbility, fn()>; ABILITY_WAITS] = {
+    let (mut steps, mut i) = ([Step::__new(""); ABILITY_WAITS], 0);
+    while i < ABILITY_WAITS {
         steps[i] = Step::__new(STEP_NAMES[i]);
         i += 1;
     }
@@ -136,10 +138,10 @@ impl<'r, 'a> Runner<'r, 'a> {
             .ok_or_else(|| Error::custom("a `DataAbility` comes only from a data file"))?;
         state.counters.resize(program.counters, 0);
         state.lists.resize(program.lists, TargetData::new());
-        let limit = if cx.__spend(0) > ACTIONS_IN_A_TICK {
-            format!("{ACTIONS_IN_A_TICK} actions in one tick")
-        } else if cx.__running() > RUNNING {
-            format!("{RUNNING} abilities running on one actor")
+        let limit = if cx.__spend(0) > ACTIONS_PER_TICK {
+            format!("{ACTIONS_PER_TICK} actions in one tick")
+        } else if cx.__running() > RUNNING_ABILITIES {
+            format!("{RUNNING_ABILITIES} abilities running on one actor")
         } else {
             return Ok(Self {
                 program,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use gas_core::__private::script::{Context, Place};
 use gas_core::{
-    AbilityDef, AbilityId, Attribute, Exclusive, Instancing, NetPolicy, SchemaBuilder, Security,
-    Steering, Tag, TagRelation, Trigger,
+    AbilityDef, AbilityId, Attribute, Exclusive, Instancing, MontageControl, NetPolicy,
+    SchemaBuilder, Security, Tag, TagRelation, Trigger,
 };
 
 use super::chain::Method;
@@ -292,10 +292,10 @@ fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
         ("server_ends", Security::ServerEnds),
         ("server_only", Security::ServerOnly),
     ];
-    let steerings = [
-        ("limited", Steering::Limited),
-        ("free", Steering::Free),
-        ("forbidden", Steering::Forbidden),
+    let controls = [
+        ("limited", MontageControl::Limited),
+        ("free", MontageControl::Free),
+        ("forbidden", MontageControl::Forbidden),
     ];
     let flags: [(_, Method<AbilityDef>); 4] = [
         ("remeasured", AbilityDef::remeasured),
@@ -333,7 +333,10 @@ fn policies(edits: &mut Edits, table: &Table<'_>, names: &Names) {
     );
     edits.set(table.choice("net", &nets), AbilityDef::net);
     edits.set(table.choice("security", &securities), AbilityDef::security);
-    edits.set(table.choice("steering", &steerings), AbilityDef::steering);
+    edits.set(
+        table.choice("montage_control", &controls),
+        AbilityDef::montage_control,
+    );
     for (key, method) in flags {
         edits.replace(
             table,

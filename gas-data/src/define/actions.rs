@@ -121,13 +121,13 @@ impl<'a> Compiler<'a> {
         self.outline.push('[');
         for action in actions.into_iter().flat_map(Item::list) {
             self.actions += 1;
-            if self.actions == limits::ACTIONS + 1 {
+            if self.actions == limits::ABILITY_ACTIONS + 1 {
                 action.error(format!(
                     "the ability is over the limit of {} actions",
-                    limits::ACTIONS
+                    limits::ABILITY_ACTIONS
                 ));
             }
-            if self.actions > limits::ACTIONS {
+            if self.actions > limits::ABILITY_ACTIONS {
                 break;
             }
             action.table(|table| {
@@ -412,10 +412,10 @@ impl<'a> Compiler<'a> {
             .flat_map(Item::entries)
             .filter_map(value)
             .collect();
-        if values.len() > limits::VALUES {
+        if values.len() > limits::ABILITY_VALUES {
             table.item.error(format!(
                 "the action is over the limit of {} values",
-                limits::VALUES
+                limits::ABILITY_VALUES
             ));
         }
         let item = table.require(key)?;

@@ -79,10 +79,13 @@ impl DataValues {
                 format!("{} means something else in a formula", quote(&name.text)),
             )
             .help("use another name");
-        } else if self.list.len() == limits::VALUES {
+        } else if self.list.len() == limits::ABILITY_VALUES {
             sink.error(
                 &name.span,
-                format!("the ability is over the limit of {} values", limits::VALUES),
+                format!(
+                    "the ability is over the limit of {} values",
+                    limits::ABILITY_VALUES
+                ),
             );
         } else if name.is_valid("value", sink) {
             self.numbers.insert(name.text.clone(), self.list.len());
@@ -142,10 +145,10 @@ impl DataValues {
                 "is over the limit of {} operations, with its values written out",
                 limits::FORMULA_OPERATIONS
             ))
-        } else if reach.depth > limits::DEPTH {
+        } else if reach.depth > limits::FORMULA_DEPTH {
             Err(format!(
                 "is over the limit of {} values in a chain",
-                limits::DEPTH
+                limits::FORMULA_DEPTH
             ))
         } else {
             Ok(reach)

@@ -1,6 +1,6 @@
 //! Finds what can never work.
 //!
-//! With actions or formulas it is an error. Any other file has always loaded, so there it is a warning, and only from `gas check`.
+//! In actions and formulas it is an error. Elsewhere it is a warning, which only `gas check` gives.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};

@@ -1,5 +1,6 @@
 //! `[effects.Name]`
 
+use gas_core::__private::MAX_STACKS;
 use gas_core::__private::script::Place;
 use gas_core::{
     Effect, EffectGrant, EffectId, Modifier, ModifierOp, Moment, OnRemoval, Overflow, Resume,
@@ -10,9 +11,6 @@ use super::quantity::{magnitude, timing};
 use super::{Chain, Names, query};
 use crate::item::{Item, Table};
 use crate::tree::Value;
-
-/// The highest limit that gas-core gives a stack.
-pub(crate) const MAX_STACKS: u32 = 1_000_000;
 
 pub(super) fn read(table: &Table<'_>, names: &Names) -> Effect {
     let lifetime = match table.get("duration") {

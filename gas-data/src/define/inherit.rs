@@ -49,10 +49,10 @@ pub(super) fn resolve<'t>(
                 ));
                 break;
             }
-            if path.len() > limits::DEPTH {
+            if path.len() > limits::INHERITS_DEPTH {
                 own.error(format!(
                     "`inherits` is over the limit of {} in a chain",
-                    limits::DEPTH
+                    limits::INHERITS_DEPTH
                 ));
                 break;
             }
@@ -76,19 +76,19 @@ pub(super) fn resolve<'t>(
         if node.field("inherits").is_none() {
             return (name, Cow::Borrowed(node));
         }
-        if copied <= limits::INHERITED {
+        if copied <= limits::INHERITED_VALUES {
             copied += line.iter().map(|node| node.size()).sum::<usize>();
-            if copied > limits::INHERITED {
+            if copied > limits::INHERITED_VALUES {
                 sink.error(
                     &name.span,
                     format!(
                         "`inherits` is over the limit of {} copied values",
-                        limits::INHERITED
+                        limits::INHERITED_VALUES
                     ),
                 );
             }
         }
-        line.truncate(if copied > limits::INHERITED {
+        line.truncate(if copied > limits::INHERITED_VALUES {
             1
         } else {
             line.len()

@@ -105,15 +105,17 @@ fn compiled(item: Item<'_>, names: &Names, setting: Setting<'_>) -> Option<Magni
 }
 
 fn in_full(table: &Table<'_>, names: &Names, setting: Setting<'_>) -> Option<Magnitude> {
-    let curve = table.get("curve");
-    let input = table.at_most_one(&[
+    const KEYS: [&str; 7] = [
+        "curve",
         "attribute",
         "set_by_caller",
         "custom",
         "constant",
         "level",
         "formula",
-    ]);
+    ];
+    let curve = table.get("curve");
+    let input = table.at_most_one(&KEYS[1..]);
     let capture = capture(
         table,
         input
@@ -136,15 +138,7 @@ fn in_full(table: &Table<'_>, names: &Names, setting: Setting<'_>) -> Option<Mag
             "`level = true`, which stands for the effect's level",
         ),
         None if curve.is_some() => Some(Magnitude::level()),
-        None => table.lacks(&[
-            "curve",
-            "attribute",
-            "set_by_caller",
-            "custom",
-            "constant",
-            "level",
-            "formula",
-        ]),
+        None => table.lacks(&KEYS),
     };
     let curve = curve.and_then(|curve| names.curve(curve));
     let [coefficient, pre_add, post_add] =

@@ -70,10 +70,10 @@ impl Reader<'_> {
         let mut builds: Vec<_> = builds
             .filter_map(|(name, item)| item.table(|table| Some(self.build(name, table, &priority))))
             .collect();
-        if builds.len() > limits::BUILDS {
+        if builds.len() > limits::SIM_BUILDS {
             table.item.error(format!(
                 "the simulation is over the limit of {} builds",
-                limits::BUILDS
+                limits::SIM_BUILDS
             ));
         }
         if builds.is_empty() {

@@ -66,7 +66,7 @@ impl Simulation {
         })
     }
 
-    /// How many fights each build has: 1,000 by default, and at most [`limits::RUNS`].
+    /// How many fights each build has: 1,000 by default, and at most [`limits::SIM_RUNS`].
     pub fn runs(self, runs: u32) -> Self {
         Self { runs, ..self }
     }
@@ -83,22 +83,20 @@ impl Simulation {
     ///
     /// # Errors
     /// What stopped the first fight that could not be played to its end.
-    pub fn run(&self) -> Result<Figures, Box<Diagnostic>> {
+    pub fn run(&self) -> Result<Figures, crate::Report> {
         self.run_with_progress(|_, _| {})
+            .map_err(|error| crate::Report::of(*error))
     }
 
     /// [`run`](Self::run), telling `progress` after each fight how many are done, and of how many.
-    ///
-    /// # Errors
-    /// As for [`run`](Self::run).
-    pub fn run_with_progress(
+    pub(crate) fn run_with_progress(
         &self,
         progress: impl Fn(u64, u64) + Sync,
     ) -> Result<Figures, Box<Diagnostic>> {
-        if !(1..=limits::RUNS).contains(&self.runs) {
+        if !(1..=limits::SIM_RUNS).contains(&self.runs) {
             let message = format!(
                 "a simulation has 1 to {} runs, and not {}",
-                limits::RUNS,
+                limits::SIM_RUNS,
                 self.runs
             );
             return Err(Box::new(Diagnostic::about_file(

@@ -37,7 +37,7 @@ exclusive = "blocking"
 net = "server_initiated"
 security = "server_ends"
 ignore_client_cancel = true
-steering = "forbidden"
+montage_control = "forbidden"
 values = { recoil = 2.5, blast.radius = 9, mark = "State.Wet", fuse = "250ms" }
 "#;
 
@@ -84,7 +84,7 @@ fn settings_in_a_file_give_the_hash_of_the_same_definition_in_rust() {
         .net(NetPolicy::ServerInitiated)
         .security(Security::ServerEnds)
         .ignore_client_cancel()
-        .steering(gas_core::Steering::Forbidden)
+        .montage_control(gas_core::MontageControl::Forbidden)
         .configure(&values);
     let rust = game()
         .effect("Toll", Effect::instant())

@@ -309,7 +309,7 @@ stacking = { limit = 2, expiry = "remove_one", winner = "first", remeasured = tr
         .remeasured();
     let in_rust = game()
         .history(secs(3.0))
-        .audience(tag::STATE, Audience::Allies)
+        .tag_audience(tag::STATE, Audience::Allies)
         .tag_while(tag::STATE_WET, Threshold::at_least(Vitals::MANA, 200.0))
         .tag_while(
             tag::STATE_WET,

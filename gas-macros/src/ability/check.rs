@@ -173,7 +173,7 @@ fn check_network(ability: &Ability<'_>, errors: &mut Errors) {
             let server_rules = [
                 "security",
                 "ignore_client_cancel",
-                "steering",
+                "montage_control",
                 "cost",
                 "cost_effect",
                 "custom_cost",

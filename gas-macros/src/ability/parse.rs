@@ -40,7 +40,7 @@ static ABILITY: Place = Place {
         "net = server_only",
         "security = server_starts",
         "ignore_client_cancel",
-        "steering = forbidden",
+        "montage_control = forbidden",
         "name = \"Fireball\"",
         "crate = my_gas",
     ],
@@ -115,8 +115,8 @@ static POLICIES: [Policy; 5] = [
         ],
     },
     Policy {
-        option: "steering",
-        ty: "Steering",
+        option: "montage_control",
+        ty: "MontageControl",
         words: &["limited", "free", "forbidden"],
     },
 ];

@@ -188,7 +188,7 @@ impl Connection {
             return Ok(());
         }
         let world = &mut *to.world;
-        stats.updates_received +=
+        stats.__updates_received +=
             u64::from(!body.0.is_empty() || header.last_run > self.outbox.last_run);
 
         for rejected in rejections.values() {

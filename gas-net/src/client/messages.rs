@@ -2,7 +2,7 @@
 
 use super::Client;
 use crate::{
-    Delivery, MessageError, limits,
+    Delivery, FromServer, MessageError, limits,
     message::{Datagrams, check_length, weight},
     stream::{CLIENT_WINDOW, Sender},
 };
@@ -101,9 +101,9 @@ impl Client {
 
     /// The oldest message from the server that is not yet taken. Leaving more than
     /// [`limits::BACKLOG_BYTES`] of them ends the connection.
-    pub fn next_message(&mut self) -> Option<Vec<u8>> {
-        let message = self.unread.messages.pop_front()?;
-        self.unread.weight -= weight(&message);
-        Some(message)
+    pub fn next_message(&mut self) -> Option<FromServer> {
+        let bytes = self.unread.messages.pop_front()?;
+        self.unread.weight -= weight(&bytes);
+        Some(FromServer { bytes })
     }
 }

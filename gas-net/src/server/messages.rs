@@ -2,7 +2,7 @@
 
 use super::Server;
 use crate::{
-    Delivery, Limit, MessageError, PacketError, limits,
+    Delivery, FromClient, Limit, MessageError, PacketError, limits,
     message::{Datagrams, check_length, weight},
     stream::{CLIENT_WINDOW, Lane, Receiver},
     wire::extras::Extras,
@@ -85,13 +85,13 @@ impl Server {
         }
     }
 
-    /// The oldest message from a client that is not yet taken. Its bytes may be anything.
-    pub fn next_message(&mut self) -> Option<(PlayerId, Vec<u8>)> {
-        let (player, message) = self.messages.pop_front()?;
+    /// The oldest message from a client that is not yet taken.
+    pub fn next_message(&mut self) -> Option<FromClient> {
+        let (player, bytes) = self.messages.pop_front()?;
         if let Some(peer) = self.peers.get_mut(player) {
-            peer.mail.unread = peer.mail.unread.saturating_sub(weight(&message));
+            peer.mail.unread = peer.mail.unread.saturating_sub(weight(&bytes));
         }
-        Some((player, message))
+        Some(FromClient { player, bytes })
     }
 
     /// A player who connects again still answers for what the game has not taken.

@@ -1,7 +1,7 @@
 //! The game that both examples play: a hero with a predicted dash, which a stun forbids.
 
 use bevy::{prelude::*, state::app::StatesPlugin, time::TimeUpdateStrategy};
-use gas_bevy::{AwaitShared, GasMirrorExt, Mirror, SharedActor, prelude::*};
+use gas_bevy::{AwaitShared, GasSetupExt, Mirror, SharedActor, prelude::*};
 use gas_core::Event::{PredictionCaughtUp, PredictionRejected};
 use gas_net::{Client, ClientConfig, Server, ServerConfig};
 use serde::{Deserialize, Serialize};

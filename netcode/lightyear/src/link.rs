@@ -1,7 +1,7 @@
 //! gas's packets on a lightyear connection, and gas on lightyear's clock. A game can take this file as it is.
 
 use bevy::prelude::*;
-use gas_bevy::{ClientPackets, GasWiringExt, OutsideTick, ServerPackets, SharedActor, prelude::*};
+use gas_bevy::{ClientPackets, GasSetupExt, OutsideTick, ServerPackets, SharedActor, prelude::*};
 use lightyear::prelude::*;
 use serde::{Deserialize, Serialize};
 

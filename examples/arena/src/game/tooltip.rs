@@ -62,8 +62,8 @@ pub(crate) fn tooltip(
 }
 
 fn reach(grant: GrantRef) -> Option<String> {
-    let fireball = grant.values::<Fireball>().map(|spell| spell.blast);
-    let blast = fireball.or_else(|| Some(grant.values::<Meteor>()?.blast))?;
+    let fireball = grant.configured::<Fireball>().map(|spell| spell.blast);
+    let blast = fireball.or_else(|| Some(grant.configured::<Meteor>()?.blast))?;
     Some(format!(
         "Range {} m, radius {} m",
         blast.range, blast.radius

@@ -10,7 +10,7 @@ use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex};
 use crate::movement::InputBytes;
 use crate::net::ReplicationMode;
-use crate::net::server::inputs::{Inputs, MAX_STEERED, REPEATS, Recent};
+use crate::net::shared::inputs::{Inputs, MAX_STEERED, REPEATS, Recent};
 use crate::runtime::{Run, View, Window};
 use crate::world::World;
 

@@ -333,3 +333,14 @@ impl Confirmation {
         self.tick >= tick && self.last_run >= key
     }
 }
+
+impl Replica {
+    #[inline(never)]
+    pub(in crate::net) fn touch(&mut self, key: u64) {
+        if let Some(touched) = &mut self.touching
+            && !touched.contains(&key)
+        {
+            touched.push(key);
+        }
+    }
+}

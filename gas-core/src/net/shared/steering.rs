@@ -4,7 +4,7 @@ use super::message::Order;
 use crate::ability::{Activation, Bound, Side};
 use crate::error::{Error, Refusal};
 use crate::handle::{ActorId, ActorIndex, Id};
-use crate::montage::{MontageOp, Steerer, Steering, check_rate};
+use crate::montage::{MontageControl, MontageOp, Steerer, check_rate};
 use crate::runtime::{Mode, Run};
 
 impl Run<'_> {
@@ -27,9 +27,9 @@ impl Run<'_> {
         }
         self.store.require_control(who)?;
         let player = self.player_of(who, op.play());
-        let policy = player.map(|running| running.grant.info(self.schema).def.steering);
+        let policy = player.map(|running| running.grant.info(self.schema).def.montage_control);
         let policy = policy.unwrap_or_default();
-        if policy == Steering::Forbidden {
+        if policy == MontageControl::Forbidden {
             return Err(Refusal::Policy.into());
         }
         self.command(who, Order::Montage(op.clone()), 0, None)?;
@@ -55,7 +55,7 @@ impl Run<'_> {
         let stops = matches!(op, MontageOp::Stop(_));
         if running.link.side != Side::Follower
             || !info.security.client_ends()
-            || info.def.steering == Steering::Forbidden
+            || info.def.montage_control == MontageControl::Forbidden
             || matches!(op, MontageOp::Play(_) | MontageOp::Unsteer(_))
             || (stops && info.def.ignore_client_cancel)
         {
@@ -64,6 +64,6 @@ impl Run<'_> {
         if stops && !running.cancellable {
             return Err(Refusal::Uncancellable.into());
         }
-        self.change_montage(who, op, Steerer::Client(info.def.steering))
+        self.change_montage(who, op, Steerer::Client(info.def.montage_control))
     }
 }

@@ -55,10 +55,10 @@ impl<'a> Compiler<'a> {
     }
 
     fn site(&mut self, at: Item<'_>, gift: Gift) -> usize {
-        if self.program.sites.len() == limits::WAITS {
+        if self.program.sites.len() == limits::ABILITY_WAITS {
             at.error(format!(
                 "the ability is over the limit of {} waits",
-                limits::WAITS
+                limits::ABILITY_WAITS
             ));
         }
         self.notify_waits |= self.in_notify;
@@ -209,7 +209,7 @@ impl<'a> Compiler<'a> {
             table.require("waits")?,
         );
         let (mut waits, mut exits) = (Vec::new(), Vec::new());
-        for side in sides.list().take(limits::WAITS + 1) {
+        for side in sides.list().take(limits::ABILITY_WAITS + 1) {
             side.table(|table| {
                 let actions = table.get("actions");
                 let Some(wait) = self.awaited(table).ok()? else {

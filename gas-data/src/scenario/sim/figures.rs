@@ -45,7 +45,7 @@ impl fmt::Display for Estimate {
     }
 }
 
-/// How one build did. Each list holds means over its fights, the largest first.
+/// How one build did. Each list of names holds means over its fights, the largest first.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BuildFigures {
