@@ -56,7 +56,7 @@ pub use query::EffectQuery;
 pub use remove::{Removal, RemovalReason};
 pub use spec::Spec;
 pub(crate) use spec::{Captured, Context, Datum, Fact};
-pub(crate) use spec_pool::Specs;
+pub(crate) use spec_pool::{SharedSpec, Specs};
 pub use stacking::MAX_STACKS;
 pub use stacking::{Overflow, StackDuration, StackExpiry, StackPeriod, StackWinner, Stacking};
 pub(crate) use state::SavedEffect;

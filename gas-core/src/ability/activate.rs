@@ -151,7 +151,14 @@ impl Run<'_> {
         }
         self.not_before_ready(who, info);
         let result = match self.admit(who, &grant, info, &mut attempt) {
-            Ok(route) => self.dispatch(who, grant, route, &attempt),
+            Ok(route) => {
+                if !info.plan.needs_undo && self.store.is_authority() {
+                    self.store.checked = grant.id;
+                }
+                let result = self.dispatch(who, grant, route, &attempt);
+                self.store.checked = Id::NONE;
+                result
+            }
             Err(refusal) => Err(refusal.into()),
         };
         if let (Err(Error::Refused(reason)), false) = (&result, attempt.quiet) {
@@ -214,7 +221,9 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let info = grant.info(self.schema);
         let def = &info.def;
-        if def.instancing == Instancing::PerActor && self.local(who).running.has(grant.id) {
+        let replaces =
+            def.instancing == Instancing::PerActor && self.local(who).running.has(grant.id);
+        if replaces {
             self.end_selected(who, &Selection::Grant(grant.id), Ending::REPLACED);
         }
         let local = self.store.local_mut(who);
@@ -249,7 +258,13 @@ impl Run<'_> {
         let displaces = position > 0 && (def.exclusive.is_some() || !def.cancels.is_empty());
         let noticed = displaces || !self.passes_unnoticed(who, info);
         let outer = noticed.then(|| self.enter(who, position, 0, 0));
+        let checked = if noticed {
+            Id::NONE
+        } else {
+            self.store.checked
+        };
         self.change_holds(who, info, || Op::Hold(hold), |run| run.hold(who, hold));
+        self.store.checked = checked;
         self.store.mark_seen(id);
         let activation = self.activation_handle(who, id);
         emit!(self, who => AbilityActivated { ability: info.id.id, activation });
@@ -264,7 +279,10 @@ impl Run<'_> {
             };
             position = moved;
         }
-        let result = self.step(who, position, 1, |body, cx| body.activate(cx));
+        if noticed || replaces {
+            self.follow_grant(who, position);
+        }
+        let result = self.step_as_granted(who, position, 1, |body, cx| body.activate(cx));
         self.drop_finished_tasks(who, position);
         self.conclude(who, position, result.is_err());
         result

@@ -59,6 +59,12 @@ impl Hold {
         }
     }
 
+    /// What stands for an ability in a summary, and for all whose numbers are 16 apart.
+    #[inline]
+    pub(super) fn bit(ability: u32) -> u16 {
+        1 << (ability % 16)
+    }
+
     pub(super) fn holding(&self) -> Holding {
         if self.local {
             Holding::Local
@@ -322,7 +328,7 @@ impl Run<'_> {
 
     pub(crate) fn hold(&mut self, who: ActorIndex, hold: Hold) {
         if self.state(who).holds.position(hold.activation).is_none() {
-            self.store.change::<Holds>(who).push(hold);
+            self.store.push_hold(who, hold);
             self.count_owned_tags(who, hold, 1);
         }
     }
@@ -335,13 +341,14 @@ impl Run<'_> {
 
     pub(crate) fn release(&mut self, who: ActorIndex, activation: Id) {
         if let Some(position) = self.state(who).holds.position(activation) {
-            let holds = &mut self.store.change::<Holds>(who).0;
+            let holds = self.store.change::<Holds>(who);
             let hold = holds[position];
             if position + 1 == holds.len() {
-                holds.pop();
+                holds.0.pop();
             } else {
-                holds.remove(position);
+                holds.0.remove(position);
             }
+            self.store.actors[who].held = holds.summary();
             self.count_owned_tags(who, hold, -1);
         }
     }
@@ -408,6 +415,20 @@ impl Run<'_> {
             .unwrap_or(Ok(()))
     }
 
+    /// Brings an activation's copy of its grant up to date.
+    #[inline]
+    pub(super) fn follow_grant(&mut self, who: ActorIndex, position: usize) {
+        let id = self.activation(who, position).grant.id;
+        let now = self
+            .granted(who, id)
+            .map(|grant| (grant.level, grant.details().extra_charges));
+        if let Some((level, extra_charges)) = now {
+            let grant = &mut self.activation_mut(who, position).grant;
+            grant.level = level;
+            grant.set_extra_charges(extra_charges);
+        }
+    }
+
     /// `cause` is the same on both sides however their steps are ordered, and the step's ids follow from it.
     #[inline]
     pub(crate) fn step(
@@ -417,15 +438,20 @@ impl Run<'_> {
         cause: u64,
         code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
     ) -> AbilityResult {
-        let id = self.activation(who, position).grant.id;
-        let now = self
-            .granted(who, id)
-            .map(|grant| (grant.level, grant.details().extra_charges));
+        self.follow_grant(who, position);
+        self.step_as_granted(who, position, cause, code)
+    }
+
+    /// The same, where the grant cannot have changed since it was copied.
+    #[inline]
+    pub(super) fn step_as_granted(
+        &mut self,
+        who: ActorIndex,
+        position: usize,
+        cause: u64,
+        code: impl FnOnce(&mut dyn Body, RawCx<'_>) -> AbilityResult,
+    ) -> AbilityResult {
         let activation = self.activation_mut(who, position);
-        if let Some((level, extra_charges)) = now {
-            activation.grant.level = level;
-            activation.grant.set_extra_charges(extra_charges);
-        }
         activation.steps = activation.steps.wrapping_add(1) % END_STEP;
         let step = activation.steps;
         let outer = self.enter(who, position, step, cause);

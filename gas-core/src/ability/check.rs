@@ -125,7 +125,7 @@ impl<'a> CheckCx<'a> {
 
     #[inline(always)]
     fn check_inhibited<R: Reason>(&self, info: &AbilityInfo) -> Result<(), R> {
-        if self.owner.local().inputs.inhibited && !info.plan.passive {
+        if self.owner.view.store.actor(self.owner.who).inhibited && !info.plan.passive {
             return R::refuse(|| Refusal::Inhibited);
         }
         let Some(off) = &self.grant.details().off else {
@@ -175,7 +175,9 @@ impl<'a> CheckCx<'a> {
         // A grant that goes when this run ends cannot start another.
         let single = def.instancing == Instancing::PerActor || self.grant.leaving;
         let blockable = def.exclusive.is_some() || !def.tags.is_empty();
-        if !single && !blockable {
+        let held = self.owner.view.store.actor(self.owner.who).held;
+        let may_run = held & Hold::bit(self.grant.ability) != 0;
+        if !(blockable || (single && may_run)) {
             return Ok(());
         }
         for hold in self.owner.state.holds.iter() {

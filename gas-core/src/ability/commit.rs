@@ -238,12 +238,13 @@ impl Run<'_> {
         let activation = self.activation(who, position);
         let (id, info) = (activation.id, activation.grant.info(self.schema));
         let payment = Payment::of(&activation.grant, cost, cooldown);
+        let checked = self.store.checked == activation.grant.id;
         if cooldown && self.store.effective_tick < self.store.now {
             self.not_before_cooled(who, info);
         }
         self.note_unpredictable();
         // A client that is following the server's lead would find the price already paid.
-        if !self.leaves_to_server(who) {
+        if !checked && !self.leaves_to_server(who) {
             let (mut cx, _) = self.checker_at(who, position);
             if cooldown {
                 cx.check_cooled::<Refusal>(info)?;

@@ -249,6 +249,8 @@ impl Run<'_> {
         );
         if let Some(mut body) = activation.body.take()
             && granted
+            // One with no fields has nothing to keep.
+            && size_of_val(&*body) > 0
             && self.local(who).resting.get(key).is_none()
             && (keeps || body.reset(grant.values(info)).is_ok())
         {

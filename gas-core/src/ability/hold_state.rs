@@ -16,7 +16,7 @@ use crate::handle::{ActorIndex, Id};
 use crate::id::AbilityId;
 use crate::net::Viewer;
 use crate::net::{TrackedList, expect};
-use crate::runtime::{ActorRef, Run};
+use crate::runtime::{ActorRef, Run, Store};
 use crate::save::{
     Arrival, LoadError, NameKind, Names, Restoring, record, require, require_distinct,
 };
@@ -43,13 +43,24 @@ impl Holds {
         self.iter().rposition(|hold| hold.activation == activation)
     }
 
+    /// A bit for each ability that is held: see [`Hold::bit`].
     #[inline]
-    pub(super) fn push(&mut self, hold: Hold) {
-        if self.is_empty() {
+    pub(crate) fn summary(&self) -> u16 {
+        self.iter()
+            .fold(0, |all, hold| all | Hold::bit(hold.ability))
+    }
+}
+
+impl Store {
+    #[inline]
+    pub(super) fn push_hold(&mut self, who: ActorIndex, hold: Hold) {
+        let holds = &mut self.change::<Holds>(who).0;
+        if holds.is_empty() {
             // Few actors run more at once.
-            self.0.reserve_exact(2);
+            holds.reserve_exact(2);
         }
-        self.0.push(hold);
+        holds.push(hold);
+        self.actors[who].held |= Hold::bit(hold.ability);
     }
 }
 
@@ -122,6 +133,7 @@ impl Part for Holds {
         holds.clear();
         holds.extend(new.values().copied());
         holds.extend(before.iter().copied().filter(|hold| hold.local));
+        run.store.actors[who].held = run.state(who).holds.summary();
     }
 
     fn describe(actor: ActorRef<'_>, viewer: Option<Viewer>, lines: &mut Vec<String>) {
@@ -155,7 +167,7 @@ impl Part for Holds {
             held: inputs.held.iter().map(held).collect(),
             buffered: inputs.buffered.iter().map(buffered).collect(),
             blocked: inputs.blocked.to_vec(),
-            inhibited: inputs.inhibited,
+            inhibited: actor.view.store.actor(actor.who).inhibited,
         })
     }
 
@@ -170,11 +182,12 @@ impl Part for Holds {
         }
         let in_time = saved.buffered.iter().all(|press| press.1 <= 2 * LAST_TICK);
         require(in_time, "a buffered press")?;
-        if saved.held.len() + saved.buffered.len() + saved.blocked.len() > 0 || saved.inhibited {
+        to.run.store.actors[who].inhibited = saved.inhibited;
+        if saved.held.len() + saved.buffered.len() + saved.blocked.len() > 0 {
             let inputs = &mut to.run.store.local_mut(who).inputs;
             inputs.held = saved.held.into_iter().map(HeldInput::new).collect();
             inputs.buffered = saved.buffered.into_iter().map(BufferedPress::new).collect();
-            (inputs.blocked, inputs.inhibited) = (saved.blocked.into(), saved.inhibited);
+            inputs.blocked = saved.blocked.into();
             to.run.mind_inputs(who);
         }
         Ok(())
@@ -329,7 +342,7 @@ impl Restoring<'_, '_> {
         let hold = Hold::new(id, &grant, info, saved.blocking);
         let owned = &info.def.owned_tags;
         self.run.restore_tags(who, owned, hold.holding());
-        self.run.store.change::<Holds>(who).push(hold);
+        self.run.store.push_hold(who, hold);
         let activation = Activation {
             id,
             body: Some(body),

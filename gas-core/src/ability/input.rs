@@ -64,7 +64,7 @@ pub(crate) struct Inputs {
     pub(crate) held: ThinVec<HeldInput>,
     pub(crate) buffered: ThinVec<BufferedPress>,
     pub(super) blocked: ThinVec<u32>,
-    pub(crate) inhibited: bool,
+
     /// Whether the actor is in the store's `eager`.
     listed: bool,
 }

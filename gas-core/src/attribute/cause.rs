@@ -1,12 +1,16 @@
 //! Why an attribute is changing.
 
-use crate::effect::Acting;
+use crate::effect::{Acting, Spec};
 use crate::event::Cause;
+use crate::id::EffectId;
 
 /// Why a value is changing, for its event and its hooks.
 #[derive(Clone, Copy)]
 pub(crate) enum WriteCause<'a> {
     Executing(&'a Acting<'a>),
+    /// A lasting effect is put on, or has ended. A cause is large, so it is made only where it is needed.
+    Starting(&'a Spec),
+    Ended(EffectId),
     Other(Cause),
 }
 
@@ -15,6 +19,8 @@ impl<'a> WriteCause<'a> {
     pub(crate) fn cause(&self) -> Cause {
         match self {
             Self::Executing(acting) => acting.cause(),
+            Self::Starting(spec) => spec.cause(),
+            &Self::Ended(effect) => Cause::EffectEnded { effect },
             Self::Other(cause) => *cause,
         }
     }
@@ -24,7 +30,7 @@ impl<'a> WriteCause<'a> {
     pub(crate) fn acting(&self) -> Option<&'a Acting<'a>> {
         match self {
             Self::Executing(acting) => Some(acting),
-            Self::Other(_) => None,
+            _ => None,
         }
     }
 }

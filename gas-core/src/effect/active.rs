@@ -1,12 +1,12 @@
 //! The lasting effects on one actor.
 
 use std::num::NonZeroU64;
-use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use thin_vec::ThinVec;
 
+use super::SharedSpec;
 use super::plan::Plan;
 use super::{Prepared, Spec, Specs};
 use crate::attribute::{Mods, Watchers};
@@ -30,33 +30,35 @@ bitflags::bitflags! {
 
 /// The spec is apart, since a tick seldom needs it and it is larger than all the rest.
 #[derive(Clone, Debug)]
+#[repr(C)] // What a timer and a cooldown's check read comes first.
 pub(crate) struct ActiveEffect {
-    pub(crate) id: Id,
-    /// Its order of creation.
-    pub(crate) seq: u64,
+    /// When it ends, unless it is infinite.
+    pub(crate) end: Option<Fine>,
     /// Its definition's number in the schema, or `u32::MAX` if the spec has its own.
     pub(super) def: u32,
-    pub(crate) stacks: u32,
     pub(crate) inhibited: bool,
     /// Whether its clock is stopped: see [`super::pause`].
     pub(super) paused: bool,
+    /// Its order of creation.
+    pub(crate) seq: u64,
+    /// When each stack ends, soonest first, if they end apart.
+    pub(super) stack_ends: SmallVec<[Fine; 2]>,
+    /// Its period, or 0, and when it next executes.
+    pub(super) period: Fine,
+    pub(super) next: Fine,
+    pub(crate) spec: SharedSpec,
+    pub(crate) id: Id,
+    pub(crate) stacks: u32,
     /// How many periods it has executed.
     pub(super) executions: u32,
     /// How many times it has resumed after being inhibited.
     pub(super) resumes: u32,
     /// The tick of its first application.
     pub(super) applied: u64,
-    /// The length of one application, and when the effect ends; both absent if it is infinite.
+    /// The length of one application, unless it is infinite.
     pub(crate) duration: Option<Fine>,
-    pub(crate) end: Option<Fine>,
-    /// Its period, or 0, and when it next executes.
-    pub(super) period: Fine,
-    pub(super) next: Fine,
-    /// When each stack ends, soonest first, if they end apart.
-    pub(super) stack_ends: SmallVec<[Fine; 2]>,
     /// The magnitude of one stack of each lasting modifier. NaN if it is hidden from this client.
     pub(super) magnitudes: SmallVec<[f32; 4]>,
-    pub(crate) spec: Arc<Spec>,
 }
 
 impl ActiveEffect {
@@ -65,7 +67,7 @@ impl ActiveEffect {
     pub(super) fn new(
         id: Id,
         def: u32,
-        spec: Arc<Spec>,
+        spec: SharedSpec,
         tick: u64,
         duration: Option<Fine>,
         period: Fine,
@@ -239,7 +241,7 @@ pub(super) struct Remains {
     pub(super) inhibited: bool,
     pub(super) periodic: bool,
     pub(super) timed: bool,
-    pub(super) spec: Arc<Spec>,
+    pub(super) spec: SharedSpec,
 }
 
 impl Effects {

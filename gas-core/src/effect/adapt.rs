@@ -1,5 +1,6 @@
 //! Bringing a loaded effect into line with a definition that has changed since it was saved.
 
+use super::SharedSpec;
 use super::{ActiveEffect, Input, Side, StackExpiry, Traits};
 use crate::cue::LiveCue;
 use crate::handle::ActorIndex;
@@ -36,7 +37,7 @@ impl Run<'_> {
                 .get(capture.attribute.hash, capture.fact())
                 .is_none()
             {
-                std::sync::Arc::make_mut(&mut effect.spec).put(
+                SharedSpec::make_mut(&mut effect.spec).put(
                     capture.attribute.hash,
                     capture.fact(),
                     actor.and_then(|actor| capture.read(actor)).unwrap_or(0.0),

@@ -188,7 +188,7 @@ impl Run<'_> {
         applied: &mut Applied,
     ) -> Result<(), Error> {
         let prepares =
-            def.plan.prepares | self.store.has_pets | self.state(who).effects.any(Traits::GUARDS);
+            def.plan.prepares || self.store.has_pets || self.state(who).effects.any(Traits::GUARDS);
         let duration_scale = if prepares {
             self.prepare_landing(who, def, spec)?
         } else {

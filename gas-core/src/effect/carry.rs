@@ -1,7 +1,6 @@
 //! Taking a lasting effect from one world to another.
 
-use std::sync::Arc;
-
+use super::SharedSpec;
 use super::pause::STOPPED;
 use super::{ActiveEffect, Removal, RemovalReason, SavedEffect, Side, StackExpiry};
 use crate::handle::ActorIndex;
@@ -51,14 +50,14 @@ impl super::Effects {
 
 impl super::Prepared {
     /// Stores in a spec what its live captures of its source read now.
-    fn freeze(&self, spec: &mut Arc<super::Spec>, source: crate::runtime::ActorRef<'_>) {
+    fn freeze(&self, spec: &mut SharedSpec, source: crate::runtime::ActorRef<'_>) {
         for &capture in self
             .captures
             .iter()
             .filter(|it| it.live && it.side == Side::Source)
         {
             if let Some(value) = capture.read(source) {
-                Arc::make_mut(spec).put_capture(capture, value);
+                SharedSpec::make_mut(spec).put_capture(capture, value);
             }
         }
     }

@@ -1,7 +1,6 @@
 //! Changing a live effect.
 
-use std::sync::Arc;
-
+use super::SharedSpec;
 use super::{ActiveEffect, Fact, Prepared, Removal};
 use crate::error::Error;
 use crate::handle::{ActorIndex, EffectHandle};
@@ -121,8 +120,8 @@ impl Run<'_> {
             ))
         });
         match *edit {
-            Edit::Level(level) => Arc::make_mut(&mut effect.spec).level = Some(level),
-            Edit::Value(tag, value) => Arc::make_mut(&mut effect.spec).put(
+            Edit::Level(level) => SharedSpec::make_mut(&mut effect.spec).level = Some(level),
+            Edit::Value(tag, value) => SharedSpec::make_mut(&mut effect.spec).put(
                 self.schema.tags.id(tag).map(|_| tag.hash)?,
                 Fact::Value,
                 value,
@@ -152,7 +151,7 @@ impl Run<'_> {
                 }
             }
             Edit::State(ref state) => {
-                Arc::make_mut(&mut effect.spec).context_mut().state =
+                SharedSpec::make_mut(&mut effect.spec).context_mut().state =
                     state.check().map(|()| state.clone())?
             }
         }

@@ -323,11 +323,10 @@ impl CalcCx<'_> {
     #[inline(always)]
     pub(super) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
         match &self.def.plan.constants {
-            // Most have a few, which are quicker to copy one by one.
-            Some(few) if few.len() <= 4 => {
-                let all = std::array::from_fn(|i| few.get(i).copied().unwrap_or(0.0));
-                Ok(SmallVec::from_buf_and_len(all, few.len()))
-            }
+            Some(few) if few.len() <= 4 => Ok(SmallVec::from_buf_and_len(
+                self.def.plan.first_constants,
+                few.len(),
+            )),
             Some(constants) => Ok(SmallVec::from_slice(constants)),
             None => self.variable_magnitudes(),
         }

@@ -1,8 +1,7 @@
 //! The indexes that follow from lasting effects: their modifiers by attribute, and their watchers
 //! on the actors that they capture.
 
-use std::sync::Arc;
-
+use super::SharedSpec;
 use super::{Effects, Prepared, Reading, Side};
 use crate::attribute::{Mod, Watcher};
 use crate::handle::{ActorId, ActorIndex};
@@ -245,7 +244,7 @@ impl Run<'_> {
                 if let Some(value) = capture.read(self.view().actor_at(who)).filter(|_| reads_it)
                     && let Some(effect) = self.effect_mut(target, slot)
                 {
-                    Arc::make_mut(&mut effect.spec).put_capture(capture, value);
+                    SharedSpec::make_mut(&mut effect.spec).put_capture(capture, value);
                 }
             }
         }

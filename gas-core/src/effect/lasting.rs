@@ -2,6 +2,7 @@
 
 use super::active::Remains;
 use super::{ActiveEffect, Effects, Prepared, Spec, StackExpiry};
+use crate::attribute::WriteCause;
 use crate::cue::Reach;
 use crate::error::{Error, Refusal};
 use crate::event::{Cause, emit};
@@ -40,9 +41,6 @@ impl Run<'_> {
         spec: &Spec,
         factor: f32,
     ) -> Result<(EffectHandle, u32), Error> {
-        if def.stacking.is_some() {
-            self.store.prefetch_for_effect(who);
-        }
         let mut calc = self.view().calc(who, def, spec);
         if def.plan.reads_stacks {
             calc = calc.with_stacks(self.stacks_after(who, def, spec));
@@ -77,22 +75,26 @@ impl Run<'_> {
             let mut effect = ActiveEffect::new(id, index, shared, tick, duration, period);
             (effect.seq, effect.stacks) = (seq, stacks);
             (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
-            if paused {
-                effect.set_paused(true, crate::time::fine(tick));
-            }
             effect
         };
         let apart = def
             .stacking
             .as_ref()
             .is_some_and(|it| it.expiry == StackExpiry::Independent);
+        // What few effects need is done afterwards, so that the rest are built straight in their slot.
+        let complete = |effect: &mut ActiveEffect| {
+            if paused {
+                effect.set_paused(true, crate::time::fine(tick));
+            }
+            if apart {
+                effect.end_stacks_apart();
+            }
+        };
         if let Some(stacking) = &def.stacking
             && let Some(slot) = self.find_stack(who, def, stacking, spec)
         {
             let mut effect = new(0);
-            if apart {
-                effect.end_stacks_apart();
-            }
+            complete(&mut effect);
             return self.restack(who, slot, def, stacking, effect);
         }
         if self.store.logs_changes()
@@ -105,8 +107,10 @@ impl Run<'_> {
         let seq = self.store.next_seq();
         let effects = self.store.change::<Effects>(who);
         let slot = effects.insert(def, || new(seq));
-        if apart && let Some(effect) = effects.get_mut(slot) {
-            effect.end_stacks_apart();
+        if (apart || paused)
+            && let Some(effect) = effects.get_mut(slot)
+        {
+            complete(effect);
         }
         let handle = self.start_effect(who, slot, id, def, spec, inhibited)?;
         if period > 0 {
@@ -141,7 +145,7 @@ impl Run<'_> {
         }
         if self.check_captures(who, def) && !inhibited {
             if !def.plan.modified.is_empty() {
-                self.refresh_modified(who, def, spec.cause());
+                self.refresh_modified(who, def, WriteCause::Starting(spec));
             }
             if def.execute_on_apply {
                 self.execute_period(who, slot, def, 1.0);
@@ -203,7 +207,13 @@ impl Run<'_> {
 
     /// Works out again each attribute that a definition has lasting modifiers on.
     #[inline(always)]
-    pub(super) fn refresh_modified(&mut self, who: ActorIndex, def: &Prepared, cause: Cause) {
+    pub(super) fn refresh_modified<'w>(
+        &mut self,
+        who: ActorIndex,
+        def: &Prepared,
+        why: impl Into<WriteCause<'w>>,
+    ) {
+        let why = why.into();
         let modified = &def.plan.modified;
         if let Some(deferred) = &mut self.store.deferred {
             return deferred.extend(modified);
@@ -211,9 +221,8 @@ impl Run<'_> {
         if modified.len() > 1
             && (def.plan.modifies_inputs || !self.state(who).effects.watchers.is_empty())
         {
-            return self.refresh_together(who, modified, cause);
+            return self.refresh_together(who, modified, why.cause());
         }
-        let why = cause.into();
         for &id in modified {
             self.refresh(who, id, &why);
         }

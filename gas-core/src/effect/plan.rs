@@ -40,6 +40,8 @@ pub(crate) struct Plan {
     pub(super) modifiers: Vec<PlannedModifier>,
     /// The modifiers' magnitudes, if none depends on the spec.
     pub(super) constants: Option<Vec<f32>>,
+    /// The first of them, filled up with zeros, to be copied in one move.
+    pub(super) first_constants: [f32; 4],
     /// The attributes that it has lasting modifiers on, and whether others depend on any of them.
     pub(super) modified: Vec<u32>,
     pub(super) modifies_inputs: bool,
@@ -185,6 +187,9 @@ impl Plan {
             match (modifier.magnitude.constant(), &mut plan.constants) {
                 (Some(constant), Some(all)) if modifier.if_source.is_empty() => all.push(constant),
                 _ => plan.constants = None,
+            }
+            if let Some(all) = plan.constants.as_ref().filter(|all| all.len() <= 4) {
+                plan.first_constants[..all.len()].copy_from_slice(all);
             }
             if lasting {
                 plan.live_modifiers |= follows_source || follows_target;

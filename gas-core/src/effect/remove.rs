@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::EffectQuery;
 use super::Moment;
+use crate::attribute::WriteCause;
 use crate::error::Error;
-use crate::event::{Cause, emit};
+use crate::event::emit;
 use crate::handle::{ActorId, ActorIndex, EffectHandle};
 use crate::id::{EffectId, Tag};
 use crate::runtime::{Op, Run};
@@ -158,7 +159,7 @@ impl Run<'_> {
         let effect = def.id.id;
         let Removal { reason, by, .. } = *removal;
         self.store.touch(active.id.0);
-        self.refresh_modified(who, def, Cause::EffectEnded { effect });
+        self.refresh_modified(who, def, WriteCause::Ended(effect));
         self.note_ready(who, def, active.stacks);
         self.on_effect_ended(who, active.id, def);
         match reason {

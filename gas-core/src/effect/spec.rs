@@ -224,7 +224,7 @@ impl Spec {
 
     /// The cause of what it changes.
     #[inline]
-    pub(super) fn cause(&self) -> crate::event::Cause {
+    pub(crate) fn cause(&self) -> crate::event::Cause {
         crate::event::Cause::Effect {
             effect: self.effect,
             source: self.source,
@@ -260,20 +260,16 @@ impl Spec {
             ability: 0, credit: None, source_object: None, context: None, data, } if data.is_empty())
     }
 
-    /// `clone_from`, without a copy in between.
-    #[inline]
-    pub(super) fn assign(&mut self, other: &Self) {
-        #[rustfmt::skip]
-        let Self { effect, built, source, level, stacks, captured, ability, credit, source_object, context, data } = self;
-        credit.clone_from(&other.credit);
-        (*effect, *source, *level, *stacks) =
-            (other.effect, other.source, other.level, other.stacks);
-        (*captured, *ability, *source_object) =
-            (other.captured, other.ability, other.source_object);
-        built.clone_from(&other.built);
-        context.clone_from(&other.context);
-        data.clear();
-        other.data.iter().for_each(|&datum| data.push(datum));
+    /// A copy that has other data.
+    #[inline(always)]
+    pub(super) fn with_data(&self, data: SmallVec<[Datum; 5]>) -> Self {
+        Self {
+            built: self.built.clone(),
+            credit: self.credit.clone(),
+            context: self.context.clone(),
+            data,
+            ..*self
+        }
     }
 
     pub(super) fn context_mut(&mut self) -> &mut Context {

@@ -1,45 +1,75 @@
 //! The allocations of specs.
 
-use std::sync::Arc;
+use smallvec::SmallVec;
+use triomphe::UniqueArc;
 
 use super::Spec;
+
+/// A lasting effect's spec. Without weak references, changing one in place needs no atomic write.
+pub(crate) type SharedSpec = triomphe::Arc<Spec>;
 
 /// Spare and shared specs, so that steady state allocates none. They are no part of the state.
 #[derive(Default)]
 pub(crate) struct Specs {
     /// For each registered effect, a spec that says nothing else. All such applications share it.
-    bare: Vec<Option<Arc<Spec>>>,
-    spare: Vec<Arc<Spec>>,
+    bare: Vec<Option<SharedSpec>>,
+    /// These own nothing, so they can be written over unread. Reading one would mostly miss the cache.
+    blank: Vec<UniqueArc<Spec>>,
+    /// These have room on the heap for more data than a spec holds in itself.
+    roomy: Vec<UniqueArc<Spec>>,
 }
 
 impl Specs {
     #[inline(always)]
-    pub(super) fn share(&mut self, def: u32, spec: &Spec) -> Arc<Spec> {
+    pub(super) fn share(&mut self, def: u32, spec: &Spec) -> SharedSpec {
         match self.bare.get(def as usize) {
             Some(Some(bare)) if spec.is_bare() => bare.clone(),
             _ => self.copy(def, spec),
         }
     }
 
-    fn copy(&mut self, def: u32, spec: &Spec) -> Arc<Spec> {
+    fn copy(&mut self, def: u32, spec: &Spec) -> SharedSpec {
         if spec.is_bare() {
             let count = self.bare.len().max(def as usize + 1);
             self.bare.resize(count, None);
             return self.bare[def as usize]
-                .insert(Arc::new(spec.clone()))
+                .insert(SharedSpec::new(spec.clone()))
                 .clone();
         }
-        let Some(mut shared) = self.spare.pop() else {
-            return Arc::new(spec.clone());
+        if spec.data.spilled() {
+            let Some(mut roomy) = self.roomy.pop() else {
+                return SharedSpec::new(spec.clone());
+            };
+            let mut data = std::mem::take(&mut roomy.data);
+            data.clone_from(&spec.data);
+            *roomy = spec.with_data(data);
+            return roomy.shareable();
+        }
+        let Some(mut blank) = self.blank.pop() else {
+            return SharedSpec::new(spec.clone());
         };
-        Arc::make_mut(&mut shared).assign(spec);
-        shared
+        std::mem::forget(std::mem::replace(
+            &mut *blank,
+            spec.with_data(SmallVec::new()),
+        ));
+        spec.data.iter().for_each(|&datum| blank.data.push(datum));
+        blank.shareable()
     }
 
-    #[inline]
-    pub(super) fn recycle(&mut self, spec: Arc<Spec>) {
-        if Arc::strong_count(&spec) == 1 {
-            self.spare.push(spec);
+    #[inline(always)]
+    pub(super) fn recycle(&mut self, spec: SharedSpec) {
+        if let Ok(spec) = SharedSpec::try_unique(spec) {
+            self.keep(spec);
         }
+    }
+
+    fn keep(&mut self, mut spec: UniqueArc<Spec>) {
+        (spec.built, spec.credit, spec.context) = (None, None, None);
+        let pool = if spec.data.spilled() {
+            &mut self.roomy
+        } else {
+            &mut self.blank
+        };
+        pool.push(spec);
     }
 }

@@ -1,6 +1,7 @@
 //! Applying an effect to its stack, and changing a stack's size.
 
 use super::Moment;
+use super::SharedSpec;
 use super::{
     ActiveEffect, Overflow, Prepared, Removal, RemovalReason, Spec, StackDuration, StackExpiry,
     StackPeriod, StackWinner, Stacking,
@@ -10,7 +11,6 @@ use crate::event::{EventKinds, emit, tell_game};
 use crate::handle::{ActorIndex, EffectHandle};
 use crate::runtime::{Run, TimerKind};
 use crate::time::{LONGEST, fine, scale};
-use std::sync::Arc;
 
 impl Run<'_> {
     pub(super) fn find_stack(
@@ -254,7 +254,7 @@ fn join(old: &ActiveEffect, mut new: ActiveEffect, stacking: &Stacking, now: i64
         .map(|context| &context.state)
         .filter(|state| !state.is_none())
     {
-        Arc::make_mut(&mut new.spec).context_mut().state = state.clone();
+        SharedSpec::make_mut(&mut new.spec).context_mut().state = state.clone();
     }
     new.in_place_of(old)
 }

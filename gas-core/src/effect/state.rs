@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use smallvec::SmallVec;
 
+use super::SharedSpec;
 use super::pause::STOPPED;
 use super::{
     ActiveEffect, Captured, Context, Datum, Effects, Fact, Prepared, RemovalReason, Side, Spec,
@@ -30,7 +31,7 @@ record! {
     SavedEffect {
         id: Id,
         seq: u64,
-        spec: Arc<Spec>,
+        spec: SharedSpec,
         stacks: u32,
         inhibited: bool,
         executions: u32,
@@ -70,8 +71,8 @@ impl Part for Effects {
 
     fn validate(received: &Received<Self>, schema: &SchemaData) -> Result<(), DecodeError> {
         // The effects are not kept, so they need not each allocate a spec.
-        static UNUSED: LazyLock<Arc<Spec>> =
-            LazyLock::new(|| Arc::new(Spec::new(EffectId::new("Unused"))));
+        static UNUSED: LazyLock<SharedSpec> =
+            LazyLock::new(|| SharedSpec::new(Spec::new(EffectId::new("Unused"))));
         let fits = |image: &EffectImage| image.restore(schema, 0, |_, _| UNUSED.clone()).is_some();
         expect(received.values().all(fits), "effect")
     }
@@ -342,7 +343,7 @@ impl Restoring<'_, '_> {
             magnitudes,
             paused,
         } = saved;
-        let mut spec = Arc::unwrap_or_clone(spec);
+        let mut spec = SharedSpec::unwrap_or_clone(spec);
         let (schema, hash) = (self.run.schema, spec.effect.hash);
         let registered = schema.effects.find(hash).is_some();
         let known = (registered || spec.built.is_some()).then_some(());
@@ -564,7 +565,7 @@ impl EffectImage {
         &self,
         schema: &SchemaData,
         tick: u64,
-        share: impl FnOnce(u32, &Spec) -> Arc<Spec>,
+        share: impl FnOnce(u32, &Spec) -> SharedSpec,
     ) -> Option<ActiveEffect> {
         // Nothing is due before this, which bounds the work of catching up.
         let earliest = if self.paused { STOPPED } else { fine(tick) } - TICK;

@@ -1,5 +1,6 @@
 //! Periods and expiry.
 
+use super::SharedSpec;
 use super::{Acting, ActiveEffect, Prepared, Removal, RemovalReason, StackExpiry};
 use crate::error::Error;
 use crate::event::tell_game;
@@ -52,7 +53,7 @@ impl Run<'_> {
             (effect.spec.clone(), effect.stacks, effect.strength(def));
         let handle = Some(self.effect_handle(who, slot, effect.id));
         if def.plan.rolls > 0 {
-            self.roll_for(def, std::sync::Arc::make_mut(&mut spec));
+            self.roll_for(def, SharedSpec::make_mut(&mut spec));
         }
         self.execute(
             who,

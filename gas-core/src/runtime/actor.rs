@@ -15,6 +15,10 @@ pub(crate) struct Actor {
     pub(crate) local: Option<Box<Local>>,
     /// As bytes, which need no padding.
     owner: Option<[u8; 8]>,
+    /// Whether the game has switched its abilities off. It is local, but here a check need not leave the actor.
+    pub(crate) inhibited: bool,
+    /// A summary of its holds, in room that would be padding.
+    pub(crate) held: u16,
     pub(crate) dirty: Dirty,
     /// The kinds of events that tasks are listening for on it.
     pub(crate) listening: EventKinds,
@@ -29,6 +33,8 @@ impl Actor {
             listening: EventKinds::empty(),
             dirty: Dirty::empty(),
             owner: None,
+            held: 0,
+            inhibited: false,
             state: ActorState::default(),
             local: None,
         }

@@ -343,6 +343,7 @@ impl Run<'_> {
 
     #[inline(always)]
     fn close_change(&mut self, who: ActorIndex) {
+        self.store.checked = Id::NONE;
         self.store.cascade.idle_review = None;
         self.store.cascade.reach(who);
         if self.store.fault.is_some() {

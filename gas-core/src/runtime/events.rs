@@ -88,18 +88,20 @@ fn overwrite(place: &mut Event, make: impl FnOnce() -> Event) {
 /// Whether it is of a common kind that needs no dropping.
 #[inline(always)]
 fn owns_nothing(event: &Event) -> bool {
-    matches!(
-        event,
+    match event {
+        Event::Cue { cue, .. } => !cue.payload.bytes.spilled(),
         Event::AttributeChanged { .. }
-            | Event::EffectApplied { .. }
-            | Event::EffectExecuted { .. }
-            | Event::EffectRemoved { .. }
-            | Event::TagAdded { .. }
-            | Event::TagRemoved { .. }
-            | Event::AbilityActivated { .. }
-            | Event::AbilityCommitted { .. }
-            | Event::AbilityEnded { .. }
-    )
+        | Event::EffectApplied { .. }
+        | Event::EffectExecuted { .. }
+        | Event::EffectStacked { .. }
+        | Event::EffectRemoved { .. }
+        | Event::TagAdded { .. }
+        | Event::TagRemoved { .. }
+        | Event::AbilityActivated { .. }
+        | Event::AbilityCommitted { .. }
+        | Event::AbilityEnded { .. } => true,
+        _ => false,
+    }
 }
 
 /// Takes events and leaves blanks. Those that are not asked for are dropped with it.

@@ -10,7 +10,7 @@ use crate::handle::ActorIndex;
 impl Store {
     /// What a lasting effect's coming or going touches.
     #[inline]
-    pub(crate) fn prefetch_for_effect(&self, who: ActorIndex) {
+    fn prefetch_for_effect(&self, who: ActorIndex) {
         let state = self.state(who);
         state.effects.prefetch();
         state.tags.prefetch();
@@ -25,7 +25,7 @@ impl Store {
         actor.state.grants.prefetch();
         black_box(actor.state.holds.len());
         if let Some(local) = &actor.local {
-            black_box((local.running.len(), local.inputs.inhibited));
+            black_box(local.running.len());
             black_box(local.resting.places().len());
         }
         self.prefetch_for_effect(who);
@@ -36,6 +36,7 @@ impl Store {
         if !TimerKind::OF_EFFECTS.contains(&timer.kind) {
             return self.prefetch_for_ability(timer.who);
         }
+        black_box(self.actor(timer.who).generation);
         let effect = self.state(timer.who).effects.get(timer.slot);
         black_box(effect.map(|effect| (effect.stacks, effect.spec.source, effect.spec.data.len())));
         match timer.kind {

@@ -143,6 +143,8 @@ pub(crate) struct Store {
     /// Raised on a client when a value hidden from it, or a random roll, was needed.
     pub(crate) unpredictable: Flag,
     pub(crate) witness: Witness,
+    /// The grant that is starting, while nothing has changed since its cooldown and costs were checked.
+    pub(crate) checked: crate::handle::Id,
     /// The actor that is despawning, whose values others have already frozen.
     pub(crate) leaving: Option<ActorIndex>,
 
@@ -182,6 +184,7 @@ impl Store {
             fault: None,
             unpredictable: Flag::default(),
             witness: Witness::default(),
+            checked: crate::handle::Id::NONE,
             leaving: None,
 
             replaying: false,
@@ -294,6 +297,7 @@ impl Store {
     pub(crate) fn put_state(&mut self, who: ActorIndex, mut state: ActorState) {
         self.values
             .copy_in(who, &std::mem::take(&mut state.attributes));
+        self.actors[who].held = state.holds.summary();
         self.actors[who].state = state;
     }
 

@@ -176,8 +176,22 @@ impl TagCounts {
     }
 
     /// Where a tag is, or would be.
-    #[inline]
+    #[inline(always)]
     fn position(&self, tag: u32) -> usize {
+        let before = |held: &&u16| u32::from(**held) < tag;
+        if self.has_few() {
+            // Those that fill it up end the count.
+            return self.near[..LANES]
+                .iter()
+                .take_while(before)
+                .count()
+                .min(self.held.len());
+        }
+        self.position_among_many(tag)
+    }
+
+    #[inline(never)]
+    fn position_among_many(&self, tag: u32) -> usize {
         if tag > self.near[NEAR - 1].into() {
             return self.held.partition_point(|held| held.tag < tag);
         }

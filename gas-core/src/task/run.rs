@@ -216,8 +216,14 @@ impl Run<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn drop_finished_tasks(&mut self, who: ActorIndex, position: usize) {
+        if !self.activation(who, position).tasks.is_empty() {
+            self.drop_each_finished_task(who, position);
+        }
+    }
+
+    fn drop_each_finished_task(&mut self, who: ActorIndex, position: usize) {
         let finished = |running: &Activation| running.tasks.iter().position(|task| task.over);
         while let Some(index) = finished(self.activation(who, position)) {
             let id = self.retire_task(who, position, index);

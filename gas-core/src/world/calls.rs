@@ -425,7 +425,7 @@ on_both! {
 
     /// Switches all of an actor's activations off or on, on this machine, as for a menu. Passives still start.
     pub fn inhibit_abilities(&mut self, actor: ActorId, inhibited: bool) -> Result<(), Error> {
-        self.run(|run| run.store.index(actor).map(|who| run.store.local_mut(who).inputs.inhibited = inhibited))
+        self.run(|run| run.store.index(actor).map(|who| run.store.actors[who].inhibited = inhibited))
     }
 
     /// Keeps the abilities bound to an input from activating, on this machine, or lets them again.

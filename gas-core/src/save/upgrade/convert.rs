@@ -68,6 +68,12 @@ impl<Old: Upgrade<Live>, Live> Upgrade<Arc<Live>> for Box<Old> {
     }
 }
 
+impl<Old: Upgrade<Live>, Live> Upgrade<triomphe::Arc<Live>> for Box<Old> {
+    fn upgrade(self) -> triomphe::Arc<Live> {
+        triomphe::Arc::new(Old::upgrade(*self))
+    }
+}
+
 impl<Old: Upgrade<Live>, Live> Upgrade<Vec<Live>> for Vec<Old> {
     fn upgrade(self) -> Vec<Live> {
         self.into_iter().map(Old::upgrade).collect()
