@@ -18,6 +18,8 @@ use crate::payload::AnyPayload;
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's text explains its fields")]
+// With its fields in this order it has no padding inside, whose copying stalls the processor.
+#[repr(u32)]
 pub enum Cause {
     /// The game set its base, or added or removed a set.
     Direct,
@@ -25,8 +27,8 @@ pub enum Cause {
     /// The `credit` says who that counts for.
     #[non_exhaustive]
     Effect {
-        effect: EffectId,
         source: Option<ActorId>,
+        effect: EffectId,
         credit: Credit,
     },
     /// A lasting `effect` expired or was removed.

@@ -220,15 +220,20 @@ pub(crate) struct NameMap<V> {
     slots: Box<[(u64, V)]>,
 }
 
+/// The key of an empty slot. No hash that starts there is equal to it, so a first try needs one comparison.
+fn vacant(at: usize) -> u64 {
+    (at == 0).into()
+}
+
 impl<V: Copy + Default> NameMap<V> {
     pub(crate) fn new(entries: impl IntoIterator<Item = (u64, V)>) -> Self {
         let entries: Vec<_> = entries.into_iter().collect();
         let spread = if entries.len() < 1024 { 8 } else { 2 };
         let size = (entries.len() * spread).next_power_of_two().max(2);
-        let mut slots = vec![(0, V::default()); size];
+        let mut slots: Vec<_> = (0..size).map(|at| (vacant(at), V::default())).collect();
         for (hash, value) in entries {
             let mut at = hash as usize & (size - 1);
-            while slots[at].0 != 0 && slots[at].0 != hash {
+            while slots[at].0 != vacant(at) && slots[at].0 != hash {
                 at = (at + 1) & (size - 1);
             }
             slots[at] = (hash, value);
@@ -244,7 +249,7 @@ impl<V: Copy + Default> NameMap<V> {
             .slots
             .get(hash as usize & self.slots.len().wrapping_sub(1))
         {
-            Some(&(key, value)) if key == hash && hash != 0 => Some(value),
+            Some(&(key, value)) if key == hash => Some(value),
             _ => self.probe(hash),
         }
     }
@@ -252,8 +257,10 @@ impl<V: Copy + Default> NameMap<V> {
     /// Out of line, so that a caller's loop holds only the first try.
     #[cold]
     fn probe(&self, hash: u64) -> Option<V> {
-        let (before, from) = self.slots.split_at(hash as usize & (self.slots.len() - 1));
-        let mut run = from.iter().chain(before).take_while(|slot| slot.0 != 0);
+        let mask = self.slots.len() - 1;
+        let places = (0..=mask).map(|step| (hash as usize).wrapping_add(step) & mask);
+        let mut run =
+            places.map_while(|at| Some(self.slots[at]).filter(|slot| slot.0 != vacant(at)));
         run.find(|slot| slot.0 == hash).map(|slot| slot.1)
     }
 }
@@ -280,10 +287,12 @@ impl<T> Table<T> {
     pub(crate) fn find(&self, hash: u64) -> Option<&T> {
         self.items.get(self.map.get(hash)? as usize)
     }
+
     /// Lets items be found by other hashes too. One that is taken keeps its meaning.
     pub(crate) fn add_aliases(&mut self, aliases: impl Iterator<Item = (u64, u64)>) {
         let aliases = aliases.filter_map(|(alias, of)| Some((alias, self.position(of)?)));
-        let own = self.map.slots.iter().copied().filter(|slot| slot.0 != 0);
+        let slots = self.map.slots.iter().copied().enumerate();
+        let own = slots.filter_map(|(at, slot)| (slot.0 != vacant(at)).then_some(slot));
         self.map = NameMap::new(aliases.chain(own));
     }
 }
@@ -300,5 +309,21 @@ impl<T> Deref for Table<T> {
     #[inline]
     fn deref(&self) -> &[T] {
         &self.items
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::NameMap;
+
+    #[test]
+    fn the_keys_of_empty_slots_are_not_found() {
+        // The last two start in the last of 16 slots, so the second wraps around into the first.
+        for hashes in [&[][..], &[16], &[17], &[31, 47]] {
+            let map = NameMap::new(hashes.iter().map(|&hash| (hash, hash)));
+            for hash in 0..64 {
+                assert_eq!(map.get(hash), hashes.contains(&hash).then_some(hash));
+            }
+        }
     }
 }

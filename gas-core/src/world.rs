@@ -152,6 +152,7 @@ impl World {
     }
 
     /// Makes every check of an activation without activating. The error is the first that fails.
+    #[inline]
     pub fn can_activate<A: Ability>(&self, actor: ActorId) -> Result<(), Error> {
         Ok(self.actor(actor)?.grant_of(A::ID)?.can_activate()?)
     }

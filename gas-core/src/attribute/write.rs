@@ -261,7 +261,16 @@ impl Run<'_> {
 
         if new.current != old.current && !info.def.meta {
             self.store.touch(info.attribute.hash);
-            emit!(self, who => AttributeChanged { attribute: info.attribute.id, old: old.current, new: new.current, cause: why.cause() });
+            let (old, new) = (old.current, new.current);
+            // Apart, the commonest cause is written straight into its event.
+            match why.acting() {
+                Some(acting) => {
+                    emit!(self, who => AttributeChanged { attribute: info.attribute.id, old, new, cause: acting.cause() })
+                }
+                None => {
+                    emit!(self, who => AttributeChanged { attribute: info.attribute.id, old, new, cause: why.cause() })
+                }
+            }
         }
         if info.hooked {
             self.after_write(who, info, (old, new), why);

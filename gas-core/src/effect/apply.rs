@@ -23,11 +23,38 @@ pub struct Applied {
     /// By how much the lasting effect's stack grew.
     pub(crate) added_stacks: u32,
     pub(crate) ends_with_ability: bool,
-    /// Each attribute's name hash, and how much its current value changed.
-    pub(super) changes: SmallVec<[(u64, f32); 3]>,
+    pub(super) changes: Changes,
     /// What to raise when it is read, if a client could not know it, and whether it has a target
     /// besides the owner.
     pub(crate) witness: Option<(Arc<Flag>, bool)>,
+}
+
+/// Each attribute's name hash, and how much its current value changed. Most effects change one.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Changes {
+    /// Its hash is 0 while there is none.
+    first: (u64, f32),
+    rest: SmallVec<[(u64, f32); 2]>,
+}
+
+impl Changes {
+    fn iter(&self) -> impl Iterator<Item = (u64, f32)> {
+        let first = Some(self.first).filter(|first| first.0 != 0);
+        first.into_iter().chain(self.rest.iter().copied())
+    }
+
+    fn add(&mut self, change: (u64, f32)) {
+        if self.first.0 == 0 {
+            return self.first = change;
+        }
+        match std::iter::once(&mut self.first)
+            .chain(&mut self.rest)
+            .find(|old| old.0 == change.0)
+        {
+            Some(old) => old.1 += change.1,
+            None => self.rest.push(change),
+        }
+    }
 }
 
 impl Applied {
@@ -70,12 +97,10 @@ impl Applied {
     pub(crate) fn merge(&mut self, other: &Self) {
         self.handle = other.handle.or(self.handle);
         self.count += other.count;
-        for &(attribute, amount) in &other.changes {
-            match self.changes.iter_mut().find(|change| change.0 == attribute) {
-                Some(change) => change.1 += amount,
-                None => self.changes.push((attribute, amount)),
-            }
-        }
+        other
+            .changes
+            .iter()
+            .for_each(|change| self.changes.add(change));
     }
 }
 
@@ -135,9 +160,7 @@ impl Run<'_> {
         if measured {
             match self.store.undo[start.undo..] {
                 [] => {}
-                [only] if only.who == who => {
-                    applied.changes = SmallVec::from_buf_and_len([self.change_since(only); 3], 1);
-                }
+                [only] if only.who == who => applied.changes.first = self.change_since(only),
                 _ => self.measure_changes(who, start.undo, applied),
             }
         }
@@ -161,7 +184,7 @@ impl Run<'_> {
             // The first write to an attribute has the value that it began with.
             let change = self.change_since(write);
             if applied.changes.iter().all(|told| told.0 != change.0) {
-                applied.changes.push(change);
+                applied.changes.add(change);
             }
         }
     }

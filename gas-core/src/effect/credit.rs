@@ -11,11 +11,12 @@ use crate::runtime::View;
 /// The actor and the ability behind a change, followed back through linked effects, periods,
 /// executions that apply other effects, and pets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Replicate)]
+#[repr(C)] // Its padding comes last: see `Cause`.
 pub struct Credit {
-    actor: Option<ActorId>,
     /// The hash of its name, or 0.
     #[serde(with = "crate::codec::fixed")]
     ability: u64,
+    actor: Option<ActorId>,
 }
 
 impl Credit {
@@ -32,12 +33,13 @@ impl Credit {
 
 impl Spec {
     /// Who its work counts for.
-    #[inline]
+    #[inline(always)]
     pub fn credit(&self) -> Credit {
-        self.credit.as_deref().copied().unwrap_or(Credit {
-            actor: self.source,
-            ability: self.ability,
-        })
+        let (&actor, &ability) = match &self.credit {
+            Some(credit) => (&credit.actor, &credit.ability),
+            None => (&self.source, &self.ability),
+        };
+        Credit { actor, ability }
     }
 }
 

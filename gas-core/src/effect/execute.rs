@@ -15,7 +15,7 @@ use crate::runtime::Run;
 pub(crate) struct Acting<'a> {
     pub(super) def: &'a Prepared,
     pub(super) spec: &'a Spec,
-    pub(super) handle: Option<EffectHandle>,
+    pub(super) handle: Option<&'a EffectHandle>,
     pub(super) stacks: u32,
     /// How many times over its modifiers count.
     pub(super) strength: f32,
@@ -67,7 +67,7 @@ impl Run<'_> {
         if !def.executions.is_empty() {
             self.run_executions(who, def, why);
         }
-        emit!(self, who => EffectExecuted { effect: spec.effect, handle: acting.handle, source: spec.source, credit: spec.credit() });
+        emit!(self, who => EffectExecuted { effect: spec.effect, handle: acting.handle.copied(), source: spec.source, credit: spec.credit() });
         if def.plan.eventful {
             self.follow_execution(who, acting, first_change);
         }
@@ -154,10 +154,11 @@ impl Run<'_> {
             };
             (magnitude, old) = (said, self.slot(position));
         }
-        let new = if magnitude.abs() <= f32::MAX {
-            op.execute(old.base, magnitude)
-        } else {
-            f32::NAN
+        // A magnitude that is not finite must give a base that is not, as a sum does by itself.
+        let new = match op {
+            ModifierOp::Add => old.base + magnitude,
+            _ if magnitude.is_finite() => op.execute(old.base, magnitude),
+            _ => f32::NAN,
         };
         let change = self.set_base(who, info, (position, old), new, why) - old.base;
         if old.base.is_nan() {

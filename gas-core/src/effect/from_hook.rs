@@ -17,7 +17,7 @@ impl<S: AttributeSet> HookCx<'_, S> {
 impl<S> HookCx<'_, S> {
     /// The lasting effect whose period is being executed, if one is.
     pub fn effect_handle(&self) -> Option<EffectHandle> {
-        self.raw.why.acting()?.handle
+        self.raw.why.acting()?.handle.copied()
     }
 
     /// Whether the effect being executed has a tag: one that describes it, one that it grants, or its spec's own.

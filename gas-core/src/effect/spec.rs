@@ -223,7 +223,7 @@ impl Spec {
     }
 
     /// The cause of what it changes.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn cause(&self) -> crate::event::Cause {
         crate::event::Cause::Effect {
             effect: self.effect,

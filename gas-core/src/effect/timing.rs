@@ -51,7 +51,7 @@ impl Run<'_> {
         };
         let (mut spec, stacks, strength) =
             (effect.spec.clone(), effect.stacks, effect.strength(def));
-        let handle = Some(self.effect_handle(who, slot, effect.id));
+        let handle = Some(&self.effect_handle(who, slot, effect.id));
         if def.plan.rolls > 0 {
             self.roll_for(def, SharedSpec::make_mut(&mut spec));
         }

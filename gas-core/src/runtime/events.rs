@@ -1,9 +1,11 @@
 //! The events that the game has yet to take.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU32;
 
 use super::Run;
 use crate::event::{Event, EventKinds};
+use crate::handle::{ActorId, ActorIndex};
 
 #[derive(Clone)]
 pub(crate) struct Events {
@@ -30,7 +32,17 @@ const BLANK: Event = Event::Overflowed { lost: 0 };
 
 impl Fresh {
     #[inline(always)]
-    pub(crate) fn push<F: FnOnce() -> Event>(&mut self, make: F) {
+    pub(crate) fn push(&mut self, make: impl FnOnce() -> Event) {
+        let nobody = ActorId {
+            index: ActorIndex(0),
+            generation: NonZeroU32::MIN,
+            world: 0,
+        };
+        self.push_on(nobody, |_| make());
+    }
+
+    #[inline(always)]
+    pub(crate) fn push_on<F: FnOnce(ActorId) -> Event>(&mut self, actor: ActorId, make: F) {
         let len = self.len;
         let place = if len < self.places.len() {
             &mut self.places[len]
@@ -39,8 +51,9 @@ impl Fresh {
         };
         // Called through a pointer, it is optimised before it is inlined, while the compiler still
         // knows that `place` overlaps nothing. The fields are then written straight there.
-        let write: fn(&mut Event, F) = overwrite;
-        write(place, make);
+        // The actor goes in parts, which fit registers.
+        let write: fn(&mut Event, _, _, F) = overwrite;
+        write(place, (actor.index, actor.generation), actor.world, make);
         if !owns_nothing(place) {
             self.owning = true;
         }
@@ -81,8 +94,20 @@ impl Fresh {
 
 /// Writes over an event that owns nothing, as all do that lie past `len`.
 #[inline]
-fn overwrite(place: &mut Event, make: impl FnOnce() -> Event) {
-    std::mem::forget(std::mem::replace(place, make()));
+fn overwrite(
+    place: &mut Event,
+    (index, generation): (ActorIndex, NonZeroU32),
+    world: u32,
+    make: impl FnOnce(ActorId) -> Event,
+) {
+    std::mem::forget(std::mem::replace(
+        place,
+        make(ActorId {
+            index,
+            generation,
+            world,
+        }),
+    ));
 }
 
 /// Whether it is of a common kind that needs no dropping.

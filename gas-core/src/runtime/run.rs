@@ -159,7 +159,7 @@ impl Run<'_> {
             world: self.store.stamp,
         };
         let heard = actor.listening.intersects(kind);
-        events.fresh.push(|| make(id));
+        events.fresh.push_on(id, make);
         if heard {
             self.share_last_event(who, kind);
         }
