@@ -247,7 +247,7 @@ fn an_invalid_call_says_which_kind_it_is_where_a_game_could_act_on_that() -> Out
 
     let mut w = World::new(Schema::builder().set::<Past>().build().unwrap());
     let hero = w.spawn().with(Past::default()).id()?;
-    assert_eq!(kind(w.add_set(hero, Past::default())), Some(HasSet));
+    assert_eq!(kind(w.add_set(hero, Past::default())), Some(DuplicateSet));
     assert_eq!(
         kind(w.actor(hero)?.value_at(Past::HEIGHT, 1)),
         Some(OutsideHistory)
@@ -256,7 +256,7 @@ fn an_invalid_call_says_which_kind_it_is_where_a_game_could_act_on_that() -> Out
     let (mut w, hero, _) = duel!(Guard);
     let first = w.play_montage(hero, SWING)?.handle();
     let second = w.play_montage(hero, SWING)?.handle();
-    assert_eq!(kind(w.jump_to_section(first, "")), Some(Replaced));
+    assert_eq!(kind(w.jump_to_section(first, "")), Some(StalePlay));
     assert_eq!(kind(w.jump_to_section(second, "nowhere")), None);
     Ok(())
 }

@@ -48,6 +48,42 @@ fn a_commit_checks_again_and_pays_all_or_nothing() -> Outcome {
 }
 
 #[test]
+fn a_commit_in_the_first_step_sees_what_that_step_has_done() -> Outcome {
+    ability!(#[gas(cost(Vitals::MANA = 50.0))] Twice {
+        fn activate(cx) { cx.commit()?; cx.commit()?; }
+    });
+    ability!(#[gas(cost(Vitals::MANA = 50.0))] Leaky {
+        fn activate(cx) {
+            cx.apply_self(Spec::define("Leak", Effect::instant().add(Vitals::MANA, -50.0)))?;
+            cx.commit()?;
+        }
+    });
+    for ability in [Twice::ID, Leaky::ID] {
+        let (mut w, hero, _) = duel!(Twice, Leaky);
+        let result = w.activate_id(hero, ability);
+        assert!(matches!(
+            result,
+            Err(Error::Refused(Refusal::CannotAfford { .. }))
+        ));
+        assert_eq!(purse(&w, hero)?.0, 40.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn tuning_can_take_the_costs_away() -> Outcome {
+    let free = schema()
+        .ability::<Cast>()
+        .tune(Cast::ID, |def| def.without_costs());
+    let mut w = World::new(free.build().unwrap());
+    let hero = w.spawn().with(Vitals::default()).grant::<Cast>().id()?;
+    w.activate::<Cast>(hero)?;
+    run(&mut w, 5);
+    assert_eq!(purse(&w, hero)?, (90.0, 30.0, true));
+    Ok(())
+}
+
+#[test]
 fn cost_and_cooldown_can_be_committed_apart() -> Outcome {
     ability!(#[gas(cost(Vitals::MANA = 40.0), cooldown = "1s")] Beam {
         fn activate(cx) { cx.wait_delay(ticks(1.0)).repeat().then(Self::DRAIN); }

@@ -180,7 +180,7 @@ fn stage_tasks() -> Outcome<World> {
 
 #[test]
 fn saved_motions_montages_and_presses_run_on_by_the_rules() -> Outcome {
-    assert_eq!(motions_run_on(TASKS.load()?)?, 2_235_715_578_328_310_722);
+    assert_eq!(motions_run_on(TASKS.load()?)?, 8_587_258_909_112_139_040);
     motions_run_on(TASKS_2.load()?).map(drop)
 }
 
@@ -218,7 +218,7 @@ fn motions_run_on(mut w: World) -> Outcome<u64> {
 
 #[test]
 fn each_saved_task_fires_for_its_own_cause() -> Outcome {
-    assert_eq!(tasks_fire(TASKS.load()?)?, 17_935_584_779_231_759_967);
+    assert_eq!(tasks_fire(TASKS.load()?)?, 7_426_865_482_074_351_553);
     tasks_fire(TASKS_2.load()?).map(drop)
 }
 
@@ -315,7 +315,7 @@ fn a_saved_brawl_plays_on_to_the_same_state_in_every_build() -> Outcome {
     let mut w = BRAWL.load()?;
     let mut player = Player::new(2, cast(&w));
     (0..300).for_each(|_| _ = player.step(&mut w));
-    assert_eq!(w.state_hash(), 7_520_734_208_397_542_886);
+    assert_eq!(w.state_hash(), 11_508_502_699_706_160_434);
     Ok(())
 }
 

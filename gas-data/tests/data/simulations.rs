@@ -172,6 +172,7 @@ fn a_fight_that_cannot_be_played_says_why() {
             .runs(runs)
             .run()
             .unwrap_err()
+            .diagnostics()[0]
             .message()
             .to_owned()
     };

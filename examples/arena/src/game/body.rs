@@ -51,10 +51,10 @@ impl Heading {
 
 #[derive(Replicate, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Body {
-    /// To 0.12 mm, since each step is rounded to it. Only an axis that changes is sent.
-    #[gas(quantize(-16.0..=16.0, bits = 18))]
+    /// To 0.03 mm, since each step is rounded to it. Only an axis that changes is sent.
+    #[gas(quantize(-16.0..=16.0, bits = 20))]
     x: f32,
-    #[gas(quantize(-8.0..=8.0, bits = 17))]
+    #[gas(quantize(-8.0..=8.0, bits = 19))]
     y: f32,
     /// Which way it last walked.
     heading: Heading,
