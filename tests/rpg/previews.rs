@@ -126,3 +126,16 @@ fn a_target_can_be_asked_about() -> Outcome {
     );
     Ok(())
 }
+
+#[test]
+fn an_actor_that_comes_back_to_a_client_is_not_still_inhibited_there() -> Outcome {
+    let (mut net, client, mage, _) = online(rules(), Ends::Nothing)?;
+    net.world_mut(client).inhibit_abilities(mage, true)?;
+    let check = |net: &Harness| net.world(client).can_activate::<Firebolt>(mage);
+    assert_eq!(check(&net), Err(Refusal::Inhibited.into()));
+    for owner in [None, net.players().first().copied()] {
+        net.world_mut(Side::Server).set_owner(mage, owner)?;
+        net.settle()?;
+    }
+    Ok(check(&net)?)
+}

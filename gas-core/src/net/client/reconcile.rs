@@ -373,6 +373,7 @@ impl Run<'_> {
         let id = self.store.id(who);
         self.unlog(true, |_, logged| logged.actor == id);
         self.store.local_mut(who).inputs = Inputs::default();
+        self.store.actors[who].inhibited = false;
         self.store.with_replica(|replica| {
             replica.own.retain(|&own| own != who);
             replica.steered.retain(|steered| steered.who != who);
