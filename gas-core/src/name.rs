@@ -245,10 +245,14 @@ impl<V: Copy + Default> NameMap<V> {
 
     #[inline]
     pub(crate) fn get(&self, hash: u64) -> Option<V> {
-        match self
-            .slots
-            .get(hash as usize & self.slots.len().wrapping_sub(1))
-        {
+        self.finder()(hash)
+    }
+
+    /// [`get`](Self::get) for a loop, which then finds the slots only once.
+    #[inline(always)]
+    pub(crate) fn finder(&self) -> impl Fn(u64) -> Option<V> {
+        let slots = &self.slots[..];
+        move |hash| match slots.get(hash as usize & slots.len().wrapping_sub(1)) {
             Some(&(key, value)) if key == hash => Some(value),
             _ => self.probe(hash),
         }

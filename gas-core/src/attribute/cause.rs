@@ -10,7 +10,7 @@ pub(crate) enum WriteCause<'a> {
     Executing(&'a Acting<'a>),
     /// A lasting effect is put on, or has ended. A cause is large, so it is made only where it is needed.
     Starting(&'a Spec),
-    Ended(EffectId),
+    Ended(&'a EffectId),
     Other(Cause),
 }
 
@@ -20,7 +20,7 @@ impl<'a> WriteCause<'a> {
         match self {
             Self::Executing(acting) => acting.cause(),
             Self::Starting(spec) => spec.cause(),
-            &Self::Ended(effect) => Cause::EffectEnded { effect },
+            &Self::Ended(&effect) => Cause::EffectEnded { effect },
             Self::Other(cause) => *cause,
         }
     }

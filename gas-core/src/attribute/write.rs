@@ -1,8 +1,11 @@
 //! The one path by which a value changes: hooks, bounds, modifiers, the event, then dependents.
 
+use std::hint::cold_path;
+
 use super::def::Hook;
 use super::table::Limit;
 use super::{Arena, AttributeInfo, RawHookCx, Slot, Slots, WriteCause};
+use crate::effect::Acting;
 use crate::error::Error;
 use crate::event::{Cause, emit};
 use crate::handle::ActorIndex;
@@ -31,6 +34,14 @@ impl Limit {
 }
 
 impl AttributeInfo {
+    #[cold]
+    fn is_derived_error(&self) -> Error {
+        Error::invalid(format!(
+            "the base of `{}` is derived, and cannot be changed",
+            self.attribute
+        ))
+    }
+
     #[inline]
     pub(crate) fn bounds(&self, store: Slots<'_>) -> (f32, f32) {
         (
@@ -113,7 +124,7 @@ impl Run<'_> {
     }
 
     /// Finds an attribute whose base may be written.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn writable<'s>(
         &self,
         schema: &'s crate::schema::SchemaData,
@@ -122,10 +133,7 @@ impl Run<'_> {
     ) -> Result<(&'s AttributeInfo, usize), Error> {
         let info = schema.attributes.lookup(attribute)?;
         if info.def.derived.is_some() {
-            return Err(Error::invalid(format!(
-                "the base of `{}` is derived, and cannot be changed",
-                info.attribute
-            )));
+            return Err(info.is_derived_error());
         }
         let position = self.values(who).position(info.place);
         Ok((
@@ -234,6 +242,7 @@ impl Run<'_> {
         let (store, hooks) = (&mut *self.store, &info.def.hooks);
 
         if old.base.is_nan() {
+            cold_path();
             // It is hidden from this client, so whatever follows from it is unpredictable.
             if !info.downstream.is_empty()
                 || hooks.after_change.is_some()
@@ -261,21 +270,35 @@ impl Run<'_> {
 
         if new.current != old.current && !info.def.meta {
             self.store.touch(info.attribute.hash);
-            let (old, new) = (old.current, new.current);
-            // Apart, the commonest cause is written straight into its event.
-            match why.acting() {
-                Some(acting) => {
-                    emit!(self, who => AttributeChanged { attribute: info.attribute.id, old, new, cause: acting.cause() })
-                }
-                None => {
-                    emit!(self, who => AttributeChanged { attribute: info.attribute.id, old, new, cause: why.cause() })
-                }
-            }
+            self.announce_write(who, info, (old.current, new.current), why);
         }
         if info.hooked {
             self.after_write(who, info, (old, new), why);
         }
         (old, new)
+    }
+
+    /// A cause is large, so each common kind is written straight into its event.
+    #[inline(always)]
+    fn announce_write(
+        &mut self,
+        who: ActorIndex,
+        info: &AttributeInfo,
+        (old, new): (f32, f32),
+        why: &WriteCause<'_>,
+    ) {
+        macro_rules! changed {
+            ($cause:expr) => {
+                emit!(self, who => AttributeChanged { attribute: info.attribute.id, old, new, cause: $cause })
+            };
+        }
+        match *why {
+            WriteCause::Executing(&Acting { spec, .. }) | WriteCause::Starting(spec) => {
+                changed!(spec.cause())
+            }
+            WriteCause::Ended(effect) => changed!(Cause::EffectEnded { effect: *effect }),
+            WriteCause::Other(ref cause) => changed!(*cause),
+        }
     }
 
     fn after_write(

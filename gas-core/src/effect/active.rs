@@ -232,18 +232,6 @@ impl Spec {
     }
 }
 
-/// What is left of an effect that has been taken off its actor.
-pub(super) struct Remains {
-    pub(super) id: Id,
-    pub(super) seq: u64,
-    pub(super) stacks: u32,
-    pub(super) resumes: u32,
-    pub(super) inhibited: bool,
-    pub(super) periodic: bool,
-    pub(super) timed: bool,
-    pub(super) spec: SharedSpec,
-}
-
 impl Effects {
     /// Reads the place that the next effect will take, and the index: see `runtime::prefetch`.
     #[inline]
@@ -310,8 +298,9 @@ impl Effects {
         }
     }
 
+    /// Takes an effect out, and gives its spec.
     #[inline(always)]
-    pub(super) fn remove(&mut self, slot: u32, plan: &Plan) -> Option<Remains> {
+    pub(super) fn remove(&mut self, slot: u32, plan: &Plan) -> Option<SharedSpec> {
         let count = self.vacancies();
         let place = self
             .slots
@@ -323,20 +312,11 @@ impl Effects {
             return None;
         };
         self.vacant = slot;
-        let remains = Remains {
-            id: effect.id,
-            seq: effect.seq,
-            stacks: effect.stacks,
-            resumes: effect.resumes,
-            inhibited: effect.inhibited,
-            periodic: effect.period > 0,
-            timed: effect.end.is_some(),
-            spec: effect.spec,
-        };
+
         if !plan.traits.is_empty() {
             self.unnote(slot);
         }
-        Some(remains)
+        Some(effect.spec)
     }
 
     fn unnote(&mut self, slot: u32) {
@@ -357,7 +337,7 @@ impl Effects {
     pub(super) fn clear(&mut self, specs: &mut Specs) {
         for place in self.slots.drain(..) {
             if let Place::Taken(effect) = place {
-                specs.recycle(effect.spec);
+                specs.recycle(effect.def, effect.spec);
             }
         }
 

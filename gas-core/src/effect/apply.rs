@@ -43,6 +43,16 @@ impl Changes {
         first.into_iter().chain(self.rest.iter().copied())
     }
 
+    /// Takes the first change that it is told of an attribute.
+    #[inline(always)]
+    fn add_new(&mut self, change: (u64, f32)) {
+        if self.first.0 == 0 {
+            self.first = change;
+        } else if self.first.0 != change.0 && self.rest.iter().all(|told| told.0 != change.0) {
+            self.rest.push(change);
+        }
+    }
+
     fn add(&mut self, change: (u64, f32)) {
         if self.first.0 == 0 {
             return self.first = change;
@@ -182,10 +192,7 @@ impl Run<'_> {
     fn measure_changes(&self, who: ActorIndex, from: usize, applied: &mut Applied) {
         for &write in self.store.undo[from..].iter().filter(|it| it.who == who) {
             // The first write to an attribute has the value that it began with.
-            let change = self.change_since(write);
-            if applied.changes.iter().all(|told| told.0 != change.0) {
-                applied.changes.add(change);
-            }
+            applied.changes.add_new(self.change_since(write));
         }
     }
 
@@ -248,6 +255,7 @@ impl Run<'_> {
         spec: &mut Spec,
     ) -> Result<f32, Error> {
         if def.plan.captures {
+            self.store.prefetch_for_hit(who);
             self.view().capture_both(who, def, spec)?;
         }
         spec.captured = Captured::Yes;

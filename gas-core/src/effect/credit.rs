@@ -36,7 +36,10 @@ impl Spec {
     #[inline(always)]
     pub fn credit(&self) -> Credit {
         let (&actor, &ability) = match &self.credit {
-            Some(credit) => (&credit.actor, &credit.ability),
+            Some(credit) => {
+                std::hint::cold_path();
+                (&credit.actor, &credit.ability)
+            }
             None => (&self.source, &self.ability),
         };
         Credit { actor, ability }

@@ -322,13 +322,12 @@ impl CalcCx<'_> {
     /// The magnitude of one stack of each modifier.
     #[inline(always)]
     pub(super) fn magnitudes(&self) -> Result<SmallVec<[f32; 4]>, Error> {
-        match &self.def.plan.constants {
-            Some(few) if few.len() <= 4 => Ok(SmallVec::from_buf_and_len(
-                self.def.plan.first_constants,
-                few.len(),
-            )),
-            Some(constants) => Ok(SmallVec::from_slice(constants)),
-            None => self.variable_magnitudes(),
+        let plan = &self.def.plan;
+        match plan.modifiers.len() {
+            few @ ..=4 if plan.constant => {
+                Ok(SmallVec::from_buf_and_len(plan.first_constants, few))
+            }
+            _ => self.variable_magnitudes(),
         }
     }
 

@@ -1,7 +1,10 @@
 //! Executing an instant effect or one period: cues, modifiers on base values, then executions.
 
+use std::hint::cold_path;
+
 use super::Moment;
 use super::calculation::Function;
+use super::plan::PlannedModifier;
 use super::{CalcCx, Capture, Prepared, Spec};
 use crate::attribute::{AttributeInfo, HookCx, ModifierOp, RawHookCx, WriteCause};
 use crate::cue::Reach;
@@ -14,7 +17,7 @@ use crate::runtime::Run;
 /// An effect in the act of executing.
 pub(crate) struct Acting<'a> {
     pub(super) def: &'a Prepared,
-    pub(super) spec: &'a Spec,
+    pub(crate) spec: &'a Spec,
     pub(super) handle: Option<&'a EffectHandle>,
     pub(super) stacks: u32,
     /// How many times over its modifiers count.
@@ -34,9 +37,10 @@ impl Run<'_> {
     /// An error is left in the store's `fault`.
     #[inline(always)]
     pub(super) fn execute(&mut self, who: ActorIndex, acting: &Acting<'_>) {
-        match &acting.def.plan.constants {
-            Some(constants) => self.execute_at(who, acting, constants),
-            None => self.execute_variable(who, acting),
+        if acting.def.plan.constant {
+            self.execute_at(who, acting, |_, planned| planned.constant)
+        } else {
+            self.execute_variable(who, acting)
         }
     }
 
@@ -44,23 +48,33 @@ impl Run<'_> {
     fn execute_variable(&mut self, who: ActorIndex, acting: &Acting<'_>) {
         let calc = self.view().calc(who, acting.def, acting.spec);
         match calc.with_stacks(acting.stacks).variable_magnitudes() {
-            Ok(magnitudes) => self.execute_at(who, acting, &magnitudes),
+            Ok(magnitudes) => self.execute_at(who, acting, |i, _| magnitudes[i]),
             Err(error) => self.store.fail(error),
         }
     }
 
     #[inline(always)]
-    fn execute_at(&mut self, who: ActorIndex, acting: &Acting<'_>, magnitudes: &[f32]) {
+    fn execute_at(
+        &mut self,
+        who: ActorIndex,
+        acting: &Acting<'_>,
+        unscaled: impl Fn(usize, &PlannedModifier) -> f32,
+    ) {
         let (def, spec, mut first_change) = (acting.def, acting.spec, 0.0);
+        let magnitude = |i, planned: &PlannedModifier| {
+            planned.scaled(unscaled(i, planned), acting.strength, acting.share)
+        };
         if !def.cues.is_empty() {
-            self.fire_cues(who, acting, magnitudes);
+            let first = def.plan.modifiers.first();
+            self.fire_cues(who, acting, first.map_or(0.0, |first| magnitude(0, first)));
         }
         let why = &WriteCause::Executing(acting);
-        for (i, (planned, &magnitude)) in def.plan.modifiers.iter().zip(magnitudes).enumerate() {
+        for (i, planned) in def.plan.modifiers.iter().enumerate() {
             if !planned.conditional || def.modifiers[i].counts(spec, self.view().actor_at(who)) {
                 let (info, op) = (self.schema.attributes.info(planned.place.id), planned.op);
-                let magnitude = planned.scaled(magnitude, acting.strength, acting.share);
-                let change = self.execute_modifier(who, info, op, magnitude, why);
+                let position = self.values(who).position(planned.place);
+                let change =
+                    self.execute_modifier(who, (info, position), op, magnitude(i, planned), why);
                 first_change = if i == 0 { change } else { first_change };
             }
         }
@@ -98,12 +112,8 @@ impl Run<'_> {
     }
 
     #[inline(never)]
-    fn fire_cues(&mut self, who: ActorIndex, acting: &Acting<'_>, magnitudes: &[f32]) {
+    fn fire_cues(&mut self, who: ActorIndex, acting: &Acting<'_>, magnitude: f32) {
         let def = acting.def;
-        let first = def.plan.modifiers.first().zip(magnitudes.first());
-        let magnitude = first.map_or(0.0, |(modifier, &m)| {
-            modifier.scaled(m, acting.strength, acting.share)
-        });
         for &tag in &def.cues {
             self.fire_cue(who, def.cue(tag, acting.spec, magnitude), Reach::Everyone);
         }
@@ -134,22 +144,21 @@ impl Run<'_> {
     fn execute_modifier(
         &mut self,
         who: ActorIndex,
-        info: &AttributeInfo,
+        (info, position): (&AttributeInfo, Option<usize>),
         op: ModifierOp,
         mut magnitude: f32,
         why: &WriteCause<'_>,
     ) -> f32 {
-        let (store, hooks) = (self.values(who), &info.def.hooks);
-        let Some(position) = store
-            .position(info.place)
-            .filter(|_| self.store.fault.is_none())
-        else {
+        let hooks = &info.def.hooks;
+        let Some(position) = position.filter(|_| self.store.fault.is_none()) else {
+            cold_path();
             return 0.0;
         };
-        let mut old = store.at(position);
+        let mut old = self.slot(position);
         if hooks.before_execute.is_some() {
             let Some(Some(said)) = self.hook(&hooks.before_execute, who, info, why, magnitude)
             else {
+                cold_path();
                 return 0.0;
             };
             (magnitude, old) = (said, self.slot(position));
@@ -162,6 +171,7 @@ impl Run<'_> {
         };
         let change = self.set_base(who, info, (position, old), new, why) - old.base;
         if old.base.is_nan() {
+            cold_path();
             // It is hidden from this client. Only a hook could make that matter to what is not.
             if hooks.after_execute.is_some() {
                 self.store.unpredictable.raise_for(info.place.id);
@@ -251,12 +261,12 @@ impl ExecutionCx<'_> {
         magnitude: f32,
     ) -> Result<f32, Error> {
         let RawHookCx { run, who, why, .. } = &mut self.raw;
-        let info = match run.writable(run.schema, *who, attribute) {
-            Ok((info, _)) => info,
+        let found = match run.writable(run.schema, *who, attribute) {
+            Ok((info, position)) => (info, Some(position)),
             Err(Error::Missing { .. }) => return Ok(0.0),
             Err(error) => return Err(error),
         };
-        let change = run.execute_modifier(*who, info, op, magnitude, why);
+        let change = run.execute_modifier(*who, found, op, magnitude, why);
         run.store.check_fault().map(|()| change)
     }
 

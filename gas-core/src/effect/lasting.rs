@@ -1,7 +1,6 @@
 //! Putting a lasting effect on an actor, and taking it off.
 
-use super::active::Remains;
-use super::{ActiveEffect, Effects, Prepared, Spec, StackExpiry};
+use super::{ActiveEffect, Effects, Prepared, SharedSpec, Spec, StackExpiry};
 use crate::attribute::WriteCause;
 use crate::cue::Reach;
 use crate::error::{Error, Refusal};
@@ -145,7 +144,7 @@ impl Run<'_> {
         }
         if self.check_captures(who, def) && !inhibited {
             if !def.plan.modified.is_empty() {
-                self.refresh_modified(who, def, WriteCause::Starting(spec));
+                self.refresh_modified(who, def, &WriteCause::Starting(spec));
             }
             if def.execute_on_apply {
                 self.execute_period(who, slot, def, 1.0);
@@ -196,26 +195,33 @@ impl Run<'_> {
         who: ActorIndex,
         slot: u32,
         def: &Prepared,
-    ) -> Option<Remains> {
-        let effect = self.store.change::<Effects>(who).remove(slot, &def.plan)?;
-        self.unindex_effect(who, effect.seq, || effect.spec.source, def);
-        if !effect.inhibited {
-            self.switch_off(who, effect.id, effect.resumes, def);
+    ) -> Option<SharedSpec> {
+        let &ActiveEffect {
+            id,
+            seq,
+            resumes,
+            inhibited,
+            ..
+        } = self.effect_at(who, slot)?;
+        let spec = self.store.change::<Effects>(who).remove(slot, &def.plan)?;
+        self.unindex_effect(who, seq, || spec.source, def);
+        if !inhibited {
+            self.switch_off(who, id, resumes, def);
         }
-        Some(effect)
+        Some(spec)
     }
 
     /// Works out again each attribute that a definition has lasting modifiers on.
     #[inline(always)]
-    pub(super) fn refresh_modified<'w>(
+    pub(super) fn refresh_modified(
         &mut self,
         who: ActorIndex,
         def: &Prepared,
-        why: impl Into<WriteCause<'w>>,
+        why: &WriteCause<'_>,
     ) {
-        let why = why.into();
         let modified = &def.plan.modified;
         if let Some(deferred) = &mut self.store.deferred {
+            std::hint::cold_path();
             return deferred.extend(modified);
         }
         if modified.len() > 1
@@ -224,7 +230,7 @@ impl Run<'_> {
             return self.refresh_together(who, modified, why.cause());
         }
         for &id in modified {
-            self.refresh(who, id, &why);
+            self.refresh(who, id, why);
         }
     }
 

@@ -38,9 +38,9 @@ pub(crate) struct Plan {
     pub(super) target_reads: Vec<(Capture, Place)>,
     /// One for each modifier.
     pub(super) modifiers: Vec<PlannedModifier>,
-    /// The modifiers' magnitudes, if none depends on the spec.
-    pub(super) constants: Option<Vec<f32>>,
-    /// The first of them, filled up with zeros, to be copied in one move.
+    /// Whether no modifier's magnitude depends on the spec.
+    pub(super) constant: bool,
+    /// The first of those magnitudes, filled up with zeros, to be copied in one move.
     pub(super) first_constants: [f32; 4],
     /// The attributes that it has lasting modifiers on, and whether others depend on any of them.
     pub(super) modified: Vec<u32>,
@@ -60,6 +60,8 @@ pub(crate) struct Plan {
 pub(super) struct PlannedModifier {
     pub(super) place: Place,
     pub(super) op: ModifierOp,
+    /// Its magnitude, if the plan is `constant`.
+    pub(super) constant: f32,
     pub(super) channel: u8,
     pub(super) group: u64,
     /// Whether it has a condition on tags.
@@ -141,7 +143,7 @@ impl Plan {
             watches: effect.ends_with_source || captures.iter().any(|capture| capture.live),
             source_reads: reads(Side::Source),
             target_reads: reads(Side::Target),
-            constants: Some(Vec::new()),
+            constant: true,
             period: effect.period.as_ref().and_then(length),
             grants: effect
                 .grants
@@ -173,7 +175,14 @@ impl Plan {
             let reads_stacks = formula.is_some_and(reads_stacks);
             let reworked = lasting && (reads_stacks || !target_tags.is_empty());
             plan.reworked |= reworked;
+            let constant = modifier.magnitude.constant();
+            plan.constant &= constant.is_some() && modifier.if_source.is_empty();
+            let constant = constant.unwrap_or_default();
+            if let Some(first) = plan.first_constants.get_mut(plan.modifiers.len()) {
+                *first = constant;
+            }
             plan.modifiers.push(PlannedModifier {
+                constant,
                 reads_stacks,
                 reworked,
                 place,
@@ -184,13 +193,7 @@ impl Plan {
                 follows_source,
                 follows_target,
             });
-            match (modifier.magnitude.constant(), &mut plan.constants) {
-                (Some(constant), Some(all)) if modifier.if_source.is_empty() => all.push(constant),
-                _ => plan.constants = None,
-            }
-            if let Some(all) = plan.constants.as_ref().filter(|all| all.len() <= 4) {
-                plan.first_constants[..all.len()].copy_from_slice(all);
-            }
+
             if lasting {
                 plan.live_modifiers |= follows_source || follows_target;
                 plan.modifies_inputs |= !table.info(place.id).downstream.is_empty();

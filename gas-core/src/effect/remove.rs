@@ -152,27 +152,28 @@ impl Run<'_> {
             }
             return;
         }
-        let Some(active) = self.take_out(who, slot, def) else {
+        let (id, stacks, index) = (active.id, active.stacks, active.def);
+        let (periodic, timed) = (active.period > 0, active.end.is_some());
+        let Some(spec) = self.take_out(who, slot, def) else {
             return;
         };
-        let handle = self.effect_handle(who, slot, active.id);
-        let effect = def.id.id;
-        let Removal { reason, by, .. } = *removal;
-        self.store.touch(active.id.0);
-        self.refresh_modified(who, def, WriteCause::Ended(effect));
-        self.note_ready(who, def, active.stacks);
-        self.on_effect_ended(who, active.id, def);
+        let handle = self.effect_handle(who, slot, id);
+        let (effect, Removal { reason, by, .. }) = (&def.id.id, removal);
+        self.store.touch(id.0);
+        self.refresh_modified(who, def, &WriteCause::Ended(effect));
+        self.note_ready(who, def, stacks);
+        self.on_effect_ended(who, id, def);
         match reason {
-            RemovalReason::Expired => self.queue_linked(who, def, &active.spec, Moment::Expire),
+            RemovalReason::Expired => self.queue_linked(who, def, &spec, Moment::Expire),
             RemovalReason::Despawned => {}
-            _ => self.queue_linked(who, def, &active.spec, Moment::EarlyRemoval),
+            _ => self.queue_linked(who, def, &spec, Moment::EarlyRemoval),
         }
-        emit!(self, who => EffectRemoved { effect, handle, reason, by });
-        if active.periodic || (active.timed && reason != RemovalReason::Expired) {
+        emit!(self, who => EffectRemoved { effect: *effect, handle, reason: *reason, by: *by });
+        if periodic || (timed && *reason != RemovalReason::Expired) {
             self.store.timers.abandon();
             self.sweep_timers();
         }
-        self.store.pools.specs.recycle(active.spec);
+        self.store.pools.specs.recycle(index, spec);
     }
 
     /// Ends all of the effects on an actor that is despawning.

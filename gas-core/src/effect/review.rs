@@ -52,7 +52,7 @@ impl Run<'_> {
                 || (def.modifies_current() && self.conditions_changed(who, slot, &def))
             {
                 self.reindex_modifiers(who, slot, &def);
-                self.apart(who, |run| run.refresh_modified(who, &def, cause));
+                self.apart(who, |run| run.refresh_modified(who, &def, &cause.into()));
             }
         }
     }
@@ -86,7 +86,7 @@ impl Run<'_> {
             self.store.timers.abandon();
         }
         self.reindex_modifiers(who, slot, def);
-        self.refresh_modified(who, def, cause);
+        self.refresh_modified(who, def, &cause.into());
         if resumed {
             self.on_effect_acting(who, def);
         }

@@ -12,18 +12,27 @@ pub(crate) type SharedSpec = triomphe::Arc<Spec>;
 #[derive(Default)]
 pub(crate) struct Specs {
     /// For each registered effect, a spec that says nothing else. All such applications share it.
-    bare: Vec<Option<SharedSpec>>,
+    bare: Vec<Option<Bare>>,
     /// These own nothing, so they can be written over unread. Reading one would mostly miss the cache.
     blank: Vec<UniqueArc<Spec>>,
     /// These have room on the heap for more data than a spec holds in itself.
     roomy: Vec<UniqueArc<Spec>>,
 }
 
+struct Bare {
+    spec: SharedSpec,
+    /// References that were given back. To count one is an atomic write, which waits for all
+    /// the writes before it.
+    spare: Vec<SharedSpec>,
+}
+
 impl Specs {
     #[inline(always)]
     pub(super) fn share(&mut self, def: u32, spec: &Spec) -> SharedSpec {
-        match self.bare.get(def as usize) {
-            Some(Some(bare)) if spec.is_bare() => bare.clone(),
+        match self.bare.get_mut(def as usize) {
+            Some(Some(bare)) if spec.is_bare() => {
+                bare.spare.pop().unwrap_or_else(|| bare.spec.clone())
+            }
             _ => self.copy(def, spec),
         }
     }
@@ -31,9 +40,11 @@ impl Specs {
     fn copy(&mut self, def: u32, spec: &Spec) -> SharedSpec {
         if spec.is_bare() {
             let count = self.bare.len().max(def as usize + 1);
-            self.bare.resize(count, None);
+            self.bare.resize_with(count, || None);
+            let (spec, spare) = (SharedSpec::new(spec.clone()), Vec::new());
             return self.bare[def as usize]
-                .insert(SharedSpec::new(spec.clone()))
+                .insert(Bare { spec, spare })
+                .spec
                 .clone();
         }
         if spec.data.spilled() {
@@ -57,8 +68,12 @@ impl Specs {
     }
 
     #[inline(always)]
-    pub(super) fn recycle(&mut self, spec: SharedSpec) {
-        if let Ok(spec) = SharedSpec::try_unique(spec) {
+    pub(super) fn recycle(&mut self, def: u32, spec: SharedSpec) {
+        if let Some(Some(bare)) = self.bare.get_mut(def as usize)
+            && SharedSpec::ptr_eq(&bare.spec, &spec)
+        {
+            bare.spare.push(spec);
+        } else if let Ok(spec) = SharedSpec::try_unique(spec) {
             self.keep(spec);
         }
     }

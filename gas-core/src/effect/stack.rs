@@ -108,7 +108,7 @@ impl Run<'_> {
         }
         self.announce_stacks(who, slot, old.stacks, stacks);
         if self.check_captures(who, def) {
-            self.refresh_modified(who, def, cause);
+            self.refresh_modified(who, def, &cause.into());
         }
         if let Err(error) = self.verdict() {
             self.swap_effect(who, slot, def, old);
@@ -125,7 +125,7 @@ impl Run<'_> {
         }
         self.refresh_cues(who, slot, def, &old);
         self.announce_details(who, slot, &old);
-        self.store.pools.specs.recycle(old.spec);
+        self.store.pools.specs.recycle(old.def, old.spec);
         self.sweep_timers();
         Ok(())
     }
@@ -192,7 +192,7 @@ impl Run<'_> {
         self.announce_stacks(who, slot, old, old - count);
         self.rework(who, slot, def);
         self.reindex_modifiers(who, slot, def);
-        self.refresh_modified(who, def, cause);
+        self.refresh_modified(who, def, &cause.into());
     }
 }
 

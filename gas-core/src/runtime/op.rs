@@ -62,6 +62,7 @@ impl Run<'_> {
     #[inline(always)]
     pub(crate) fn submit_at(&mut self, who: ActorIndex, mut op: Op) -> Result<Applied, Error> {
         if self.store.logs_changes() {
+            std::hint::cold_path();
             return self.predict(who, op);
         }
         let result = self.perform(who, &mut op);
@@ -80,6 +81,7 @@ impl Run<'_> {
         let who = self.store.index(actor)?;
 
         if self.store.logs_changes() {
+            std::hint::cold_path();
             *applied = self.predict(who, Op::Apply(spec.clone()))?;
         } else {
             let result = self.apply_into(who, spec, applied);
@@ -87,6 +89,7 @@ impl Run<'_> {
             result?;
         }
         if applied.ends_with_ability {
+            std::hint::cold_path();
             self.bind_to_step(spec.source, spec.ability, applied);
             self.settle_effects(who);
         }
@@ -103,6 +106,7 @@ impl Run<'_> {
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
         if self.store.logs_changes() {
+            std::hint::cold_path();
             return self.predict(who, op()).map(drop);
         }
         let result = change(self);

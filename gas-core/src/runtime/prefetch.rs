@@ -18,6 +18,15 @@ impl Store {
         self.values.prefetch(who);
     }
 
+    /// What an effect that captures touches of its target, to be fetched while its source is read.
+    #[inline(always)]
+    pub(crate) fn prefetch_for_hit(&self, who: ActorIndex) {
+        let actor = self.actor(who);
+        black_box(actor.generation);
+        black_box(actor.state.effects.mods().may_modify(0));
+        self.values.prefetch(who);
+    }
+
     /// What an ability's start or end touches.
     #[inline]
     pub(crate) fn prefetch_for_ability(&self, who: ActorIndex) {

@@ -1,5 +1,6 @@
 //! A world borrowed for changing. Every rule is a method of [`Run`], in its concept's folder.
 
+use std::hint::cold_path;
 use std::sync::Arc;
 
 use super::{Store, View};
@@ -151,7 +152,7 @@ impl Run<'_> {
     ) {
         let (actor, events) = (&self.store.actors[who], &mut self.store.events);
         if self.store.replaying || !(events.kept | actor.listening).intersects(kind) {
-            return;
+            return cold_path();
         }
         let id = ActorId {
             index: who,
@@ -161,6 +162,7 @@ impl Run<'_> {
         let heard = actor.listening.intersects(kind);
         events.fresh.push_on(id, make);
         if heard {
+            cold_path();
             self.share_last_event(who, kind);
         }
     }

@@ -122,12 +122,9 @@ impl TagCounts {
         if !self.has_few() {
             return self.has_in_any(tags.iter().map(|&tag| tree.family(tag).unwrap_or_default()));
         }
-        let mut lanes = [0; LANES];
-        for &tag in tags {
-            if let Some(span) = tree.span(tag) {
-                span.mark(&self.near[..LANES], &mut lanes);
-            }
-        }
+        let (near, mut lanes) = (self.near, [0; LANES]);
+        tree.spans(tags)
+            .for_each(|span| span.mark(&near[..LANES], &mut lanes));
         any_marked(lanes)
     }
 

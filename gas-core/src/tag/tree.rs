@@ -112,9 +112,11 @@ impl TagTree {
         self.families.get(tag.hash).map(|(start, end)| start..end)
     }
 
-    #[inline]
-    pub(super) fn span(&self, tag: Tag) -> Option<&Span> {
-        self.spans.get(self.find(tag)? as usize)
+    #[inline(always)]
+    pub(super) fn spans<'t>(&'t self, tags: &[Tag]) -> impl Iterator<Item = &'t Span> {
+        let (find, spans) = (self.families.finder(), &self.spans[..]);
+        tags.iter()
+            .filter_map(move |tag| spans.get(find(tag.hash)?.0 as usize))
     }
 
     #[inline]

@@ -127,17 +127,17 @@ impl Run<'_> {
             0 => Id::NONE,
             _ => self.fresh_id(who, cue.tag.hash.rotate_left(1)),
         };
-        let actor = self.store.id(who);
-        let predictors = [self.store.actor(who).owner(), self.store.window.player];
-        if let Some(serving) = self.store.serving_mut() {
-            serving.one_shots.push(OneShot {
-                actor,
+        if self.store.serving().is_some() {
+            let shot = OneShot {
+                actor: self.store.id(who),
                 id,
                 cue: cue.clone(),
                 since: None,
-                predictors,
+                predictors: [self.store.actor(who).owner(), self.store.window.player],
                 sent: 0,
-            });
+            };
+            self.store
+                .with_serving(|serving| serving.one_shots.push(shot));
         }
         self.store.see_first(id)
     }
