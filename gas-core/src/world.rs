@@ -154,7 +154,7 @@ impl World {
     /// Makes every check of an activation without activating. The error is the first that fails.
     #[inline]
     pub fn can_activate<A: Ability>(&self, actor: ActorId) -> Result<(), Error> {
-        Ok(self.actor(actor)?.grant_of(A::ID)?.can_activate()?)
+        self.view().can_activate(actor, A::ID)
     }
 
     /// Captures a spec's source now, so that it can be stored and applied after the source is gone.

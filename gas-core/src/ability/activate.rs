@@ -11,7 +11,7 @@ use super::{
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActivationHandle, ActorId, ActorIndex, GrantHandle, Id};
-use crate::id::Tag;
+use crate::id::{AbilityId, Tag};
 use crate::net::Route;
 use crate::runtime::{Op, Run};
 
@@ -74,6 +74,21 @@ impl Attempt {
 }
 
 impl Run<'_> {
+    /// An actor's first grant of an ability. It also fetches what starting that will touch.
+    #[inline(always)]
+    pub(crate) fn grant_to_activate(
+        &self,
+        actor: ActorId,
+        ability: AbilityId,
+    ) -> Result<(ActorIndex, Id), Error> {
+        let (who, view) = (self.store.index(actor)?, self.view());
+        self.store.prefetch_for_ability(who);
+        match view.actor_at(who).first_grant(ability) {
+            Some(grant) => Ok((who, grant.granted.id)),
+            None => Err(view.lacks_ability(who, ability)),
+        }
+    }
+
     pub(crate) fn activate_for_game(
         &mut self,
         grant: GrantHandle,
@@ -87,7 +102,7 @@ impl Run<'_> {
 
     /// Checks the event that an actor's ability is to start with.
     #[inline]
-    pub(super) fn accept_event(
+    pub(crate) fn accept_event(
         &mut self,
         event: Option<GameplayEvent>,
         owner: ActorId,
@@ -150,21 +165,24 @@ impl Run<'_> {
             attempt.event = Some(self.store.share_event(event));
         }
         self.not_before_ready(who, info);
-        let result = match self.admit(who, &grant, info, &mut attempt) {
+        let error = match self.admit(who, &grant, info, &mut attempt) {
             Ok(route) => {
                 if !info.plan.needs_undo && self.store.is_authority() {
                     self.store.checked = grant.id;
                 }
                 let result = self.dispatch(who, grant, route, &attempt);
                 self.store.checked = Id::NONE;
-                result
+                match result {
+                    Ok(id) => return Ok(self.activation_handle(who, id)),
+                    Err(error) => error,
+                }
             }
-            Err(refusal) => Err(refusal.into()),
+            Err(refusal) => refusal.into(),
         };
-        if let (Err(Error::Refused(reason)), false) = (&result, attempt.quiet) {
+        if let (Error::Refused(reason), false) = (&error, attempt.quiet) {
             emit!(self, who => AbilityRefused { ability: info.id.id, reason: reason.clone() });
         }
-        result
+        Err(error)
     }
 
     #[inline]

@@ -198,15 +198,16 @@ impl CheckCx<'_> {
         let store = self.owner.values();
         let position = store.position(attribute.place);
         // An attribute that the owner lacks cannot go into debt, whatever its minimum.
-        let min = position.map(|position| {
-            attribute
-                .bounds_at(&self.owner.view.store.values, self.owner.who, position)
-                .0
-        });
-        let least = min.filter(|min| min.is_finite()).unwrap_or(0.0);
-        let slot = position
-            .map(|position| store.at(position))
-            .unwrap_or_default();
+        let (min, slot) = match position {
+            Some(at) => (
+                attribute
+                    .bounds_at(&self.owner.view.store.values, self.owner.who, at)
+                    .0,
+                store.at(at),
+            ),
+            None => Default::default(),
+        };
+        let least = if min.is_finite() { min } else { 0.0 };
         let base = paid(slot.base);
         let needed = slot.base - base;
         // What is hidden from this client is NaN, and passes: the server will check it.

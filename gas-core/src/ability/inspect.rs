@@ -6,7 +6,7 @@ use std::fmt;
 use super::check::Reason;
 use super::{Ability, AbilityInfo, Activation, CheckCx, Granted, Group, Initiator};
 use crate::error::{Error, Refusal};
-use crate::handle::{ActivationHandle, EffectHandle, GrantHandle};
+use crate::handle::{ActivationHandle, ActorId, ActorIndex, EffectHandle, GrantHandle};
 use crate::host::Host;
 use crate::id::{AbilityId, BundleId};
 use crate::name::Named;
@@ -96,7 +96,7 @@ impl<'w> GrantRef<'w> {
         self.check::<()>(&mut ()).is_ok()
     }
 
-    #[inline]
+    #[inline(always)]
     fn check<R: Reason>(self, host: &mut dyn Host) -> Result<(), R> {
         let info = self.info();
         // The authority turns down only what a client asks of it.
@@ -318,11 +318,19 @@ impl<'w> ActorRef<'w> {
     /// Its first grant of an ability, by name.
     #[inline]
     pub fn grant_of(self, ability: AbilityId) -> Result<GrantRef<'w>, Error> {
-        let (actor, abilities) = (self, &self.view.schema.abilities);
-        let index = (abilities.position(ability.hash)).ok_or_else(|| ability.unregistered())?;
-        let missing = || Error::missing(self.id(), "ability", abilities[index as usize].id.name());
-        let first = self.state.grants.next_in(Group::Ability(index), 0);
-        (first.map(|(_, granted)| GrantRef { actor, granted })).ok_or_else(missing)
+        let missing = || self.view.lacks_ability(self.who, ability);
+        self.first_grant(ability).ok_or_else(missing)
+    }
+
+    /// The same without the error, so that what it finds can stay in registers.
+    #[inline(always)]
+    pub(crate) fn first_grant(self, ability: AbilityId) -> Option<GrantRef<'w>> {
+        let index = self.view.schema.abilities.position(ability.hash)?;
+        let (_, granted) = self.state.grants.next_in(Group::Ability(index), 0)?;
+        Some(GrantRef {
+            actor: self,
+            granted,
+        })
     }
 
     /// One of its grants.
@@ -362,5 +370,24 @@ impl<'w> ActorRef<'w> {
     /// Whether an input is held down.
     pub fn is_held(self, input: u32) -> bool {
         self.local().inputs.is_held(input)
+    }
+}
+
+impl View<'_> {
+    /// It is not generic, so that a game compiles it once.
+    pub(crate) fn can_activate(self, actor: ActorId, ability: AbilityId) -> Result<(), Error> {
+        let who = self.store.index(actor)?;
+        match self.actor_at(who).first_grant(ability) {
+            Some(grant) => Ok(grant.check::<Refusal>(&mut ())?),
+            None => Err(self.lacks_ability(who, ability)),
+        }
+    }
+
+    #[cold]
+    pub(crate) fn lacks_ability(self, who: ActorIndex, ability: AbilityId) -> Error {
+        match self.schema.abilities.find(ability.hash) {
+            Some(info) => Error::missing(self.store.id(who), "ability", info.id.name()),
+            None => ability.unregistered(),
+        }
     }
 }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::def::Derivation;
 use super::table::Limit;
-use super::{AttributeInfo, Slot};
+use super::{AttributeInfo, Slot, WriteCause};
 use crate::error::Error;
 use crate::event::Cause;
 use crate::formula::{Read, Surroundings};
@@ -46,10 +46,11 @@ pub(crate) fn rescaled(base: f32, old: f32, new: f32) -> f32 {
     (f64::from(base) * f64::from(new) / f64::from(old)) as f32
 }
 
-fn followed(root: &AttributeInfo) -> Cause {
+fn followed(root: &AttributeInfo) -> WriteCause<'static> {
     Cause::Followed {
         attribute: root.attribute.id,
     }
+    .into()
 }
 
 impl Search {
@@ -150,15 +151,16 @@ impl Run<'_> {
         let mut changes = Changes::new();
         changes.push(((who, root.place.id), change));
         if self.state(who).effects.watchers().is_empty() {
+            let why = followed(root);
             for &attribute in &root.downstream {
-                self.follow_inputs((who, attribute), followed(root), &mut changes);
+                self.follow_inputs((who, attribute), &why, &mut changes);
             }
             return;
         }
         if self.spread_to_watchers(who, root, Walk::FromBase, &mut changes) {
             // Something that reads the root's base feeds its current value, which is now out of date.
             changes.clear();
-            if self.follow_inputs((who, root.place.id), followed(root), &mut changes) {
+            if self.follow_inputs((who, root.place.id), &followed(root), &mut changes) {
                 self.spread_to_watchers(who, root, Walk::FromCurrent, &mut changes);
             }
         }
@@ -176,7 +178,7 @@ impl Run<'_> {
         let mut search = std::mem::take(&mut self.store.pools.search);
         let looped = self.walk(&mut search, (who, root.place.id), walk);
         for &node in search.finished.iter().rev().skip(1) {
-            if self.follow_inputs(node, followed(root), changes) {
+            if self.follow_inputs(node, &followed(root), changes) {
                 self.retime_watchers(node, root);
             }
         }
@@ -198,8 +200,12 @@ impl Run<'_> {
         for (&node, &root) in search.finished.iter().zip(&reached_from).rev() {
             let root = self.schema.attributes.info(root);
             let modified = node.0 == who && attributes.contains(&node.1);
-            let cause = if modified { cause } else { followed(root) };
-            if self.follow_inputs(node, cause, &mut changes) {
+            let why = if modified {
+                cause.into()
+            } else {
+                followed(root)
+            };
+            if self.follow_inputs(node, &why, &mut changes) {
                 self.retime_watchers(node, root);
             }
         }
@@ -227,12 +233,11 @@ impl Run<'_> {
     }
 
     /// Says whether it changed.
-    fn follow_inputs(&mut self, node: Node, cause: Cause, changes: &mut Changes) -> bool {
+    fn follow_inputs(&mut self, node: Node, why: &WriteCause<'_>, changes: &mut Changes) -> bool {
         let (who, info) = (node.0, self.schema.attributes.info(node.1));
         let Some(position) = self.values(who).position(info.place) else {
             return false;
         };
-        let why = cause.into();
         let Slot { base: old_base, .. } = self.slot(position);
         let mut base = self.derived_base(who, info).unwrap_or(old_base);
         if let (true, Limit::Attribute(max)) = (info.def.keep_ratio, info.max)
@@ -242,9 +247,9 @@ impl Run<'_> {
             base = rescaled(base, old, new);
         }
         if base != old_base {
-            base = self.rewritten_base(who, info, base, &why);
+            base = self.rewritten_base(who, info, base, why);
         }
-        let (old, new) = self.write(who, info, (position, self.slot(position)), base, &why);
+        let (old, new) = self.write(who, info, (position, self.slot(position)), base, why);
         if old != new
             && info
                 .dependents

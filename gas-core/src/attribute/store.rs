@@ -65,6 +65,7 @@ impl<'w> Slots<'w> {
         self.layout.sets.iter().map(|set| set.0)
     }
 
+    #[inline]
     pub(super) fn all(self) -> &'w [Slot] {
         &self.slots[self.first..][..self.layout.len]
     }

@@ -23,8 +23,11 @@ struct Bare {
     spec: SharedSpec,
     /// References that were given back. To count one is an atomic write, which waits for all
     /// the writes before it.
-    spare: Vec<SharedSpec>,
+    spare: SmallVec<[SharedSpec; SPARE]>,
 }
+
+/// Copies of an actor give back references that were never taken, so only a few are kept.
+const SPARE: usize = 8;
 
 impl Specs {
     #[inline(always)]
@@ -41,7 +44,7 @@ impl Specs {
         if spec.is_bare() {
             let count = self.bare.len().max(def as usize + 1);
             self.bare.resize_with(count, || None);
-            let (spec, spare) = (SharedSpec::new(spec.clone()), Vec::new());
+            let (spec, spare) = (SharedSpec::new(spec.clone()), SmallVec::new());
             return self.bare[def as usize]
                 .insert(Bare { spec, spare })
                 .spec
@@ -71,6 +74,7 @@ impl Specs {
     pub(super) fn recycle(&mut self, def: u32, spec: SharedSpec) {
         if let Some(Some(bare)) = self.bare.get_mut(def as usize)
             && SharedSpec::ptr_eq(&bare.spec, &spec)
+            && bare.spare.len() < SPARE
         {
             bare.spare.push(spec);
         } else if let Ok(spec) = SharedSpec::try_unique(spec) {
@@ -86,5 +90,31 @@ impl Specs {
             &mut self.blank
         };
         pool.push(spec);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::effect::Captured;
+    use crate::id::EffectId;
+
+    #[test]
+    fn a_bare_spec_is_shared_and_only_a_few_references_are_kept() {
+        let bare = |name| Spec {
+            captured: Captured::Yes,
+            ..Spec::new(EffectId::named(name))
+        };
+        let (mut specs, haste, slow) = (Specs::default(), bare("Haste"), bare("Slow"));
+        let held = specs.share(0, &haste);
+        (0..100).for_each(|_| specs.recycle(0, held.clone()));
+        // Beside the spare ones there are the pool's own and `held`.
+        assert_eq!(SharedSpec::count(&held), SPARE + 2);
+
+        // One that says more is not taken for the bare one, and nor is another effect's.
+        let other = specs.share(1, &slow);
+        specs.recycle(1, SharedSpec::new(slow.clone().with_level(2.0)));
+        assert!(SharedSpec::ptr_eq(&specs.share(1, &slow), &other));
+        assert!(SharedSpec::ptr_eq(&specs.share(0, &haste), &held));
     }
 }

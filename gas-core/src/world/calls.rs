@@ -377,9 +377,7 @@ on_both! {
     #[inline]
     pub fn activate_id(&mut self, actor: ActorId, ability: AbilityId) -> Result<ActivationHandle, Error> {
         self.run(|run| {
-            let actor = run.view().actor(actor)?;
-            run.store.prefetch_for_ability(actor.who);
-            let (who, grant) = (actor.who, actor.grant_of(ability)?.granted.id);
+            let (who, grant) = run.grant_to_activate(actor, ability)?;
             run.activate(who, Attempt::by_game(grant))
         })
     }
@@ -387,9 +385,10 @@ on_both! {
     /// Activates an ability by name, with an event.
     pub fn activate_id_with(&mut self, actor: ActorId, ability: AbilityId, event: impl Into<GameplayEvent>) -> Result<ActivationHandle, Error> {
         self.run(|run| {
-            run.store.prefetch_for_ability(run.store.index(actor)?);
-            let grant = run.view().actor(actor)?.grant_of(ability)?.handle();
-            run.activate_for_game(grant, Some(event.into()))
+            let (who, grant) = run.grant_to_activate(actor, ability)?;
+            let mut attempt = Attempt::by_game(grant);
+            attempt.event = run.accept_event(Some(event.into()), actor)?;
+            run.activate(who, attempt)
         })
     }
 

@@ -5,7 +5,7 @@ use crate::ability::{
     AbilityInfo, Activation, Attempt, Ender, Ending, Granted, Initiator, NetPolicy, Side,
 };
 use crate::error::{Error, Refusal};
-use crate::handle::{ActivationHandle, ActorIndex, Id};
+use crate::handle::{ActorIndex, Id};
 use crate::net::ReplicationMode;
 use crate::runtime::{ActorRef, Mode, Run};
 
@@ -20,7 +20,7 @@ pub(crate) enum Route {
 }
 
 impl ActorRef<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn route(self, info: &AbilityInfo, initiator: Initiator) -> Result<Route, Refusal> {
         let (store, net) = (self.view.store, info.def.net);
         let actor = store.actor(self.who);
@@ -56,6 +56,7 @@ impl ActorRef<'_> {
 
 impl Run<'_> {
     /// Runs an attempt that has passed its checks here, tells the other side of it, or both.
+    /// It gives the activation's id.
     #[inline]
     pub(crate) fn dispatch(
         &mut self,
@@ -63,7 +64,7 @@ impl Run<'_> {
         grant: Granted,
         route: Route,
         attempt: &Attempt,
-    ) -> Result<ActivationHandle, Error> {
+    ) -> Result<Id, Error> {
         let outer = self.store.window;
         let mut id = attempt.id;
         let event = || attempt.event.as_deref().cloned();
@@ -94,15 +95,17 @@ impl Run<'_> {
             };
             self.tell_owner(who, News::Start(start));
         }
-        let mut result = Ok(());
         if let Route::Run(side) = route {
             let commanded = commanded || matches!(attempt.initiator, Initiator::Client { .. });
-            result = self.start(who, grant, side, commanded, id, attempt);
+            if let Err(error) = self.start(who, grant, side, commanded, id, attempt) {
+                self.store.window = outer;
+                return Err(error);
+            }
         } else if route == Route::Forward && self.store.is_authority() {
             self.revoke_if_leaving(who, grant.id);
         }
         self.store.window = outer;
-        result.map(|()| self.activation_handle(who, id))
+        Ok(id)
     }
 
     /// After an activation that has a copy on the other side has ended.
