@@ -14,6 +14,8 @@ const AURA: EffectId = EffectId::new("Aura");
 const BUFF_TICKS: u32 = 60;
 /// How often a pass does work that is not done once for each thing.
 const REPEATS: usize = 500;
+/// How many things a pass goes through, in as many crowds as that takes.
+const THINGS: usize = 10_000;
 const KEY: u32 = 0;
 
 tags! { mod tag { Alarm, Marked } }
@@ -205,16 +207,17 @@ impl Crowd {
 /// Does some work, and returns how many units it was.
 type Step = fn(&mut Crowd) -> usize;
 
-/// Takes the steps of `setup` once. Each pass times `work` on a copy, and checks that it is `done`.
+/// Takes the steps of `setup` once. Each pass times `work` on copies, and checks that it is `done`.
+/// A smaller crowd has more copies, so that its size and not that of the caches is what changes.
 fn side(size: usize, setup: &[Step], work: Step, done: fn(&Crowd) -> bool) -> Side {
     let mut prepared = Crowd::new(size);
     for step in setup {
         step(&mut prepared);
     }
     Box::new(move || {
-        let (mut crowd, mut units) = (prepared.clone(), 0);
-        let nanos = time(|| units = work(&mut crowd));
-        assert!(done(&crowd), "the work had the wrong outcome");
+        let (mut crowds, mut units) = (vec![prepared.clone(); THINGS / size], 0);
+        let nanos = time(|| units = crowds.iter_mut().map(work).sum());
+        assert!(crowds.iter().all(done), "the work had the wrong outcome");
         Sample::new(nanos / units as f64)
     })
 }

@@ -307,16 +307,16 @@ impl Effects {
             .get_mut(slot as usize)
             .filter(|place| matches!(place, Place::Taken(_)))?;
         let earlier = if count == 0 { u32::MAX } else { self.vacant };
-        let Place::Taken(effect) = std::mem::replace(place, Place::Vacant(earlier, count + 1))
-        else {
-            return None;
+        let spec = match std::mem::replace(place, Place::Vacant(earlier, count + 1)) {
+            Place::Taken(effect) => effect.spec,
+            Place::Vacant(..) => return None,
         };
         self.vacant = slot;
 
         if !plan.traits.is_empty() {
             self.unnote(slot);
         }
-        Some(effect.spec)
+        Some(spec)
     }
 
     fn unnote(&mut self, slot: u32) {
