@@ -70,18 +70,21 @@ impl Run<'_> {
             .stacking
             .as_ref()
             .map_or(1, |stacking| spec.stacks.min(stacking.limit));
-        let new = |seq| {
-            let mut effect = ActiveEffect::new(id, index, shared, tick, duration, period);
-            (effect.seq, effect.stacks) = (seq, stacks);
-            (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
-            effect
-        };
+        // A closure that is called twice is not inlined, and all that it reads would go through memory.
+        macro_rules! new {
+            ($seq:expr) => {{
+                let mut effect = ActiveEffect::new(id, index, shared, tick, duration, period);
+                (effect.seq, effect.stacks) = ($seq, stacks);
+                (effect.inhibited, effect.magnitudes) = (inhibited, magnitudes);
+                effect
+            }};
+        }
         let apart = def
             .stacking
             .as_ref()
             .is_some_and(|it| it.expiry == StackExpiry::Independent);
         // What few effects need is done afterwards, so that the rest are built straight in their slot.
-        let complete = |effect: &mut ActiveEffect| {
+        let complete = move |effect: &mut ActiveEffect| {
             if paused {
                 effect.set_paused(true, crate::time::fine(tick));
             }
@@ -92,7 +95,7 @@ impl Run<'_> {
         if let Some(stacking) = &def.stacking
             && let Some(slot) = self.find_stack(who, def, stacking, spec)
         {
-            let mut effect = new(0);
+            let mut effect = new!(0);
             complete(&mut effect);
             return self.restack(who, slot, def, stacking, effect);
         }
@@ -105,7 +108,7 @@ impl Run<'_> {
         }
         let seq = self.store.next_seq();
         let effects = self.store.change::<Effects>(who);
-        let slot = effects.insert(def, || new(seq));
+        let slot = effects.insert(def, || new!(seq));
         if (apart || paused)
             && let Some(effect) = effects.get_mut(slot)
         {
