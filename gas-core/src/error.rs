@@ -313,3 +313,11 @@ impl From<Error> for Refusal {
         }
     }
 }
+
+/// Returns a result that was kept while other work was done. Moving it whole would copy all the
+/// room for an error, and wait for the one byte that says there is none.
+#[inline(always)]
+pub(crate) fn passed_on(result: Result<(), Error>) -> Result<(), Error> {
+    result?;
+    Ok(())
+}

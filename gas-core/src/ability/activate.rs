@@ -8,7 +8,7 @@ use super::{
     AbilityInfo, Ending, GameplayEvent, Granted, Hold, Instancing, Link, NetPolicy, Outcome,
     Selection, Side,
 };
-use crate::error::{Error, Refusal};
+use crate::error::{Error, Refusal, passed_on};
 use crate::event::emit;
 use crate::handle::{ActivationHandle, ActorId, ActorIndex, GrantHandle, Id};
 use crate::id::{AbilityId, Tag};
@@ -303,6 +303,6 @@ impl Run<'_> {
         let result = self.step_as_granted(who, position, 1, |body, cx| body.activate(cx));
         self.drop_finished_tasks(who, position);
         self.conclude(who, position, result.is_err());
-        result
+        passed_on(result)
     }
 }

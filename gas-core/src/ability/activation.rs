@@ -13,7 +13,7 @@ use super::{
 };
 use crate::delta::Replicate;
 use crate::effect::Applied;
-use crate::error::Error;
+use crate::error::{Error, passed_on};
 use crate::event::{EventKinds, emit};
 use crate::handle::{
     ActivationHandle, ActorId, ActorIndex, CueHandle, EffectHandle, Id, PlayHandle,
@@ -411,6 +411,10 @@ impl Run<'_> {
         if let Some(before) = before {
             self.after_code(who, position, &before);
         }
+        if result.is_ok() && mistake.is_none() {
+            self.note_unpredictable();
+            return Ok(());
+        }
         self.excuse_unpredictable(who, position, mistake.map_or(result, Err))
             .unwrap_or(Ok(()))
     }
@@ -457,7 +461,7 @@ impl Run<'_> {
         let outer = self.enter(who, position, step, cause);
         let result = self.with_body(who, position, code);
         self.leave(who, position, outer);
-        result
+        passed_on(result)
     }
 
     #[inline]

@@ -7,7 +7,9 @@ use super::grant::Details;
 use super::plan::Families;
 use super::{AbilityDef, AbilityInfo, CheckCx, CostCx, Granted};
 use crate::attribute::AttributeInfo;
-use crate::effect::{ActiveEffect, Captured, Modifier, Prepared, Removal, RemovalReason, Spec};
+use crate::effect::{
+    ActiveEffect, Applied, Captured, Modifier, Prepared, Removal, RemovalReason, Spec,
+};
 use crate::error::{Error, Refusal};
 use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
@@ -337,11 +339,15 @@ impl Run<'_> {
             &self.schema.effects[cooldown as usize],
         );
         let charged = info.def.charges.is_some() && cooldown == info.cooldowns[0];
-        let applied = self.apply_payment(who, cooldown, &mut payment.spec(self.view(), who, def));
-        let result = applied.and_then(|handle| match handle {
-            Some(handle) if charged => self.join_pool(who, handle, def, &info.plan.cooling[0]),
-            _ => Ok(()),
-        });
+        let mut spec = payment.spec(self.view(), who, def);
+        let mut applied = Applied::default();
+        let mut result = self.apply_payment(who, cooldown, &mut spec, &mut applied);
+        if charged
+            && result.is_ok()
+            && let Some(handle) = applied.handle
+        {
+            result = self.join_pool(who, handle, def, &info.plan.cooling[0]);
+        }
         match result {
             // A cooldown of nothing, or one that is waived by name or by its own conditions, is no cooldown.
             Ok(()) | Err(Error::BadTime { .. } | Error::Refused(_) | Error::NotAuthority) => {}
@@ -409,10 +415,11 @@ impl Run<'_> {
             self.back_up_actor(who);
         }
         for (&index, def) in info.plan.costs.iter().zip(costs) {
-            match self.apply_payment(who, index, &mut payment.spec(self.view(), who, def)) {
+            let mut spec = payment.spec(self.view(), who, def);
+            match self.apply_payment(who, index, &mut spec, &mut Applied::default()) {
                 // A cost is refused only by an immunity that names it or by its own conditions, and is then
                 // waived. A client that cannot work it out still predicts the rest.
-                Ok(_) | Err(Error::Refused(_) | Error::NotAuthority) => {}
+                Ok(()) | Err(Error::Refused(_) | Error::NotAuthority) => {}
                 Err(error) => return Err(error),
             }
         }

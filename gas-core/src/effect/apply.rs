@@ -196,16 +196,16 @@ impl Run<'_> {
         }
     }
 
-    /// Applies a cost or a cooldown, which the schema has checked, and gives the effect that lasts.
+    /// Applies a cost or a cooldown, which the schema has checked.
     pub(crate) fn apply_payment(
         &mut self,
         who: ActorIndex,
         index: u32,
         spec: &mut Spec,
-    ) -> Result<Option<EffectHandle>, Error> {
-        let (def, mut applied) = (&self.schema.effects[index as usize], Applied::default());
-        self.apply_checked(who, (index, def), spec, &mut applied, false)?;
-        Ok(applied.handle)
+        applied: &mut Applied,
+    ) -> Result<(), Error> {
+        let def = &self.schema.effects[index as usize];
+        self.apply_checked(who, (index, def), spec, applied, false)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use crate::attribute::SetValues;
 use crate::component::{AnyComponent, Rerun};
 use crate::cue::{Cue, Reach};
 use crate::effect::{Applied, EffectEdit, Removal, Spec};
-use crate::error::Error;
+use crate::error::{Error, passed_on};
 use crate::handle::{ActorId, ActorIndex, EffectHandle, Id};
 use crate::id::{Attribute, BundleId, SetId, Tag};
 use crate::montage::{MontageOp, Steerer};
@@ -111,7 +111,7 @@ impl Run<'_> {
         }
         let result = change(self);
         self.settle_effects(who);
-        result
+        passed_on(result)
     }
 
     /// Makes a change that stays on this machine, and so needs no authority.

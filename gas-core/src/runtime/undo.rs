@@ -5,7 +5,7 @@ use rand_pcg::Pcg32;
 use super::Run;
 use crate::ability::Resting;
 use crate::component::AnyComponent;
-use crate::error::Error;
+use crate::error::{Error, passed_on};
 use crate::handle::ActorIndex;
 use crate::state::{ActorState, Dirty};
 
@@ -158,7 +158,7 @@ impl Run<'_> {
         if self.store.pools.copies.list.len() > start.copies {
             self.store.pools.copies.release(start.copies);
         }
-        result
+        passed_on(result)
     }
 
     /// Within [`atomically`](Self::atomically), before work that may add, stack or displace effects or grants.
