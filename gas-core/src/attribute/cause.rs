@@ -18,8 +18,7 @@ impl<'a> WriteCause<'a> {
     #[inline(always)]
     pub(crate) fn cause(&self) -> Cause {
         match self {
-            Self::Executing(acting) => acting.cause(),
-            Self::Starting(spec) => spec.cause(),
+            Self::Executing(Acting { spec, .. }) | Self::Starting(spec) => spec.cause(),
             &Self::Ended(&effect) => Cause::EffectEnded { effect },
             Self::Other(cause) => *cause,
         }

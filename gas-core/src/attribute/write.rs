@@ -35,7 +35,7 @@ impl Limit {
 
 impl AttributeInfo {
     #[cold]
-    fn is_derived_error(&self) -> Error {
+    fn derived_base_error(&self) -> Error {
         Error::invalid(format!(
             "the base of `{}` is derived, and cannot be changed",
             self.attribute
@@ -133,7 +133,7 @@ impl Run<'_> {
     ) -> Result<(&'s AttributeInfo, usize), Error> {
         let info = schema.attributes.lookup(attribute)?;
         if info.def.derived.is_some() {
-            return Err(info.is_derived_error());
+            return Err(info.derived_base_error());
         }
         let position = self.values(who).position(info.place);
         Ok((

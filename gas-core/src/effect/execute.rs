@@ -9,7 +9,7 @@ use super::{CalcCx, Capture, Prepared, Spec};
 use crate::attribute::{AttributeInfo, HookCx, ModifierOp, RawHookCx, WriteCause};
 use crate::cue::Reach;
 use crate::error::Error;
-use crate::event::{Cause, emit};
+use crate::event::emit;
 use crate::handle::{ActorIndex, EffectHandle};
 use crate::id::{Attribute, CurveId, Tag};
 use crate::runtime::Run;
@@ -24,13 +24,6 @@ pub(crate) struct Acting<'a> {
     pub(super) strength: f32,
     /// How much of a period this is.
     pub(super) share: f32,
-}
-
-impl Acting<'_> {
-    #[inline(always)]
-    pub(crate) fn cause(&self) -> Cause {
-        self.spec.cause()
-    }
 }
 
 impl Run<'_> {
