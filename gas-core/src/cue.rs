@@ -144,13 +144,15 @@ impl Cue {
     }
 
     /// A copy whose tag prints by its name, even if it came as a hash.
-    #[inline]
+    #[inline(always)]
     fn declared(&self, schema: &SchemaData) -> Self {
-        let mut cue = self.clone();
-        if let Some(id) = schema.tags.find(cue.tag) {
-            cue.tag = schema.tags.info(id).tag.id;
+        let declared = schema.tags.find(self.tag);
+        let tag = *declared.map_or(&self.tag, |id| &schema.tags.info(id).tag.id);
+        Self {
+            tag,
+            payload: self.payload.clone(),
+            ..*self
         }
-        cue
     }
 
     /// Its magnitude as a client is told it.

@@ -255,7 +255,7 @@ impl Run<'_> {
         spec: &mut Spec,
     ) -> Result<f32, Error> {
         if def.plan.captures {
-            self.store.prefetch_for_hit(who);
+            self.store.prefetch_for_hit(who, spec.source);
             self.view().capture_both(who, def, spec)?;
         }
         spec.captured = Captured::Yes;

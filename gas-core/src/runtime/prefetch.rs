@@ -5,7 +5,7 @@
 use std::hint::black_box;
 
 use super::{Store, Timer, TimerKind};
-use crate::handle::ActorIndex;
+use crate::handle::{ActorId, ActorIndex};
 
 impl Store {
     /// What a lasting effect's coming or going touches.
@@ -18,13 +18,16 @@ impl Store {
         self.values.prefetch(who);
     }
 
-    /// What an effect that captures touches of its target, to be fetched while its source is read.
+    /// What an effect that captures touches, of its target and its source.
     #[inline(always)]
-    pub(crate) fn prefetch_for_hit(&self, who: ActorIndex) {
+    pub(crate) fn prefetch_for_hit(&self, who: ActorIndex, source: Option<ActorId>) {
         let actor = self.actor(who);
         black_box(actor.generation);
         black_box(actor.state.effects.mods().may_modify(0));
         self.values.prefetch(who);
+        if let Some(source) = source.and_then(|source| self.find(source)) {
+            self.values.prefetch(source);
+        }
     }
 
     /// What an ability's start or end touches.
