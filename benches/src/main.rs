@@ -58,7 +58,7 @@ struct Report {
 static REPORTS: &[Report] = &[
     Report {
         name: "loaded",
-        run: |rounds| loaded::table(&Vec::from_iter(loaded::ALL), rounds),
+        run: |rounds| loaded::table(&Vec::from_iter(loaded::all()), rounds),
     },
     Report {
         name: "peers",
@@ -141,7 +141,9 @@ fn run() -> Result<()> {
         let clash = "tables and --update do not go with workloads, --json or --against";
         return Err(format!("{clash}\n{USAGE}").into());
     }
-    if chosen.is_empty() {
+    if chosen.is_empty() && against.is_some() {
+        chosen.extend(workloads::released());
+    } else if chosen.is_empty() {
         chosen.extend(workloads::all());
     }
     match (against, json) {
@@ -181,7 +183,7 @@ fn run_reports(mut reports: Vec<&Report>, rounds: usize, update: bool) -> Result
 fn run_workloads(chosen: Vec<&Workload>, rounds: usize) -> Result<()> {
     let (on_loaded, on_bare): (Vec<_>, Vec<_>) = chosen
         .into_iter()
-        .partition(|chosen| loaded::ALL.iter().any(|other| other.name == chosen.name));
+        .partition(|chosen| loaded::all().any(|other| other.name == chosen.name));
     if !on_loaded.is_empty() {
         println!("{}", loaded::table(&on_loaded, rounds)?);
     }

@@ -51,7 +51,12 @@ pub(crate) struct Row {
 }
 
 pub(crate) fn all() -> impl Iterator<Item = &'static Workload> {
-    loaded::ALL.iter().chain(bare::ALL)
+    loaded::all().chain(bare::ALL)
+}
+
+/// Those that `--against` can build on an earlier commit.
+pub(crate) fn released() -> impl Iterator<Item = &'static Workload> {
+    loaded::RELEASED.iter().chain(bare::ALL)
 }
 
 impl Workload {

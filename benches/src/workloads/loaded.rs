@@ -36,7 +36,7 @@ const CAST: &[Step] = &[Step::WindUp, Step::Land, Step::Cooled];
 const BYTES: loaded::Counter = |units, work| heap(units, work);
 const BLOCKS: loaded::Counter = |units, work| heap_blocks(units, work);
 
-pub(crate) const ALL: &[Workload] = &[
+pub(super) const RELEASED: &[Workload] = &[
     both!("hit", Nanos, side(&[Step::Hit])),
     both!("burn_apply", Nanos, side(&[Step::Ignite])),
     both!("burn_restack", Nanos, side(&[Step::Restack])),
@@ -48,22 +48,6 @@ pub(crate) const ALL: &[Workload] = &[
     both!("can_activate_no", Nanos, side(&[Step::Cooling])),
     both!("read_loaded", Nanos, side(&[Step::Read])),
     // The floor of an `async` body, and of a data ability, is the same ability in named steps.
-    #[cfg(feature = "recent")]
-    Workload {
-        name: "async_body",
-        unit: Unit::Nanos,
-        gas: ours::bodies::volley::<ours::bodies::Straight>,
-        floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
-        peer: None,
-    },
-    #[cfg(feature = "recent")]
-    Workload {
-        name: "data_ability",
-        unit: Unit::Nanos,
-        gas: ours::bodies::volley_in_data,
-        floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
-        peer: None,
-    },
     gas_alone("clone", ours::clone),
     gas_alone("state_hash", ours::state_hash),
     both!("heap_fresh", Bytes, memory(Age::Fresh, BYTES)),
@@ -88,4 +72,28 @@ pub(crate) fn table(workloads: &[&Workload], rounds: usize) -> Result<Table> {
         ["Workload", "gas", "Floor", "gas ÷ floor"],
         lines,
     ))
+}
+
+/// Those that use calls which the last release lacks.
+const RECENT: &[Workload] = &[
+    #[cfg(feature = "recent")]
+    Workload {
+        name: "async_body",
+        unit: Unit::Nanos,
+        gas: ours::bodies::volley::<ours::bodies::Straight>,
+        floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
+        peer: None,
+    },
+    #[cfg(feature = "recent")]
+    Workload {
+        name: "data_ability",
+        unit: Unit::Nanos,
+        gas: ours::bodies::volley_in_data,
+        floor: Some(ours::bodies::volley::<ours::bodies::Stepped>),
+        peer: None,
+    },
+];
+
+pub(crate) fn all() -> impl Iterator<Item = &'static Workload> {
+    RELEASED.iter().chain(RECENT)
 }
