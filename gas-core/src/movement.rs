@@ -227,8 +227,11 @@ impl Run<'_> {
         let Some((_, &mover)) = self.view().mover_of(who) else {
             return false;
         };
-        if let Err(error) = (mover.perform)(self, who, Move::Step) {
-            self.report(who, error);
+        match (mover.perform)(self, who, Move::Step) {
+            Ok(_) => {}
+            // A trial has no engine, and a client's lacks what it is not sent. The actor stands still.
+            Err(Error::Unanswered { .. } | Error::Hidden { .. }) if self.store.trial.is_some() => {}
+            Err(error) => self.report(who, error),
         }
         self.store.unpredictable.take();
         true

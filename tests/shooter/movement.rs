@@ -9,7 +9,7 @@ fn jumps(game: &mut Match) -> Vec<f32> {
 }
 
 #[test]
-fn alone_an_input_holds_through_saves_exports_and_trials() -> Outcome {
+fn alone_an_input_holds_through_saves_and_exports() -> Outcome {
     let (mut world, engine) = (World::new(rules().build()?), &mut Engine::default());
     let bot = hero(&mut world, None)?;
     world.steer(bot, Stick(7.0))?;
@@ -23,6 +23,23 @@ fn alone_an_input_holds_through_saves_exports_and_trials() -> Outcome {
         assert_near(world.component::<Body>(bot)?.0, 6.0 + 2.5);
         (0..1000).for_each(|_| world.with(engine).tick());
         assert_eq!(world.component::<Body>(bot)?.0, WALL);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_trial_ticks_on_where_it_cannot_work_a_movement_out() -> Outcome {
+    let mut game = Match::over(lag(0))?;
+    let (ann, cat) = (game.ann, game.cat);
+    game.play(20, |world| world.steer(ann, Stick(1.0)).unwrap());
+    // Every step asks the engine for the wall, and Ann's client is not sent Cat's speed.
+    for side in [SERVER, ANN.into()] {
+        let before = game.x(side);
+        let after = game.net.world_mut(side).what_if([ann, cat]).run(|world| {
+            (0..10).for_each(|_| world.tick());
+            Ok(world.component::<Body>(ann)?.0)
+        });
+        assert_eq!(after, Ok(before), "{side:?}");
     }
     Ok(())
 }
